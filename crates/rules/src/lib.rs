@@ -1,0 +1,1 @@
+//! Internal to rllc: no stable interface.

@@ -1,0 +1,88 @@
+//! Intrinsics and their attributes.
+
+use crate::table::IntrinsicRow;
+use crate::{Facts, Intrinsic};
+
+/// The description of one intrinsic.
+#[derive(Clone, Copy)]
+pub struct IntrinsicInfo {
+    name: &'static str,
+    row: IntrinsicRow,
+}
+
+impl Facts {
+    #[inline]
+    pub fn intrinsic(&self, intrinsic: Intrinsic) -> IntrinsicInfo {
+        IntrinsicInfo {
+            name: self.intrinsic_name(intrinsic),
+            row: self.intrinsics[intrinsic.index()],
+        }
+    }
+
+    /// The name with its `llvm.` and without type suffixes.
+    #[inline]
+    pub fn intrinsic_name(&self, intrinsic: Intrinsic) -> &'static str {
+        self.intrinsic_names.get(intrinsic.index())
+    }
+
+    /// Looks up a name such as `llvm.ctpop`. An overloaded one may have suffixes: `llvm.ctpop.i8`.
+    pub fn find_intrinsic(&self, name: &str) -> Option<Intrinsic> {
+        let exact = |name| self.intrinsic_names.find(name).map(|index| Intrinsic(index as u32));
+        exact(name).or_else(|| {
+            let stem = name.rmatch_indices('.').find_map(|(dot, _)| exact(&name[..dot]))?;
+            self.intrinsic(stem).is_overloaded().then_some(stem)
+        })
+    }
+
+    pub fn all_intrinsics(&self) -> impl Iterator<Item = Intrinsic> + use<> {
+        (0..self.intrinsics.len() as u32).map(Intrinsic)
+    }
+}
+
+impl IntrinsicInfo {
+    fn has(self, bit: u32) -> bool {
+        self.row.traits >> bit & 1 != 0
+    }
+
+    pub fn name(self) -> &'static str {
+        self.name
+    }
+
+    pub fn reads_memory(self) -> bool {
+        self.has(0)
+    }
+
+    pub fn writes_memory(self) -> bool {
+        self.has(1)
+    }
+
+    /// Whether a call needs one of the `_W_SIDE_EFFECTS` opcodes.
+    pub fn accesses_memory(self) -> bool {
+        self.reads_memory() || self.writes_memory()
+    }
+
+    pub fn is_convergent(self) -> bool {
+        self.has(2)
+    }
+
+    pub fn is_speculatable(self) -> bool {
+        self.has(3)
+    }
+
+    pub fn will_return(self) -> bool {
+        self.has(4)
+    }
+
+    pub fn never_unwinds(self) -> bool {
+        self.has(5)
+    }
+
+    pub fn is_overloaded(self) -> bool {
+        self.has(6)
+    }
+
+    /// Whether the argument at this position, counted from 0, is marked `immarg`.
+    pub fn is_immediate_argument(self, position: usize) -> bool {
+        position < 32 && self.row.immediate_arguments >> position & 1 != 0
+    }
+}

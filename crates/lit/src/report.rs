@@ -1,0 +1,138 @@
+//! Results as text, and in lit's JSON and xUnit formats. No output of a test can break a report.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::time::Duration;
+
+use quick_xml::Writer;
+use quick_xml::events::{BytesDecl, BytesText, Event};
+use serde_json::json;
+
+use crate::{Outcome, Test, Verdict};
+
+pub type Results<'a> = [(&'a Test, Outcome)];
+
+impl Verdict {
+    /// lit's name for the verdict.
+    pub fn code(self) -> &'static str {
+        self.names().0
+    }
+
+    fn names(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Unsupported => ("UNSUPPORTED", "Unsupported"),
+            Self::Pass => ("PASS", "Passed"),
+            Self::ExpectedFailure => ("XFAIL", "Expectedly Failed"),
+            Self::Unresolved => ("UNRESOLVED", "Unresolved"),
+            Self::Timeout => ("TIMEOUT", "Timed Out"),
+            Self::Fail => ("FAIL", "Failed"),
+            Self::UnexpectedPass => ("XPASS", "Unexpectedly Passed"),
+            Self::Skipped => ("SKIPPED", "Skipped"),
+        }
+    }
+}
+
+/// The names of the tests that failed, then the number of tests with each verdict.
+pub fn summary(results: &Results, elapsed: Duration) -> String {
+    let mut by_verdict: BTreeMap<Verdict, Vec<&Test>> = BTreeMap::new();
+    for (test, outcome) in results {
+        by_verdict.entry(outcome.verdict).or_default().push(test);
+    }
+    let mut text = String::new();
+    for (verdict, tests) in by_verdict.iter().filter(|(verdict, _)| verdict.is_failure()) {
+        text += &format!("\n{} Tests ({}):\n", verdict.names().1, tests.len());
+        text.extend(tests.iter().map(|test| format!("  {}\n", test.name())));
+    }
+    text += &format!("\nTotal: {} in {:.2}s\n", results.len(), elapsed.as_secs_f64());
+    for (verdict, tests) in &by_verdict {
+        text += &format!("  {}: {}\n", verdict.names().1, tests.len());
+    }
+    text
+}
+
+pub fn json(results: &Results, elapsed: Duration) -> String {
+    let entry = |(test, outcome): &(&Test, Outcome)| {
+        json!({
+            "name": test.name(),
+            "code": outcome.verdict.code(),
+            "output": outcome.output,
+            "elapsed": outcome.elapsed.as_secs_f64(),
+        })
+    };
+    let tests: Vec<_> = results.iter().map(entry).collect();
+    // The version is that of the lit whose format this is.
+    let report =
+        json!({ "__version__": [22, 1, 0], "elapsed": elapsed.as_secs_f64(), "tests": tests });
+    format!("{report:#}\n")
+}
+
+pub fn xunit(results: &Results, elapsed: Duration) -> io::Result<Vec<u8>> {
+    let mut writer = Writer::new_with_indent(Vec::new(), b' ', 2);
+    writer.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
+    let root = writer.create_element("testsuites").with_attribute(("time", &*seconds(elapsed)));
+    root.write_inner_content(|writer| {
+        results
+            .chunk_by(|(a, _), (b, _)| a.suite.name == b.suite.name)
+            .try_for_each(|suite| write_suite(writer, suite))
+    })?;
+    writer.get_mut().push(b'\n');
+    Ok(writer.into_inner())
+}
+
+fn write_suite(writer: &mut Writer<Vec<u8>>, results: &Results) -> io::Result<()> {
+    let count = |counts: fn(Verdict) -> bool| {
+        results.iter().filter(|(_, outcome)| counts(outcome.verdict)).count().to_string()
+    };
+    let element = writer.create_element("testsuite").with_attributes([
+        ("name", &*xml_characters(&results[0].0.suite.name)),
+        ("tests", &*count(|_| true)),
+        ("failures", &*count(Verdict::is_failure)),
+        ("skipped", &*count(did_not_run)),
+        ("time", &*seconds(results.iter().map(|(_, outcome)| outcome.elapsed).sum())),
+    ]);
+    element.write_inner_content(|writer| {
+        results.iter().try_for_each(|(test, outcome)| write_case(writer, test, outcome))
+    })?;
+    Ok(())
+}
+
+fn write_case(writer: &mut Writer<Vec<u8>>, test: &Test, outcome: &Outcome) -> io::Result<()> {
+    let path = test.path_in_suite().to_string_lossy();
+    let (folder, name) = path.rsplit_once('/').unwrap_or((&test.suite.name, &path));
+    // Readers of xUnit split a class name at its dots.
+    let class = format!("{}.{}", test.suite.name.replace('.', "-"), folder.replace('.', "_"));
+    let element = writer.create_element("testcase").with_attributes([
+        ("classname", &*xml_characters(&class)),
+        ("name", &*xml_characters(name)),
+        ("time", &*seconds(outcome.elapsed)),
+    ]);
+    let output = xml_characters(&outcome.output);
+    if outcome.verdict.is_failure() {
+        element.write_inner_content(|writer| {
+            writer.create_element("failure").write_text_content(BytesText::new(&output)).map(drop)
+        })?;
+    } else if did_not_run(outcome.verdict) {
+        element.write_inner_content(|writer| {
+            let skipped = writer.create_element("skipped");
+            skipped.with_attribute(("message", output.trim_end())).write_empty().map(drop)
+        })?;
+    } else {
+        element.write_empty()?;
+    }
+    Ok(())
+}
+
+fn did_not_run(verdict: Verdict) -> bool {
+    matches!(verdict, Verdict::Unsupported | Verdict::Skipped)
+}
+
+fn seconds(duration: Duration) -> String {
+    format!("{:.2}", duration.as_secs_f64())
+}
+
+/// Replaces the characters that XML cannot hold, even escaped.
+fn xml_characters(text: &str) -> String {
+    let is_forbidden =
+        |c| matches!(c, '\0'..='\x08' | '\x0b' | '\x0c' | '\x0e'..='\x1f' | '\u{fffe}' | '\u{ffff}');
+    text.replace(is_forbidden, "\u{fffd}")
+}

@@ -1,0 +1,169 @@
+//! Turns a RUN line into shell text. A path that is put in never splits or ends a word, whatever
+//! it holds and whichever quotes it stands in.
+
+use std::borrow::Cow;
+use std::path::Path;
+use std::sync::LazyLock;
+
+use indexmap::IndexMap;
+use regex_lite::{Captures, Regex};
+
+use super::{Context, condition};
+
+const MAX_LENGTH: usize = 1 << 20;
+
+pub struct Substitutions<'a> {
+    context: &'a Context<'a>,
+    /// Applied last to first, so that a definition can use earlier ones.
+    definitions: IndexMap<String, String>,
+    paths: [(&'static str, String); 9],
+}
+
+impl<'a> Substitutions<'a> {
+    pub fn new(context: &'a Context<'a>) -> Self {
+        let text = |path: &Path| path.to_string_lossy().into_owned();
+        let source = text(context.source);
+        let folder = text(context.source.parent().unwrap_or(context.source));
+        let name = text(context.source.file_name().unwrap_or_default().as_ref());
+        let temporary = text(&context.scratch.join(format!("{name}.tmp")));
+        let paths = [
+            ("s", source.clone()),
+            ("/s", source),
+            ("S", folder.clone()),
+            ("/S", folder.clone()),
+            ("p", folder),
+            ("t", temporary.clone()),
+            ("/t", temporary),
+            ("basename_t", name),
+            ("{pathsep}", ":".to_owned()),
+        ];
+        let configured = context.substitutions.iter().rev().cloned();
+        Self { context, paths, definitions: configured.map(|[from, to]| (from, to)).collect() }
+    }
+
+    pub fn define(&mut self, text: &str) -> Result<(), String> {
+        let (name, value) = definition(text)?;
+        match self.definitions.insert(name.to_owned(), value.to_owned()) {
+            Some(_) => Err(format!("'{name}' is already defined: use REDEFINE")),
+            None => Ok(()),
+        }
+    }
+
+    pub fn redefine(&mut self, text: &str) -> Result<(), String> {
+        let (name, value) = definition(text)?;
+        let old = self.definitions.get_mut(name);
+        *old.ok_or_else(|| format!("'{name}' is not defined: use DEFINE"))? = value.to_owned();
+        Ok(())
+    }
+
+    pub fn apply(&self, line: &str) -> Result<String, String> {
+        let mut line = line.to_owned();
+        for (name, value) in self.definitions.iter().rev() {
+            if line.len() + line.matches(name).count() * value.len() > MAX_LENGTH {
+                return Err(format!("substitutions make this longer than {MAX_LENGTH} bytes"));
+            }
+            let parts: Vec<_> = line.split("%%").map(|part| part.replace(name, value)).collect();
+            line = parts.join("%%");
+        }
+        Ok(self.insert_paths(&self.choose_branches(&line)?))
+    }
+
+    /// Resolves `%if CONDITION %{ ... %} %else %{ ... %}`, which may nest.
+    fn choose_branches(&self, mut rest: &str) -> Result<String, String> {
+        struct Branch {
+            is_taken: bool,
+            /// Where the branch begins in the result.
+            start: usize,
+        }
+
+        let mut result = String::new();
+        let mut open: Vec<Branch> = Vec::new();
+        while let Some((before, after)) = rest.split_once('%') {
+            result += before;
+            rest = after;
+            if let Some(after) = rest.strip_prefix('%') {
+                result += "%%";
+                rest = after;
+            } else if let Some(after) = rest.strip_prefix("if ") {
+                let (condition, after) = after.split_once("%{").ok_or("'%if' lacks its '%{'")?;
+                let is_taken = condition::evaluate(condition.trim(), &self.context.features)?;
+                open.push(Branch { is_taken, start: result.len() });
+                rest = after;
+            } else if let Some(branch) = open.pop_if(|_| rest.starts_with('}')) {
+                if !branch.is_taken {
+                    result.truncate(branch.start);
+                }
+                rest = &rest[1..];
+                if let Some(after) = rest.trim_start().strip_prefix("%else") {
+                    rest = after.trim_start().strip_prefix("%{").ok_or("'%else' lacks its '%{'")?;
+                    open.push(Branch { is_taken: !branch.is_taken, start: result.len() });
+                }
+            } else {
+                result.push('%');
+            }
+        }
+        if open.is_empty() { Ok(result + rest) } else { Err("'%if' lacks its '%}'".to_owned()) }
+    }
+
+    fn insert_paths(&self, line: &str) -> String {
+        let mut result = String::new();
+        let mut open_quote = None;
+        let mut characters = line.chars();
+        while let Some(character) = characters.next() {
+            let rest = characters.as_str();
+            match character {
+                '%' if rest.starts_with('%') => characters = rest[1..].chars(),
+                '%' => {
+                    if let Some((name, path)) = self.paths.iter().find(|p| rest.starts_with(p.0)) {
+                        // Step out of the line's quotes for the path, which brings its own.
+                        result.extend(open_quote);
+                        result += &format!("'{}'", path.replace('\'', r"'\''"));
+                        result.extend(open_quote);
+                        characters = rest[name.len()..].chars();
+                        continue;
+                    }
+                }
+                '\\' if open_quote != Some('\'') && !rest.starts_with('%') => {
+                    result.push('\\');
+                    result.extend(characters.next());
+                    continue;
+                }
+                '\'' | '"' if open_quote.is_none() => open_quote = Some(character),
+                _ if open_quote == Some(character) => open_quote = None,
+                _ => {}
+            }
+            result.push(character);
+        }
+        result
+    }
+}
+
+fn definition(text: &str) -> Result<(&str, &str), String> {
+    let is_name = |name: &str| {
+        name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_:".contains(c))
+    };
+    text.split_once('=')
+        .map(|(name, value)| (name.trim(), value.trim()))
+        .filter(|(name, _)| {
+            name.strip_prefix("%{").and_then(|name| name.strip_suffix('}')).is_some_and(is_name)
+        })
+        .ok_or_else(|| "expected '%{name} = value'".to_owned())
+}
+
+/// Replaces `%(line)`, `%(line+N)` and `%(line-N)`.
+pub fn expand_line_numbers(text: &str, line: usize) -> Cow<'_, str> {
+    static REFERENCE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"%%|%\(line *(?:([+-]) *(\d{1,9}))?\)").expect("valid regex"));
+    if !text.contains("%(line") {
+        return text.into();
+    }
+    REFERENCE.replace_all(text, |found: &Captures| {
+        if &found[0] == "%%" {
+            return "%%".to_owned();
+        }
+        let distance = found.get(2).and_then(|digits| digits.as_str().parse().ok()).unwrap_or(0);
+        let is_before = found.get(1).is_some_and(|sign| sign.as_str() == "-");
+        if is_before { line.saturating_sub(distance) } else { line + distance }.to_string()
+    })
+}

@@ -135,7 +135,8 @@ impl Options {
         ensure!(!tests.is_empty(), "found no tests");
         tests.retain(|test| {
             let matches = |regex: &Regex| regex.is_match(&test.name());
-            self.filter.as_ref().is_none_or(matches) && !self.filter_out.as_ref().is_some_and(matches)
+            self.filter.as_ref().is_none_or(matches)
+                && !self.filter_out.as_ref().is_some_and(matches)
         });
         ensure!(!tests.is_empty(), "no test passes the filter");
         if let (Some(count), Some(shard)) = (self.num_shards, self.run_shard) {
@@ -181,16 +182,21 @@ fn run_tests(options: &Options, runner: &Runner, tests: &[Test]) -> Result<bool>
     let progress = ProgressBar::new(tests.len() as u64);
     let mut results = Vec::new();
     let mut printed = Ok(());
-    runner.in_parallel(tests, options.jobs(), |test| runner.run(test), |test, outcome| {
-        let is_explained = outcome.verdict.is_failure() || options.show_all;
-        if printed.is_ok() && (is_explained || options.verbose && !options.succinct) {
-            let details = if is_explained { &outcome.output } else { "" };
-            let text = format!("{}: {}\n{details}", outcome.verdict.code(), test.name());
-            printed = progress.suspend(|| write_stdout(text.as_bytes()));
-        }
-        progress.inc(1);
-        results.push((test, outcome));
-    });
+    runner.in_parallel(
+        tests,
+        options.jobs(),
+        |test| runner.run(test),
+        |test, outcome| {
+            let is_explained = outcome.verdict.is_failure() || options.show_all;
+            if printed.is_ok() && (is_explained || options.verbose && !options.succinct) {
+                let details = if is_explained { &outcome.output } else { "" };
+                let text = format!("{}: {}\n{details}", outcome.verdict.code(), test.name());
+                printed = progress.suspend(|| write_stdout(text.as_bytes()));
+            }
+            progress.inc(1);
+            results.push((test, outcome));
+        },
+    );
     progress.finish_and_clear();
     printed?;
 
@@ -230,7 +236,8 @@ fn update_tests(options: &Options, runner: &Runner, tests: &[Test]) -> Result<bo
     let regenerate = |test: &Test| update::regenerate(runner, test, settings);
     runner.in_parallel(tests, options.jobs(), regenerate, |test, update| {
         let result = update.map_err(Into::into).and_then(|update| finish(test, update));
-        succeeded &= result.inspect_err(|e| complain(format_args!("error: {e:#}"))).unwrap_or(false);
+        succeeded &=
+            result.inspect_err(|e| complain(format_args!("error: {e:#}"))).unwrap_or(false);
     });
     Ok(succeeded)
 }

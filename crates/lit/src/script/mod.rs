@@ -65,8 +65,8 @@ impl Script {
             return Ok(());
         }
         for text in directive.text.split(',').map(str::trim).filter(|text| !text.is_empty()) {
-            let holds = (keyword, text) == ("XFAIL:", "*")
-                || condition::evaluate(text, &context.features)?;
+            let holds =
+                (keyword, text) == ("XFAIL:", "*") || condition::evaluate(text, &context.features)?;
             match (keyword, holds) {
                 ("XFAIL:", true) => self.expected_to_fail = true,
                 ("REQUIRES:", false) | ("UNSUPPORTED:", true) => {
@@ -148,7 +148,10 @@ mod tests {
 
     fn parse(text: &str, source: &str) -> Result<Script, SyntaxError> {
         let (source, scratch) = (Path::new(source), Path::new("/scratch"));
-        Script::parse(text, &Context { source, scratch, features: ["a"].into(), substitutions: &[] })
+        Script::parse(
+            text,
+            &Context { source, scratch, features: ["a"].into(), substitutions: &[] },
+        )
     }
 
     fn words(text: &str, source: &str) -> Vec<String> {

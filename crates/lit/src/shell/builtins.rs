@@ -31,7 +31,8 @@ impl Shell<'_> {
                 return Ok(Some(Box::new(move |stdin| count(stdin, expected))));
             }
             ("split-file", arguments) => {
-                let is_flag = |word: &&String| matches!(&word[..], "--leading-lines" | "-leading-lines");
+                let is_flag =
+                    |word: &&String| matches!(&word[..], "--leading-lines" | "-leading-lines");
                 let (flags, operands): (Vec<_>, Vec<_>) = arguments.iter().partition(is_flag);
                 let [file, folder] = operands[..] else {
                     return Err(usage("[--leading-lines] FILE FOLDER"));

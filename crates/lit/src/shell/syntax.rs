@@ -146,9 +146,12 @@ fn word(input: &str) -> IResult<&str, Word> {
     many1(alt((bare.map(|text: &str| (text.to_owned(), false)), quoted.map(|text| (text, true)))))
         .map(|parts| {
             let is_glob = parts.iter().any(|(text, quoted)| !quoted && text.contains(['*', '?']));
-            let pattern = parts.iter().map(|(text, quoted)| {
-                if *quoted { glob::Pattern::escape(text) } else { text.clone() }
-            });
+            let pattern =
+                parts.iter().map(
+                    |(text, quoted)| {
+                        if *quoted { glob::Pattern::escape(text) } else { text.clone() }
+                    },
+                );
             let glob = is_glob.then(|| pattern.collect());
             Word { text: parts.into_iter().map(|(text, _)| text).collect(), glob }
         })

@@ -8,7 +8,10 @@ const FIXED_STACK: &str = "--print-fixed-stack";
 pub enum Note<'a> {
     Absent,
     /// By this tool or by LLVM's for MIR. It stays as it is, so that both can update the test.
-    Ours { line: &'a str, print_fixed_stack: bool },
+    Ours {
+        line: &'a str,
+        print_fixed_stack: bool,
+    },
     /// By the named script, which writes other checks.
     Foreign(&'a str),
 }

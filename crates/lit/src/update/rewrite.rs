@@ -15,11 +15,13 @@ pub fn rewrite(
     warnings: &mut Vec<String>,
 ) -> String {
     let fixed_stack = print_fixed_stack || note.prints_fixed_stack();
-    let (byte_order_mark, text) = text.split_at(text.len() - text.trim_start_matches('\u{feff}').len());
+    let (byte_order_mark, text) =
+        text.split_at(text.len() - text.trim_start_matches('\u{feff}').len());
     let uses_crlf = text.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r'));
     let newline = if uses_crlf { "\r\n" } else { "\n" };
 
-    let lines: Vec<_> = text.split_inclusive('\n').skip(usize::from(*note != Note::Absent)).collect();
+    let lines: Vec<_> =
+        text.split_inclusive('\n').skip(usize::from(*note != Note::Absent)).collect();
     let lines = without_checks(&lines, runs);
     let mut result = format!("{byte_order_mark}{}{newline}", note.updated(fixed_stack));
     let mut copied = 0;
@@ -34,7 +36,8 @@ pub fn rewrite(
         let blocks = prefixes::choose(runs, function.unquoted_name(), fixed_stack, warnings);
         let mut checks = Vec::new();
         for (prefix, expected) in blocks {
-            let mut block = expected.check_lines(prefix, Layout { first_label, fixed_stack }, margin);
+            let mut block =
+                expected.check_lines(prefix, Layout { first_label, fixed_stack }, margin);
             let depth = indentation(&block[0]);
             if first_label && depth > margin {
                 block.iter_mut().for_each(|line| drop(line.drain(..depth - margin)));
@@ -62,7 +65,8 @@ fn place_for_checks(function: &Function, lines: &[&str]) -> (usize, bool) {
         number.is_some_and(|number| number.starts_with(|c: char| c.is_ascii_digit()))
     };
     let is_instruction = |line: &&str| {
-        let is_heading = ["liveins:", "successors:", ";"].iter().any(|s| line.trim().starts_with(s));
+        let is_heading =
+            ["liveins:", "successors:", ";"].iter().any(|s| line.trim().starts_with(s));
         !(is_heading || is_label(line) || line.trim().is_empty())
     };
     if body.iter().filter(|line| is_label(line)).count() != 1 {

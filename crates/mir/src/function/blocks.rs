@@ -1,0 +1,249 @@
+//! Blocks, the edges between them, and the order of the instructions in them.
+//!
+//! Each instruction has a sequence number that grows along its block, so that order is one
+//! comparison. Numbers have gaps; when one closes, a short run that follows is spread out again.
+
+use std::iter::successors;
+
+use cranelift_entity::packed_option::PackedOption;
+use rllc_facts::PhysReg;
+use smallvec::SmallVec;
+
+use super::Function;
+use crate::header::BlockAttributes;
+use crate::{Block, Inst};
+
+const ORDER_STEP: u64 = 1 << 32;
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Successor {
+    pub block: Block,
+    /// Out of `1 << 31`; `None` if unknown.
+    pub probability: Option<u32>,
+}
+
+#[derive(Clone, Default)]
+pub struct BlockData {
+    pub attributes: BlockAttributes,
+    /// Registers with their lane masks; all ones is the whole register.
+    pub live_ins: Vec<(PhysReg, u64)>,
+    successors: SmallVec<[Successor; 2]>,
+    predecessors: SmallVec<[Block; 4]>,
+    layout_index: u32,
+    first: PackedOption<Inst>,
+    last: PackedOption<Inst>,
+}
+
+/// Where an instruction goes.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Position {
+    Before(Inst),
+    End(Block),
+}
+
+impl Function {
+    /// Adds an empty block at the end of the function.
+    pub fn add_block(&mut self) -> Block {
+        let layout_index = self.layout.len() as u32;
+        let block = self.blocks.push(BlockData { layout_index, ..BlockData::default() });
+        self.layout.push(block);
+        block
+    }
+
+    pub fn add_block_after(&mut self, previous: Block) -> Block {
+        let block = self.add_block();
+        let start = self.blocks[previous].layout_index as usize + 1;
+        self.layout[start..].rotate_right(1);
+        for (index, &moved) in self.layout.iter().enumerate().skip(start) {
+            self.blocks[moved].layout_index = index as u32;
+        }
+        block
+    }
+
+    /// The blocks in program order; the first is the entry.
+    #[inline]
+    pub fn blocks(&self) -> &[Block] {
+        &self.layout
+    }
+
+    #[inline]
+    pub fn block(&self, block: Block) -> &BlockData {
+        &self.blocks[block]
+    }
+
+    pub fn block_mut(&mut self, block: Block) -> &mut BlockData {
+        &mut self.blocks[block]
+    }
+
+    /// The block that this one would fall into.
+    pub fn next_block(&self, block: Block) -> Option<Block> {
+        self.layout.get(self.blocks[block].layout_index as usize + 1).copied()
+    }
+
+    pub fn successors(&self, block: Block) -> &[Successor] {
+        &self.blocks[block].successors
+    }
+
+    pub fn predecessors(&self, block: Block) -> &[Block] {
+        &self.blocks[block].predecessors
+    }
+
+    pub fn add_successor(&mut self, block: Block, successor: Successor) {
+        self.blocks[block].successors.push(successor);
+        self.blocks[successor.block].predecessors.push(block);
+    }
+
+    /// Removes and returns all edges that leave `block`.
+    pub fn take_successors(&mut self, block: Block) -> SmallVec<[Successor; 2]> {
+        let successors = std::mem::take(&mut self.blocks[block].successors);
+        for successor in &successors {
+            self.blocks[successor.block].predecessors.retain(|other| *other != block);
+        }
+        successors
+    }
+
+    #[inline]
+    pub fn first_inst(&self, block: Block) -> Option<Inst> {
+        self.blocks[block].first.expand()
+    }
+
+    #[inline]
+    pub fn last_inst(&self, block: Block) -> Option<Inst> {
+        self.blocks[block].last.expand()
+    }
+
+    #[inline]
+    pub fn next_inst(&self, inst: Inst) -> Option<Inst> {
+        self.insts[inst].next.expand()
+    }
+
+    #[inline]
+    pub fn previous_inst(&self, inst: Inst) -> Option<Inst> {
+        self.insts[inst].previous.expand()
+    }
+
+    /// The instructions of a block, top down.
+    pub fn insts(&self, block: Block) -> impl Iterator<Item = Inst> + '_ {
+        successors(self.first_inst(block), |&inst| self.next_inst(inst))
+    }
+
+    pub fn insts_reversed(&self, block: Block) -> impl Iterator<Item = Inst> + '_ {
+        successors(self.last_inst(block), |&inst| self.previous_inst(inst))
+    }
+
+    /// The instructions that follow `inst` in its block.
+    pub fn insts_after(&self, inst: Inst) -> impl Iterator<Item = Inst> + '_ {
+        successors(self.next_inst(inst), |&inst| self.next_inst(inst))
+    }
+
+    /// The instructions that precede `inst` in its block, nearest first.
+    pub fn insts_before(&self, inst: Inst) -> impl Iterator<Item = Inst> + '_ {
+        successors(self.previous_inst(inst), |&inst| self.previous_inst(inst))
+    }
+
+    /// Every instruction, in program order.
+    pub fn all_insts(&self) -> impl Iterator<Item = Inst> + '_ {
+        self.layout.iter().flat_map(|&block| self.insts(block))
+    }
+
+    /// For an erased instruction, the block that it was in.
+    #[inline]
+    pub fn block_of(&self, inst: Inst) -> Block {
+        self.insts[inst].block
+    }
+
+    /// Whether `first` comes before `second`, which is in the same block.
+    #[inline]
+    pub fn precedes(&self, first: Inst, second: Inst) -> bool {
+        self.insts[first].order < self.insts[second].order
+    }
+
+    pub fn after(&self, inst: Inst) -> Position {
+        self.before_or_end(self.next_inst(inst), self.block_of(inst))
+    }
+
+    pub fn block_start(&self, block: Block) -> Position {
+        self.before_or_end(self.first_inst(block), block)
+    }
+
+    pub fn after_phis(&self, block: Block) -> Position {
+        self.before_or_end(self.insts(block).find(|&inst| !self.is_phi(inst)), block)
+    }
+
+    pub fn before_terminators(&self, block: Block) -> Position {
+        let tail = self.insts_reversed(block).filter(|&inst| !self.is_debug(inst));
+        self.before_or_end(tail.take_while(|&inst| self.is_terminator(inst)).last(), block)
+    }
+
+    /// Where `position` is now: if its instruction was erased, the place that it left.
+    pub fn settle(&self, mut position: Position) -> Position {
+        while let Position::Before(inst) = position
+            && self.is_erased(inst)
+        {
+            position = self.after(inst);
+        }
+        position
+    }
+
+    pub fn block_at(&self, position: Position) -> Block {
+        match position {
+            Position::Before(inst) => self.block_of(inst),
+            Position::End(block) => block,
+        }
+    }
+
+    fn before_or_end(&self, inst: Option<Inst>, block: Block) -> Position {
+        inst.map_or(Position::End(block), Position::Before)
+    }
+
+    #[inline]
+    pub(super) fn place(&mut self, inst: Inst, position: Position) {
+        let (block, previous, next) = match self.settle(position) {
+            Position::Before(next) => (self.block_of(next), self.previous_inst(next), Some(next)),
+            Position::End(block) => (block, self.last_inst(block), None),
+        };
+        self.insts[inst].block = block;
+        self.join(block, previous, Some(inst));
+        self.join(block, Some(inst), next);
+        self.number(inst, previous.map_or(0, |previous| self.insts[previous].order));
+    }
+
+    /// Leaves `inst` pointing at its old neighbours, for [`Function::settle`].
+    pub(super) fn unplace(&mut self, inst: Inst) {
+        self.join(self.block_of(inst), self.previous_inst(inst), self.next_inst(inst));
+    }
+
+    #[inline]
+    fn join(&mut self, block: Block, first: Option<Inst>, second: Option<Inst>) {
+        match first {
+            Some(first) => self.insts[first].next = second.into(),
+            None => self.blocks[block].first = second.into(),
+        }
+        match second {
+            Some(second) => self.insts[second].previous = first.into(),
+            None => self.blocks[block].last = first.into(),
+        }
+    }
+
+    /// Numbers `inst` above `floor`. Takes the shortest run whose span exceeds the square of its
+    /// length and spreads it evenly, which costs O(log n) amortised (Dietz and Sleator).
+    #[inline]
+    fn number(&mut self, inst: Inst, floor: u64) {
+        let mut run = 1;
+        let mut bound = self.next_inst(inst);
+        let step = loop {
+            let Some(next) = bound else { break ORDER_STEP };
+            let span = self.insts[next].order - floor;
+            if span > (run + 1) * (run + 1) {
+                break span / (run + 1);
+            }
+            run += 1;
+            bound = self.next_inst(next);
+        };
+        let mut cursor = inst;
+        for index in 1..=run {
+            self.insts[cursor].order = floor + index * step;
+            cursor = self.next_inst(cursor).unwrap_or(cursor);
+        }
+    }
+}

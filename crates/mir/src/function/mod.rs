@@ -1,0 +1,82 @@
+//! A machine function: arenas of blocks, instructions and virtual registers.
+//!
+//! All edits go through the methods of [`Function`], which keep def and use lists and program
+//! order, and note each change in a journal that passes drain.
+
+mod blocks;
+mod edit;
+mod instructions;
+mod pools;
+mod registers;
+
+use std::sync::Arc;
+
+use cranelift_entity::PrimaryMap;
+use rllc_facts::Facts;
+
+pub use blocks::{BlockData, Position, Successor};
+pub use edit::Change;
+pub use instructions::Extras;
+pub use registers::{Constraint, Use};
+
+use crate::frame::Frame;
+use crate::header::Header;
+use crate::{Block, Inst, MemOperand, Operand, Properties, Subtarget, VReg};
+
+#[derive(Clone)]
+pub struct Function {
+    pub name: String,
+    pub subtarget: Arc<Subtarget>,
+    pub properties: Properties,
+    pub header: Header,
+    pub frame: Frame,
+
+    blocks: PrimaryMap<Block, BlockData>,
+    /// The blocks in program order.
+    layout: Vec<Block>,
+    insts: PrimaryMap<Inst, instructions::InstData>,
+    vregs: PrimaryMap<VReg, registers::VRegData>,
+    /// The operands of all instructions; each owns a run of them.
+    operands: Vec<Operand>,
+    /// Beside each operand, its place in its register's def or use list.
+    links: Vec<registers::Link>,
+    memory: Vec<MemOperand>,
+    extras: Vec<Extras>,
+    pools: pools::Pools,
+    journal: Option<Vec<Change>>,
+}
+
+impl Function {
+    pub fn new(name: String, subtarget: Arc<Subtarget>) -> Function {
+        Function {
+            name,
+            subtarget,
+            properties: Properties::default(),
+            header: Header::default(),
+            frame: Frame::default(),
+            blocks: PrimaryMap::new(),
+            layout: Vec::new(),
+            insts: PrimaryMap::new(),
+            vregs: PrimaryMap::new(),
+            operands: Vec::new(),
+            links: Vec::new(),
+            memory: Vec::new(),
+            extras: vec![Extras::default()],
+            pools: pools::Pools::default(),
+            journal: None,
+        }
+    }
+
+    /// Makes room for about this many instructions.
+    pub fn reserve(&mut self, instructions: usize) {
+        self.insts.reserve(instructions);
+        self.vregs.reserve(instructions);
+        self.operands.reserve(3 * instructions);
+        self.links.reserve(3 * instructions);
+    }
+
+    #[inline]
+    pub fn facts(&self) -> &'static Facts {
+        self.subtarget.facts
+    }
+}

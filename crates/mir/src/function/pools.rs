@@ -1,0 +1,76 @@
+//! The parts of operands that do not fit in one: names, wide constants and lists.
+
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
+use super::Function;
+use crate::{Float, Int, Operand, Symbol};
+
+#[derive(Clone, Default)]
+pub(super) struct Pools {
+    strings: IndexSet<Box<str>, FxBuildHasher>,
+    wide_ints: IndexSet<Int, FxBuildHasher>,
+    floats: IndexSet<Float, FxBuildHasher>,
+    lists: IndexSet<Box<[i32]>, FxBuildHasher>,
+}
+
+impl Function {
+    pub fn intern(&mut self, text: &str) -> Symbol {
+        let strings = &mut self.pools.strings;
+        let index = strings.get_index_of(text).unwrap_or_else(|| strings.insert_full(text.into()).0);
+        Symbol::from_u32(index as u32)
+    }
+
+    pub fn text(&self, symbol: Symbol) -> &str {
+        &self.pools.strings[symbol.as_u32() as usize]
+    }
+
+    /// The operand of a `G_CONSTANT` of this value.
+    pub fn int_operand(&mut self, value: &Int) -> Operand {
+        match value.to_i64() {
+            Some(small) if value.width() <= 64 => Operand::Int { width: value.width(), value: small },
+            _ => Operand::WideInt(self.pools.wide_ints.insert_full(value.clone()).0 as u32),
+        }
+    }
+
+    /// The value of a typed integer operand.
+    #[inline]
+    pub fn int(&self, operand: Operand) -> Option<Int> {
+        match operand {
+            Operand::Int { width, value } => Some(Int::new(width, value)),
+            Operand::WideInt(index) => Some(self.pools.wide_ints[index as usize].clone()),
+            _ => None,
+        }
+    }
+
+    pub fn float_operand(&mut self, value: Float) -> Operand {
+        Operand::Float(self.pools.floats.insert_full(value).0 as u32)
+    }
+
+    pub fn float(&self, operand: Operand) -> Option<Float> {
+        match operand {
+            Operand::Float(index) => Some(self.pools.floats[index as usize]),
+            _ => None,
+        }
+    }
+
+    /// The id of a list, for a shuffle mask or a set of registers.
+    pub fn intern_list(&mut self, items: &[i32]) -> u32 {
+        self.pools.lists.insert_full(items.into()).0 as u32
+    }
+
+    pub fn list(&self, id: u32) -> &[i32] {
+        &self.pools.lists[id as usize]
+    }
+
+    pub fn shuffle_mask_operand(&mut self, lanes: &[i32]) -> Operand {
+        Operand::ShuffleMask(self.intern_list(lanes))
+    }
+
+    pub fn shuffle_mask(&self, operand: Operand) -> Option<&[i32]> {
+        match operand {
+            Operand::ShuffleMask(id) => Some(self.list(id)),
+            _ => None,
+        }
+    }
+}

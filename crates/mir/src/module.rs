@@ -1,0 +1,3 @@
+//! What the functions of one file share.
+
+pub struct Module {}

@@ -1,0 +1,16 @@
+//! What a target gives to the passes and the driver.
+
+use rllc_mir::Target;
+
+use crate::{OptLevel, Pass};
+
+pub trait Backend: Sync {
+    /// What the reader, printer and verifier need.
+    fn target(&self) -> &'static dyn Target;
+
+    /// The passes that rllc has for this target.
+    fn passes(&self) -> &'static [&'static Pass];
+
+    /// The names of llc's GlobalISel passes in order, including those that rllc lacks.
+    fn pipeline(&self, level: OptLevel) -> &'static [&'static str];
+}

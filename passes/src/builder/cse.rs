@@ -1,0 +1,179 @@
+//! Finding an instruction of the current block that equals one about to be built.
+//!
+//! The table maps a 128-bit digest of an instruction to it. Nothing is removed: an entry counts
+//! only while its instruction still has that digest.
+
+use std::hash::{Hash, Hasher};
+
+use rllc_mir::{
+    Block, Change, Constraint, Function, Inst, InstFlags, Opcode, Operand, Position, Type, op,
+};
+use rustc_hash::FxHashMap;
+
+use crate::{Context, Dest};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Sharing {
+    Nothing,
+    Constants,
+    All,
+}
+
+impl Sharing {
+    #[inline]
+    fn covers(self, opcode: Opcode) -> bool {
+        use op::*;
+        match opcode {
+            G_CONSTANT | G_FCONSTANT | G_IMPLICIT_DEF => self != Sharing::Nothing,
+            G_ADD | G_SUB | G_MUL | G_UDIV | G_SDIV | G_UREM | G_SREM | G_AND | G_OR | G_XOR
+            | G_SHL | G_LSHR | G_ASHR | G_PTR_ADD | G_ZEXT | G_SEXT | G_ANYEXT | G_TRUNC
+            | G_SEXT_INREG | G_SELECT | G_EXTRACT | G_UNMERGE_VALUES | G_BUILD_VECTOR
+            | G_BUILD_VECTOR_TRUNC | G_FADD | G_FSUB | G_FMUL | G_FDIV | G_FABS | G_FMINNUM
+            | G_FMAXNUM | G_FMINNUM_IEEE | G_FMAXNUM_IEEE => self == Sharing::All,
+            _ => false,
+        }
+    }
+}
+
+/// Wide enough that equal digests can be taken for equal instructions.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Key(u128);
+
+impl Hasher for Key {
+    #[inline]
+    fn write_u64(&mut self, word: u64) {
+        const ODD_MULTIPLIER: u128 = 0x2360_ed05_1fc6_5da4_4385_df64_9fcc_f645;
+        self.0 = (self.0.rotate_left(59) ^ u128::from(word)).wrapping_mul(ODD_MULTIPLIER);
+    }
+
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) {
+        for chunk in bytes.chunks(8) {
+            self.write_u64(chunk.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)));
+        }
+    }
+
+    #[inline]
+    fn write_u32(&mut self, word: u32) {
+        self.write_u64(word.into());
+    }
+
+    #[inline]
+    fn write_usize(&mut self, word: usize) {
+        self.write_u64(word as u64);
+    }
+
+    fn finish(&self) -> u64 {
+        (self.0 >> 64) as u64
+    }
+}
+
+fn digest(
+    block: Block,
+    opcode: Opcode,
+    flags: InstFlags,
+    results: impl Iterator<Item = (Type, Constraint)>,
+    inputs: &[Operand],
+) -> Key {
+    let mut key = Key(1);
+    key.write_u64(u64::from(block.as_u32()) << 16 | u64::from(opcode.0));
+    key.write_u32(flags.bits());
+    results.for_each(|result| result.hash(&mut key));
+    for input in inputs {
+        match input.as_reg() {
+            Some(reg) => (u32::MAX, reg).hash(&mut key),
+            None => input.hash(&mut key),
+        }
+    }
+    key
+}
+
+fn key_of(function: &Function, inst: Inst) -> Key {
+    let results = function.results(inst).map(|reg| (function.ty(reg), function.constraint(reg)));
+    let inputs = &function.operands(inst)[function.def_count(inst)..];
+    digest(function.block_of(inst), function.opcode(inst), function.flags(inst), results, inputs)
+}
+
+pub(crate) struct Cse {
+    sharing: Sharing,
+    table: FxHashMap<Key, Inst>,
+    /// How much of the journal the table reflects.
+    seen: usize,
+}
+
+impl Cse {
+    pub fn new(function: &Function, sharing: Sharing) -> Cse {
+        let mut cse = Cse { sharing, table: FxHashMap::default(), seen: 0 };
+        if sharing != Sharing::Nothing {
+            cse.table.reserve(function.inst_capacity() / 2);
+            function.all_insts().for_each(|inst| cse.offer(function, inst));
+        }
+        cse
+    }
+
+    pub fn remember(&mut self, key: Key, inst: Inst) {
+        self.table.insert(key, inst);
+    }
+
+    /// Of several equal instructions, the one offered first stands for all.
+    #[inline]
+    fn offer(&mut self, function: &Function, inst: Inst) {
+        if self.sharing.covers(function.opcode(inst)) && !function.is_erased(inst) {
+            let key = key_of(function, inst);
+            let holder = self.table.entry(key).or_insert(inst);
+            if *holder != inst && !has_key(function, *holder, key) {
+                *holder = inst;
+            }
+        }
+    }
+
+    fn find(&mut self, function: &Function, key: Key) -> Option<Inst> {
+        for change in function.changes()[self.seen..].iter().rev() {
+            if let &(Change::Created(inst) | Change::Changed(inst)) = change {
+                self.offer(function, inst);
+            }
+        }
+        self.seen = function.changes().len();
+        self.table.get(&key).copied().filter(|&inst| has_key(function, inst, key))
+    }
+}
+
+fn has_key(function: &Function, inst: Inst, key: Key) -> bool {
+    !function.is_erased(inst) && key_of(function, inst) == key
+}
+
+impl Context<'_> {
+    /// `None` if this instruction is never shared.
+    pub(super) fn sharing_key(
+        &self,
+        opcode: Opcode,
+        dests: &[Dest],
+        inputs: &[Operand],
+        flags: InstFlags,
+    ) -> Option<Key> {
+        let needs_copies = dests.len() > 1 && dests.iter().any(|dest| matches!(dest, Dest::Reg(_)));
+        if !self.cse.sharing.covers(opcode) || needs_copies {
+            return None;
+        }
+        let results = dests.iter().map(|&dest| match dest {
+            Dest::New(ty, constraint) => (ty, constraint),
+            Dest::Reg(reg) => reg
+                .as_virtual()
+                .map_or_else(Default::default, |reg| (self.ty(reg), self.constraint(reg))),
+        });
+        Some(digest(self.block_at(self.position), opcode, flags, results, inputs))
+    }
+
+    /// The instruction with this key, moved if need be so that it precedes the position.
+    pub(super) fn reuse(&mut self, key: Key) -> Option<Inst> {
+        let existing = self.cse.find(self.function, key)?;
+        match self.settle(self.position) {
+            Position::Before(next) if next == existing => self.build_after(existing),
+            Position::Before(next) if self.precedes(next, existing) => {
+                self.move_to(existing, Position::Before(next));
+            }
+            _ => {}
+        }
+        Some(existing)
+    }
+}

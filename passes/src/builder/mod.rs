@@ -1,0 +1,148 @@
+//! Building instructions at the context's position.
+//!
+//! Under [`crate::Settings::simplify`] the builder folds constant operands and reuses an equal
+//! instruction of the same block, so what it returns need not be new, nor of the opcode asked for.
+
+mod cse;
+mod fold;
+mod shorthand;
+
+use rllc_mir::{
+    Constraint, Inst, InstFlags, Opcode, Operand, PhysReg, Reg, RegClass, Type, VReg, op,
+};
+use smallvec::SmallVec;
+
+pub(crate) use cse::{Cse, Sharing};
+
+use crate::Context;
+
+/// Where a result goes.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Dest {
+    /// This register.
+    Reg(Reg),
+    /// Any register of this kind.
+    New(Type, Constraint),
+}
+
+impl From<Type> for Dest {
+    fn from(ty: Type) -> Dest {
+        Dest::New(ty, Constraint::None)
+    }
+}
+
+impl From<RegClass> for Dest {
+    fn from(class: RegClass) -> Dest {
+        Dest::New(Type::NONE, Constraint::Class(class))
+    }
+}
+
+impl From<Reg> for Dest {
+    fn from(reg: Reg) -> Dest {
+        Dest::Reg(reg)
+    }
+}
+
+impl From<VReg> for Dest {
+    fn from(reg: VReg) -> Dest {
+        Dest::Reg(reg.into())
+    }
+}
+
+impl From<PhysReg> for Dest {
+    fn from(reg: PhysReg) -> Dest {
+        Dest::Reg(reg.into())
+    }
+}
+
+impl Context<'_> {
+    /// Builds an instruction with one virtual result, and returns that.
+    pub fn build(&mut self, opcode: Opcode, dest: impl Into<Dest>, inputs: &[Operand]) -> VReg {
+        self.build_with(opcode, dest, inputs, InstFlags::empty())
+    }
+
+    pub fn build_with(
+        &mut self,
+        opcode: Opcode,
+        dest: impl Into<Dest>,
+        inputs: &[Operand],
+        flags: InstFlags,
+    ) -> VReg {
+        let inst = self.build_inst(opcode, &[dest.into()], inputs, flags);
+        self.vreg(inst, 0)
+    }
+
+    /// Builds an instruction with any number of results, and returns the one that defines them.
+    pub fn build_inst(
+        &mut self,
+        opcode: Opcode,
+        dests: &[Dest],
+        inputs: &[Operand],
+        flags: InstFlags,
+    ) -> Inst {
+        if !self.settings.simplify {
+            return self.build_raw(opcode, dests, inputs, flags);
+        }
+        if let &[dest] = dests
+            && let Some(folded) = fold::fold(self, opcode, dest, inputs)
+            && let Some(inst) = self.def(folded)
+        {
+            return inst;
+        }
+        let Some(key) = self.sharing_key(opcode, dests, inputs, flags) else {
+            return self.build_raw(opcode, dests, inputs, flags);
+        };
+        let Some(existing) = self.reuse(key) else {
+            let inst = self.build_raw(opcode, dests, inputs, flags);
+            self.cse.remember(key, inst);
+            return inst;
+        };
+        match dests {
+            [Dest::Reg(_)] => {
+                self.build_raw(op::COPY, dests, &[self.vreg(existing, 0).into()], InstFlags::empty())
+            }
+            _ => existing,
+        }
+    }
+
+    /// Builds exactly this instruction, with the implicit operands that its opcode has.
+    pub fn build_raw(
+        &mut self,
+        opcode: Opcode,
+        dests: &[Dest],
+        inputs: &[Operand],
+        flags: InstFlags,
+    ) -> Inst {
+        let mut operands = SmallVec::<[Operand; 8]>::new();
+        for &dest in dests {
+            operands.push(Operand::def(match dest {
+                Dest::Reg(reg) => reg,
+                Dest::New(ty, constraint) => self.new_constrained_vreg(ty, constraint).into(),
+            }));
+        }
+        let implicit = inputs.iter().rev().take_while(|input| input.is_implicit()).count();
+        let (explicit, implicit) = inputs.split_at(inputs.len() - implicit);
+        operands.extend_from_slice(explicit);
+        if !opcode.is_generic() {
+            let info = self.facts().opcode(opcode);
+            operands.extend(info.implicit_defs().iter().map(|&reg| Operand::implicit_def(reg)));
+            operands.extend(info.implicit_uses().iter().map(|&reg| Operand::implicit_use(reg)));
+        }
+        operands.extend_from_slice(implicit);
+        let inst = self.function.insert(self.position, opcode, &operands, flags);
+        // A constant may be shared by many lines, so it belongs to none.
+        if let Some(extras) = self.inherited
+            && !matches!(opcode, op::G_CONSTANT | op::G_FCONSTANT)
+        {
+            self.set_extras(inst, extras);
+        }
+        inst
+    }
+
+    pub fn dest_type(&self, dest: Dest) -> Type {
+        match dest {
+            Dest::Reg(reg) => reg.as_virtual().map_or(Type::NONE, |reg| self.ty(reg)),
+            Dest::New(ty, _) => ty,
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! Builders for the instructions that take more than a list of operands.
+
+use std::cmp::Ordering;
+
+use rllc_mir::{Float, Inst, InstFlags, Int, MemOperand, Opcode, Operand, Reg, Type, VReg, op};
+use smallvec::SmallVec;
+
+use crate::{Context, Dest, operands};
+
+impl Context<'_> {
+    /// `value`, truncated or sign-extended to the type; in every lane of a vector.
+    pub fn constant(&mut self, dest: impl Into<Dest>, value: i64) -> VReg {
+        self.int_constant(dest, &Int::new(64, value))
+    }
+
+    pub fn int_constant(&mut self, dest: impl Into<Dest>, value: &Int) -> VReg {
+        let dest = dest.into();
+        let value = value.sext(self.dest_type(dest).element_bits());
+        let operand = self.int_operand(&value);
+        self.uniform(op::G_CONSTANT, dest, operand)
+    }
+
+    pub fn float_constant(&mut self, dest: impl Into<Dest>, value: Float) -> VReg {
+        let operand = self.float_operand(value);
+        self.uniform(op::G_FCONSTANT, dest.into(), operand)
+    }
+
+    fn uniform(&mut self, opcode: Opcode, dest: Dest, value: Operand) -> VReg {
+        let ty = self.dest_type(dest);
+        if !ty.is_vector() {
+            return self.build(opcode, dest, &[value]);
+        }
+        let lane = self.build(opcode, ty.element(), &[value]);
+        self.splat(dest, lane)
+    }
+
+    /// A vector with `lane` in every lane.
+    pub fn splat(&mut self, dest: impl Into<Dest>, lane: VReg) -> VReg {
+        let dest = dest.into();
+        match self.dest_type(dest) {
+            ty if ty.is_scalable() => self.build(op::G_SPLAT_VECTOR, dest, operands![lane]),
+            ty => self.build_from(op::G_BUILD_VECTOR, dest, &vec![lane; ty.lanes() as usize]),
+        }
+    }
+
+    pub fn undef(&mut self, dest: impl Into<Dest>) -> VReg {
+        self.build(op::G_IMPLICIT_DEF, dest, &[])
+    }
+
+    /// Either side may be physical, so this returns the instruction.
+    pub fn copy(&mut self, dest: impl Into<Dest>, source: impl Into<Reg>) -> Inst {
+        self.build_raw(op::COPY, &[dest.into()], operands![source.into()], InstFlags::empty())
+    }
+
+    /// As [`Context::build`], for inputs that are all registers.
+    pub fn build_from(&mut self, opcode: Opcode, dest: impl Into<Dest>, inputs: &[VReg]) -> VReg {
+        let inputs: SmallVec<[Operand; 8]> = inputs.iter().map(|&reg| reg.into()).collect();
+        self.build(opcode, dest, &inputs)
+    }
+
+    /// Extends with `extend`, truncates or copies, as the sizes require.
+    pub fn resize(&mut self, extend: Opcode, dest: impl Into<Dest>, source: VReg) -> VReg {
+        let dest = dest.into();
+        let opcode = match self.dest_type(dest).bits().cmp(&self.ty(source).bits()) {
+            Ordering::Greater => extend,
+            Ordering::Less => op::G_TRUNC,
+            Ordering::Equal => op::COPY,
+        };
+        self.build(opcode, dest, operands![source])
+    }
+
+    /// Changes the type and keeps the bits.
+    pub fn cast(&mut self, dest: impl Into<Dest>, source: VReg) -> VReg {
+        let dest = dest.into();
+        let opcode = match (self.ty(source), self.dest_type(dest)) {
+            (from, to) if from == to => op::COPY,
+            (from, _) if from.has_pointers() => op::G_PTRTOINT,
+            (_, to) if to.has_pointers() => op::G_INTTOPTR,
+            _ => op::G_BITCAST,
+        };
+        self.build(opcode, dest, operands![source])
+    }
+
+    /// Joins `parts` with the merge, build-vector or concatenation that their types call for.
+    pub fn merge(&mut self, dest: impl Into<Dest>, parts: &[VReg]) -> VReg {
+        let dest = dest.into();
+        let opcode = match (self.dest_type(dest).is_vector(), self.ty(parts[0]).is_vector()) {
+            (false, _) => op::G_MERGE_VALUES,
+            (true, false) => op::G_BUILD_VECTOR,
+            (true, true) => op::G_CONCAT_VECTORS,
+        };
+        self.build_from(opcode, dest, parts)
+    }
+
+    /// Splits `source` into parts of type `part`, lowest first.
+    pub fn unmerge(&mut self, part: Type, source: VReg) -> Vec<VReg> {
+        let dests = vec![Dest::from(part); (self.ty(source).bits() / part.bits()) as usize];
+        let inst =
+            self.build_inst(op::G_UNMERGE_VALUES, &dests, operands![source], InstFlags::empty());
+        self.results(inst).collect()
+    }
+
+    pub fn unmerge_into(&mut self, parts: &[VReg], source: VReg) -> Inst {
+        let dests: Vec<Dest> = parts.iter().map(|&part| part.into()).collect();
+        self.build_inst(op::G_UNMERGE_VALUES, &dests, operands![source], InstFlags::empty())
+    }
+
+    /// `opcode` is `G_LOAD` or an extending load.
+    pub fn load(
+        &mut self,
+        opcode: Opcode,
+        dest: impl Into<Dest>,
+        address: VReg,
+        access: MemOperand,
+    ) -> VReg {
+        let inst = self.build_raw(opcode, &[dest.into()], operands![address], InstFlags::empty());
+        self.set_memory(inst, &[access]);
+        self.vreg(inst, 0)
+    }
+
+    pub fn store(&mut self, value: VReg, address: VReg, access: MemOperand) -> Inst {
+        let inst = self.build_raw(op::G_STORE, &[], operands![value, address], InstFlags::empty());
+        self.set_memory(inst, &[access]);
+        inst
+    }
+
+    /// The address `offset` bytes into the object at `base`, which therefore cannot wrap.
+    pub fn object_offset(&mut self, base: VReg, offset: i64) -> VReg {
+        if offset == 0 {
+            return base;
+        }
+        let ty = self.ty(base);
+        let offset = self.constant(ty.as_integers(), offset);
+        let flags = InstFlags::NUW | InstFlags::INBOUNDS;
+        self.build_with(op::G_PTR_ADD, ty, operands![base, offset], flags)
+    }
+}

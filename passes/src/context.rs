@@ -1,0 +1,114 @@
+//! The view of a function that rules and passes work through.
+
+use std::ops::{Deref, DerefMut};
+
+use rllc_mir::{Extras, Function, Inst, Position};
+
+use crate::analysis::Analyses;
+use crate::builder::{Cse, Sharing};
+use crate::{OptLevel, PassContext};
+
+/// Where in the pipeline a pass runs.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Stage {
+    /// Any instruction may be created, since the legalizer is still to come.
+    BeforeLegalizer,
+    /// A combine may create only what is legal.
+    AfterLegalizer,
+    Selection,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Settings {
+    pub stage: Stage,
+    /// Whether the builder folds constants and reuses equal instructions.
+    pub simplify: bool,
+    /// Without a dominator tree, dominance is known only within a block.
+    pub dominators: bool,
+}
+
+/// A function under a pass, with its analyses and a builder. It dereferences to the function.
+///
+/// Matching gets `&Context` and so can change nothing; rewriting gets `&mut Context`.
+pub struct Context<'a> {
+    pub function: &'a mut Function,
+    pub pass: &'a PassContext<'a>,
+    pub settings: Settings,
+    /// The instruction being rewritten.
+    pub root: Inst,
+    /// Where the builder puts new instructions.
+    pub position: Position,
+    pub(crate) analyses: Analyses,
+    pub(crate) cse: Cse,
+    /// The debug location and such that new instructions get.
+    pub(crate) inherited: Option<Extras>,
+}
+
+impl<'a> Context<'a> {
+    /// Starts the function's journal afresh. Call [`Context::focus`] before building.
+    pub fn new(function: &'a mut Function, pass: &'a PassContext<'a>, settings: Settings) -> Self {
+        function.record_changes(true);
+        let sharing = match (settings.simplify, pass.options.opt_level) {
+            (false, _) => Sharing::Nothing,
+            (true, OptLevel::O0) => Sharing::Constants,
+            (true, _) => Sharing::All,
+        };
+        let root = Inst::from_u32(0);
+        Context {
+            cse: Cse::new(function, sharing),
+            function,
+            pass,
+            settings,
+            root,
+            position: Position::Before(root),
+            analyses: Analyses::default(),
+            inherited: None,
+        }
+    }
+
+    /// Makes `inst` the root, and builds just before it.
+    #[inline]
+    pub fn focus(&mut self, inst: Inst) {
+        self.root = inst;
+        self.build_before(inst);
+    }
+
+    /// Builds just before `inst`, with its debug location.
+    #[inline]
+    pub fn build_before(&mut self, inst: Inst) {
+        self.position = Position::Before(inst);
+        self.inherited = self.has_extras(inst).then(|| {
+            let Extras { debug_location, pc_sections, mmra, .. } = *self.extras(inst);
+            Extras { debug_location, pc_sections, mmra, ..Extras::default() }
+        });
+    }
+
+    /// Builds between `inst` and what now follows it.
+    pub fn build_after(&mut self, inst: Inst) {
+        self.position = self.after(inst);
+    }
+
+    /// Runs `build` at another position, then goes back.
+    pub fn at<T>(&mut self, position: Position, build: impl FnOnce(&mut Self) -> T) -> T {
+        let saved = std::mem::replace(&mut self.position, position);
+        let result = build(self);
+        self.position = saved;
+        result
+    }
+}
+
+impl Deref for Context<'_> {
+    type Target = Function;
+
+    #[inline]
+    fn deref(&self) -> &Function {
+        self.function
+    }
+}
+
+impl DerefMut for Context<'_> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Function {
+        self.function
+    }
+}

@@ -1,0 +1,27 @@
+//! The target-independent GlobalISel passes, and what they are built from.
+//!
+//! Internal to rllc; the `rllc` crate holds the stable API. Nothing here names a target: each
+//! supplies a [`Backend`].
+
+pub mod analysis;
+mod backend;
+pub mod builder;
+mod constraints;
+mod context;
+mod options;
+mod pass;
+pub mod worklist;
+
+pub use backend::Backend;
+pub use builder::Dest;
+pub use context::{Context, Settings, Stage};
+pub use options::{AbortMode, CodeModel, FloatOptions, OptLevel, Options, RelocationModel};
+pub use pass::{Pass, PassContext, PassError, PassOption, ScheduledPass};
+#[doc(hidden)]
+pub use rllc_mir::Operand;
+
+/// A slice of operands, from anything that converts to one: `operands![value, 8]`.
+#[macro_export]
+macro_rules! operands {
+    ($($operand:expr),* $(,)?) => { &[$($crate::Operand::from($operand)),*] };
+}

@@ -1,0 +1,111 @@
+//! What a pass is, and how one is run on a function.
+
+use std::cell::RefCell;
+use std::fmt::{self, Write};
+
+use rllc_mir::{Function, Module, Properties};
+
+use crate::{AbortMode, Backend, Options};
+
+pub struct Pass {
+    /// llc's name for it.
+    pub name: &'static str,
+    pub description: &'static str,
+    pub options: &'static [PassOption],
+    /// Set afterwards, also on a function that this pass or an earlier one gave up on.
+    pub establishes: Properties,
+    pub run: fn(&mut Function, &PassContext<'_>) -> Result<(), PassError>,
+}
+
+/// A command-line option that belongs to a pass. Read it through [`Options`].
+pub struct PassOption {
+    pub name: &'static str,
+    /// The name of its value in the help, or `None` for a switch.
+    pub value: Option<&'static str>,
+    pub help: &'static str,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum PassError {
+    /// The pass cannot handle this function; the abort mode decides what follows.
+    #[error("{0}")]
+    Unsupported(String),
+    /// The run must end. Printed after `LLVM ERROR: `, as tests expect.
+    #[error("{0}")]
+    Fatal(String),
+    /// An option of the pass has a bad value.
+    #[error("{0}")]
+    BadOption(String),
+}
+
+/// What a pass may know beyond its function.
+pub struct PassContext<'a> {
+    pub module: &'a Module,
+    pub options: &'a Options,
+    pub backend: &'static dyn Backend,
+    log: RefCell<&'a mut String>,
+}
+
+impl PassContext<'_> {
+    /// Adds a line for standard error. Lines come out in the order of the functions.
+    pub fn log(&self, line: fmt::Arguments<'_>) {
+        // Writing to a string cannot fail.
+        let _ = writeln!(self.log.borrow_mut(), "{line}");
+    }
+}
+
+impl Pass {
+    /// The defaults, for struct update syntax.
+    pub const fn new(
+        name: &'static str,
+        description: &'static str,
+        run: fn(&mut Function, &PassContext<'_>) -> Result<(), PassError>,
+    ) -> Pass {
+        
+        Pass { name, description, options: &[], establishes: Properties::empty(), run }
+    }
+
+    /// Checks the pass's options, once for all functions.
+    pub fn schedule(
+        &'static self,
+        backend: &'static dyn Backend,
+        _options: &Options,
+    ) -> Result<ScheduledPass, PassError> {
+        Ok(ScheduledPass { pass: self, backend })
+    }
+}
+
+/// A pass that is ready to run on any number of functions, from any thread.
+pub struct ScheduledPass {
+    pub pass: &'static Pass,
+    backend: &'static dyn Backend,
+}
+
+impl ScheduledPass {
+    /// Runs the pass, adding to `log` what belongs on standard error.
+    pub fn run(
+        &self,
+        function: &mut Function,
+        module: &Module,
+        options: &Options,
+        log: &mut String,
+    ) -> Result<(), PassError> {
+        let context = PassContext { module, options, backend: self.backend, log: RefCell::new(log) };
+        let mut outcome = Ok(());
+        if !function.properties.contains(Properties::FAILED_ISEL) {
+            outcome = (self.pass.run)(function, &context);
+            function.record_changes(false);
+        }
+        function.properties |= self.pass.establishes;
+        let Err(PassError::Unsupported(reason)) = outcome else { return outcome };
+        let message = format!("{reason} (in function: {})", function.name);
+        if options.abort_mode == AbortMode::Abort {
+            return Err(PassError::Fatal(message));
+        }
+        function.properties |= Properties::FAILED_ISEL;
+        if options.report_missed {
+            context.log(format_args!("remark: <unknown>:0:0: {message}"));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,28 @@
+//! The AMDGPU target. Internal to rllc; the `rllc` crate holds the stable API.
+
+mod target;
+
+use rllc_mir::Target;
+use rllc_passes::{Backend, OptLevel, Pass};
+
+pub struct AmdGpu;
+
+pub static BACKEND: AmdGpu = AmdGpu;
+
+static PASSES: &[&Pass] = &[
+    // One to a line, in pipeline order.
+];
+
+impl Backend for AmdGpu {
+    fn target(&self) -> &'static dyn Target {
+        &BACKEND
+    }
+
+    fn passes(&self) -> &'static [&'static Pass] {
+        PASSES
+    }
+
+    fn pipeline(&self, _level: OptLevel) -> &'static [&'static str] {
+        &["irtranslator","amdgpu-prelegalizer-combiner","localizer","legalizer","amdgpu-postlegalizer-combiner","amdgpu-global-isel-divergence-lowering","regbankselect","amdgpu-regbank-combiner","instruction-select","finalize-isel"]
+    }
+}

@@ -61,7 +61,6 @@ impl Pass {
         description: &'static str,
         run: fn(&mut Function, &PassContext<'_>) -> Result<(), PassError>,
     ) -> Pass {
-        
         Pass { name, description, options: &[], establishes: Properties::empty(), run }
     }
 
@@ -90,7 +89,8 @@ impl ScheduledPass {
         options: &Options,
         log: &mut String,
     ) -> Result<(), PassError> {
-        let context = PassContext { module, options, backend: self.backend, log: RefCell::new(log) };
+        let context =
+            PassContext { module, options, backend: self.backend, log: RefCell::new(log) };
         let mut outcome = Ok(());
         if !function.properties.contains(Properties::FAILED_ISEL) {
             outcome = (self.pass.run)(function, &context);

@@ -15,8 +15,15 @@ pub struct Int(Digits);
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Digits {
     /// Two words rather than a `u128`, whose alignment would add a third to the size.
-    Inline { width: u32, low: u64, high: u64 },
-    Wide { width: u32, value: Box<BigUint> },
+    Inline {
+        width: u32,
+        low: u64,
+        high: u64,
+    },
+    Wide {
+        width: u32,
+        value: Box<BigUint>,
+    },
 }
 
 #[inline]
@@ -38,7 +45,11 @@ impl Int {
 
     #[inline]
     pub fn from_i128(width: u32, value: i128) -> Int {
-        if width <= 128 { Int::from_u128(width, value as u128) } else { Int::from_big(width, value) }
+        if width <= 128 {
+            Int::from_u128(width, value as u128)
+        } else {
+            Int::from_big(width, value)
+        }
     }
 
     #[inline]
@@ -423,7 +434,14 @@ mod tests {
         for (a, b) in samples.iter().flat_map(|&a| samples.map(|b| (a, b))) {
             let results = |width| {
                 let (a, b) = (Int::new(width, a), Int::new(width, b));
-                [Some(&a + &b), Some(&a * &b), Some(&a ^ &b), a.sdiv(&b), a.srem(&b), Some(a.ashr(9))]
+                [
+                    Some(&a + &b),
+                    Some(&a * &b),
+                    Some(&a ^ &b),
+                    a.sdiv(&b),
+                    a.srem(&b),
+                    Some(a.ashr(9)),
+                ]
             };
             assert_eq!(results(200).map(|value| Some(value?.zext(100))), results(100));
         }

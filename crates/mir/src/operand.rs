@@ -38,26 +38,61 @@ pub enum Operand {
     /// A bare number, or a `%subreg.` index.
     Imm(i64),
     /// A number with target flags.
-    FlaggedImm { value: i64, flags: u16 },
+    FlaggedImm {
+        value: i64,
+        flags: u16,
+    },
     /// `i32 7`, of at most 64 bits; `value` is sign-extended. See [`crate::Function::int`].
-    Int { width: u32, value: i64 },
+    Int {
+        width: u32,
+        value: i64,
+    },
     WideInt(u32),
     /// See [`crate::Function::float`].
     Float(u32),
     Block(Block),
-    FlaggedBlock { block: Block, flags: u16 },
+    FlaggedBlock {
+        block: Block,
+        flags: u16,
+    },
     /// Fixed objects have negative indices.
     FrameIndex(i32),
-    ConstantPool { index: u32, offset: i64, flags: u16 },
-    TargetIndex { index: u32, offset: i64, flags: u16 },
-    JumpTable { index: u32, flags: u16 },
+    ConstantPool {
+        index: u32,
+        offset: i64,
+        flags: u16,
+    },
+    TargetIndex {
+        index: u32,
+        offset: i64,
+        flags: u16,
+    },
+    JumpTable {
+        index: u32,
+        flags: u16,
+    },
     /// `&memcpy`
-    ExternalSymbol { name: Symbol, offset: i64, flags: u16 },
+    ExternalSymbol {
+        name: Symbol,
+        offset: i64,
+        flags: u16,
+    },
     /// `@name`
-    Global { name: Symbol, offset: i64, flags: u16 },
+    Global {
+        name: Symbol,
+        offset: i64,
+        flags: u16,
+    },
     /// `target` is the text between the parentheses of `blockaddress(...)`.
-    BlockAddress { target: Symbol, offset: i64, flags: u16 },
-    McSymbol { name: Symbol, flags: u16 },
+    BlockAddress {
+        target: Symbol,
+        offset: i64,
+        flags: u16,
+    },
+    McSymbol {
+        name: Symbol,
+        flags: u16,
+    },
     /// One of the target's named register masks.
     RegMask(u32),
     /// The preserved registers, as a list. See [`crate::Function::list`].
@@ -71,7 +106,10 @@ pub enum Operand {
     Predicate(Predicate),
     /// A list of lanes, with -1 for an undefined one.
     ShuffleMask(u32),
-    DebugInstrRef { instruction: u32, operand: u32 },
+    DebugInstrRef {
+        instruction: u32,
+        operand: u32,
+    },
     LaneMask(u64),
 }
 

@@ -131,7 +131,8 @@ impl Predicate {
     }
 
     pub fn compare(self, left: &Int, right: &Int) -> bool {
-        let order = if self.is_signed() { left.signed_cmp(right) } else { left.unsigned_cmp(right) };
+        let order =
+            if self.is_signed() { left.signed_cmp(right) } else { left.unsigned_cmp(right) };
         self.accepts(Some(order))
     }
 }

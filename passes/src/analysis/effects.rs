@@ -62,8 +62,12 @@ impl Context<'_> {
     fn is_removable(&self, inst: Inst) -> bool {
         match self.opcode(inst) {
             op::PHI | op::G_PHI => return true,
-            op::LOCAL_ESCAPE | op::FAKE_USE | op::LIFETIME_START | op::LIFETIME_END => return false,
-            op::EH_LABEL | op::GC_LABEL | op::ANNOTATION_LABEL | op::CFI_INSTRUCTION => return false,
+            op::LOCAL_ESCAPE | op::FAKE_USE | op::LIFETIME_START | op::LIFETIME_END => {
+                return false;
+            }
+            op::EH_LABEL | op::GC_LABEL | op::ANNOTATION_LABEL | op::CFI_INSTRUCTION => {
+                return false;
+            }
             op::INLINEASM | op::INLINEASM_BR | op::JUMP_TABLE_DEBUG_INFO => return false,
             _ => {}
         }
@@ -83,7 +87,9 @@ impl Context<'_> {
         let accesses = self.memory(inst);
         !self.may_store(inst)
             && !accesses.is_empty()
-            && accesses.iter().all(|access| access.is_unordered() && access.flags.contains(constant))
+            && accesses
+                .iter()
+                .all(|access| access.is_unordered() && access.flags.contains(constant))
     }
 
     /// Whether `user` can do the work of `inst` in its own place.
@@ -99,7 +105,8 @@ impl Context<'_> {
         if self.may_load(inst) && same_block {
             let simple = self.memory(inst).first().is_some_and(|access| access.is_simple());
             let mut between = between().enumerate();
-            return between.all(|(n, next)| simple && n < FOLD_DISTANCE && !self.is_load_barrier(next));
+            return between
+                .all(|(n, next)| simple && n < FOLD_DISTANCE && !self.is_load_barrier(next));
         }
         if !same_block && self.info(inst).is(Property::Convergent) {
             return false;

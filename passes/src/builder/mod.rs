@@ -98,9 +98,12 @@ impl Context<'_> {
             return inst;
         };
         match dests {
-            [Dest::Reg(_)] => {
-                self.build_raw(op::COPY, dests, &[self.vreg(existing, 0).into()], InstFlags::empty())
-            }
+            [Dest::Reg(_)] => self.build_raw(
+                op::COPY,
+                dests,
+                &[self.vreg(existing, 0).into()],
+                InstFlags::empty(),
+            ),
             _ => existing,
         }
     }

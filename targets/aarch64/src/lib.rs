@@ -23,6 +23,30 @@ impl Backend for AArch64 {
     }
 
     fn pipeline(&self, level: OptLevel) -> &'static [&'static str] {
-        match level { OptLevel::O0 => &["irtranslator","aarch64-O0-prelegalizer-combiner","localizer","legalizer","aarch64-postlegalizer-lowering","regbankselect","instruction-select","finalize-isel"], _ => &["irtranslator","aarch64-prelegalizer-combiner","localizer","loadstore-opt","legalizer","aarch64-postlegalizer-combiner","aarch64-postlegalizer-lowering","regbankselect","instruction-select","aarch64-post-select-optimize","finalize-isel"], }
+        match level {
+            OptLevel::O0 => &[
+                "irtranslator",
+                "aarch64-O0-prelegalizer-combiner",
+                "localizer",
+                "legalizer",
+                "aarch64-postlegalizer-lowering",
+                "regbankselect",
+                "instruction-select",
+                "finalize-isel",
+            ],
+            _ => &[
+                "irtranslator",
+                "aarch64-prelegalizer-combiner",
+                "localizer",
+                "loadstore-opt",
+                "legalizer",
+                "aarch64-postlegalizer-combiner",
+                "aarch64-postlegalizer-lowering",
+                "regbankselect",
+                "instruction-select",
+                "aarch64-post-select-optimize",
+                "finalize-isel",
+            ],
+        }
     }
 }

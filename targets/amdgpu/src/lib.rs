@@ -23,6 +23,17 @@ impl Backend for AmdGpu {
     }
 
     fn pipeline(&self, _level: OptLevel) -> &'static [&'static str] {
-        &["irtranslator","amdgpu-prelegalizer-combiner","localizer","legalizer","amdgpu-postlegalizer-combiner","amdgpu-global-isel-divergence-lowering","regbankselect","amdgpu-regbank-combiner","instruction-select","finalize-isel"]
+        &[
+            "irtranslator",
+            "amdgpu-prelegalizer-combiner",
+            "localizer",
+            "legalizer",
+            "amdgpu-postlegalizer-combiner",
+            "amdgpu-global-isel-divergence-lowering",
+            "regbankselect",
+            "amdgpu-regbank-combiner",
+            "instruction-select",
+            "finalize-isel",
+        ]
     }
 }

@@ -23,6 +23,24 @@ impl Backend for RiscV {
     }
 
     fn pipeline(&self, level: OptLevel) -> &'static [&'static str] {
-        match level { OptLevel::O0 => &["irtranslator","riscv-O0-prelegalizer-combiner","legalizer","regbankselect","instruction-select","finalize-isel"], _ => &["irtranslator","riscv-prelegalizer-combiner","legalizer","riscv-postlegalizer-combiner","regbankselect","instruction-select","finalize-isel"], }
+        match level {
+            OptLevel::O0 => &[
+                "irtranslator",
+                "riscv-O0-prelegalizer-combiner",
+                "legalizer",
+                "regbankselect",
+                "instruction-select",
+                "finalize-isel",
+            ],
+            _ => &[
+                "irtranslator",
+                "riscv-prelegalizer-combiner",
+                "legalizer",
+                "riscv-postlegalizer-combiner",
+                "regbankselect",
+                "instruction-select",
+                "finalize-isel",
+            ],
+        }
     }
 }

@@ -198,7 +198,8 @@ impl Function {
         let old = self.operand(inst, index);
         let slot = self.insts[inst].operands.start as usize + index;
         let operand = self.mark_debug_use(inst, operand);
-        if self.is_erased(inst) || (old.as_reg(), old.is_def()) == (operand.as_reg(), operand.is_def())
+        if self.is_erased(inst)
+            || (old.as_reg(), old.is_def()) == (operand.as_reg(), operand.is_def())
         {
             self.operands[slot] = operand;
         } else {

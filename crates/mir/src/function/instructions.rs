@@ -63,7 +63,7 @@ impl Function {
     }
 
     #[inline]
-    pub fn info(&self, inst: Inst) -> OpcodeInfo {
+    pub fn info(&self, inst: Inst) -> OpcodeInfo<'static> {
         self.facts().opcode(self.opcode(inst))
     }
 

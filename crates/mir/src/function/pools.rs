@@ -17,7 +17,8 @@ pub(super) struct Pools {
 impl Function {
     pub fn intern(&mut self, text: &str) -> Symbol {
         let strings = &mut self.pools.strings;
-        let index = strings.get_index_of(text).unwrap_or_else(|| strings.insert_full(text.into()).0);
+        let index =
+            strings.get_index_of(text).unwrap_or_else(|| strings.insert_full(text.into()).0);
         Symbol::from_u32(index as u32)
     }
 
@@ -28,7 +29,9 @@ impl Function {
     /// The operand of a `G_CONSTANT` of this value.
     pub fn int_operand(&mut self, value: &Int) -> Operand {
         match value.to_i64() {
-            Some(small) if value.width() <= 64 => Operand::Int { width: value.width(), value: small },
+            Some(small) if value.width() <= 64 => {
+                Operand::Int { width: value.width(), value: small }
+            }
             _ => Operand::WideInt(self.pools.wide_ints.insert_full(value.clone()).0 as u32),
         }
     }

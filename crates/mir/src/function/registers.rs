@@ -141,7 +141,9 @@ impl Function {
     /// The instructions that use `reg`; one that uses it twice in a row comes once.
     pub fn users(&self, reg: VReg) -> impl Iterator<Item = Inst> + '_ {
         let mut previous = None;
-        self.uses(reg).map(|each| each.inst).filter(move |&inst| previous.replace(inst) != Some(inst))
+        self.uses(reg)
+            .map(|each| each.inst)
+            .filter(move |&inst| previous.replace(inst) != Some(inst))
     }
 
     /// Without debug uses.

@@ -1,0 +1,1 @@
+//! Compares the engine with a plain definition of POSIX matching.

@@ -103,7 +103,7 @@ enum DumpRequest {
 pub fn main(words: &[OsString]) -> ExitCode {
     let arguments = match parse_arguments(words) {
         Ok(arguments) => arguments,
-        Err(error) => return report_usage(&error),
+        Err(error) => return report_usage(words.first().map(Path::new), &error),
     };
     if let Some(shell) = arguments.completions {
         return status_of_output(print_completions(shell, Arguments::command()));
@@ -232,12 +232,14 @@ fn usage_error(message: &str) -> clap::Error {
     clap::Error::raw(ErrorKind::Format, format!("{message}\n"))
 }
 
-fn report_usage(error: &clap::Error) -> ExitCode {
+/// Names the program as it was called, which may be through a link named `FileCheck`.
+fn report_usage(program: Option<&Path>, error: &clap::Error) -> ExitCode {
     let text = error.render().to_string();
     if !error.use_stderr() {
         return status_of_output(write_stdout(text.as_bytes()));
     }
-    write_stderr(format!("rfilecheck: {}", text.trim_start_matches("error: ")));
+    let name = program.and_then(Path::file_name).unwrap_or("rfilecheck".as_ref()).display();
+    write_stderr(format!("{name}: {}", text.trim_start_matches("error: ")));
     ExitCode::FAILURE
 }
 

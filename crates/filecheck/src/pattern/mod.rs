@@ -108,6 +108,12 @@ impl<'a> Finder<'a> {
         if !problems.is_empty() {
             return Err(problems);
         }
+        // As in FileCheck, so that `-DNAME=` can turn off a `CHECK-NOT: [[NAME]]`.
+        let is_void =
+            |element: &Element<'_>| matches!(element, Element::Literal(l) if l.is_empty());
+        if pattern.definitions.is_empty() && self.elements.iter().all(is_void) {
+            return Ok(None);
+        }
         let split = match self.searcher.find(&self.elements, &self.input[range.clone()]) {
             Ok(Some(split)) => split,
             Ok(None) => return Ok(None),
@@ -149,7 +155,7 @@ impl<'a> Piece<'a> {
 }
 
 impl<'a> Pattern<'a> {
-    /// Matches the empty text anywhere.
+    /// For a directive that searches for nothing.
     pub fn empty(text: &'a [u8]) -> Self {
         Self { text, pieces: Vec::new(), definitions: Vec::new() }
     }

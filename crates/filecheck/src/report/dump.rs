@@ -99,6 +99,8 @@ pub fn print(
          \nInput was:\n<<<<<<\n",
         input.name, sources.file.name,
     ));
+    // Invisible, but FileCheck's coloured dumps start so, and these compare equal to them.
+    printer.paint(color::BOLD, "");
     let markers_on = |lines: Range<usize>| {
         let before = |line| markers.partition_point(|marker| marker.line < line);
         &markers[before(lines.start)..before(lines.end)]
@@ -213,11 +215,18 @@ impl Page<'_> {
         for marker in markers.iter().filter(|m| m.annotation.outcome == Outcome::Matched) {
             is_shaded[marker.columns.clone()].fill(false);
         }
-        let mut bytes = text.iter().map(|&byte| if byte == b'\n' { b' ' } else { byte });
-        for run in is_shaded.chunk_by(PartialEq::eq) {
-            let part: Vec<u8> = bytes.by_ref().take(run.len()).collect();
-            printer.paint(if run[0] { color::ON_CYAN } else { color::BOLD }, part);
+        printer.set_color(color::BOLD);
+        let mut was_shaded = self.shades_unmatched;
+        if was_shaded {
+            printer.set_color(color::ON_CYAN);
         }
+        for (&byte, is_shaded) in text.iter().zip(is_shaded) {
+            if std::mem::replace(&mut was_shaded, is_shaded) != is_shaded {
+                printer.set_color(if is_shaded { color::ON_CYAN } else { color::RESET });
+            }
+            printer.write([if byte == b'\n' { b' ' } else { byte }]);
+        }
+        printer.set_color(color::RESET);
         printer.write("\n");
     }
 }

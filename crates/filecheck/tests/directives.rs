@@ -231,7 +231,7 @@ proptest! {
     }
 
     #[test]
-    fn reporting_never_changes_the_verdict(checks in check_files(), input in "[ab1é \t\r\n]{0,20}") {
+    fn reporting_keeps_the_verdict(checks in check_files(), input in "[ab1é \t\r\n]{0,20}") {
         let quiet = with(|o| o.allow_empty = true);
         let (verbosity, dump) = (Verbosity::Searches, Dump::Always);
         let loud = Options { verbosity, dump, diff: true, color: true, ..quiet.clone() };

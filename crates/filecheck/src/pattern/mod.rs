@@ -80,7 +80,7 @@ impl<'a> Finder<'a> {
         for (definition, (name, range)) in pattern.definitions.iter().zip(&self.captures) {
             let text = &self.input[range.clone()];
             if let Some(format) = definition.format {
-                let too_wide = || vec![Problem::at(*name, "unable to represent numeric value")];
+                let too_wide = || vec![Problem::at(name, "unable to represent numeric value")];
                 self.values.numbers.insert(name, format.read(text).ok_or_else(too_wide)?);
             } else {
                 self.values.strings.insert(name, text);

@@ -23,8 +23,9 @@ impl Regex {
             source: source.to_vec(),
             slot_count: compiler.slot_count,
             has_back_reference: program.iter().any(|i| matches!(i, Instruction::BackReference(_))),
-            can_match_line_end: program.iter().any(|instruction| {
-                matches!(instruction, Instruction::One(set) | Instruction::Any(set) if set.contains(b'\n'))
+            can_match_line_end: program.iter().any(|instruction| match instruction {
+                Instruction::One(set) | Instruction::Any(set) => set.contains(b'\n'),
+                _ => false,
             }),
             program,
         })

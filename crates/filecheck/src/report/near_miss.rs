@@ -71,7 +71,7 @@ mod tests {
         })]
 
         #[test]
-        fn the_band_gives_the_true_distance(a in "[ab]{0,9}", b in "[ab]{0,9}", limit in 0..6_usize) {
+        fn the_band_is_exact(a in "[ab]{0,9}", b in "[ab]{0,9}", limit in 0..6_usize) {
             let expected = Some(strsim::levenshtein(&a, &b)).filter(|&edits| edits <= limit);
             let banded = super::edit_distance(a.as_bytes(), b.as_bytes(), limit, &mut Vec::new());
             prop_assert_eq!(banded, expected);

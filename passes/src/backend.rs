@@ -13,4 +13,9 @@ pub trait Backend: Sync {
 
     /// The names of llc's GlobalISel passes in order, including those that rllc lacks.
     fn pipeline(&self, level: OptLevel) -> &'static [&'static str];
+
+    /// Which generic instructions are legal, and what to do about the others.
+    fn legality(&self) -> crate::legality::Table {
+        |_, _| crate::legality::Action::Unknown
+    }
 }

@@ -8,6 +8,7 @@ mod backend;
 pub mod builder;
 mod constraints;
 mod context;
+pub mod legality;
 mod options;
 mod pass;
 pub mod worklist;

@@ -1,0 +1,105 @@
+//! Which generic instructions a target can select, and what to do about the others.
+//!
+//! A target's table is a plain function from a [`Query`] to an [`Action`]: a `match` on the opcode
+//! and an ordered list of [`Clauses`] for each. The answer depends on nothing but the query and
+//! the subtarget's features.
+
+mod clauses;
+mod query;
+pub mod types;
+
+use rllc_mir::{Inst, Opcode, Subtarget, Type};
+
+pub use clauses::Clauses;
+pub use query::{Access, Query};
+
+use crate::{Context, Stage};
+
+/// A target's legality rules.
+pub type Table = fn(&Query, &Subtarget) -> Action;
+
+/// The next step towards a legal instruction. Those that change a type carry the type index and
+/// its new type.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Action {
+    Legal,
+    /// Compute in wider scalars or elements.
+    WidenScalar(usize, Type),
+    /// Compute in narrower pieces.
+    NarrowScalar(usize, Type),
+    /// Pad the vector.
+    MoreElements(usize, Type),
+    /// Split the vector, into scalars if the new type is one.
+    FewerElements(usize, Type),
+    /// Compute in another type of the same size.
+    Bitcast(usize, Type),
+    /// Express the operation by simpler ones.
+    Lower,
+    Libcall,
+    /// The target's own code decides.
+    Custom,
+    Unsupported,
+    /// The table does not describe this opcode, so nothing follows about its legality.
+    Unknown,
+}
+
+impl Action {
+    pub fn is_legal(self) -> bool {
+        self == Action::Legal
+    }
+
+    pub fn is_legal_or_custom(self) -> bool {
+        matches!(self, Action::Legal | Action::Custom)
+    }
+}
+
+impl Context<'_> {
+    pub fn legality(&self, query: &Query) -> Action {
+        self.pass.backend.legality()(query, &self.subtarget)
+    }
+
+    pub fn legality_of(&self, inst: Inst) -> Action {
+        self.legality(&Query::of(self, inst))
+    }
+
+    pub fn is_before_legalizer(&self) -> bool {
+        self.settings.stage == Stage::BeforeLegalizer
+    }
+
+    /// `types` are in the order of the opcode's type indices.
+    pub fn is_legal(&self, opcode: Opcode, types: &[Type]) -> bool {
+        self.legality(&Query::new(opcode, types)).is_legal()
+    }
+
+    pub fn is_legal_or_custom(&self, opcode: Opcode, types: &[Type]) -> bool {
+        self.legality(&Query::new(opcode, types)).is_legal_or_custom()
+    }
+
+    /// Whether a combine may create this instruction.
+    pub fn is_legal_or_before_legalizer(&self, opcode: Opcode, types: &[Type]) -> bool {
+        self.is_before_legalizer() || self.is_legal(opcode, types)
+    }
+
+    /// Whether the legalizer could do nothing with this instruction.
+    pub fn is_unsupported(&self, opcode: Opcode, types: &[Type]) -> bool {
+        self.legality(&Query::new(opcode, types)) == Action::Unsupported
+    }
+
+    pub fn is_legal_access(
+        &self,
+        opcode: Opcode,
+        types: &[Type],
+        access: impl Into<Access>,
+    ) -> bool {
+        self.legality(&Query::new(opcode, types).with_access(access)).is_legal()
+    }
+
+    pub fn is_legal_access_or_before_legalizer(
+        &self,
+        opcode: Opcode,
+        types: &[Type],
+        access: impl Into<Access>,
+    ) -> bool {
+        self.is_before_legalizer() || self.is_legal_access(opcode, types, access)
+    }
+}

@@ -1,7 +1,7 @@
 //! Runs test/ through rlit's runner, and reports each file as a test.
 
 use std::path::Path;
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
@@ -11,7 +11,11 @@ use rllc_lit::{Runner, Tools, Verdict};
 fn main() -> Result<ExitCode> {
     let own_folder = Path::new(env!("CARGO_BIN_EXE_rlit")).parent().context("no folder")?;
     let tools = Tools { folders: Vec::new(), own_folder: own_folder.to_owned(), llc: None };
-    let runner = Arc::new(Runner::new(tools, Path::new(env!("CARGO_TARGET_TMPDIR")).join("rlit")));
+    let mut runner = Runner::new(tools, Path::new(env!("CARGO_TARGET_TMPDIR")).join("rlit"));
+    if Command::new("python3").arg("--version").output().is_ok() {
+        runner.features.push("python".to_owned());
+    }
+    let runner = Arc::new(runner);
     let tests = rllc_lit::discover(&[Path::new(env!("CARGO_MANIFEST_DIR")).join("test")])?;
     let trials = tests.into_iter().map(|test| {
         let runner = runner.clone();

@@ -15,7 +15,9 @@ def find_rlit() -> Path | None:
     """The rlit on PATH, or else the one that was built last."""
     if installed := shutil.which("rlit"):
         return Path(installed)
-    target = Path(os.environ.get("CARGO_TARGET_DIR") or Path(__file__).resolve().parents[1] / "target")
+    target = Path(
+        os.environ.get("CARGO_TARGET_DIR") or Path(__file__).resolve().parents[1] / "target"
+    )
     return max(target.glob("*/rlit"), key=lambda path: path.stat().st_mtime, default=None)
 
 

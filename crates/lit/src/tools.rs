@@ -2,7 +2,7 @@
 
 use std::env;
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 #[derive(Clone, Debug)]
 pub struct Tools {
@@ -37,7 +37,7 @@ impl Tools {
     pub(crate) fn search_path(&self) -> Option<OsString> {
         let inherited: Vec<_> = env::split_paths(&env::var_os("PATH")?).collect();
         let folders = self.folders.iter().chain([&self.own_folder]).chain(&inherited);
-        env::join_paths(folders.map(PathBuf::as_path).collect::<Vec<&Path>>()).ok()
+        env::join_paths(folders).ok()
     }
 }
 

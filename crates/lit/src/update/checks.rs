@@ -31,12 +31,13 @@ pub struct Layout {
 }
 
 impl Expected {
-    /// The lines to put in the test, none indented by less than `margin`.
+    /// The lines to put in a body whose first line is indented by `margin`.
     pub fn check_lines(&self, prefix: &str, layout: Layout, margin: usize) -> Vec<String> {
         let body = self.body.get(usize::from(!layout.first_label)..).unwrap_or_default();
         let body = &body[body.iter().take_while(|line| line.trim().is_empty()).count()..];
         let depth = body.first().map_or(0, |line| indentation(line));
-        let start = format!("{}; {prefix}", " ".repeat(depth.max(margin)));
+        let indent = if layout.first_label { margin } else { depth.max(margin) };
+        let start = format!("{}; {prefix}", " ".repeat(indent));
         let mut lines = vec![format!("{start}-LABEL: name: {}", self.name)];
         if layout.fixed_stack && !self.fixed_stack.is_empty() {
             lines.push(format!("{start}: fixedStack:"));
@@ -133,7 +134,9 @@ fn definitions(line: &str) -> IResult<&str, (Vec<&str>, &str)> {
     let details = (opt((tag("."), word())), opt((tag(":"), word())), opt(low_level_type));
     let definition = delimited(many0_count(alt((tag("dead "), tag("undef ")))), register, details);
     let flag = terminated(take_while1(|c: char| c.is_ascii_lowercase() || c == '-'), tag(" "));
-    let opcode = verify(word(), |word: &str| word.starts_with(char::is_alphabetic));
+    // LLVM's tests keep the number of a result that is `nneg`.
+    let flag = verify(flag, |flag: &str| flag != "nneg");
+    let opcode = verify(word(), |word: &str| word.starts_with(char::is_uppercase));
     let defined = delimited(space0, separated_list1(tag(", "), definition), tag(" = "));
     (defined, preceded(many0_count(flag), opcode)).parse(line)
 }

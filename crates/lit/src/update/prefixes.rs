@@ -1,5 +1,6 @@
 //! Chooses the prefixes under which a function is checked, so that each RUN line sees one block.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use super::checks::Expected;
@@ -17,8 +18,8 @@ impl RunOutput {
     }
 }
 
-/// The blocks of checks for `function`. A RUN line that has none yet gets one under the first of
-/// its prefixes whose RUN lines all agree.
+/// The blocks of checks for `function`. A RUN line that has none yet gets one under the most
+/// widely shared of its prefixes whose RUN lines all agree.
 pub fn choose<'a>(
     runs: &'a [RunOutput],
     function: &str,
@@ -39,21 +40,23 @@ pub fn choose<'a>(
                     && (!with_fixed_stack || other.fixed_stack == expected.fixed_stack)
             })
         };
-        let mut agreed = run.prefixes.iter().filter(|prefix| users(prefix).all(agrees));
+        let agreed = run.prefixes.iter().filter(|prefix| users(prefix).all(agrees));
         if block_count(run, &blocks) == 0
-            && let Some(prefix) = agreed.next()
+            && let Some(prefix) = agreed.min_by_key(|prefix| Reverse(users(prefix).count()))
         {
             blocks.push((prefix.as_str(), expected));
         }
     }
-    // A later block may serve RUN lines that had one. They would fail on the repeated label, so a
-    // block goes if it is not needed, and otherwise the later one does.
-    for is_needed_block_dropped in [false, true] {
-        for index in (0..blocks.len()).rev() {
-            let mut is_shared = users(blocks[index].0).map(|run| block_count(run, &blocks) > 1);
-            if if is_needed_block_dropped { is_shared.any(|s| s) } else { is_shared.all(|s| s) } {
-                blocks.remove(index);
-            }
+    // A later block may serve RUN lines that had one, and they would fail on the repeated label.
+    // First go the blocks that no RUN line needs; if that is not enough, the later ones.
+    for index in (0..blocks.len()).rev() {
+        if users(blocks[index].0).all(|run| block_count(run, &blocks) > 1) {
+            blocks.remove(index);
+        }
+    }
+    for index in (0..blocks.len()).rev() {
+        if users(blocks[index].0).any(|run| block_count(run, &blocks) > 1) {
+            blocks.remove(index);
         }
     }
 

@@ -38,10 +38,6 @@ pub fn rewrite(
         for (prefix, expected) in blocks {
             let mut block =
                 expected.check_lines(prefix, Layout { first_label, fixed_stack }, margin);
-            let depth = indentation(&block[0]);
-            if first_label && depth > margin {
-                block.iter_mut().for_each(|line| drop(line.drain(..depth - margin)));
-            }
             if !checks.is_empty() {
                 checks.push(format!("{};", " ".repeat(indentation(&block[0]))));
             }

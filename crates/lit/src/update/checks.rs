@@ -124,7 +124,10 @@ fn variable_stem(opcode: &str) -> String {
         "UNMERGE_VALUES" => "UV",
         name => name,
     };
-    if name.ends_with(|c: char| c.is_ascii_digit()) { format!("{name}_") } else { name.to_owned() }
+    // A final digit would run into the number, and `[[SHRUN:` would be a RUN line.
+    let is_ambiguous =
+        name.ends_with(|c: char| c.is_ascii_digit()) || ends_with_keyword(&format!("{name}:"));
+    if is_ambiguous { format!("{name}_") } else { name.to_owned() }
 }
 
 /// The registers and the opcode of an instruction that defines only numbered virtual registers.
@@ -149,6 +152,10 @@ fn is_word_character(character: char) -> bool {
     character.is_ascii_alphanumeric() || character == '_'
 }
 
+fn ends_with_keyword(text: &str) -> bool {
+    KEYWORDS.iter().any(|keyword| text.ends_with(keyword))
+}
+
 /// A pattern that matches `text`, and in which the test runner sees no directive.
 pub fn escape(text: &str) -> String {
     escape_before(text, None)
@@ -161,7 +168,7 @@ fn escape_before(text: &str, mut next: Option<char>) -> String {
     for (index, character) in text.char_indices().rev() {
         let needs_escape = match character {
             '[' | '{' => next == Some(character),
-            ':' | '.' => KEYWORDS.iter().any(|keyword| text[..=index].ends_with(keyword)),
+            ':' | '.' => ends_with_keyword(&text[..=index]),
             _ => false,
         };
         if needs_escape {

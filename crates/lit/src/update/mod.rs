@@ -8,6 +8,8 @@ mod note;
 mod prefixes;
 mod rewrite;
 mod run_line;
+#[cfg(test)]
+mod tests;
 
 use std::fs;
 use std::path::Path;

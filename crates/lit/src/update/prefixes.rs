@@ -27,43 +27,35 @@ pub fn choose<'a>(
     warnings: &mut Vec<String>,
 ) -> Vec<(&'a str, &'a Expected)> {
     let users = |prefix: &'a str| runs.iter().filter(move |run| run.uses(prefix));
-    let block_count = |run: &RunOutput, blocks: &[(&str, &Expected)]| {
-        blocks.iter().filter(|(prefix, _)| run.uses(prefix)).count()
+    let has_block = |run: &RunOutput, blocks: &[(&str, &Expected)]| {
+        blocks.iter().any(|(prefix, _)| run.uses(prefix))
     };
     let printing = || runs.iter().filter_map(|run| Some((run, run.functions.get(function)?)));
 
+    // Those with the fewest prefixes choose first, as the others have more ways to be served.
+    let mut choosers: Vec<_> = printing().collect();
+    choosers.sort_by_key(|(run, _)| run.prefixes.len());
     let mut blocks = Vec::new();
-    for (run, expected) in printing() {
-        let agrees = |other: &RunOutput| {
-            other.functions.get(function).is_some_and(|other| {
+    for (run, expected) in choosers {
+        let can_share = |other: &RunOutput| {
+            let agrees = other.functions.get(function).is_some_and(|other| {
                 other.body == expected.body
                     && (!with_fixed_stack || other.fixed_stack == expected.fixed_stack)
-            })
+            });
+            // A second block would fail on the repeated label.
+            agrees && !has_block(other, &blocks)
         };
-        let agreed = run.prefixes.iter().filter(|prefix| users(prefix).all(agrees));
-        if block_count(run, &blocks) == 0
-            && let Some(prefix) = agreed.min_by_key(|prefix| Reverse(users(prefix).count()))
-        {
+        let usable = run.prefixes.iter().filter(|prefix| users(prefix).all(can_share));
+        if let Some(prefix) = usable.min_by_key(|prefix| Reverse(users(prefix).count())) {
             blocks.push((prefix.as_str(), expected));
         }
     }
-    // A later block may serve RUN lines that had one, and they would fail on the repeated label.
-    // First go the blocks that no RUN line needs; if that is not enough, the later ones.
-    for index in (0..blocks.len()).rev() {
-        if users(blocks[index].0).all(|run| block_count(run, &blocks) > 1) {
-            blocks.remove(index);
-        }
-    }
-    for index in (0..blocks.len()).rev() {
-        if users(blocks[index].0).any(|run| block_count(run, &blocks) > 1) {
-            blocks.remove(index);
-        }
-    }
+    blocks.sort_by_key(|(prefix, _)| runs.iter().position(|run| run.uses(prefix)));
 
     if printing().next().is_none() {
         warnings.push(format!("function '{function}' has no checks: no RUN line prints it"));
     }
-    for (run, _) in printing().filter(|(run, _)| block_count(run, &blocks) == 0) {
+    for (run, _) in printing().filter(|(run, _)| !has_block(run, &blocks)) {
         warnings.push(format!(
             "function '{function}' has no checks for line {}, which conflicts with other RUN \
              lines under {}: give it a prefix of its own",

@@ -4,6 +4,7 @@
 
 mod flags;
 mod float;
+mod flow;
 pub mod frame;
 mod function;
 pub mod header;
@@ -18,6 +19,7 @@ mod types;
 
 pub use flags::{InstFlags, Properties, RegFlags};
 pub use float::{Float, FloatFormat};
+pub use flow::{Dominators, post_order};
 pub use function::{BlockData, Change, Constraint, Extras, Function, Position, Successor, Use};
 pub use ids::{Block, Inst, MetadataId, Reg, Symbol, VReg};
 pub use int::Int;

@@ -2,9 +2,8 @@
 
 mod constants;
 mod effects;
-mod order;
 
-pub use order::post_order;
+pub use rllc_mir::{Dominators, post_order};
 
 /// What the analyses keep between questions.
 #[derive(Default)]

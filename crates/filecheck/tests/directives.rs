@@ -60,6 +60,13 @@ fn variables_carry_texts_and_numbers() {
 }
 
 #[test]
+fn a_wildcard_before_a_repeated_variable_stays_within_the_budget() {
+    let input = format!("{} 1=2\n 3=3", "a".repeat(50_000));
+    let report = check("CHECK: {{.*}} [[X:[0-9]]]=[[X]]", input, &Options::default());
+    assert!(report.passed(), "{report}");
+}
+
+#[test]
 fn options_change_what_matches() {
     let first = "<checks>:1:8";
     tells_apart(&with(|o| o.match_full_lines = true), "CHECK: a b", " a  b ", "a b c", first);

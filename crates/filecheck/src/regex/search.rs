@@ -45,15 +45,12 @@ impl Searcher {
         self.machine.start_search(text.len());
         self.split.resize(elements.len() + 1, 0);
         let anchor = Anchor::choose(elements);
-        let first_independent = elements
-            .iter()
-            .rposition(|element| matches!(element, Element::SameAs(_)))
-            .map_or(0, |last| last + 1);
+        let dependent = dependent_elements(elements);
         let mut from = 0;
         while let Some(starts) = self.next_starts(anchor, text, from) {
             from = starts.end;
             for start in starts {
-                if self.match_at(elements, first_independent, text, start)? {
+                if self.match_at(elements, &dependent, text, start)? {
                     return Ok(Some(&self.best_split));
                 }
             }
@@ -91,11 +88,10 @@ impl Searcher {
         })
     }
 
-    /// From `first_independent` on, what an element can match does not depend on the split so far.
     fn match_at(
         &mut self,
         elements: &[Element<'_>],
-        first_independent: usize,
+        dependent: &Range<usize>,
         text: &[u8],
         start: usize,
     ) -> Result<bool, TooMuchWork> {
@@ -114,7 +110,7 @@ impl Searcher {
                     continue;
                 }
                 Some(Element::Regex(regex)) => {
-                    let memory_key = (index >= first_independent).then_some(index);
+                    let memory_key = (!dependent.contains(&index)).then_some(index);
                     self.ends.clear();
                     self.machine.run(regex, text, position, memory_key, &mut self.ends)?;
                     self.ends.sort_unstable();
@@ -135,6 +131,16 @@ impl Searcher {
         }
         Ok(furthest_end.is_some())
     }
+}
+
+/// The elements from the first that is repeated to the last that repeats one. Within them, whether
+/// the rest can match depends on the split so far, so a position may have to be tried again.
+fn dependent_elements(elements: &[Element<'_>]) -> Range<usize> {
+    let spans = elements.iter().enumerate().filter_map(|(index, element)| match element {
+        &Element::SameAs(earlier) => Some(earlier..index),
+        _ => None,
+    });
+    spans.reduce(|first, later| first.start.min(later.start)..later.end).unwrap_or_default()
 }
 
 /// A literal that every match holds.

@@ -6,6 +6,8 @@ use crate::source::is_blank;
 
 /// How far into the text the guess may lie.
 const MAX_OFFSET: usize = 4096;
+/// How much of a pattern is compared.
+const MAX_LENGTH: usize = 1024;
 /// An edit costs as much as lying this many lines further on.
 const EDIT_COST: usize = 100;
 /// A guess must cost less.
@@ -13,6 +15,7 @@ const COST_LIMIT: usize = 50 * EDIT_COST;
 
 /// The offset of the part of `text` that is most like `wanted`, unless that is the very start.
 pub fn find(wanted: &[u8], text: &[u8]) -> Option<usize> {
+    let wanted = &wanted[..wanted.len().min(MAX_LENGTH)];
     let (mut best, mut best_cost) = (0, COST_LIMIT);
     let mut lines_skipped = 0;
     let mut row = Vec::new();

@@ -18,7 +18,8 @@ def find_rlit() -> Path | None:
     target = Path(
         os.environ.get("CARGO_TARGET_DIR") or Path(__file__).resolve().parents[1] / "target"
     )
-    return max(target.glob("*/rlit"), key=lambda path: path.stat().st_mtime, default=None)
+    builds = (path for path in target.glob("*/rlit") if path.is_file())
+    return max(builds, key=lambda path: path.stat().st_mtime, default=None)
 
 
 def rlit_arguments() -> list[str]:

@@ -182,21 +182,17 @@ fn run_tests(options: &Options, runner: &Runner, tests: &[Test]) -> Result<bool>
     let progress = ProgressBar::new(tests.len() as u64);
     let mut results = Vec::new();
     let mut printed = Ok(());
-    runner.in_parallel(
-        tests,
-        options.jobs(),
-        |test| runner.run(test),
-        |test, outcome| {
-            let is_explained = outcome.verdict.is_failure() || options.show_all;
-            if printed.is_ok() && (is_explained || options.verbose && !options.succinct) {
-                let details = if is_explained { &outcome.output } else { "" };
-                let text = format!("{}: {}\n{details}", outcome.verdict.code(), test.name());
-                printed = progress.suspend(|| write_stdout(text.as_bytes()));
-            }
-            progress.inc(1);
-            results.push((test, outcome));
-        },
-    );
+    let run = |test: &Test| runner.run(test);
+    runner.in_parallel(tests, options.jobs(), run, |test, outcome| {
+        let is_explained = outcome.verdict.is_failure() || options.show_all;
+        if printed.is_ok() && (is_explained || options.verbose && !options.succinct) {
+            let details = if is_explained { &outcome.output } else { "" };
+            let text = format!("{}: {}\n{details}", outcome.verdict.code(), test.name());
+            printed = progress.suspend(|| write_stdout(text.as_bytes()));
+        }
+        progress.inc(1);
+        results.push((test, outcome));
+    });
     progress.finish_and_clear();
     printed?;
 

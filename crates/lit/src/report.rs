@@ -132,6 +132,6 @@ fn seconds(duration: Duration) -> String {
 
 /// Replaces the characters that XML cannot hold, even escaped.
 fn xml_characters(text: &str) -> String {
-    let is_forbidden = |c| matches!(c, '\0'..='\x08' | '\x0b' | '\x0c' | '\x0e'..='\x1f' | '\u{fffe}' | '\u{ffff}');
+    let is_forbidden = |c| !matches!(c, '\t' | '\n' | '\r' | ' '..='\u{fffd}' | '\u{10000}'..);
     text.replace(is_forbidden, "\u{fffd}")
 }

@@ -154,7 +154,8 @@ impl Runner {
                 Status::TimedOut => (Verdict::Timeout, "the time limit was reached".to_owned()),
                 Status::Interrupted => (Verdict::Skipped, "interrupted".to_owned()),
             };
-            return Ok((verdict, format!("{place}: {reason}\n  {command}\n{output}")));
+            let folder = format!("The test began in {}", scratch.display());
+            return Ok((verdict, format!("{place}: {reason}\n  {command}\n{output}{folder}\n")));
         }
         Ok((Verdict::Pass, transcript))
     }

@@ -146,6 +146,9 @@ mod tests {
 
     use super::*;
 
+    const DIRECTIVES: &str =
+        r#"((RUN:|XFAIL:|DEFINE:)(%if |%else|%[{}s]|[ a2é'"\\|&;<>(){}!=]){0,12}\n){1,3}"#;
+
     fn parse(text: &str, source: &str) -> Result<Script, SyntaxError> {
         let (source, scratch) = (Path::new(source), Path::new("/scratch"));
         Script::parse(
@@ -197,9 +200,7 @@ mod tests {
         }
 
         #[test]
-        fn any_text_parses_or_is_refused(
-            text in r#"((RUN:|XFAIL:|DEFINE:)(%if |%else|%[{}s]|[ a2é'"\\|&;<>(){}!=]){0,12}\n){1,3}"#
-        ) {
+        fn any_text_parses_or_is_refused(text in DIRECTIVES) {
             if let Err(error) = parse(&text, "/t") {
                 prop_assert!(error.position.line <= text.lines().count());
             }

@@ -1,4 +1,4 @@
-//! The shell of RUN lines: quotes, globs, pipes, redirections, `&&`, `||` and `;`, but no variables.
+//! The shell of RUN lines: quotes, globs, pipes, redirections, `&&`, `||` and `;`. No variables.
 //!
 //! A pipeline fails if any of its commands does, and none of its processes outlives the deadline.
 

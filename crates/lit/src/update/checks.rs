@@ -55,7 +55,10 @@ impl Expected {
                 // are less indented, down to `.1:`.
                 let is_cut = line.get(..depth).is_some_and(|cut| cut.trim_start() == "bb");
                 let pattern = &line[if is_cut { depth } else { depth.min(indentation(line)) }..];
-                format!("{start}{suffix}: {}", pattern.trim_end())
+                // The pattern for a blank line would match spaces left over at the end of this one.
+                let blank_follows = body.get(index + 1).is_some_and(|next| next.trim().is_empty());
+                let spaces = if blank_follows && line.ends_with(' ') { "{{ +}}" } else { "" };
+                format!("{start}{suffix}: {}{spaces}", pattern.trim_end())
             });
         }
         lines
@@ -112,7 +115,7 @@ impl<'a> Variables<'a> {
 /// The name of the first variable that `opcode` defines. Later ones add a number to it.
 fn variable_stem(opcode: &str) -> String {
     let name = opcode.strip_prefix("G_").unwrap_or(opcode);
-    let name = match name.strip_suffix("_PSEUDO").unwrap_or(name) {
+    let name = match name {
         "CONSTANT" | "FCONSTANT" => "C",
         "EXTRACT_VECTOR_ELT" => "EVEC",
         "GLOBAL_VALUE" => "GV",
@@ -122,6 +125,8 @@ fn variable_stem(opcode: &str) -> String {
         "MERGE_VALUES" => "MV",
         "SHUFFLE_VECTOR" => "SHUF",
         "UNMERGE_VALUES" => "UV",
+        // LLVM's tests call the result of V_MOV_B64_PSEUDO `V_MOV_B`.
+        name if name.ends_with("_PSEUDO") => &name[..7],
         name => name,
     };
     // A final digit would run into the number, and `[[SHRUN:` would be a RUN line.

@@ -1,6 +1,6 @@
 //! Replaces the checks in a test's text. Every other line is kept byte for byte.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use super::checks::Layout;
 use super::functions::{self, Function, indentation};
@@ -49,7 +49,18 @@ pub fn rewrite(
         result.extend(checks.iter().flat_map(|line| [line, newline]));
     }
     result.extend(lines[copied..].iter().copied());
+    warnings.extend(unused_prefixes(&result, runs).map(|prefix| {
+        format!("prefix {prefix} has no checks, which FileCheck needs --allow-unused-prefixes for")
+    }));
     result
+}
+
+fn unused_prefixes<'a>(text: &str, runs: &'a [RunOutput]) -> impl Iterator<Item = &'a String> {
+    let prefixes: BTreeSet<_> = runs.iter().flat_map(|run| &run.prefixes).collect();
+    prefixes.into_iter().filter(move |prefix| {
+        let prefix = HashSet::from([prefix.as_str()]);
+        !text.lines().any(|line| is_check_line(line, &prefix))
+    })
 }
 
 /// The line before which the checks go, and whether they include the first block's label. They

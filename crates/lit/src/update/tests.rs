@@ -45,7 +45,7 @@ fn no_run_line_sees_two_blocks() {
         let has_block = |prefix: &&&str| updated.contains(&format!("{prefix}-LABEL"));
         assert_eq!(prefixes.iter().filter(has_block).count(), 1, "{updated}");
     }
-    assert!(warnings.is_empty(), "{warnings:?}");
+    assert!(!warnings.iter().any(|warning| warning.contains("conflicts")), "{warnings:?}");
 }
 
 proptest! {

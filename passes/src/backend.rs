@@ -2,11 +2,14 @@
 
 use rllc_mir::Target;
 
+use crate::analysis::ValueHooks;
 use crate::{OptLevel, Pass};
 
 pub trait Backend: Sync {
     /// What the reader, printer and verifier need.
     fn target(&self) -> &'static dyn Target;
+
+    fn values(&self) -> &'static dyn ValueHooks;
 
     /// The passes that rllc has for this target.
     fn passes(&self) -> &'static [&'static Pass];

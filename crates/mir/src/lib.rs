@@ -4,6 +4,7 @@
 
 mod flags;
 mod float;
+mod float_math;
 mod flow;
 pub mod frame;
 mod function;
@@ -19,6 +20,7 @@ mod types;
 
 pub use flags::{InstFlags, Properties, RegFlags};
 pub use float::{Float, FloatFormat};
+pub use float_math::Rounding;
 pub use flow::{Dominators, post_order};
 pub use function::{BlockData, Change, Constraint, Extras, Function, Position, Successor, Use};
 pub use ids::{Block, Inst, MetadataId, Reg, Symbol, VReg};

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use crate::Context;
 
 /// How far a chain of copies or casts is followed. Unreachable code can hold a cycle of them.
-const CHAIN_LIMIT: usize = 64;
+pub(super) const CHAIN_LIMIT: usize = 64;
 
 impl Context<'_> {
     /// The definition of `reg`, if it has this opcode.

@@ -1,8 +1,10 @@
 //! The AMDGPU target. Internal to rllc; the `rllc` crate holds the stable API.
 
 mod target;
+mod values;
 
 use rllc_mir::Target;
+use rllc_passes::analysis::ValueHooks;
 use rllc_passes::{Backend, OptLevel, Pass};
 
 pub struct AmdGpu;
@@ -15,6 +17,10 @@ static PASSES: &[&Pass] = &[
 
 impl Backend for AmdGpu {
     fn target(&self) -> &'static dyn Target {
+        &BACKEND
+    }
+
+    fn values(&self) -> &'static dyn ValueHooks {
         &BACKEND
     }
 

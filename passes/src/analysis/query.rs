@@ -1,0 +1,90 @@
+//! The scope of a question about a value: which lanes matter, and how far back it has gone.
+
+use rllc_mir::{Inst, Int, Type, VReg, op};
+use smallvec::SmallVec;
+
+use crate::{Context, OptLevel};
+
+#[derive(Clone, Debug)]
+pub struct Query {
+    /// One bit for each lane of a fixed vector; a single bit for any other type.
+    pub lanes: Int,
+    /// How many more definitions may be looked through.
+    pub(super) reach: u32,
+}
+
+impl Query {
+    /// The same question about an operand of the same shape.
+    pub fn operand(&self) -> Query {
+        self.operand_lanes(self.lanes.clone())
+    }
+
+    /// A question about all of an operand of type `ty`.
+    pub fn whole_operand(&self, ty: Type) -> Query {
+        self.operand_lanes(all_lanes(ty))
+    }
+
+    pub(super) fn operand_lanes(&self, lanes: Int) -> Query {
+        Query { lanes, reach: self.reach.saturating_sub(1) }
+    }
+}
+
+fn all_lanes(ty: Type) -> Int {
+    Int::all_ones(if ty.is_fixed_vector() { ty.lanes() } else { 1 })
+}
+
+impl Context<'_> {
+    /// A question about all lanes of `reg`, with llc's limit on depth.
+    pub fn query(&self, reg: VReg) -> Query {
+        let reach = if self.pass.options.opt_level == OptLevel::O0 { 2 } else { 6 };
+        Query { lanes: all_lanes(self.ty(reg)), reach }
+    }
+
+    /// The register that `reg` is a whole copy of, and its definition. Copies cost no depth.
+    pub(super) fn origin(&self, mut reg: VReg) -> Option<(VReg, Inst)> {
+        for _ in 0..super::constants::CHAIN_LIMIT {
+            let inst = self.def(reg)?;
+            if self.opcode(inst) != op::COPY {
+                return Some((reg, inst));
+            }
+            reg = self.whole_input(inst, 1, self.ty(reg))?;
+        }
+        None
+    }
+
+    /// An operand that is all of a virtual register of type `ty`.
+    pub(super) fn whole_input(&self, inst: Inst, index: usize, ty: Type) -> Option<VReg> {
+        let operand = self.operand(inst, index).as_reg_operand()?;
+        operand.reg.as_virtual().filter(|&reg| operand.subreg.0 == 0 && self.ty(reg) == ty)
+    }
+
+    /// For an instruction that only gathers lanes, the inputs that supply those asked about, each
+    /// with the question to put to it. `None` if a lane is undefined.
+    pub(super) fn lane_sources(
+        &self,
+        inst: Inst,
+        query: &Query,
+    ) -> Option<SmallVec<[(VReg, Query); 2]>> {
+        let part = self.operand_type(inst, 1);
+        if part.is_scalable() {
+            return None;
+        }
+        let part_lanes = part.lanes();
+        let asked = match self.opcode(inst) {
+            op::G_SHUFFLE_VECTOR => {
+                let mask = self.shuffle_mask(self.operand(inst, 3))?;
+                let mut asked = Int::zero(2 * part_lanes);
+                for (_, &source) in (0..).zip(mask).filter(|&(lane, _)| query.lanes.bit(lane)) {
+                    asked = &asked | &Int::one_bit(2 * part_lanes, source.try_into().ok()?);
+                }
+                asked
+            }
+            _ => query.lanes.clone(),
+        };
+        let sources = (0..).zip(self.inputs(inst)).filter_map(|(index, input)| {
+            let lanes = asked.extract(index * part_lanes, part_lanes);
+            (!lanes.is_zero()).then(|| (input, query.operand_lanes(lanes)))
+        });
+        Some(sources.collect())
+    }
+}

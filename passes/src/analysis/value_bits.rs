@@ -1,0 +1,217 @@
+//! The known bits of a register, found by walking back through its definitions.
+//!
+//! Which opcodes are understood, and how deep the walk goes, decide which combines fire, so both
+//! are exactly llc's. For a vector the answer holds of every lane asked about.
+
+use rllc_mir::{Inst, Int, VReg, op};
+
+use super::{BooleanContents, ConstantRange, KnownBits, Query};
+use crate::Context;
+
+impl Context<'_> {
+    pub fn known_bits(&self, reg: VReg) -> KnownBits {
+        self.known_bits_in(reg, &self.query(reg))
+    }
+
+    /// Whether the bits of `mask` are known to be zero in `reg`.
+    pub fn are_bits_zero(&self, reg: VReg, mask: &Int) -> bool {
+        mask.is_subset_of(&self.known_bits(reg).zeros)
+    }
+
+    pub fn known_bits_in(&self, reg: VReg, query: &Query) -> KnownBits {
+        let width = self.ty(reg).element_bits();
+        if width > 0
+            && query.reach > 0
+            && let Some((reg, inst)) = self.origin(reg)
+            && let Some(known) = self.bits_of_result(inst, reg, query)
+        {
+            return known;
+        }
+        KnownBits::unknown(width.max(1))
+    }
+
+    /// The alignment in bytes that a pointer is known to have.
+    pub fn known_alignment(&self, reg: VReg) -> u64 {
+        let Some((_, inst)) = self.origin(reg) else { return 1 };
+        match self.opcode(inst) {
+            op::G_ASSERT_ALIGN => self.operand(inst, 2).as_imm().map_or(1, |bytes| bytes as u64),
+            op::G_FRAME_INDEX => self.frame_object_alignment(inst).unwrap_or(1),
+            _ => self.pass.backend.values().alignment(self, inst),
+        }
+    }
+
+    fn frame_object_alignment(&self, _inst: Inst) -> Option<u64> {
+        None
+    }
+
+    /// The ranges that a load's `!range` allows for each lane in memory.
+    pub(super) fn loaded_ranges(&self, _load: Inst) -> Vec<ConstantRange> {
+        Vec::new()
+    }
+
+    fn bits_of_result(&self, inst: Inst, reg: VReg, query: &Query) -> Option<KnownBits> {
+        let (opcode, ty) = (self.opcode(inst), self.ty(reg));
+        let width = ty.element_bits();
+        let deeper = query.operand();
+        let input = |index| self.known_bits_in(self.vreg(inst, index), &deeper);
+        let immediate = || self.operand(inst, 2).as_imm();
+        let hooks = self.pass.backend.values();
+        Some(match opcode {
+            op::G_CONSTANT => KnownBits::constant(&self.int(self.operand(inst, 1))?),
+            op::G_FRAME_INDEX => KnownBits::aligned(width, self.frame_object_alignment(inst)?)
+                .cleared(&Int::high_bits(width, hooks.frame_address_leading_zeros(self))),
+            op::G_ASSERT_ALIGN => KnownBits::aligned(width, immediate()? as u64),
+            op::G_PHI | op::PHI => {
+                let incoming = (1..self.operands(inst).len()).step_by(2).map(|index| {
+                    let source = self.whole_input(inst, index, ty);
+                    source.map_or(KnownBits::unknown(width), |_| input(index))
+                });
+                KnownBits::any_of(incoming)?
+            }
+            op::G_SELECT => KnownBits::any_of([3, 2].into_iter().map(input))?,
+
+            op::G_PTR_ADD | op::G_INTTOPTR | op::G_PTRTOINT if ty.is_vector() => return None,
+            op::G_PTR_ADD if !self.is_integral_pointer(ty) => return None,
+            op::G_PTR_ADD => &input(1) + &input(2).anyext(width),
+            op::G_ADD => &input(1) + &input(2),
+            op::G_SUB => &input(1) - &input(2),
+            op::G_MUL => &input(1) * &input(2),
+            op::G_AND => &input(1) & &input(2),
+            op::G_OR => &input(1) | &input(2),
+            op::G_XOR => &input(1) ^ &input(2),
+            op::G_UMULH | op::G_SMULH => input(1).multiply_high(&input(2), opcode == op::G_SMULH),
+            op::G_SMIN => input(1).smin(&input(2)),
+            op::G_SMAX => input(1).smax(&input(2)),
+            op::G_UMIN => input(1).umin(&input(2)),
+            op::G_UMAX => input(1).umax(&input(2)),
+            op::G_SHL => input(1).shl(&input(2)),
+            op::G_LSHR => input(1).lshr(&input(2)),
+            op::G_ASHR => input(1).ashr(&input(2)),
+            op::G_UBFX | op::G_SBFX => {
+                input(1).bit_field(&input(2), &input(3), opcode == op::G_SBFX)
+            }
+            op::G_ABS => {
+                let sign_bits = self.sign_bits_in(self.vreg(inst, 1), &deeper);
+                input(1).abs().cleared(&Int::high_bits(width, sign_bits - 1))
+            }
+            op::G_BSWAP => input(1).rearranged(Int::swap_bytes),
+            op::G_BITREVERSE => input(1).rearranged(Int::reverse_bits),
+            op::G_CTPOP => KnownBits::at_most(width, input(1).max().count_ones().into()),
+            op::G_CTLZ | op::G_CTLZ_ZERO_UNDEF => {
+                KnownBits::at_most(width, input(1).min().leading_zeros().into())
+            }
+
+            op::G_ZEXT | op::G_TRUNC | op::G_INTTOPTR | op::G_PTRTOINT => input(1).zext(width),
+            op::G_SEXT => input(1).sext(width),
+            op::G_ANYEXT => input(1).anyext(width),
+            op::G_SEXT_INREG | op::G_ASSERT_SEXT => input(1).zext(immediate()? as u32).sext(width),
+            op::G_ASSERT_ZEXT => input(1).zext(immediate()? as u32).zext(width),
+            op::G_LOAD | op::G_SEXTLOAD | op::G_ZEXTLOAD => self.bits_of_load(inst, reg)?,
+
+            op::G_ICMP | op::G_FCMP if ty.is_vector() => return None,
+            op::G_ICMP | op::G_FCMP => self.bits_of_boolean(reg, opcode == op::G_FCMP)?,
+            _ if self.is_overflow_flag(inst, reg) => self.bits_of_boolean(reg, false)?,
+            op::G_UADDO | op::G_SADDO => &input(2) + &input(3),
+            op::G_UADDE | op::G_SADDE => {
+                let carry = input(4).zext(1).as_constant().map(|carry| carry.is_one());
+                input(2).add_with_carry(&input(3), carry)
+            }
+
+            op::G_MERGE_VALUES => {
+                let part_width = self.operand_type(inst, 1).bits();
+                (0..).zip(self.inputs(inst)).fold(
+                    KnownBits::unknown(width),
+                    |whole, (index, part)| {
+                        whole.insert(index * part_width, &self.known_bits_in(part, &deeper))
+                    },
+                )
+            }
+            op::G_UNMERGE_VALUES => self.bits_of_part(inst, reg, query)?,
+            op::G_BUILD_VECTOR | op::G_CONCAT_VECTORS | op::G_SHUFFLE_VECTOR => {
+                let sources = self.lane_sources(inst, query)?.into_iter();
+                KnownBits::any_of(
+                    sources.map(|(source, query)| self.known_bits_in(source, &query)),
+                )?
+            }
+            op::G_SPLAT_VECTOR => input(1).zext(width),
+            op::G_EXTRACT_VECTOR_ELT => {
+                let vector = self.vreg(inst, 1);
+                let lanes = Some(self.ty(vector)).filter(|ty| ty.is_fixed_vector())?.lanes();
+                let asked = match self.direct_constant(self.vreg(inst, 2)).map(|i| i.at_most(lanes))
+                {
+                    Some(index) if index < lanes => Int::one_bit(lanes, index),
+                    _ => Int::all_ones(lanes),
+                };
+                self.known_bits_in(vector, &query.operand_lanes(asked)).anyext(width)
+            }
+            _ => hooks.known_bits(self, inst, reg, query)?,
+        })
+    }
+
+    /// Whether `reg` is the second result of arithmetic that reports overflow.
+    pub(super) fn is_overflow_flag(&self, inst: Inst, reg: VReg) -> bool {
+        matches!(
+            self.opcode(inst),
+            op::G_UADDO
+                | op::G_SADDO
+                | op::G_UADDE
+                | op::G_SADDE
+                | op::G_USUBO
+                | op::G_SSUBO
+                | op::G_USUBE
+                | op::G_SSUBE
+                | op::G_UMULO
+                | op::G_SMULO
+        ) && self.vreg(inst, 1) == reg
+    }
+
+    fn bits_of_boolean(&self, reg: VReg, is_float: bool) -> Option<KnownBits> {
+        let ty = self.ty(reg);
+        (self.boolean_contents(ty.is_vector(), is_float) == BooleanContents::ZeroOrOne)
+            .then(|| KnownBits::at_most(ty.element_bits(), 1))
+    }
+
+    fn bits_of_load(&self, load: Inst, reg: VReg) -> Option<KnownBits> {
+        let ty = self.ty(reg);
+        let stored_width = Some(self.memory(load).first()?.ty.element_bits()).filter(|&n| n > 0)?;
+        let stored = KnownBits::any_of(self.loaded_ranges(load).iter().map(|r| r.known_bits()))
+            .unwrap_or_else(|| KnownBits::unknown(stored_width));
+        match self.opcode(load) {
+            op::G_LOAD => Some(stored.anyext(ty.element_bits())),
+            _ if ty.is_vector() => None,
+            op::G_SEXTLOAD => Some(stored.sext(ty.bits())),
+            _ => Some(stored.zext(ty.bits())),
+        }
+    }
+
+    fn bits_of_part(&self, unmerge: Inst, part: VReg, query: &Query) -> Option<KnownBits> {
+        let source = self.inputs(unmerge).next()?;
+        let (ty, source_type) = (self.ty(part), self.ty(source));
+        let index = self.results(unmerge).position(|result| result == part)? as u32;
+        if source_type.is_fixed_vector() && source_type.element() == ty.element() {
+            let lanes = query.lanes.zext(source_type.lanes()).shl(index * ty.lanes());
+            Some(self.known_bits_in(source, &query.operand_lanes(lanes)))
+        } else if source_type.is_vector() || ty.is_vector() {
+            None
+        } else {
+            Some(self.known_bits_in(source, &query.operand()).extract(index * ty.bits(), ty.bits()))
+        }
+    }
+
+    /// Whether exactly one bit is set in every lane, unless the value is poison.
+    pub fn is_known_power_of_two(&self, reg: VReg) -> bool {
+        let Some(inst) = self.def_through_copies(reg) else { return false };
+        let width = self.ty(reg).element_bits();
+        let shifts =
+            |bit| self.direct_constant(self.vreg(inst, 1)) == Some(Int::one_bit(width, bit));
+        match self.opcode(inst) {
+            op::G_SHL if shifts(0) => true,
+            op::G_LSHR if shifts(width - 1) => true,
+            op::G_BUILD_VECTOR => self.inputs(inst).all(|lane| self.is_known_power_of_two(lane)),
+            op::G_BUILD_VECTOR_TRUNC => self.inputs(inst).all(|lane| {
+                self.direct_constant(lane).is_some_and(|value| value.zext(width).is_power_of_two())
+            }),
+            _ => self.known_bits(reg).as_constant().is_some_and(|value| value.is_power_of_two()),
+        }
+    }
+}

@@ -14,6 +14,11 @@ pub trait Backend: Sync {
     /// The passes that rllc has for this target.
     fn passes(&self) -> &'static [&'static Pass];
 
+    /// What the legalizer needs beyond the legality table; `None` if the target lacks that pass.
+    fn legalizer(&self) -> Option<&'static dyn crate::legalizer::LegalizerHooks> {
+        None
+    }
+
     /// The names of llc's GlobalISel passes in order, including those that rllc lacks.
     fn pipeline(&self, level: OptLevel) -> &'static [&'static str];
 

@@ -9,6 +9,7 @@ pub mod builder;
 mod constraints;
 mod context;
 pub mod legality;
+pub mod legalizer;
 mod options;
 mod pass;
 pub mod worklist;

@@ -1,0 +1,79 @@
+//! Replacing an instruction by a call to the C library or the compiler's runtime.
+
+mod sequence;
+mod tail;
+
+use rllc_mir::{Opcode, Operand, PhysReg, Type, VReg, op};
+
+pub use sequence::call_library;
+
+use super::Outcome;
+use crate::Context;
+
+/// An argument or a result.
+#[derive(Clone, Copy, Debug)]
+pub struct CallValue {
+    pub reg: VReg,
+    /// Low-level types do not say, but calling conventions care.
+    pub is_float: bool,
+    /// How a value fills a wider register.
+    pub extension: Opcode,
+}
+
+impl CallValue {
+    /// An integer or a pointer.
+    pub fn integer(reg: VReg) -> CallValue {
+        CallValue { reg, is_float: false, extension: op::G_ANYEXT }
+    }
+
+    pub fn float(reg: VReg) -> CallValue {
+        CallValue { is_float: true, ..CallValue::integer(reg) }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct LibraryCall<'a> {
+    pub name: &'a str,
+    pub arguments: &'a [CallValue],
+    pub result: Option<CallValue>,
+    /// The function returns its first argument, as `memcpy` does.
+    pub returns_first_argument: bool,
+    /// The call does all the root's work, so it can also stand for a return that follows.
+    pub may_be_tail_call: bool,
+}
+
+/// The registers that hold one value, lowest part first.
+#[derive(Clone, Copy, Debug)]
+pub struct Location {
+    pub registers: &'static [PhysReg],
+    /// The type of each register.
+    pub ty: Type,
+}
+
+/// A target's C calling convention, as far as library calls need it: they pass few values, and
+/// so none on the stack.
+pub trait CallingConvention: Sync {
+    /// Where these arguments go. A result goes where it would as the only argument.
+    fn assign(&self, cx: &Context<'_>, values: &[CallValue]) -> Outcome<Vec<Location>>;
+
+    /// The opcodes that open and close a call sequence.
+    fn frame_opcodes(&self) -> [Opcode; 2];
+
+    /// Whether this function may leave by jumping to a library function.
+    fn allows_tail_call(&self, _cx: &Context<'_>) -> bool {
+        false
+    }
+
+    /// The opcode and explicit operands of the call itself.
+    fn call_instruction(
+        &self,
+        cx: &mut Context<'_>,
+        call: &LibraryCall<'_>,
+        is_tail_call: bool,
+    ) -> (Opcode, Vec<Operand>);
+
+    /// Whether the target's libraries have this function, which not all do.
+    fn has_function(&self, _cx: &Context<'_>, _name: &str) -> bool {
+        true
+    }
+}

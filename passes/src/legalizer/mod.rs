@@ -1,0 +1,67 @@
+//! The `legalizer` pass: rewrites generic instructions until the target's table calls each legal.
+//!
+//! The table names one [`Action`] at a time. The modules `widen`, `narrow`, `elements`, `bitcast`,
+//! `lower` and `calls` each carry out one kind of action: they edit the simple cases in place and
+//! hand the rest to the module of the opcode's family. Lowerings that are plain rewrites are rules,
+//! in `rules/lower/`.
+//!
+//! An action joins its new types to the old ones with *artifacts*: extensions, truncations, merges
+//! and unmerges. Most meet their inverse once the neighbours are legal too, and cancel.
+//!
+//! Every function here that returns an [`Outcome`] works on the context's root. It either edits
+//! the root, or defines its results anew and ends with [`replaced`].
+
+mod calls;
+mod hooks;
+pub mod operands;
+pub mod pieces;
+
+use rllc_mir::{Operand, VReg};
+
+pub use calls::{CallValue, CallingConvention, LibraryCall, Location, call_library};
+pub use hooks::LegalizerHooks;
+
+use crate::legality::Action;
+use crate::Context;
+
+/// The action does not apply to this instruction.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Unable;
+
+pub type Outcome<T = ()> = Result<T, Unable>;
+
+/// Carries out any action on the root, whatever the table says.
+pub fn apply(cx: &mut Context<'_>, action: Action) -> Outcome {
+    match action {
+        Action::Legal => Ok(()),
+        Action::Custom => hooks(cx).custom(cx),
+        _ => Err(Unable),
+    }
+}
+
+pub fn require(condition: bool) -> Outcome {
+    if condition { Ok(()) } else { Err(Unable) }
+}
+
+/// Erases the root, whose work new instructions have taken over.
+pub fn replaced(cx: &mut Context<'_>) -> Outcome {
+    cx.erase_root();
+    Ok(())
+}
+
+/// The root's first `N` virtual registers, results first.
+#[track_caller]
+pub fn registers<const N: usize>(cx: &Context<'_>) -> [VReg; N] {
+    let mut registers = cx.operands(cx.root).iter().copied().filter_map(Operand::as_vreg);
+    std::array::from_fn(|_| registers.next().expect("the verifier has counted the operands"))
+}
+
+/// The root's operand `index`, which is a bare number.
+pub fn immediate(cx: &Context<'_>, index: usize) -> Outcome<u32> {
+    let value = cx.operand(cx.root, index).as_imm().ok_or(Unable)?;
+    u32::try_from(value).map_err(|_| Unable)
+}
+
+fn hooks(cx: &Context<'_>) -> &'static dyn LegalizerHooks {
+    cx.pass.backend.legalizer().expect("only a target with hooks lists the legalizer")
+}

@@ -30,7 +30,7 @@ pub use module::Module;
 pub use operand::{Operand, RegOperand};
 pub use predicate::Predicate;
 pub use rllc_facts::{
-    Facts, Feature, Intrinsic, Opcode, PhysReg, RegBank, RegClass, SubReg, intrinsic, op,
+    Facts, Feature, Intrinsic, Opcode, PhysReg, Property, RegBank, RegClass, SubReg, intrinsic, op,
 };
 pub use target::{Subtarget, Target};
 pub use types::Type;

@@ -1,0 +1,184 @@
+//! One lane of the operations on floats: their NaNs, signed zeros and fast-math flags.
+
+use rllc_mir::{InstFlags, Int, Opcode, op};
+
+use super::soft_float::{Format, Rounding};
+use super::{Evaluator, Lane, Operation};
+use crate::term::{Choice, Term};
+
+/// These let a rewrite change the result by an amount that nobody has defined.
+const APPROXIMATE: InstFlags =
+    InstFlags::REASSOC.union(InstFlags::CONTRACT).union(InstFlags::ARCP).union(InstFlags::AFN);
+
+fn rounding(opcode: Opcode) -> Option<Rounding> {
+    Some(match opcode {
+        op::G_FRINT | op::G_FNEARBYINT | op::G_INTRINSIC_ROUNDEVEN => Rounding::NearestEven,
+        op::G_INTRINSIC_ROUND => Rounding::NearestAway,
+        op::G_INTRINSIC_TRUNC => Rounding::TowardZero,
+        op::G_FFLOOR => Rounding::Down,
+        op::G_FCEIL => Rounding::Up,
+        _ => return None,
+    })
+}
+
+/// When `x` breaks the promise of `nnan` or `ninf`.
+fn breaks_promise(operation: &Operation, x: Term) -> Term {
+    let Some(format) = Format::of_width(x.width()) else { return Term::FALSE };
+    operation.flags.has(InstFlags::NNAN) & format.is_nan(x)
+        | operation.flags.has(InstFlags::NINF) & format.is_infinite(x)
+}
+
+impl Evaluator {
+    pub(super) fn float(&mut self, operation: &Operation, operands: &[Term]) -> Option<Lane> {
+        let (opcode, width) = (operation.opcode, operation.width());
+        if let (op::G_SITOFP | op::G_UITOFP, &[a]) = (opcode, operands) {
+            let bits = Format::of_width(width)?.convert_integer(a, opcode == op::G_SITOFP);
+            let is_negative = (opcode == op::G_UITOFP).then(|| a.sign()).unwrap_or(Term::FALSE);
+            return Some(Lane { bits, poison: operation.flags.has(InstFlags::NNEG) & is_negative });
+        }
+        let format = Format::of_width(operands.first()?.width())?;
+        let floats = if opcode == op::G_FLDEXP { &operands[..1] } else { operands };
+        let lane = match self.float_to_integer(operation, format, operands) {
+            Some(lane) => lane,
+            None => {
+                let exact = self
+                    .select_bits(opcode, format, operands)
+                    .or_else(|| self.float_arithmetic(operation, format, operands))?;
+                let bits = self.loosen(operation, exact);
+                Lane { bits, poison: breaks_promise(operation, bits) }
+            }
+        };
+        Some(lane.poison_if(Term::any(floats.iter().map(|&x| breaks_promise(operation, x)))))
+    }
+
+    /// Applies the flags that permit other results than the exact one.
+    fn loosen(&mut self, operation: &Operation, exact: Term) -> Term {
+        let is_tested = self.inputs.is_some() && self.side == Choice::SOURCE;
+        if is_tested && operation.flags.has(APPROXIMATE) == Term::TRUE {
+            return self.opaque("an approximate float operation", &[], exact.width());
+        }
+        let magnitude = exact.zext(exact.width() - 1);
+        match operation.flags.has(InstFlags::NSZ) & magnitude.is_zero() {
+            Term::FALSE => exact,
+            is_open => is_open.select(self.choose(1), exact.sign()).concat(magnitude),
+        }
+    }
+
+    fn float_to_integer(
+        &mut self,
+        operation: &Operation,
+        format: Format,
+        operands: &[Term],
+    ) -> Option<Lane> {
+        let (opcode, ty, width) = (operation.opcode, operation.results[0], operation.width());
+        let signed = matches!(opcode, op::G_FPTOSI | op::G_FPTOSI_SAT);
+        let plain: Vec<Term> = operands.iter().map(|&x| self.plain_float(x)).collect();
+        Some(match (opcode, &plain[..]) {
+            (op::G_FCMP, &[a, b]) => {
+                let accepted = operation.predicate().filter(|p| p.is_float())? as u8;
+                let outcomes = (0..).zip(format.compare(a, b));
+                let holds = outcomes.filter(|(bit, _)| accepted >> bit & 1 == 1).map(|(_, is)| is);
+                self.boolean(Term::any(holds), ty).into()
+            }
+            (op::G_FPTOSI | op::G_FPTOUI, &[a]) => {
+                let (bits, fits) = format.to_integer(a, Rounding::TowardZero, width, signed);
+                Lane { bits, poison: !fits }
+            }
+            (op::G_FPTOSI_SAT | op::G_FPTOUI_SAT, &[a]) => {
+                let (bits, fits) = format.to_integer(a, Rounding::TowardZero, width, signed);
+                let lowest = Term::from(Int::high_bits(width, signed.into()));
+                let limit = format.is_nan(a).select(bits.like(0), a.sign().select(lowest, !lowest));
+                fits.select(bits, limit).into()
+            }
+            (
+                op::G_LROUND | op::G_LLROUND | op::G_INTRINSIC_LRINT | op::G_INTRINSIC_LLRINT,
+                &[a],
+            ) => {
+                let ties_away = matches!(opcode, op::G_LROUND | op::G_LLROUND);
+                let rounding =
+                    if ties_away { Rounding::NearestAway } else { Rounding::NearestEven };
+                let (bits, fits) = format.to_integer(a, rounding, width, true);
+                fits.select(bits, self.choose(width)).into()
+            }
+            (op::G_IS_FPCLASS, _) => {
+                let mask = operation.number()?;
+                let classes = (0..).zip(format.classes(operands[0]));
+                self.boolean(Term::any(classes.map(|(bit, is)| mask.bit(bit) & is)), ty).into()
+            }
+            _ => return None,
+        })
+    }
+
+    /// The operations that pass on the bits of an operand, even of a NaN.
+    fn select_bits(&mut self, opcode: Opcode, format: Format, operands: &[Term]) -> Option<Term> {
+        let (a, b) = match (opcode, operands) {
+            (op::G_FNEG, &[a]) => return Some(format.negate(a)),
+            (op::G_FABS, &[a]) => return Some(format.magnitude(a).zext(a.width())),
+            (op::G_FCOPYSIGN, &[a, b]) => return Some(b.sign().concat(format.magnitude(a))),
+            (_, &[a, b]) => (a, b),
+            _ => return None,
+        };
+        let a_is_better = match opcode {
+            op::G_FMINNUM | op::G_FMINNUM_IEEE | op::G_FMINIMUM | op::G_FMINIMUMNUM => {
+                format.precedes(a, b)
+            }
+            op::G_FMAXNUM | op::G_FMAXNUM_IEEE | op::G_FMAXIMUM | op::G_FMAXIMUMNUM => {
+                format.precedes(b, a)
+            }
+            _ => return None,
+        };
+        let (a_is_nan, b_is_nan) = (format.is_nan(a), format.is_nan(b));
+        let nan_wins = matches!(opcode, op::G_FMINIMUM | op::G_FMAXIMUM);
+        let zeros_tie = Term::from(matches!(opcode, op::G_FMINNUM | op::G_FMAXNUM));
+        let is_tie = a_is_nan & b_is_nan | zeros_tie & format.is_zero(a) & format.is_zero(b);
+        let takes_a =
+            (a_is_nan | b_is_nan).select([b_is_nan, a_is_nan][usize::from(nan_wins)], a_is_better);
+        let result = is_tie.select(self.choose(1), takes_a).select(a, b);
+        Some(match opcode {
+            op::G_FMINNUM_IEEE | op::G_FMAXNUM_IEEE => {
+                let signals = format.is_signalling(a) | format.is_signalling(b);
+                signals.select(format.quieted(format.nan_from(self.choose(a.width()))), result)
+            }
+            _ => result,
+        })
+    }
+
+    /// `x` with the default NaN for an open one, for a use that ignores which NaN it is.
+    fn plain_float(&self, x: Term) -> Term {
+        self.plain_floats.get(&x).copied().unwrap_or(x)
+    }
+
+    fn float_arithmetic(
+        &mut self,
+        operation: &Operation,
+        format: Format,
+        operands: &[Term],
+    ) -> Option<Term> {
+        let to = Format::of_width(operation.width())?;
+        let plain: Vec<Term> = operands.iter().map(|&x| self.plain_float(x)).collect();
+        let result = match (operation.opcode, &plain[..]) {
+            (op::G_FADD, &[a, b]) => format.add(a, b),
+            (op::G_FSUB, &[a, b]) => format.add(a, format.negate(b)),
+            (op::G_FMUL, &[a, b]) => format.multiply(a, b),
+            (op::G_FDIV, &[a, b]) => format.divide(a, b),
+            (op::G_FREM, &[a, b]) => format.remainder(a, b)?,
+            (op::G_FMA, &[a, b, c]) => format.fused_multiply_add(a, b, c),
+            (op::G_FMAD, &[a, b, c]) => format.add(format.multiply(a, b), c),
+            (op::G_FSQRT, &[a]) => format.square_root(a),
+            (op::G_FLDEXP, &[a, _]) => format.scale(a, operands[1], to),
+            (op::G_FPEXT | op::G_FPTRUNC, &[a]) => format.scale(a, Term::FALSE, to),
+            (op::G_FCANONICALIZE, _) => {
+                let a = operands[0];
+                return Some(format.is_nan(a).select(format.quieted(a), a));
+            }
+            (opcode, &[a]) => format.round_to_integral(a, rounding(opcode)?),
+            _ => return None,
+        };
+        let open = match to.is_nan(result) {
+            Term::FALSE => result,
+            is_nan => is_nan.select(to.nan_from(self.choose(result.width())), result),
+        };
+        self.plain_floats.insert(open, result);
+        Some(open)
+    }
+}

@@ -1,0 +1,283 @@
+//! What the generic opcodes compute. docs/proving.md states the choices made here.
+//!
+//! There is one definition, on [terms](crate::term). With inputs that are constants it is the
+//! interpreter; with inputs that are unknown it builds the formula for the solver.
+
+mod float;
+mod integer;
+mod soft_float;
+mod typing;
+mod value;
+mod vector;
+
+use std::hash::{BuildHasher, Hash};
+
+use rllc_mir::{InstFlags, Opcode, Predicate, Type, op};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::{SmallVec, smallvec};
+
+use crate::term::{Choice, Model, Substitution, Term, Unknown};
+pub use soft_float::Format;
+pub use typing::{is_modelled, is_well_typed};
+pub use value::{Lane, Value};
+
+/// What differs between targets.
+#[derive(Clone, Copy, Default, Debug)]
+pub struct Conventions {
+    /// Whether true, in a vector lane of more than one bit, is all ones rather than one.
+    pub vector_true_is_all_ones: bool,
+    pub is_big_endian: bool,
+}
+
+/// The flags of an instruction. In a rule, some are not known.
+#[derive(Clone, Default)]
+pub struct Flags {
+    pub set: InstFlags,
+    pub conditional: Vec<(InstFlags, Term)>,
+}
+
+impl Flags {
+    /// Whether one of `flags` is set.
+    pub fn has(&self, flags: InstFlags) -> Term {
+        let conditions = self.conditional.iter().filter(|(flag, _)| flags.intersects(*flag));
+        Term::from(self.set.intersects(flags)) | Term::any(conditions.map(|&(_, holds)| holds))
+    }
+}
+
+#[derive(Clone)]
+pub enum Argument {
+    Value(Value),
+    /// An immediate, or the bits of a constant.
+    Number(Term),
+    Predicate(Predicate),
+    Mask(Vec<i32>),
+}
+
+/// An instruction without its place in a function.
+pub struct Operation<'a> {
+    pub opcode: Opcode,
+    pub flags: &'a Flags,
+    pub results: &'a [Type],
+    pub arguments: &'a [Argument],
+}
+
+impl Operation<'_> {
+    fn values(&self) -> impl Iterator<Item = &Value> {
+        self.arguments.iter().filter_map(|argument| match argument {
+            Argument::Value(value) => Some(value),
+            _ => None,
+        })
+    }
+
+    fn number(&self) -> Option<Term> {
+        self.arguments.iter().find_map(|argument| match argument {
+            Argument::Number(number) => Some(*number),
+            _ => None,
+        })
+    }
+
+    fn predicate(&self) -> Option<Predicate> {
+        match self.arguments.first()? {
+            Argument::Predicate(predicate) => Some(*predicate),
+            _ => None,
+        }
+    }
+
+    /// The width of a lane of the first result.
+    fn width(&self) -> u32 {
+        self.results[0].element_bits()
+    }
+}
+
+pub type Results = SmallVec<[Value; 2]>;
+
+/// One lane of each result.
+type Lanes = SmallVec<[Lane; 2]>;
+
+pub fn hash(value: impl Hash) -> u64 {
+    FxBuildHasher.hash_one(value)
+}
+
+/// Evaluates the source, and then the target, on the same inputs.
+pub struct Evaluator {
+    pub conventions: Conventions,
+    /// The inputs of a concrete run. Without them, inputs stay unknown.
+    pub inputs: Option<Model>,
+    /// When the current instruction runs.
+    pub reached: Term,
+    /// When this side has had undefined behaviour.
+    pub undefined: Term,
+    /// An operation whose result is not exactly known, if one was met.
+    pub inexact: Option<String>,
+    side: Choice,
+    /// Names the current instruction in the same way on both sides, where that is possible.
+    place: u64,
+    choices_made: FxHashMap<u64, u32>,
+    /// Floats whose NaN has an open payload, and the same with a fixed one.
+    plain_floats: Substitution,
+}
+
+impl Evaluator {
+    pub fn new(conventions: Conventions, inputs: Option<Model>) -> Evaluator {
+        Evaluator {
+            conventions,
+            inputs,
+            reached: Term::TRUE,
+            undefined: Term::FALSE,
+            inexact: None,
+            side: Choice::SOURCE,
+            place: 0,
+            choices_made: FxHashMap::default(),
+            plain_floats: Substitution::default(),
+        }
+    }
+
+    /// Ends the source, and returns when it has undefined behaviour.
+    pub fn start_target(&mut self) -> Term {
+        self.side = Choice::TARGET;
+        self.reached = Term::TRUE;
+        self.choices_made.clear();
+        std::mem::replace(&mut self.undefined, Term::FALSE)
+    }
+
+    pub fn move_to(&mut self, place: impl Hash) {
+        self.place = hash(place);
+    }
+
+    pub fn undefined_if(&mut self, condition: Term) {
+        self.undefined |= self.reached & condition;
+    }
+
+    /// An input, or a function of the outside world, which both sides see alike.
+    pub fn input(&mut self, name: &str, arguments: &[Term], width: u32) -> Term {
+        let values = arguments.iter().map(|argument| argument.value()).collect();
+        match (&mut self.inputs, values) {
+            (Some(inputs), Some(arguments)) => {
+                inputs.unknown(Unknown { name: name.into(), arguments, width }).into()
+            }
+            _ => Term::apply(name, arguments, width),
+        }
+    }
+
+    /// The result of an operation whose meaning is not known. A proof may use that it is a
+    /// function. A concrete run gives it whatever value suits the rewrite, so that no refutation
+    /// rests on it.
+    pub fn opaque(&mut self, name: &str, arguments: &[Term], width: u32) -> Term {
+        self.inexact.get_or_insert_with(|| name.to_owned());
+        match self.inputs {
+            Some(_) => self.variable(Choice::SOURCE, hash((self.side, self.place)), width),
+            None => Term::apply(name, arguments, width),
+        }
+    }
+
+    fn variable(&mut self, kind: Choice, place: u64, width: u32) -> Term {
+        let count = self.choices_made.entry(place).or_default();
+        *count += 1;
+        Term::variable(kind, hash((place, *count)), width)
+    }
+
+    /// Any value, the same at each use.
+    pub fn choose(&mut self, width: u32) -> Term {
+        self.variable(self.side, self.place, width)
+    }
+
+    pub fn undef(&mut self, width: u32) -> Term {
+        self.variable(self.side | Choice::UNDEF, self.place, width)
+    }
+
+    /// `bits` with arbitrary bits above them.
+    pub fn any_extend(&mut self, bits: Term, width: u32) -> Term {
+        match width.saturating_sub(bits.width()) {
+            0 => bits.zext(width),
+            extra => self.choose(extra).concat(bits),
+        }
+    }
+
+    /// `value` as a further use sees it: each undef that went into it is chosen again.
+    pub fn use_again(&mut self, value: &Value) -> Value {
+        self.replace_undefs(value, Self::undef)
+    }
+
+    fn replace_undefs(&mut self, value: &Value, fresh: fn(&mut Self, u32) -> Term) -> Value {
+        let mut substitution = Substitution::default();
+        let mut replace = |term: Term| {
+            if !term.depends_on(Choice::UNDEF) {
+                return term;
+            }
+            for undef in term.variables(Choice::UNDEF) {
+                substitution.entry(undef).or_insert_with(|| fresh(self, undef.width()));
+            }
+            term.substitute(Choice::UNDEF, &substitution)
+        };
+        value.iter().map(|l| Lane { bits: replace(l.bits), poison: replace(l.poison) }).collect()
+    }
+
+    /// A truth value as a lane of type `ty`.
+    pub fn boolean(&self, holds: Term, ty: Type) -> Term {
+        holds.extend(ty.element_bits(), ty.is_vector() && self.conventions.vector_true_is_all_ones)
+    }
+
+    /// The truth of a condition; poison if its bits are neither false nor true.
+    pub fn condition(&self, lane: Lane, in_vector: bool) -> Lane {
+        let signed = in_vector && self.conventions.vector_true_is_all_ones;
+        lane.poison_if(!lane.bits.fits(1, signed)).map(|bits| bits.bit(0))
+    }
+
+    /// The results of an operation that does not touch memory or control flow, and whose types
+    /// are [right](is_well_typed). `None` if it has no meaning here.
+    pub fn evaluate(&mut self, operation: &Operation) -> Option<Results> {
+        let ty = *operation.results.first()?;
+        let values: SmallVec<[&Value; 3]> = operation.values().collect();
+        let result = match (operation.opcode, &values[..]) {
+            (op::G_IMPLICIT_DEF | op::IMPLICIT_DEF, _) => {
+                (0..ty.lanes()).map(|_| self.undef(ty.element_bits())).collect()
+            }
+            (op::G_CONSTANT | op::G_FCONSTANT, _) => {
+                Value::splat(ty, operation.number()?.sext(ty.element_bits()))
+            }
+            (op::G_FREEZE, [value]) => {
+                let fixed = self.replace_undefs(value, Self::choose);
+                let settle =
+                    |lane: &Lane| lane.poison.select(self.choose(ty.element_bits()), lane.bits);
+                fixed.iter().map(settle).collect()
+            }
+            (op::G_SELECT, [condition, a, b]) => (0..a.len())
+                .map(|index| {
+                    let choice = self.condition(condition.lane(index), condition.len() > 1);
+                    Lane::select(choice.bits, a[index], b[index]).poison_if(choice.poison)
+                })
+                .collect(),
+            _ => {
+                let rearranged = self.rearrange(operation, &values);
+                return rearranged.or_else(|| self.lane_by_lane(operation, &values));
+            }
+        };
+        Some(smallvec![result])
+    }
+
+    /// The operations that work on each lane alone, and pass poison on.
+    fn lane_by_lane(&mut self, operation: &Operation, values: &[&Value]) -> Option<Results> {
+        let count = operation.results[0].lanes() as usize;
+        if values.iter().any(|value| value.len() != count && value.len() != 1) {
+            return None;
+        }
+        let mut results: Results = smallvec![Value(SmallVec::new()); operation.results.len()];
+        for index in 0..count {
+            let operands: SmallVec<[Lane; 3]> = values.iter().map(|v| v.lane(index)).collect();
+            let poison = Term::any(operands.iter().map(|lane| lane.poison));
+            let lanes = self.lane(operation, &operands)?;
+            for (result, lane) in results.iter_mut().zip(lanes) {
+                result.0.push(lane.poison_if(poison));
+            }
+        }
+        Some(results)
+    }
+
+    fn lane(&mut self, operation: &Operation, operands: &[Lane]) -> Option<Lanes> {
+        let bits: SmallVec<[Term; 3]> = operands.iter().map(|lane| lane.bits).collect();
+        self.division(operation, operands)
+            .or_else(|| self.with_overflow(operation, &bits))
+            .or_else(|| Some(smallvec![self.integer(operation, &bits)?]))
+            .or_else(|| Some(smallvec![self.float(operation, &bits)?]))
+    }
+}

@@ -1,0 +1,204 @@
+//! Decides whether a term can be true, within a time limit.
+//!
+//! The cheap methods come first: sampled values, then a circuit without its multipliers, then
+//! cases over a term with few values, then the whole circuit, and z3 if it is there. A solution
+//! is always checked by evaluating the term.
+
+mod blast;
+mod circuit;
+mod refinement;
+#[cfg(test)]
+mod tests;
+mod z3;
+
+use std::time::{Duration, Instant};
+
+use rllc_mir::Int;
+
+use crate::term::{self, Model, Op, Sampler, Term};
+use blast::{Arithmetic, Blaster, is_hard};
+pub use refinement::{Finding, check_refinement};
+pub use z3::is_installed as z3_is_installed;
+
+const SAMPLES: u64 = 12;
+/// Enough cases for every shift amount, or every power of two with either sign.
+const MAX_CASES: usize = 130;
+const MAX_SPLITS: u32 = 3;
+
+pub enum Answer {
+    Satisfiable(Model),
+    Unsatisfiable,
+    Unknown,
+}
+
+#[derive(Clone, Copy)]
+pub struct Solver {
+    deadline: Instant,
+    use_z3: bool,
+}
+
+impl Solver {
+    /// A solver whose queries share `time`.
+    pub fn new(time: Duration, use_z3: bool) -> Solver {
+        Solver { deadline: Instant::now() + time, use_z3 }
+    }
+
+    fn remaining(self) -> Duration {
+        self.deadline.saturating_duration_since(Instant::now())
+    }
+
+    pub fn is_late(self) -> bool {
+        self.remaining().is_zero()
+    }
+
+    /// An embedded solver with a part of the remaining time.
+    pub fn share(self, divisor: u32) -> Solver {
+        Solver::new(self.remaining() / divisor, false)
+    }
+
+    pub fn solve(self, formula: Term) -> Answer {
+        if formula == Term::FALSE {
+            return Answer::Unsatisfiable;
+        }
+        let order = term::subterms(&[formula]);
+        let notable: Vec<Int> = order.iter().filter_map(|term| term.value()).collect();
+        for seed in 0..SAMPLES {
+            let mut model = Model::sampled(Sampler::new(seed, &notable));
+            if term::evaluate(&order, &mut model)[&formula].is_one() {
+                return Answer::Satisfiable(model);
+            }
+        }
+        match self.share(if self.use_z3 { 2 } else { 1 }).search(formula, MAX_SPLITS) {
+            Answer::Unknown if self.use_z3 => z3::solve(formula, self.remaining())
+                .map_or(Answer::Unknown, |a| checked(formula, a)),
+            answer => answer,
+        }
+    }
+
+    fn search(self, formula: Term, splits: u32) -> Answer {
+        if formula == Term::FALSE {
+            return Answer::Unsatisfiable;
+        }
+        let order = term::subterms(&[formula]);
+        let hard: Vec<Term> = order.iter().copied().filter(|&term| is_hard(term)).collect();
+        let is_easy = hard.is_empty();
+        let first = self.share(if is_easy && splits == 0 { 1 } else { 8 });
+        match first.blast(formula, Arithmetic::Abstract) {
+            Answer::Unknown if splits > 0 => {}
+            Answer::Unknown => return self.blast(formula, Arithmetic::Exact),
+            answer => return answer,
+        }
+        let pivots = pivots(if is_easy { &order } else { &hard });
+        let Some((pivot, values)) = self.share(4).fewest_cases(formula, &pivots) else {
+            return self.blast(formula, Arithmetic::Exact);
+        };
+        for value in values.into_iter().map(Term::from) {
+            let case = formula.rebuild(&order, |term| (term == pivot).then_some(value));
+            match self.search(case & pivot.equals(value), splits - 1) {
+                Answer::Unsatisfiable => {}
+                answer => return checked(formula, answer),
+            }
+        }
+        Answer::Unsatisfiable
+    }
+
+    fn blast(self, formula: Term, arithmetic: Arithmetic) -> Answer {
+        let Some(mut blaster) = Blaster::new(formula, arithmetic, self.deadline) else {
+            return Answer::Unknown;
+        };
+        match blaster.circuit.solve(&[]) {
+            Some(true) => checked(formula, Answer::Satisfiable(blaster.model())),
+            Some(false) => Answer::Unsatisfiable,
+            None => Answer::Unknown,
+        }
+    }
+
+    /// The pivot that `formula` leaves the fewest values, with a list that holds them all.
+    fn fewest_cases(self, formula: Term, pivots: &[Term]) -> Option<(Term, Vec<Int>)> {
+        let mut best: Option<(Term, Vec<Int>)> = None;
+        for (index, &pivot) in pivots.iter().enumerate() {
+            let limit = best.as_ref().map_or(MAX_CASES, |(_, values)| values.len());
+            let solver = self.share((pivots.len() - index) as u32);
+            // The formula minus its last condition, the goal, is quick to satisfy many times.
+            let values = solver.values_of(assumptions(formula, pivot), pivot, limit);
+            best = values.map(|values| (pivot, values)).or(best);
+        }
+        best
+    }
+
+    /// The values that `pivot` may have where `formula` holds, if there are fewer than `limit`.
+    fn values_of(self, formula: Term, pivot: Term, limit: usize) -> Option<Vec<Int>> {
+        // The comparison with a new input puts the pivot in the circuit without limiting it.
+        let formula = formula & pivot.equals(Term::apply("pivot", &[], pivot.width()));
+        let mut blaster = Blaster::new(formula, Arithmetic::Abstract, self.deadline)?;
+        let mut values = Vec::new();
+        while blaster.circuit.solve(&[])? {
+            let value = blaster.value(pivot);
+            let wires = (0..).zip(blaster.wires(pivot));
+            let other: Vec<_> = wires.map(|(at, wire)| wire.inverted_if(value.bit(at))).collect();
+            blaster.circuit.require_any(&other);
+            values.push(value);
+            if values.len() >= limit {
+                return None;
+            }
+        }
+        Some(values)
+    }
+}
+
+/// The conditions of a conjunction that are small: the guards, rather than the goal.
+fn assumptions(formula: Term, pivot: Term) -> Term {
+    let (mut pending, mut kept) = (vec![(formula, true)], Vec::new());
+    let mut seen = rustc_hash::FxHashSet::default();
+    while let Some((term, holds)) = pending.pop() {
+        match (term.op(), holds) {
+            _ if !seen.insert((term, holds)) => {}
+            (Op::Not, _) => pending.push((term.arguments()[0], !holds)),
+            (Op::And, true) | (Op::Or, false) => {
+                pending.extend(term.arguments().into_iter().map(|part| (part, holds)));
+            }
+            _ => kept.push(if holds { term } else { !term }),
+        }
+    }
+    let is_leaf = |term: &Term| term.arguments().is_empty() && !term.is_constant();
+    let own: Vec<Term> = term::subterms(&[pivot]).into_iter().filter(is_leaf).collect();
+    kept.retain(|&condition| {
+        let parts = term::subterms(&[condition]);
+        !parts.iter().copied().any(is_hard) && own.iter().any(|leaf| parts.contains(leaf))
+    });
+    Term::all(kept)
+}
+
+/// The terms below `roots` that are worth a split into cases: a constant in their place removes a
+/// multiplier, a shifter or a selection.
+fn pivots(roots: &[Term]) -> Vec<Term> {
+    const MAX_PIVOTS: usize = 12;
+    let mut found = indexmap::IndexSet::new();
+    for term in term::subterms(roots) {
+        let arguments = term.arguments();
+        match term.op() {
+            Op::Shl | Op::LShr | Op::AShr => found.extend([arguments[1]]),
+            Op::Select if roots.iter().all(|&root| is_hard(root)) => found.extend([arguments[0]]),
+            _ if is_hard(term) => found.extend(arguments),
+            _ => {}
+        }
+    }
+    // An input that a guard pins down also fixes all that is computed from it.
+    let below = term::subterms(&found.iter().copied().collect::<Vec<_>>());
+    let inputs = below.into_iter().filter(|term| term.arguments().is_empty());
+    let all: indexmap::IndexSet<Term> = inputs.chain(found).collect();
+    all.into_iter().filter(|term| !term.is_constant()).take(MAX_PIVOTS).collect()
+}
+
+fn checked(formula: Term, mut answer: Answer) -> Answer {
+    match &mut answer {
+        Answer::Satisfiable(model) => {
+            if model.value(formula).is_one() {
+                answer
+            } else {
+                Answer::Unknown
+            }
+        }
+        _ => answer,
+    }
+}

@@ -1,1 +1,24 @@
-//! Internal to rllc: no stable interface.
+//! The compiler of the rule language that docs/rules.md describes.
+//!
+//! Internal to rllc; the `rllc` crate holds the stable API.
+//!
+//! Text is split into items (`syntax`), each rule is checked and flattened into arms of plain
+//! steps (`check`), and the arms of a pass are merged into a decision tree (`tree`). A build script
+//! writes the result as static data ([`generate`]); a user's rules take the same path at run time.
+
+mod check;
+mod compiler;
+pub mod generate;
+mod kind;
+mod operator;
+mod source;
+mod syntax;
+pub mod table;
+mod tree;
+
+pub use check::CheckedArm;
+pub use compiler::{CheckedRule, Compiler, SELECTION_TABLE};
+pub use kind::Kind;
+pub use operator::{Binary, Unary};
+pub use source::{Error, Source, Span, nearest};
+pub use syntax::{Extern, ExternStyle};

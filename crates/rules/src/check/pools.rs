@@ -1,0 +1,84 @@
+//! A program under construction, in which equal pieces get one id.
+
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use crate::table::{Action, Arg, Expr, ExprId, List, Program, Slot, Step};
+
+#[derive(Default)]
+pub(crate) struct Pools {
+    exprs: IndexSet<Expr, FxBuildHasher>,
+    steps: IndexSet<Step, FxBuildHasher>,
+    args: IndexSet<Arg, FxBuildHasher>,
+    actions: IndexSet<Action, FxBuildHasher>,
+    lists: Vec<u32>,
+    known_lists: FxHashMap<Vec<u32>, List>,
+}
+
+impl Pools {
+    pub fn expr(&mut self, expr: Expr) -> ExprId {
+        self.exprs.insert_full(expr).0 as u32
+    }
+
+    pub fn step(&mut self, step: Step) -> u32 {
+        self.steps.insert_full(step).0 as u32
+    }
+
+    pub fn arg(&mut self, arg: Arg) -> u32 {
+        self.args.insert_full(arg).0 as u32
+    }
+
+    pub fn action(&mut self, action: Action) -> u32 {
+        self.actions.insert_full(action).0 as u32
+    }
+
+    pub fn list(&mut self, items: Vec<u32>) -> List {
+        *self.known_lists.entry(items).or_insert_with_key(|items| {
+            self.lists.extend(items);
+            List((self.lists.len() - items.len()) as u32, items.len() as u32)
+        })
+    }
+
+    pub fn get(&self, id: ExprId) -> Expr {
+        self.exprs[id as usize]
+    }
+
+    /// Whether the expression only reads constants, slots and the types of registers.
+    pub fn is_settled(&self, id: ExprId) -> bool {
+        match self.get(id) {
+            Expr::Word(_) | Expr::Slot(_) => true,
+            Expr::TypeOf(inner) | Expr::TypeOfBits(inner) | Expr::Wrap(_, inner) => {
+                self.is_settled(inner)
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether the expression reads a slot that `wanted` accepts.
+    pub fn reads(&self, id: ExprId, wanted: &impl Fn(Slot) -> bool) -> bool {
+        let any = |ids: &[ExprId]| ids.iter().any(|&id| self.reads(id, wanted));
+        match self.get(id) {
+            Expr::Word(_) => false,
+            Expr::Slot(slot) | Expr::Operand(slot, _) => wanted(slot),
+            Expr::TypeOf(inner)
+            | Expr::TypeOfBits(inner)
+            | Expr::Def(inner)
+            | Expr::Unwrap(_, inner)
+            | Expr::Wrap(_, inner)
+            | Expr::Unary(_, inner) => any(&[inner]),
+            Expr::Binary(_, left, right) => any(&[left, right]),
+            Expr::If(condition, yes, no) => any(&[condition, yes, no]),
+            Expr::Call(_, List(start, length)) => any(&self.lists[start as usize..][..length as usize]),
+        }
+    }
+
+    pub fn program(&self) -> Program {
+        Program {
+            exprs: self.exprs.iter().copied().collect(),
+            steps: self.steps.iter().copied().collect(),
+            args: self.args.iter().copied().collect(),
+            actions: self.actions.iter().copied().collect(),
+            lists: self.lists.clone().into(),
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! Unrolling `for`: one rule becomes an arm for each combination of its loops' values.
+
+use super::cursor::Cursor;
+use super::lex::{Class, Token};
+use super::statements::parse_arm;
+use super::{Arm, Items, Name, Rule};
+use crate::source::{Result, Span};
+
+/// The tokens that one rule may expand to. The largest built-in rule needs a few percent of it.
+const EXPANSION_LIMIT: usize = 5_000_000;
+const NESTING_LIMIT: usize = 16;
+
+/// Replaces each variable by its tokens, and `{VARIABLE}` within a token by their text.
+/// The value `""` is no tokens at all.
+pub(super) fn substitute(tokens: &[Token], values: &[(Name, &[Token])]) -> Vec<Token> {
+    let mut result = Vec::with_capacity(tokens.len());
+    let mut pending_line = false;
+    for token in tokens {
+        let start = result.len();
+        let is_variable = matches!(token.class, Class::Word | Class::Reg);
+        match values.iter().find(|(name, _)| is_variable && *name == token.text) {
+            Some((_, value)) => result.extend(value.iter().filter(|each| !each.text.is_empty()).map(
+                |each| Token { starts_line: false, ..each.clone() },
+            )),
+            None => result.push(paste(token, values)),
+        }
+        pending_line |= token.starts_line;
+        if let Some(first) = result.get_mut(start) {
+            (first.starts_line, first.spaced) = (std::mem::take(&mut pending_line), token.spaced);
+        }
+    }
+    result
+}
+
+fn paste(token: &Token, values: &[(Name, &[Token])]) -> Token {
+    if token.class == Class::Symbol || !token.text.contains('{') {
+        return token.clone();
+    }
+    let text = values.iter().fold(token.text.to_string(), |text, (name, value)| {
+        let value: String = value.iter().map(|each| &*each.text).collect();
+        text.replace(&format!("{{{name}}}"), &value)
+    });
+    Token { text: text.into(), ..token.clone() }
+}
+
+struct Expander<'a> {
+    items: &'a Items,
+    span: Span,
+    budget: usize,
+    arms: Vec<Arm>,
+}
+
+/// The arms of `rule`, in the order written; each arm's loops are unrolled before the next arm.
+pub(crate) fn expand_rule(items: &Items, rule: &Rule, span: Span) -> Result<Vec<Arm>> {
+    let mut expander = Expander { items, span, budget: EXPANSION_LIMIT, arms: Vec::new() };
+    let mut body = Cursor::new(&rule.body, span);
+    loop {
+        let head = body.until(|token| token.is("apply") || token.is("emit"));
+        let tail = body.until(|token| ["for", "priority", "match"].iter().any(|word| token.is(word)));
+        expander.unroll(&[&rule.header, head, tail].concat(), 0, 0)?;
+        if body.is_done() {
+            return Ok(expander.arms);
+        } else if tail.is_empty() {
+            return body.expected("`apply`");
+        }
+    }
+}
+
+impl Expander<'_> {
+    fn spend(&mut self, tokens: usize, depth: usize) -> Result<()> {
+        self.budget = self.budget.saturating_sub(tokens + 1);
+        if self.budget == 0 {
+            return self.span.fail(format!("this rule expands to over {EXPANSION_LIMIT} tokens"));
+        } else if depth > NESTING_LIMIT {
+            return self.span.fail(format!("loops or lists nest over {NESTING_LIMIT} deep"));
+        }
+        Ok(())
+    }
+
+    fn unroll(&mut self, tokens: &[Token], mut priority: i64, depth: usize) -> Result<()> {
+        self.spend(tokens.len(), depth)?;
+        let mut cursor = Cursor::new(tokens, self.span);
+        while cursor.eat("priority") {
+            let sign = if cursor.eat("-") { -1 } else { 1 };
+            let Ok(value) = cursor.peek().text.parse::<i16>() else { return cursor.expected("a number") };
+            cursor.take();
+            priority += sign * i64::from(value);
+        }
+        if !cursor.eat("for") {
+            self.arms.push(parse_arm(self.items, cursor, priority, &mut self.budget)?);
+            return Ok(());
+        }
+        let is_tuple = cursor.peek().is("(");
+        let names = if is_tuple { cursor.list(["(", ")"], Cursor::name)? } else { vec![cursor.name()?] };
+        cursor.expect("in")?;
+        for row in self.rows(&mut cursor, 0)? {
+            let mut fields = Cursor::new(&row, self.span);
+            let values = if is_tuple { fields.raw_list(["(", ")"])? } else { vec![&row[..]] };
+            if values.len() != names.len() {
+                return row[0].span.fail(format!("expected {} values", names.len()));
+            }
+            let values: Vec<_> = names.iter().map(|(name, _)| name.clone()).zip(values).collect();
+            self.unroll(&substitute(cursor.rest(), &values), priority, depth + 1)?;
+        }
+        Ok(())
+    }
+
+    /// The values of a named list or a bracketed one, in which `..NAME` brings in another.
+    fn rows(&mut self, cursor: &mut Cursor<'_>, depth: usize) -> Result<Vec<Vec<Token>>> {
+        self.spend(0, depth)?;
+        if cursor.peek().is_name() {
+            let (name, span) = cursor.name()?;
+            let lists = &self.items.lists;
+            let known = lists.keys().map(|name| &**name);
+            let (_, tokens) = lists.get(&name).ok_or_else(|| span.unknown("list", &name, known))?;
+            return self.rows(&mut Cursor::new(tokens, span), depth + 1);
+        }
+        let mut rows = Vec::new();
+        for row in cursor.raw_list(["[", "]"])? {
+            self.spend(row.len(), depth)?;
+            match row {
+                [first, rest @ ..] if first.is("..") => {
+                    rows.extend(self.rows(&mut Cursor::new(rest, first.span), depth + 1)?);
+                }
+                _ => rows.push(row.to_vec()),
+            }
+        }
+        Ok(rows)
+    }
+}

@@ -1,0 +1,214 @@
+//! The top level of a file: rules, groups, passes, lists, definitions and externs.
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use super::Name;
+use super::cursor::Cursor;
+use super::lex::{Class, Token, lex};
+use crate::Kind;
+use crate::source::{Result, Span};
+
+type Named<T> = IndexMap<Name, (Span, T), FxBuildHasher>;
+
+const ITEM_KEYWORDS: [&str; 7] = ["rule", "select", "group", "pass", "list", "define", "extern"];
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum ExternStyle {
+    /// Reads the function.
+    Query,
+    /// Depends on its arguments alone.
+    Pure,
+    /// Edits the function.
+    Action,
+}
+
+/// A Rust function that rules can call.
+#[derive(Clone, Debug)]
+pub struct Extern {
+    pub name: String,
+    /// Within its crate.
+    pub rust_path: String,
+    pub style: ExternStyle,
+    pub parameters: Vec<Kind>,
+    pub results: Vec<Kind>,
+    /// Whether it returns an `Option`.
+    pub partial: bool,
+}
+
+pub struct Rule {
+    pub is_selection: bool,
+    /// The loops and priority before the brace.
+    pub header: Vec<Token>,
+    pub body: Vec<Token>,
+}
+
+/// A group, or a pass.
+pub struct Group {
+    pub members: Vec<(Name, Span)>,
+    /// A pass's rules that are tried last and cannot be disabled.
+    pub always: Vec<(Name, Span)>,
+}
+
+pub struct Definition {
+    pub parameters: Vec<Name>,
+    pub body: Vec<Token>,
+}
+
+/// Everything declared so far, in order of declaration.
+#[derive(Default)]
+pub struct Items {
+    pub rules: Named<Rule>,
+    pub groups: Named<Group>,
+    pub passes: Named<Group>,
+    pub lists: Named<Vec<Token>>,
+    pub definitions: Named<Definition>,
+    pub externs: Named<Extern>,
+    /// Match data types, with their Rust paths.
+    pub types: Named<String>,
+}
+
+fn declare<T>(items: &mut Named<T>, (name, span): (Name, Span), item: T) -> Result<()> {
+    reject_taken(items, &name, span)?;
+    items.insert(name, (span, item));
+    Ok(())
+}
+
+fn reject_taken<T>(items: &Named<T>, name: &str, span: Span) -> Result<()> {
+    match items.get(name) {
+        Some(&(first, _)) => {
+            Err(span.mistake(format!("`{name}` is declared twice")).see(first, "first here"))
+        }
+        None => Ok(()),
+    }
+}
+
+fn until_next_item(cursor: &mut Cursor<'_>) -> Vec<Token> {
+    let starts_item = |token: &Token| token.starts_line && ITEM_KEYWORDS.iter().any(|k| token.is(k));
+    cursor.until(starts_item).to_vec()
+}
+
+impl Items {
+    pub fn read(&mut self, source: usize, text: &str) -> Result<()> {
+        let tokens = lex(source, text)?;
+        let cursor = &mut Cursor::new(&tokens, Span { source, ..Span::default() });
+        while !cursor.is_done() {
+            if !ITEM_KEYWORDS.iter().any(|keyword| cursor.peek().is(keyword)) {
+                return cursor.expected(&format!("one of `{}`", ITEM_KEYWORDS.join("`, `")));
+            }
+            let keyword = cursor.take();
+            let name = cursor.name()?;
+            match &*keyword.text {
+                "rule" | "select" => self.rule(cursor, name, keyword.is("select"))?,
+                "group" => {
+                    reject_taken(&self.rules, &name.0, name.1)?;
+                    declare(&mut self.groups, name, group(cursor)?)?;
+                }
+                "pass" => declare(&mut self.passes, name, group(cursor)?)?,
+                "list" => {
+                    cursor.expect("=")?;
+                    declare(&mut self.lists, name, until_next_item(cursor))?;
+                }
+                "define" => self.definition(cursor, name)?,
+                _ => self.extern_block(cursor, &name.0)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn rule(&mut self, cursor: &mut Cursor<'_>, name: (Name, Span), is_selection: bool) -> Result<()> {
+        reject_taken(&self.groups, &name.0, name.1)?;
+        let header = cursor.until(|token| token.is("{")).to_vec();
+        cursor.expect("{")?;
+        let body = cursor.until(|_| false).to_vec();
+        cursor.expect("}")?;
+        declare(&mut self.rules, name, Rule { is_selection, header, body })
+    }
+
+    fn definition(&mut self, cursor: &mut Cursor<'_>, name: (Name, Span)) -> Result<()> {
+        reject_taken(&self.externs, &name.0, name.1)?;
+        let mut parameters = Vec::new();
+        if cursor.peek().is("(") {
+            parameters = cursor.list(["(", ")"], |cursor| match cursor.peek().class {
+                Class::Reg => Ok(cursor.take().text),
+                _ => Ok(cursor.name()?.0),
+            })?;
+        }
+        cursor.expect("=")?;
+        declare(&mut self.definitions, name, Definition { parameters, body: until_next_item(cursor) })
+    }
+
+    fn extern_block(&mut self, cursor: &mut Cursor<'_>, first: &str) -> Result<()> {
+        let mut module = first.to_owned();
+        while cursor.eat("::") {
+            module = format!("{module}::{}", cursor.name()?.0);
+        }
+        cursor.expect("{")?;
+        while !cursor.eat("}") {
+            let style = if cursor.eat("type") {
+                let name = cursor.name()?;
+                let path = format!("{module}::{}", name.0);
+                declare(&mut self.types, name, path)?;
+                continue;
+            } else if cursor.eat("fn") {
+                ExternStyle::Query
+            } else if cursor.eat("pure") {
+                ExternStyle::Pure
+            } else if cursor.eat("action") {
+                ExternStyle::Action
+            } else {
+                return cursor.expected("`fn`, `pure`, `action`, `type` or `}`");
+            };
+            self.signature(cursor, &module, style)?;
+        }
+        Ok(())
+    }
+
+    fn signature(&mut self, cursor: &mut Cursor<'_>, module: &str, style: ExternStyle) -> Result<()> {
+        let (name, span) = cursor.name()?;
+        reject_taken(&self.definitions, &name, span)?;
+        let parameters = cursor.list(["(", ")"], |cursor| self.kind(cursor))?;
+        let results = match cursor.eat("->") {
+            false => Vec::new(),
+            true if cursor.peek().is("(") => cursor.list(["(", ")"], |cursor| self.kind(cursor))?,
+            true => vec![self.kind(cursor)?],
+        };
+        let partial = cursor.eat("?");
+        if style == ExternStyle::Action && (partial || results.len() > 1) {
+            return span.fail("an action cannot fail, and has at most one result");
+        } else if style != ExternStyle::Action && results.is_empty() {
+            return span.fail("a function needs a result");
+        }
+        let rust_name = if cursor.eat("as") { cursor.name()?.0 } else { name.clone() };
+        let rust_path = format!("{module}::{rust_name}");
+        let function = Extern { name: name.to_string(), rust_path, style, parameters, results, partial };
+        declare(&mut self.externs, (name, span), function)
+    }
+
+    /// A kind, after an optional label that is only for the reader.
+    fn kind(&self, cursor: &mut Cursor<'_>) -> Result<Kind> {
+        if cursor.peek_at(1).is(":") {
+            cursor.name()?;
+            cursor.take();
+        }
+        let (name, span) = cursor.name()?;
+        let declared = || self.types.get_index_of(&name).map(|index| Kind::Data(index as u16));
+        Kind::built_in(&name)
+            .or_else(declared)
+            .ok_or_else(|| span.unknown("kind", &name, self.types.keys().map(|name| &**name)))
+    }
+
+    pub fn kind_name(&self, kind: Kind) -> &str {
+        match kind {
+            Kind::Data(index) => self.types.get_index(index.into()).map_or("", |(name, _)| name),
+            _ => kind.spellings().0,
+        }
+    }
+}
+
+fn group(cursor: &mut Cursor<'_>) -> Result<Group> {
+    cursor.expect("=")?;
+    let members = cursor.list(["[", "]"], Cursor::name)?;
+    let always = if cursor.eat("always") { cursor.list(["[", "]"], Cursor::name)? } else { Vec::new() };
+    Ok(Group { members, always })
+}

@@ -1,0 +1,228 @@
+//! Terms, by precedence climbing. A use of a `define` is replaced by its body here.
+
+use super::cursor::Cursor;
+use super::expand::substitute;
+use super::lex::{Class, Token};
+use super::{Form, Items, Line, Name, Range, Term};
+use crate::source::{Result, Span};
+use crate::{Binary, Unary};
+
+const DEPTH_LIMIT: usize = 100;
+/// The level of comparisons, which `in` shares.
+const COMPARISON: u8 = 3;
+
+pub(super) struct Parser<'a, 'tokens> {
+    pub items: &'a Items,
+    pub cursor: Cursor<'tokens>,
+    /// The tokens that definitions may still expand to.
+    pub budget: &'a mut usize,
+    /// Bounds the depth of the tree being built, and so of all recursion on it.
+    pub depth: usize,
+    pub either_count: u32,
+}
+
+impl Parser<'_, '_> {
+    fn finish(&self, start: Span, form: Form) -> Term {
+        Term { form, span: start.to(self.cursor.previous) }
+    }
+
+    fn deepen(&mut self) -> Result<()> {
+        self.depth += 1;
+        if self.depth > DEPTH_LIMIT {
+            return self.cursor.peek().span.fail(format!("terms nest over {DEPTH_LIMIT} deep"));
+        }
+        Ok(())
+    }
+
+    pub fn term(&mut self) -> Result<Term> {
+        let depth = self.depth;
+        self.deepen()?;
+        let mut term = self.binary(0)?;
+        if self.cursor.eat("@") {
+            let (start, other) = (term.span, self.term()?);
+            term = self.finish(start, Form::Both(Box::new([term, other])));
+        }
+        self.depth = depth;
+        Ok(term)
+    }
+
+    /// Operators that bind more tightly than `level`.
+    fn binary(&mut self, level: u8) -> Result<Term> {
+        let depth = self.depth;
+        let mut left = self.unary()?;
+        loop {
+            let (start, next) = (left.span, self.cursor.peek());
+            let operator = Binary::parse(&next.text).filter(|_| next.class == Class::Symbol);
+            let form = match operator {
+                Some((operator, binding)) if binding > level => {
+                    self.cursor.take();
+                    Form::Binary(operator, Box::new([left, self.binary(binding)?]))
+                }
+                _ if level < COMPARISON && self.cursor.eat("in") => Form::In(Box::new(left), self.ranges()?),
+                _ => break,
+            };
+            self.deepen()?;
+            left = self.finish(start, form);
+        }
+        self.depth = depth;
+        Ok(left)
+    }
+
+    fn ranges(&mut self) -> Result<Vec<Range>> {
+        if self.cursor.peek().is("[") { self.list(["[", "]"], Self::range) } else { Ok(vec![self.range()?]) }
+    }
+
+    fn range(&mut self) -> Result<Range> {
+        let low = self.binary(COMPARISON)?;
+        let inclusive = self.cursor.eat("..=");
+        let bounded = inclusive || self.cursor.eat("..");
+        let high = if bounded { Some((self.binary(COMPARISON)?, inclusive)) } else { None };
+        Ok(Range { low, high })
+    }
+
+    fn list<T>(&mut self, [open, close]: [&str; 2], item: fn(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+        self.cursor.expect(open)?;
+        let mut items = Vec::new();
+        while !self.cursor.eat(close) {
+            items.push(item(self)?);
+            if !self.cursor.peek().is(close) {
+                self.cursor.expect(",")?;
+            }
+        }
+        Ok(items)
+    }
+
+    fn unary(&mut self) -> Result<Term> {
+        self.deepen()?;
+        let start = self.cursor.peek().span;
+        for (symbol, operator) in [("-", Unary::Negate), ("~", Unary::Complement), ("!", Unary::Not)] {
+            if self.cursor.eat(symbol) {
+                let operand = self.unary()?;
+                return Ok(self.finish(start, Form::Unary(operator, Box::new(operand))));
+            }
+        }
+        if self.cursor.eat("==") {
+            let value = self.binary(COMPARISON)?;
+            return Ok(self.finish(start, Form::Equals(Box::new(value))));
+        }
+        let mut term = self.primary()?;
+        for (symbol, form) in [(":", Form::Annotated as fn(_) -> Form), (".", Form::Part)] {
+            if self.cursor.eat(symbol) {
+                let suffix = self.primary()?;
+                term = self.finish(start, form(Box::new([term, suffix])));
+            }
+        }
+        Ok(term)
+    }
+
+    fn primary(&mut self) -> Result<Term> {
+        let class = self.cursor.peek().class;
+        if class == Class::End || class == Class::Symbol && !self.cursor.peek().is("(") {
+            return self.cursor.expected("an operand or expression");
+        }
+        let token = self.cursor.take();
+        let form = match class {
+            Class::Reg => Form::Reg(token.text),
+            Class::PhysReg => Form::PhysReg(token.text),
+            Class::Intrinsic => Form::Intrinsic(token.text),
+            Class::Text => Form::Feature(token.text),
+            Class::Symbol => self.parenthesised()?,
+            _ if token.is("_") => Form::Wildcard,
+            _ if token.is("if") => self.conditional()?,
+            _ if token.is_name() => self.name_or_call(token.text, token.span)?,
+            _ => Form::Number(number(&token)?),
+        };
+        Ok(self.finish(token.span, form))
+    }
+
+    fn conditional(&mut self) -> Result<Form> {
+        let condition = self.term()?;
+        self.cursor.expect("then")?;
+        let chosen = self.term()?;
+        self.cursor.expect("else")?;
+        Ok(Form::If(Box::new([condition, chosen, self.term()?])))
+    }
+
+    fn parenthesised(&mut self) -> Result<Form> {
+        let (first, second) = (self.cursor.peek(), self.cursor.peek_at(1));
+        let operand_follows = match second.class {
+            Class::Symbol => second.is("{") || second.is("..") || second.is("(") && second.spaced,
+            _ => !second.is("in"),
+        };
+        let looks_like_opcode = first.text.starts_with(|letter: char| letter.is_ascii_uppercase());
+        let is_instruction = first.is_name()
+            && !first.is("if")
+            && (operand_follows || looks_like_opcode && [")", "-", "~"].iter().any(|s| second.is(s)));
+        let form = if is_instruction {
+            let prefix = self.prefix();
+            Form::Inst(Box::new(Line { prefix, ..self.instruction(true)? }))
+        } else {
+            self.term()?.form
+        };
+        self.cursor.expect(")")?;
+        Ok(form)
+    }
+
+    fn follows_closely(&self, bracket: &str) -> bool {
+        self.cursor.peek().is(bracket) && !self.cursor.peek().spaced
+    }
+
+    fn name_or_call(&mut self, name: Name, span: Span) -> Result<Form> {
+        if self.items.definitions.contains_key(&name) {
+            return self.expand_definition(&name, span);
+        }
+        let (has_parameters, mut parameters, mut args) = (self.follows_closely("["), Vec::new(), Vec::new());
+        if has_parameters {
+            parameters = self.list(["[", "]"], Self::term)?;
+        }
+        if self.follows_closely("(") {
+            args = self.list(["(", ")"], Self::term)?;
+        } else if !has_parameters {
+            return Ok(Form::Name(name));
+        }
+        Ok(Form::Call { name, parameters, args })
+    }
+
+    fn expand_definition(&mut self, name: &str, span: Span) -> Result<Form> {
+        let (declared, definition) = &self.items.definitions[name];
+        let args = if self.follows_closely("(") { self.cursor.raw_list(["(", ")"])? } else { Vec::new() };
+        if args.len() != definition.parameters.len() {
+            let message = format!("`{name}` takes {} arguments", definition.parameters.len());
+            return Err(span.mistake(message).see(*declared, "defined here"));
+        }
+        let args: Vec<Vec<Token>> = args.into_iter().map(enclose).collect();
+        let values: Vec<_> =
+            definition.parameters.iter().cloned().zip(args.iter().map(Vec::as_slice)).collect();
+        let body = substitute(&definition.body, &values);
+        *self.budget = self.budget.saturating_sub(body.len() + 1);
+        if *self.budget == 0 {
+            return span.fail("definitions expand to too many tokens");
+        }
+        let cursor = Cursor::new(&body, *declared);
+        let (depth, either_count) = (self.depth, self.either_count);
+        let mut inner = Parser { items: self.items, cursor, budget: self.budget, depth, either_count };
+        let term = inner.term()?;
+        if !inner.cursor.is_done() {
+            return inner.cursor.expected("the end of the definition");
+        }
+        self.either_count = inner.either_count;
+        Ok(term.form)
+    }
+}
+
+/// In parentheses, unless it is one token, so that an argument stays one term.
+fn enclose(tokens: &[Token]) -> Vec<Token> {
+    let [first, _, ..] = tokens else { return tokens.to_vec() };
+    let symbol = |text: &str| [Token { class: Class::Symbol, text: text.into(), ..first.clone() }];
+    [&symbol("("), tokens, &symbol(")")].concat()
+}
+
+/// Hexadecimal numbers may use all 64 bits.
+fn number(token: &Token) -> Result<i64> {
+    let digits = token.text.replace('_', "");
+    let value = match digits.strip_prefix("0x") {
+        Some(digits) => u64::from_str_radix(digits, 16).map(|value| value as i64),
+        None => digits.parse(),
+    };
+    value.or_else(|_| token.span.fail(format!("`{}` is not a 64-bit number", token.text)))
+}

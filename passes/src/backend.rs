@@ -10,6 +10,8 @@ pub trait Backend: Sync {
     fn target(&self) -> &'static dyn Target;
 
     fn values(&self) -> &'static dyn ValueHooks;
+    /// The facts that its rules are compiled against.
+    fn rule_facts(&self) -> &'static rllc_mir::Facts;
 
     /// The passes that rllc has for this target.
     fn passes(&self) -> &'static [&'static Pass];
@@ -26,4 +28,6 @@ pub trait Backend: Sync {
     fn legality(&self) -> crate::legality::Table {
         |_, _| crate::legality::Action::Unknown
     }
+
+    fn selector(&self) -> &'static dyn crate::select::Selector;
 }

@@ -40,6 +40,8 @@ pub struct Context<'a> {
     pub position: Position,
     pub(crate) analyses: Analyses,
     pub(crate) cse: Cse,
+    /// Where rules keep their captures; here so that it is allocated once.
+    pub(crate) slots: Vec<crate::rules::Value>,
     /// The debug location and such that new instructions get.
     pub(crate) inherited: Option<Extras>,
 }
@@ -62,6 +64,7 @@ impl<'a> Context<'a> {
             root,
             position: Position::Before(root),
             analyses: Analyses::default(),
+            slots: Vec::new(),
             inherited: None,
         }
     }
@@ -86,6 +89,15 @@ impl<'a> Context<'a> {
     /// Builds between `inst` and what now follows it.
     pub fn build_after(&mut self, inst: Inst) {
         self.position = self.after(inst);
+    }
+
+    pub fn pointer_type(&self, address_space: u32) -> rllc_mir::Type {
+        rllc_mir::Type::pointer(address_space, 64)
+    }
+
+    /// The instruction as diagnostics show it.
+    pub fn describe(&self, inst: Inst) -> String {
+        self.facts().opcode_name(self.opcode(inst)).to_owned()
     }
 
     /// Runs `build` at another position, then goes back.

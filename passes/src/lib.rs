@@ -6,12 +6,15 @@
 pub mod analysis;
 mod backend;
 pub mod builder;
+pub mod combine;
 mod constraints;
 mod context;
 pub mod legality;
 pub mod legalizer;
 mod options;
 mod pass;
+pub mod rules;
+pub mod select;
 pub mod worklist;
 
 pub use backend::Backend;

@@ -57,6 +57,8 @@ pub struct Options {
     pub float: FloatOptions,
     /// Whether to print a remark for each function that a pass gives up on.
     pub report_missed: bool,
+    /// Rules to try before the built-in ones.
+    pub rule_files: Vec<rllc_rules::Source>,
     /// The options that passes declare, as name and value in command-line order.
     /// A switch given without a value has `true`.
     pub pass_options: Vec<(String, String)>,

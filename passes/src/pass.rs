@@ -5,6 +5,7 @@ use std::fmt::{self, Write};
 
 use rllc_mir::{Function, Module, Properties};
 
+use crate::rules::{ActiveRules, RuleTable};
 use crate::{AbortMode, Backend, Options};
 
 pub struct Pass {
@@ -12,6 +13,8 @@ pub struct Pass {
     pub name: &'static str,
     pub description: &'static str,
     pub options: &'static [PassOption],
+    /// What [`crate::Context::apply_pass_rules`] runs.
+    pub rules: Option<&'static RuleTable>,
     /// Set afterwards, also on a function that this pass or an earlier one gave up on.
     pub establishes: Properties,
     pub run: fn(&mut Function, &PassContext<'_>) -> Result<(), PassError>,
@@ -36,6 +39,9 @@ pub enum PassError {
     /// An option of the pass has a bad value.
     #[error("{0}")]
     BadOption(String),
+    /// A file of rules does not compile.
+    #[error(transparent)]
+    BadRules(rllc_rules::Error),
 }
 
 /// What a pass may know beyond its function.
@@ -43,6 +49,7 @@ pub struct PassContext<'a> {
     pub module: &'a Module,
     pub options: &'a Options,
     pub backend: &'static dyn Backend,
+    pub(crate) rules: &'a ActiveRules,
     log: RefCell<&'a mut String>,
 }
 
@@ -61,16 +68,16 @@ impl Pass {
         description: &'static str,
         run: fn(&mut Function, &PassContext<'_>) -> Result<(), PassError>,
     ) -> Pass {
-        Pass { name, description, options: &[], establishes: Properties::empty(), run }
+        Pass { name, description, options: &[], rules: None, establishes: Properties::empty(), run }
     }
 
     /// Checks the pass's options, once for all functions.
     pub fn schedule(
         &'static self,
         backend: &'static dyn Backend,
-        _options: &Options,
+        options: &Options,
     ) -> Result<ScheduledPass, PassError> {
-        Ok(ScheduledPass { pass: self, backend })
+        Ok(ScheduledPass { pass: self, backend, rules: ActiveRules::new(self, backend, options)? })
     }
 }
 
@@ -78,6 +85,7 @@ impl Pass {
 pub struct ScheduledPass {
     pub pass: &'static Pass,
     backend: &'static dyn Backend,
+    rules: ActiveRules,
 }
 
 impl ScheduledPass {
@@ -90,7 +98,7 @@ impl ScheduledPass {
         log: &mut String,
     ) -> Result<(), PassError> {
         let context =
-            PassContext { module, options, backend: self.backend, log: RefCell::new(log) };
+            PassContext { module, options, backend: self.backend, rules: &self.rules, log: RefCell::new(log) };
         let mut outcome = Ok(());
         if !function.properties.contains(Properties::FAILED_ISEL) {
             outcome = (self.pass.run)(function, &context);

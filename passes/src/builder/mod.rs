@@ -7,7 +7,8 @@ mod cse;
 mod fold;
 mod shorthand;
 
-use rllc_mir::{
+use rllc_facts::OpcodeInfo;
+use rllc_mir::{RegFlags, 
     Constraint, Inst, InstFlags, Opcode, Operand, PhysReg, Reg, RegClass, Type, VReg, op,
 };
 use smallvec::SmallVec;
@@ -116,7 +117,32 @@ impl Context<'_> {
         inputs: &[Operand],
         flags: InstFlags,
     ) -> Inst {
-        let mut operands = SmallVec::<[Operand; 8]>::new();
+        let operands = self.complete_operands(opcode, dests, inputs);
+        let inst = self.function.insert(self.position, opcode, &operands, flags);
+        // A constant may be shared by many lines, so it belongs to none.
+        if let Some(extras) = self.inherited
+            && !matches!(opcode, op::G_CONSTANT | op::G_FCONSTANT)
+        {
+            self.set_extras(inst, extras);
+        }
+        inst
+    }
+
+    /// Turns `inst` into another instruction. It keeps its place, flags and memory operands.
+    pub fn rebuild(&mut self, inst: Inst, opcode: Opcode, dests: &[Dest], inputs: &[Operand]) {
+        let operands = self.complete_operands(opcode, dests, inputs);
+        self.set_opcode(inst, opcode);
+        self.set_operands(inst, &operands);
+    }
+
+    /// The results and inputs, with the ties and implicit operands that the opcode calls for.
+    fn complete_operands(
+        &mut self,
+        opcode: Opcode,
+        dests: &[Dest],
+        inputs: &[Operand],
+    ) -> SmallVec<[Operand; 8]> {
+        let mut operands = SmallVec::new();
         for &dest in dests {
             operands.push(Operand::def(match dest {
                 Dest::Reg(reg) => reg,
@@ -128,24 +154,31 @@ impl Context<'_> {
         operands.extend_from_slice(explicit);
         if !opcode.is_generic() {
             let info = self.facts().opcode(opcode);
+            tie_operands(info, &mut operands);
             operands.extend(info.implicit_defs().iter().map(|&reg| Operand::implicit_def(reg)));
             operands.extend(info.implicit_uses().iter().map(|&reg| Operand::implicit_use(reg)));
         }
         operands.extend_from_slice(implicit);
-        let inst = self.function.insert(self.position, opcode, &operands, flags);
-        // A constant may be shared by many lines, so it belongs to none.
-        if let Some(extras) = self.inherited
-            && !matches!(opcode, op::G_CONSTANT | op::G_FCONSTANT)
-        {
-            self.set_extras(inst, extras);
-        }
-        inst
+        operands
     }
 
     pub fn dest_type(&self, dest: Dest) -> Type {
         match dest {
             Dest::Reg(reg) => reg.as_virtual().map_or(Type::NONE, |reg| self.ty(reg)),
             Dest::New(ty, _) => ty,
+        }
+    }
+}
+
+fn tie_operands(info: OpcodeInfo<'_>, operands: &mut [Operand]) {
+    for (index, expected) in info.operands().iter().enumerate().take(operands.len()) {
+        let Operand::Reg(operand) = &mut operands[index] else { continue };
+        operand.flags.set(RegFlags::EARLY_CLOBBER, expected.is_early_clobber());
+        if let Some(def) = expected.tied_to().filter(|_| !operand.is_def()) {
+            operand.tied_to = Some(def as u16);
+            if let Some(Operand::Reg(def)) = operands.get_mut(def) {
+                def.tied_to = Some(index as u16);
+            }
         }
     }
 }

@@ -1,7 +1,14 @@
 //! The AArch64 target. Internal to rllc; the `rllc` crate holds the stable API.
 
+mod combine;
+mod select;
 mod target;
 mod values;
+
+/// The tables and externs of this target's rules folder.
+pub mod rules {
+    include!(concat!(env!("OUT_DIR"), "/rules.rs"));
+}
 
 use rllc_mir::Target;
 use rllc_passes::analysis::ValueHooks;
@@ -13,6 +20,9 @@ pub static BACKEND: AArch64 = AArch64;
 
 static PASSES: &[&Pass] = &[
     // One to a line, in pipeline order.
+    &combine::PRELEGALIZER,
+    &combine::O0_PRELEGALIZER,
+    &select::PASS,
 ];
 
 impl Backend for AArch64 {
@@ -21,6 +31,14 @@ impl Backend for AArch64 {
     }
 
     fn values(&self) -> &'static dyn ValueHooks {
+        &BACKEND
+    }
+
+    fn rule_facts(&self) -> &'static rllc_mir::Facts {
+        rllc_aarch64_facts::facts()
+    }
+
+    fn selector(&self) -> &'static dyn rllc_passes::select::Selector {
         &BACKEND
     }
 

@@ -1,7 +1,13 @@
 //! The RISC-V target. Internal to rllc; the `rllc` crate holds the stable API.
 
+mod select;
 mod target;
 mod values;
+
+/// The tables and externs of this target's rules folder.
+pub mod rules {
+    include!(concat!(env!("OUT_DIR"), "/rules.rs"));
+}
 
 use rllc_mir::Target;
 use rllc_passes::analysis::ValueHooks;
@@ -13,6 +19,7 @@ pub static BACKEND: RiscV = RiscV;
 
 static PASSES: &[&Pass] = &[
     // One to a line, in pipeline order.
+    &select::PASS,
 ];
 
 impl Backend for RiscV {
@@ -21,6 +28,14 @@ impl Backend for RiscV {
     }
 
     fn values(&self) -> &'static dyn ValueHooks {
+        &BACKEND
+    }
+
+    fn rule_facts(&self) -> &'static rllc_mir::Facts {
+        rllc_riscv_facts::rv64()
+    }
+
+    fn selector(&self) -> &'static dyn rllc_passes::select::Selector {
         &BACKEND
     }
 

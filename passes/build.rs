@@ -1,0 +1,3 @@
+fn main() {
+    rllc_rules::generate::generic_rules();
+}

@@ -1,0 +1,172 @@
+//! The combiner's loop: visit each instruction, fire one rule on it, and revisit what that touched.
+//!
+//! The order of visits decides which rule gets to an instruction first, and so is llc's exactly.
+
+use indexmap::IndexSet;
+use rllc_mir::{Change, Function, Inst, VReg};
+use rustc_hash::FxBuildHasher;
+
+use crate::analysis::post_order;
+use crate::worklist::Worklist;
+use crate::{Context, PassContext, PassError, Settings, Stage};
+
+/// Real code needs fewer than one rewrite for each instruction; far more means that rules cycle.
+const REWRITES_PER_INSTRUCTION: usize = 100;
+const REWRITES_FOR_ANY_FUNCTION: usize = 10_000;
+/// How many further rewrites are watched, to name the rules of a cycle.
+const CYCLE_SAMPLE: usize = 200;
+
+/// What is visited again after a rewrite.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Requeue {
+    /// The instructions that were created or changed.
+    Simple,
+    /// Those, their users, and whatever lost a use; dead instructions go at once.
+    Tracked,
+}
+
+/// How one combiner pass runs its rules.
+#[derive(Clone, Copy)]
+pub struct Combiner {
+    pub settings: Settings,
+    pub requeue: Requeue,
+    /// Whether each sweep starts by removing dead code.
+    pub removes_dead_code: bool,
+    /// Whether to sweep again until nothing changes.
+    pub repeats: bool,
+}
+
+impl Combiner {
+    pub const BEFORE_LEGALIZER: Combiner = Combiner {
+        settings: Settings { stage: Stage::BeforeLegalizer, simplify: true, dominators: true },
+        requeue: Requeue::Tracked,
+        removes_dead_code: true,
+        repeats: false,
+    };
+
+    pub const UNOPTIMIZED: Combiner = Combiner {
+        settings: Settings { stage: Stage::BeforeLegalizer, simplify: false, dominators: false },
+        requeue: Requeue::Simple,
+        ..Combiner::BEFORE_LEGALIZER
+    };
+
+    pub const AFTER_LEGALIZER: Combiner = Combiner {
+        settings: Settings { stage: Stage::AfterLegalizer, simplify: true, dominators: true },
+        removes_dead_code: false,
+        ..Combiner::BEFORE_LEGALIZER
+    };
+
+    pub fn run(self, function: &mut Function, pass: &PassContext<'_>) -> Result<(), PassError> {
+        let mut run = Run {
+            combiner: self,
+            budget: REWRITES_FOR_ANY_FUNCTION + REWRITES_PER_INSTRUCTION * function.inst_capacity(),
+            cx: Context::new(function, pass, self.settings),
+            worklist: Worklist::default(),
+            seen: 0,
+            touched: IndexSet::default(),
+            lost_uses: IndexSet::default(),
+            suspects: Vec::new(),
+        };
+        while run.sweep()? && self.repeats {}
+        Ok(())
+    }
+}
+
+struct Run<'a> {
+    combiner: Combiner,
+    cx: Context<'a>,
+    worklist: Worklist,
+    /// How much of the journal has been acted on.
+    seen: usize,
+    touched: IndexSet<Inst, FxBuildHasher>,
+    lost_uses: IndexSet<VReg, FxBuildHasher>,
+    /// The rewrites left before a cycle is assumed.
+    budget: usize,
+    suspects: Vec<String>,
+}
+
+impl Run<'_> {
+    /// Returns whether a rule fired.
+    fn sweep(&mut self) -> Result<bool, PassError> {
+        for block in post_order(&self.cx) {
+            let mut cursor = self.cx.last_inst(block);
+            while let Some(inst) = cursor {
+                cursor = self.cx.previous_inst(inst);
+                if !(self.combiner.removes_dead_code && self.erase_if_dead(inst)) {
+                    self.worklist.push(inst);
+                }
+            }
+        }
+        self.seen = self.cx.changes().len();
+
+        let mut changed = false;
+        while let Some(inst) = self.worklist.pop(&self.cx) {
+            self.cx.focus(inst);
+            let Some(fired) = self.cx.apply_pass_rules() else { continue };
+            changed = true;
+            match self.budget.checked_sub(1) {
+                Some(budget) => self.budget = budget,
+                None => self.suspect(fired.to_string())?,
+            }
+            self.read_journal();
+            self.requeue();
+        }
+        Ok(changed)
+    }
+
+    fn suspect(&mut self, rule: String) -> Result<(), PassError> {
+        self.suspects.push(rule);
+        if self.suspects.len() < CYCLE_SAMPLE {
+            return Ok(());
+        }
+        let rules: Vec<String> = self.suspects.drain(..).collect::<IndexSet<_>>().into_iter().collect();
+        let (rules, function) = (rules.join(", "), &self.cx.name);
+        Err(PassError::Fatal(format!("these rules rewrite without end: {rules} (in function: {function})")))
+    }
+
+    fn read_journal(&mut self) {
+        let changes = self.cx.changes();
+        for &change in &changes[self.seen..] {
+            match (self.combiner.requeue, change) {
+                (Requeue::Simple, Change::Created(inst) | Change::Changed(inst)) => self.worklist.push(inst),
+                (Requeue::Tracked, Change::Created(inst) | Change::Changed(inst)) => {
+                    self.touched.insert(inst);
+                }
+                (Requeue::Tracked, Change::LostUse(reg)) => {
+                    self.lost_uses.insert(reg);
+                }
+                _ => {}
+            }
+        }
+        self.seen = changes.len();
+    }
+
+    fn requeue(&mut self) {
+        while let Some(inst) = self.touched.pop() {
+            if self.cx.is_erased(inst) || self.erase_if_dead(inst) {
+                self.read_journal();
+                continue;
+            }
+            self.worklist.extend(self.cx.results(inst).flat_map(|reg| self.cx.users(reg)));
+            self.worklist.push(inst);
+        }
+        while let Some(reg) = self.lost_uses.pop() {
+            let Some(def) = self.cx.def(reg) else { continue };
+            if self.erase_if_dead(def) {
+                self.read_journal();
+                continue;
+            }
+            // Many rules ask for a single use, which the last user may just have become.
+            self.worklist.extend(self.cx.only_user(reg));
+            self.worklist.push(def);
+        }
+    }
+
+    fn erase_if_dead(&mut self, inst: Inst) -> bool {
+        let is_dead = self.cx.is_dead(inst);
+        if is_dead {
+            self.cx.erase_dead(inst);
+        }
+        is_dead
+    }
+}

@@ -1,0 +1,105 @@
+//! Which rules a pass runs, once its options have had their say.
+
+use rllc_rules::table::{Program, RuleEntry, Table};
+use rllc_rules::{Compiler, nearest};
+
+use super::{RuleTable, Rules};
+use crate::{Backend, Options, Pass, PassError};
+
+#[derive(Default)]
+pub(crate) struct ActiveRules {
+    built_in: Option<&'static RuleTable>,
+    disabled: Vec<bool>,
+    /// From `-rules=`.
+    user: Option<(Program, Table)>,
+}
+
+impl Pass {
+    /// The names of the options that choose among its rules: to disable, and to enable alone.
+    pub fn rule_options(&self) -> Option<[String; 2]> {
+        let prefix = self.rules.map(|_| self.name.to_lowercase().replace('-', ""))?;
+        Some(["disable-rule", "only-enable-rule"].map(|suffix| format!("{prefix}-{suffix}")))
+    }
+}
+
+impl ActiveRules {
+    pub fn new(pass: &Pass, backend: &dyn Backend, options: &Options) -> Result<Self, PassError> {
+        let (Some(built_in), Some([disable, only_enable])) = (pass.rules, pass.rule_options()) else {
+            return Ok(ActiveRules::default());
+        };
+        let disabled = disabled_rules(&built_in.table, options, &disable, &only_enable)?;
+        let user = user_rules(built_in, backend, options).map_err(PassError::BadRules)?;
+        Ok(ActiveRules { built_in: Some(built_in), disabled, user })
+    }
+
+    #[inline]
+    pub(super) fn tables(&self) -> impl Iterator<Item = Rules<'_>> {
+        let built_in = self.built_in.map(|table| table.with_disabled(&self.disabled));
+        let user = built_in.zip(self.user.as_ref());
+        let user = user.map(|(rules, (program, table))| Rules { program, table, disabled: &[], ..rules });
+        user.into_iter().chain(built_in)
+    }
+}
+
+fn user_rules(
+    built_in: &RuleTable,
+    backend: &dyn Backend,
+    options: &Options,
+) -> Result<Option<(Program, Table)>, rllc_rules::Error> {
+    if options.rule_files.is_empty() {
+        return Ok(None);
+    }
+    let mut sources = built_in.library.all_sources();
+    let first = sources.len();
+    sources.extend(options.rule_files.iter().cloned());
+    let mut compiler = Compiler::new(sources, backend.rule_facts())?;
+    compiler.forbid_externs(first)?;
+    compiler.check(first..)?;
+    let table = compiler.table_of_sources(first.., built_in.is_selection)?;
+    Ok(Some((compiler.program(), table)))
+}
+
+/// Both options take lists of names, numbers, ranges and `*`; `!` turns an item's effect round.
+fn disabled_rules(
+    table: &Table,
+    options: &Options,
+    disable: &str,
+    only_enable: &str,
+) -> Result<Vec<bool>, PassError> {
+    let settings = options.pass_options.iter().filter(|(name, _)| name == disable || name == only_enable);
+    let mut disabled = Vec::new();
+    for (option, list) in settings {
+        let rules: Vec<RuleEntry<'_>> = table.rules().collect();
+        disabled.resize(rules.len(), false);
+        let mut set = |item: &str, off: bool| {
+            let (item, off) = item.strip_prefix('!').map_or((item, off), |item| (item, !off));
+            let chosen = choose(&rules, item).ok_or_else(|| {
+                let names = rules.iter().flat_map(|rule| rule.names());
+                let hint = nearest(item, names).map(|name| format!("; did you mean '{name}'?"));
+                PassError::BadOption(format!("-{option}: unknown rule '{item}'{}", hint.unwrap_or_default()))
+            })?;
+            chosen.into_iter().for_each(|number| disabled[number] = off && !rules[number].always);
+            Ok(())
+        };
+        if option == only_enable {
+            set("*", true)?;
+        }
+        list.split(',').try_for_each(|item| set(item, option == disable))?;
+    }
+    Ok(disabled)
+}
+
+/// The numbers of the rules that one item of a list stands for.
+fn choose(rules: &[RuleEntry<'_>], item: &str) -> Option<Vec<usize>> {
+    let named = |name: &str| -> Vec<usize> {
+        let is_named = |&number: &usize| {
+            name == "*" || name.parse() == Ok(number) || rules[number].names().any(|each| each == name)
+        };
+        (0..rules.len()).filter(is_named).collect()
+    };
+    let chosen = match item.split_once('-') {
+        Some((first, last)) => (*named(first).first()?..=*named(last).last()?).collect(),
+        None => named(item),
+    };
+    (!chosen.is_empty()).then_some(chosen)
+}

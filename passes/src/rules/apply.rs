@@ -1,0 +1,141 @@
+//! Carrying out the actions of an arm that has matched.
+
+use rllc_mir::{Constraint, Inst, InstFlags, Int, MemOperand, Opcode, Operand, Type, VReg};
+use rllc_rules::Kind;
+use rllc_rules::table::{Action, Arg, Arm, ExprId, List, Mode};
+use smallvec::SmallVec;
+
+use super::matcher::Evaluator;
+use super::value::Carried;
+use super::{Native, Rules, Value};
+use crate::{Context, Dest};
+
+const CANNOT_FAIL: &str = "the match has computed all that can fail";
+
+struct Applier<'a, 'function> {
+    cx: &'a mut Context<'function>,
+    rules: Rules<'a>,
+    slots: &'a mut [Value],
+}
+
+pub(super) fn apply(cx: &mut Context<'_>, rules: Rules<'_>, arm: Arm, slots: &mut [Value]) {
+    let mut applier = Applier { cx, rules, slots };
+    for &action in rules.program.list(arm.actions) {
+        applier.act(rules.program.actions[action as usize]);
+    }
+}
+
+impl<'function> Applier<'_, 'function> {
+    fn evaluator(&mut self) -> Evaluator<'_, 'function> {
+        Evaluator { cx: self.cx, rules: self.rules, slots: self.slots }
+    }
+
+    #[inline]
+    fn get<T: Carried>(&mut self, id: ExprId) -> T {
+        self.evaluator().value(id).expect(CANNOT_FAIL).get()
+    }
+
+    fn act(&mut self, action: Action) {
+        match action {
+            Action::Build { mode, opcode, args, flags, memory } => {
+                let (opcode, flags) = (self.get(opcode), flags.map(|flags| self.get(flags)));
+                self.build(mode, opcode, args, flags, memory);
+            }
+            Action::Constant { dest, kind, value } => {
+                let arg = self.rules.program.args[dest as usize];
+                let dest = self.dest(arg).expect("a constant has a destination");
+                let reg = if kind == Kind::Float {
+                    let value = self.get(value);
+                    self.cx.float_constant(dest, value)
+                } else {
+                    let value = if kind == Kind::Int { Int::new(64, self.get(value)) } else { self.get(value) };
+                    self.cx.int_constant(dest, &value)
+                };
+                self.bind_result(arg, reg.into());
+            }
+            Action::Replace { old, new } => {
+                let (old, new) = (self.get(old), self.get(new));
+                self.cx.replace_reg(old, new);
+            }
+            Action::Erase(inst) => {
+                let inst = self.get(inst);
+                self.cx.erase(inst);
+            }
+            Action::Constrain { reg, class } => {
+                let (reg, class) = (self.get(reg), self.get(class));
+                self.cx.constrain(reg, class);
+            }
+            Action::Call { slot, action, args } => {
+                let args = self.evaluator().arguments(args).expect(CANNOT_FAIL);
+                if let Native::Action(action) = self.rules.library.native(action) {
+                    self.slots[usize::from(slot)] = action(self.cx, &args);
+                }
+            }
+        }
+    }
+
+    fn dest(&mut self, arg: Arg) -> Option<Dest> {
+        match arg {
+            Arg::Def(reg) => self.get::<Operand>(reg).as_reg().map(Dest::Reg),
+            Arg::Fresh { ty, class, bank, .. } => {
+                let constraint = match (class, bank) {
+                    (Some(class), _) => Constraint::Class(self.get(class)),
+                    (_, Some(bank)) => Constraint::Bank(self.get(bank)),
+                    _ => Constraint::None,
+                };
+                Some(Dest::New(ty.map_or(Type::NONE, |ty| self.get(ty)), constraint))
+            }
+            Arg::Use(_) | Arg::Part(..) => None,
+        }
+    }
+
+    fn bind_result(&mut self, arg: Arg, result: Operand) {
+        if let (Arg::Fresh { slot, .. }, Some(reg)) = (arg, result.as_vreg()) {
+            self.slots[usize::from(slot)] = Value::of(reg);
+        }
+    }
+
+    fn build(&mut self, mode: Mode, opcode: Opcode, args: List, flags: Option<InstFlags>, memory: List) {
+        let program = self.rules.program;
+        let args = program.list(args).iter().map(|&arg| program.args[arg as usize]);
+        let (mut dests, mut inputs) = (SmallVec::<[Dest; 2]>::new(), SmallVec::<[Operand; 8]>::new());
+        for arg in args.clone() {
+            match arg {
+                Arg::Use(operand) => inputs.push(self.get(operand)),
+                Arg::Part(reg, part) => inputs.push(Operand::read_part(self.get::<VReg>(reg), self.get(part))),
+                _ => dests.extend(self.dest(arg)),
+            }
+        }
+        let cx = &mut *self.cx;
+        let inst = match mode {
+            Mode::Update(slot) => {
+                let inst = self.slots[slot as usize].get();
+                cx.rebuild(inst, opcode, &dests, &inputs);
+                flags.into_iter().for_each(|flags| cx.set_flags(inst, flags));
+                inst
+            }
+            Mode::Raw => cx.build_raw(opcode, &dests, &inputs, flags.unwrap_or_default()),
+            Mode::Build if self.rules.is_selection => cx.build_for_root(opcode, &dests, &inputs, flags),
+            Mode::Build => cx.build_inst(opcode, &dests, &inputs, flags.unwrap_or_default()),
+        };
+        for (index, arg) in args.take(dests.len()).enumerate() {
+            self.bind_result(arg, self.cx.operand(inst, index));
+        }
+        if !matches!(mode, Mode::Update(_)) {
+            self.inherit_memory(inst, program.list(memory));
+        }
+        if self.rules.is_selection && !opcode.is_generic() {
+            self.cx.constrain_operands(inst);
+        }
+    }
+
+    fn inherit_memory(&mut self, inst: Inst, slots: &[u32]) {
+        if slots.is_empty() || !self.cx.may_load(inst) && !self.cx.may_store(inst) {
+            return;
+        }
+        let sources = slots.iter().map(|&slot| self.slots[slot as usize].get::<Inst>());
+        let accesses: SmallVec<[MemOperand; 2]> =
+            sources.flat_map(|source| self.cx.memory(source)).copied().collect();
+        self.cx.set_memory(inst, &accesses);
+    }
+}

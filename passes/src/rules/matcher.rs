@@ -1,0 +1,163 @@
+//! Walking a decision tree, and evaluating expressions.
+
+use rllc_mir::{Inst, Int, Opcode, RegBank, Type, VReg};
+use rllc_rules::table::{Arm, Expr, ExprId, List, ROOT, Slot, Step, Test};
+use rllc_rules::{Binary, Unary};
+use smallvec::SmallVec;
+
+use super::{Native, Rules, Value};
+use crate::Context;
+
+pub(super) type Arguments = SmallVec<[Value; 4]>;
+
+pub(super) struct Evaluator<'a, 'function> {
+    pub cx: &'a Context<'function>,
+    pub rules: Rules<'a>,
+    pub slots: &'a mut [Value],
+}
+
+/// The first enabled arm that matches the root, whose captures are then in `slots`.
+pub(super) fn find(cx: &Context<'_>, rules: Rules<'_>, entry: u32, slots: &mut [Value]) -> Option<Arm> {
+    slots[usize::from(ROOT)] = Value::of(cx.root);
+    let steps = &*rules.program.steps;
+    let mut evaluator = Evaluator { cx, rules, slots };
+    let mut index = entry;
+    loop {
+        let node = rules.table.node(index)?;
+        index = match node.test {
+            Test::Step(step) if evaluator.step(steps[step]).is_some() => index + 1,
+            Test::Step(_) => node.otherwise,
+            Test::Accept(arm) => match rules.table.arm(arm) {
+                arm if rules.disabled.get(arm.rule) == Some(&true) => node.otherwise,
+                arm => return Some(arm),
+            },
+        };
+    }
+}
+
+fn require(condition: bool) -> Option<()> {
+    condition.then_some(())
+}
+
+impl Evaluator<'_, '_> {
+    #[inline]
+    fn slot(&self, slot: Slot) -> &Value {
+        &self.slots[usize::from(slot)]
+    }
+
+    #[inline]
+    fn bind(&mut self, slot: Slot, value: Value) -> Option<()> {
+        self.slots[usize::from(slot)] = value;
+        Some(())
+    }
+
+    #[inline]
+    pub fn step(&mut self, step: Step) -> Option<()> {
+        let cx = self.cx;
+        match step {
+            Step::Count { inst, count } => {
+                require(cx.explicit_operands(self.slot(inst).get()).len() == usize::from(count))
+            }
+            Step::Reg { slot, inst, index } => {
+                let operand = cx.operands(self.slot(inst).get()).get(usize::from(index))?;
+                self.bind(slot, Value::of(operand.as_vreg()?))
+            }
+            Step::Def { slot, reg, opcode, through_copies } => {
+                let reg: VReg = self.slot(reg).get();
+                let reg = if through_copies { cx.skip_copies(reg) } else { reg };
+                self.bind(slot, Value::of(cx.def_if(reg, Opcode(opcode))?))
+            }
+            Step::Foldable { inst } => require(cx.can_fold_into(self.slot(inst).get(), cx.root)),
+            Step::Type { reg, ty } => require(cx.ty(self.slot(reg).get()).to_raw() == ty),
+            Step::Bank { reg, bank } => require(cx.bank(self.slot(reg).get::<VReg>()) == Some(RegBank(bank))),
+            Step::Is { value, word } => require(self.value(value)?.get::<i64>() == word),
+            Step::Check(condition) => require(self.holds(condition)),
+            Step::Bind { slot, value } => self.bind(slot, self.value(value)?),
+            Step::Call { slot, function, args } => {
+                let (args, native) = (self.arguments(args)?, self.rules.library.native(function));
+                let Native::Query(query) = native else { return None };
+                require(query(cx, &args, &mut self.slots[slot.into()..]))
+            }
+        }
+    }
+
+    fn holds(&self, condition: ExprId) -> bool {
+        self.value(condition).is_some_and(|truth| truth.get())
+    }
+
+    #[inline]
+    pub fn arguments(&self, args: List) -> Option<Arguments> {
+        let mut values = Arguments::new();
+        for &arg in self.rules.program.list(args) {
+            values.push(self.value(arg)?);
+        }
+        Some(values)
+    }
+
+    #[inline]
+    pub fn value(&self, id: ExprId) -> Option<Value> {
+        match self.rules.program.expr(id) {
+            Expr::Word(word) => Some(Value::Word(word)),
+            Expr::Slot(slot) => Some(self.slot(slot).clone()),
+            expr => self.compute(expr),
+        }
+    }
+
+    fn compute(&self, expr: Expr) -> Option<Value> {
+        let cx = self.cx;
+        Some(match expr {
+            Expr::Word(word) => Value::Word(word),
+            Expr::Slot(slot) => self.slot(slot).clone(),
+            Expr::Operand(inst, index) => {
+                Value::of(*cx.operands(self.slot(inst).get::<Inst>()).get(usize::from(index))?)
+            }
+            Expr::TypeOf(reg) => Value::of(cx.ty(self.value(reg)?.get())),
+            Expr::TypeOfBits(bits) => Value::of(Type::scalar(self.value(bits)?.bits().width())),
+            Expr::Def(reg) => Value::of(cx.def(self.value(reg)?.get())?),
+            Expr::Unwrap(kind, operand) => Value::unwrap(kind, self.value(operand)?.get())?,
+            Expr::Wrap(kind, value) => Value::of(self.value(value)?.wrap(kind)),
+            Expr::Unary(Unary::Not, operand) => Value::of(!self.holds(operand)),
+            Expr::Unary(Unary::Exists, operand) => Value::of(self.value(operand).is_some()),
+            Expr::Unary(operator, operand) => match (operator, self.value(operand)?) {
+                (Unary::Negate, Value::Bits(bits)) => Value::Bits(-&bits),
+                (Unary::Complement, Value::Bits(bits)) => Value::Bits(!&bits),
+                (_, Value::Bits(bits)) => Value::Word(bits.to_i64()?),
+                (_, word) => Value::Word(operator.on_word(word.get())?),
+            },
+            Expr::Binary(Binary::And, left, right) => Value::of(self.holds(left) && self.holds(right)),
+            Expr::Binary(Binary::Or, left, right) => Value::of(self.holds(left) || self.holds(right)),
+            Expr::Binary(operator, left, right) => binary(operator, self.value(left)?, self.value(right)?)?,
+            Expr::If(condition, yes, no) => self.value(if self.holds(condition) { yes } else { no })?,
+            Expr::Call(function, args) => {
+                let Native::Query(query) = self.rules.library.native(function) else { return None };
+                let mut results = [Value::default()];
+                require(query(cx, &self.arguments(args)?, &mut results))?;
+                let [result] = results;
+                result
+            }
+        })
+    }
+}
+
+/// A number beside `bits` takes their width, unless it is a shift amount.
+fn binary(operator: Binary, left: Value, right: Value) -> Option<Value> {
+    let is_shift = matches!(operator, Binary::ShiftLeft | Binary::ShiftRight);
+    let (left, right) = match (left, right) {
+        (Value::Word(left), Value::Word(right)) => return operator.on_words(left, right).map(Value::Word),
+        (Value::Bits(left), Value::Word(right)) => {
+            let width = if is_shift { 64 } else { left.width() };
+            (left, Int::new(width, right))
+        }
+        (Value::Word(left), Value::Bits(right)) => (Int::new(right.width(), left), right),
+        (Value::Bits(left), Value::Bits(right)) => (left, right),
+        (left, right) => {
+            let equal = left.get::<rllc_mir::Operand>() == right.get();
+            return Some(Value::of(equal == (operator == Binary::Equal)));
+        }
+    };
+    match operator {
+        Binary::Equal => Some(Value::of(left == right)),
+        Binary::NotEqual => Some(Value::of(left != right)),
+        _ => operator.on_bits(&left, &right).map(Value::Bits),
+    }
+}

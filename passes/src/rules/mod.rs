@@ -1,0 +1,144 @@
+//! Running compiled rules: the same executor for combines, lowerings and selection, and for
+//! built-in rules and a user's.
+
+mod active;
+mod apply;
+mod matcher;
+pub(crate) mod prelude;
+mod value;
+
+use std::fmt;
+
+use rllc_rules::table::{Program, RuleEntry, Table};
+use rllc_rules::{Source, table};
+
+pub(crate) use active::ActiveRules;
+pub use value::Value;
+
+use crate::Context;
+
+/// The tables and externs of passes/rules.
+pub mod generic {
+    include!(concat!(env!("OUT_DIR"), "/rules.rs"));
+}
+
+/// What the output of [`rllc_rules::generate`] refers to.
+#[doc(hidden)]
+pub mod generated {
+    pub use std::borrow::Cow::Borrowed;
+
+    pub use rllc_rules::Binary::*;
+    pub use rllc_rules::Kind::*;
+    pub use rllc_rules::Unary::*;
+    pub use rllc_rules::table::Mode::*;
+    pub use rllc_rules::table::{Action, Arg, Expr, List, Program, Step, Table};
+
+    pub use super::{Library, Native, RuleTable, Value};
+}
+
+/// The Rust side of an `extern`.
+#[derive(Clone, Copy)]
+pub enum Native {
+    /// Writes its results, unless it fails.
+    Query(fn(&Context<'_>, &[Value], &mut [Value]) -> bool),
+    Action(fn(&mut Context<'_>, &[Value]) -> Value),
+}
+
+/// One crate's rule files, compiled.
+pub struct Library {
+    /// The generic library, for a target's. Its externs are numbered first.
+    pub base: Option<&'static Library>,
+    pub program: Program,
+    /// Path and text.
+    pub sources: &'static [(&'static str, &'static str)],
+    pub natives: &'static [Native],
+}
+
+/// The built-in rules of one pass.
+pub struct RuleTable {
+    pub library: &'static Library,
+    pub is_selection: bool,
+    pub table: Table,
+}
+
+impl Library {
+    /// All the files that its rules were compiled with.
+    pub fn all_sources(&self) -> Vec<Source> {
+        let inherited = self.base.map_or(&[][..], |base| base.sources);
+        inherited.iter().chain(self.sources).map(|&(path, text)| Source::new(path, text)).collect()
+    }
+
+    #[inline]
+    fn native(&self, index: u16) -> Native {
+        let (inherited, index) = (self.base.map_or(&[][..], |base| base.natives), usize::from(index));
+        inherited.get(index).copied().unwrap_or_else(|| self.natives[index - inherited.len()])
+    }
+}
+
+/// A table with all that running it needs.
+#[derive(Clone, Copy)]
+struct Rules<'a> {
+    library: &'a Library,
+    program: &'a Program,
+    table: &'a Table,
+    is_selection: bool,
+    /// By rule number; empty if none is.
+    disabled: &'a [bool],
+}
+
+impl RuleTable {
+    fn with_disabled<'a>(&'a self, disabled: &'a [bool]) -> Rules<'a> {
+        let RuleTable { library, is_selection, ref table } = *self;
+        Rules { library, program: &library.program, table, is_selection, disabled }
+    }
+}
+
+/// The rule that made a rewrite. It displays as `name (file:line)`.
+#[derive(Clone, Copy)]
+pub struct Fired<'a> {
+    table: &'a Table,
+    arm: table::Arm,
+}
+
+impl<'a> Fired<'a> {
+    pub fn rule(self) -> RuleEntry<'a> {
+        self.table.rules().nth(self.arm.rule).expect("every arm belongs to a rule")
+    }
+}
+
+impl fmt::Display for Fired<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let rule = self.rule();
+        write!(out, "{} ({}:{})", rule.name, rule.path, self.arm.line)
+    }
+}
+
+impl<'a> Context<'a> {
+    /// Rewrites the root by the first of the pass's rules that matches it; a user's come first.
+    pub fn apply_pass_rules(&mut self) -> Option<Fired<'a>> {
+        let pass = self.pass;
+        pass.rules.tables().find_map(|rules| self.run(rules))
+    }
+
+    /// Rewrites the root by the first rule of a table that options do not affect.
+    pub fn apply_rules(&mut self, table: &'static RuleTable) -> Option<Fired<'a>> {
+        self.run(table.with_disabled(&[]))
+    }
+
+    #[inline]
+    fn run(&mut self, rules: Rules<'a>) -> Option<Fired<'a>> {
+        let entry = rules.table.entry(self.opcode(self.root).0);
+        if entry == table::NO_NODE {
+            return None;
+        }
+        // Taken, since an action may run rules of its own.
+        let mut slots = std::mem::take(&mut self.slots);
+        slots.resize(slots.len().max(rules.table.slots), Value::default());
+        let arm = matcher::find(self, rules, entry, &mut slots);
+        if let Some(arm) = arm {
+            apply::apply(self, rules, arm, &mut slots);
+        }
+        self.slots = slots;
+        arm.map(|arm| Fired { table: rules.table, arm })
+    }
+}

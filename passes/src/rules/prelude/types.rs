@@ -1,0 +1,59 @@
+//! Taking types apart, and making them.
+
+use rllc_mir::Type;
+
+use super::checked_width;
+use crate::Context;
+
+pub fn width(ty: Type) -> i64 {
+    ty.element_bits().into()
+}
+
+pub fn size(ty: Type) -> i64 {
+    ty.bits().into()
+}
+
+pub fn lanes(ty: Type) -> i64 {
+    ty.lanes().into()
+}
+
+pub fn element(ty: Type) -> Type {
+    ty.element()
+}
+
+pub fn address_space(ty: Type) -> i64 {
+    ty.address_space().into()
+}
+
+pub fn is_scalar(ty: Type) -> bool {
+    ty.is_scalar()
+}
+
+pub fn is_pointer(ty: Type) -> bool {
+    ty.is_pointer()
+}
+
+pub fn is_vector(ty: Type) -> bool {
+    ty.is_vector()
+}
+
+pub fn is_scalable(ty: Type) -> bool {
+    ty.is_scalable()
+}
+
+pub fn scalar(width: i64) -> Option<Type> {
+    checked_width(width).map(Type::scalar)
+}
+
+pub fn vector(lanes: i64, element: Type) -> Option<Type> {
+    let lanes = u16::try_from(lanes).ok().filter(|&lanes| lanes > 0)?;
+    Some(Type::vector(lanes.into(), element))
+}
+
+pub fn with_width(ty: Type, width: i64) -> Option<Type> {
+    checked_width(width).map(|width| ty.with_element_bits(width))
+}
+
+pub fn pointers(cx: &Context<'_>, shape: Type, address_space: i64) -> Type {
+    shape.with_element(cx.pointer_type(address_space as u32))
+}

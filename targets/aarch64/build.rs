@@ -1,0 +1,3 @@
+fn main() {
+    rllc_rules::generate::target_rules("aarch64", rllc_aarch64_facts::facts());
+}

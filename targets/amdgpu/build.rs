@@ -1,0 +1,3 @@
+fn main() {
+    rllc_rules::generate::target_rules("amdgpu", rllc_amdgpu_facts::wave64());
+}

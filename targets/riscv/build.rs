@@ -1,0 +1,3 @@
+fn main() {
+    rllc_rules::generate::target_rules("riscv", rllc_riscv_facts::rv64());
+}

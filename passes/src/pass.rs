@@ -50,7 +50,7 @@ pub struct PassContext<'a> {
     pub options: &'a Options,
     pub backend: &'static dyn Backend,
     pub(crate) rules: &'a ActiveRules,
-    log: RefCell<&'a mut String>,
+    log: RefCell<String>,
 }
 
 impl PassContext<'_> {
@@ -97,13 +97,19 @@ impl ScheduledPass {
         options: &Options,
         log: &mut String,
     ) -> Result<(), PassError> {
-        let context =
-            PassContext { module, options, backend: self.backend, rules: &self.rules, log: RefCell::new(log) };
+        let context = PassContext {
+            module,
+            options,
+            backend: self.backend,
+            rules: &self.rules,
+            log: RefCell::default(),
+        };
         let mut outcome = Ok(());
         if !function.properties.contains(Properties::FAILED_ISEL) {
             outcome = (self.pass.run)(function, &context);
             function.record_changes(false);
         }
+        log.push_str(&context.log.take());
         function.properties |= self.pass.establishes;
         let Err(PassError::Unsupported(reason)) = outcome else { return outcome };
         let message = format!("{reason} (in function: {})", function.name);
@@ -112,7 +118,7 @@ impl ScheduledPass {
         }
         function.properties |= Properties::FAILED_ISEL;
         if options.report_missed {
-            context.log(format_args!("remark: <unknown>:0:0: {message}"));
+            log.push_str(&format!("remark: <unknown>:0:0: {message}\n"));
         }
         Ok(())
     }

@@ -44,7 +44,13 @@ impl<'a> Compiler<'a> {
         for (index, source) in sources.iter().enumerate() {
             items.read(index, &source.text).map_err(|mistake| mistake.render(&sources))?;
         }
-        Ok(Compiler { facts, sources, items, pools: Pools::default(), checked: FxHashMap::default() })
+        Ok(Compiler {
+            facts,
+            sources,
+            items,
+            pools: Pools::default(),
+            checked: FxHashMap::default(),
+        })
     }
 
     pub fn sources(&self) -> &[Source] {
@@ -59,17 +65,24 @@ impl<'a> Compiler<'a> {
     /// Rejects externs in the sources from `first` on, for which no Rust was built.
     pub fn forbid_externs(&self, first: usize) -> Result<(), Error> {
         match self.externs().find(|(_, span)| span.source >= first) {
-            Some((_, span)) => Err(span.mistake("only built-in rules can declare externs").render(&self.sources)),
+            Some((_, span)) => {
+                Err(span.mistake("only built-in rules can declare externs").render(&self.sources))
+            }
             None => Ok(()),
         }
     }
 
     /// Checks every rule and group of these sources, and returns the rules.
-    pub fn check(&mut self, sources: impl RangeBounds<usize>) -> Result<Vec<Rc<CheckedRule>>, Error> {
-        let groups = self.items.groups.iter().filter(|(_, (span, _))| sources.contains(&span.source));
+    pub fn check(
+        &mut self,
+        sources: impl RangeBounds<usize>,
+    ) -> Result<Vec<Rc<CheckedRule>>, Error> {
+        let groups =
+            self.items.groups.iter().filter(|(_, (span, _))| sources.contains(&span.source));
         for (name, (span, _)) in groups {
             let member = [(name.clone(), *span)];
-            self.flatten(&member, false, &[], &mut Members::new()).map_err(|m| m.render(&self.sources))?;
+            self.flatten(&member, false, &[], &mut Members::new())
+                .map_err(|m| m.render(&self.sources))?;
         }
         let names = self.rule_names(sources, None);
         names.iter().map(|name| self.rule(name).map_err(|m| m.render(&self.sources))).collect()
@@ -77,7 +90,8 @@ impl<'a> Compiler<'a> {
 
     /// The passes that these sources declare, and [`SELECTION_TABLE`] if they select.
     pub fn table_names(&self, sources: impl RangeBounds<usize>) -> Vec<String> {
-        let passes = self.items.passes.iter().filter(|(_, (span, _))| sources.contains(&span.source));
+        let passes =
+            self.items.passes.iter().filter(|(_, (span, _))| sources.contains(&span.source));
         let mut names: Vec<_> = passes.map(|(name, _)| name.to_string()).collect();
         if !self.rule_names(sources, Some(true)).is_empty() {
             names.push(SELECTION_TABLE.to_owned());
@@ -98,7 +112,11 @@ impl<'a> Compiler<'a> {
     }
 
     /// A table of all selection rules, or all other rules, of these sources.
-    pub fn table_of_sources(&mut self, sources: impl RangeBounds<usize>, selection: bool) -> Result<Table, Error> {
+    pub fn table_of_sources(
+        &mut self,
+        sources: impl RangeBounds<usize>,
+        selection: bool,
+    ) -> Result<Table, Error> {
         let names = self.rule_names(sources, Some(selection));
         let rules = names.into_iter().map(|name| (name, (false, Vec::new()))).collect();
         self.merge(&rules).map_err(|mistake| mistake.render(&self.sources))
@@ -107,7 +125,9 @@ impl<'a> Compiler<'a> {
     /// One rule by name, if there is one.
     pub fn find_rule(&mut self, name: &str) -> Result<Option<Rc<CheckedRule>>, Error> {
         let known = self.items.rules.contains_key(name);
-        known.then(|| self.rule(&name.into()).map_err(|mistake| mistake.render(&self.sources))).transpose()
+        known
+            .then(|| self.rule(&name.into()).map_err(|mistake| mistake.render(&self.sources)))
+            .transpose()
     }
 
     /// What the rules and tables made so far refer to.
@@ -117,7 +137,8 @@ impl<'a> Compiler<'a> {
 
     fn rule_names(&self, sources: impl RangeBounds<usize>, selection: Option<bool>) -> Vec<Name> {
         let rules = self.items.rules.iter().filter(|(_, (span, rule))| {
-            sources.contains(&span.source) && selection.is_none_or(|wanted| wanted == rule.is_selection)
+            sources.contains(&span.source)
+                && selection.is_none_or(|wanted| wanted == rule.is_selection)
         });
         rules.map(|(name, _)| name.clone()).collect()
     }
@@ -130,29 +151,50 @@ impl<'a> Compiler<'a> {
         let (mut arms, mut lines) = (Vec::new(), FxHashMap::default());
         for arm in expand_rule(&self.items, rule, span)? {
             let source = &self.sources[arm.span.source];
-            let line = *lines.entry(arm.span.start).or_insert_with(|| source.line_and_column(arm.span.start).0);
-            let orders = check_arm(&self.items, self.facts, &mut self.pools, &arm, rule.is_selection)?;
+            let line = *lines
+                .entry(arm.span.start)
+                .or_insert_with(|| source.line_and_column(arm.span.start).0);
+            let orders =
+                check_arm(&self.items, self.facts, &mut self.pools, &arm, rule.is_selection)?;
             arms.extend(orders.into_iter().map(|arm| (arm, line)));
         }
         if arms.is_empty() {
             return span.fail(format!("`{name}` can never fire: its conditions are always false"));
         }
-        let rule = Rc::new(CheckedRule { name: name.to_string(), span, is_selection: rule.is_selection, arms });
+        let rule = Rc::new(CheckedRule {
+            name: name.to_string(),
+            span,
+            is_selection: rule.is_selection,
+            arms,
+        });
         self.checked.insert(name.clone(), rule.clone());
         Ok(rule)
     }
 
     /// Adds the rules under `members` to `rules`; a rule keeps its first place.
-    fn flatten(&self, members: &[(Name, Span)], always: bool, path: &[Name], rules: &mut Members) -> source::Result<()> {
+    fn flatten(
+        &self,
+        members: &[(Name, Span)],
+        always: bool,
+        path: &[Name],
+        rules: &mut Members,
+    ) -> source::Result<()> {
         for (name, span) in members {
             if self.items.rules.contains_key(name) {
                 let (_, groups) = rules.entry(name.clone()).or_insert((always, Vec::new()));
-                let new: Vec<_> = path.iter().filter(|group| !groups.contains(group)).cloned().collect();
+                let new: Vec<_> =
+                    path.iter().filter(|group| !groups.contains(group)).cloned().collect();
                 groups.extend(new);
             } else if path.contains(name) || path.len() > GROUP_DEPTH_LIMIT {
-                return span.fail(format!("the group `{name}` contains itself, or nests too deeply"));
+                return span
+                    .fail(format!("the group `{name}` contains itself, or nests too deeply"));
             } else if let Some((_, group)) = self.items.groups.get(name) {
-                self.flatten(&group.members, always, &[path, std::slice::from_ref(name)].concat(), rules)?;
+                self.flatten(
+                    &group.members,
+                    always,
+                    &[path, std::slice::from_ref(name)].concat(),
+                    rules,
+                )?;
             } else {
                 let known = self.items.rules.keys().chain(self.items.groups.keys());
                 return Err(span.unknown("rule or group", name, known.map(|name| &**name)));
@@ -162,13 +204,20 @@ impl<'a> Compiler<'a> {
     }
 
     fn merge(&mut self, members: &Members) -> source::Result<Table> {
-        let rules = members.keys().map(|name| self.rule(name)).collect::<source::Result<Vec<_>>>()?;
+        let rules =
+            members.keys().map(|name| self.rule(name)).collect::<source::Result<Vec<_>>>()?;
         let (mut arms, mut catalog) = (Vec::new(), String::new());
         for (number, (rule, (always, groups))) in rules.iter().zip(members.values()).enumerate() {
             arms.extend(rule.arms.iter().map(|(arm, line)| (*always, arm, number, *line)));
             let source = &self.sources[rule.span.source];
             let (line, _) = source.line_and_column(rule.span.start);
-            let _ = writeln!(catalog, "{}\t{line}\t{always}\t{}\t{}", rule.name, groups.join(","), source.path);
+            let _ = writeln!(
+                catalog,
+                "{}\t{line}\t{always}\t{}\t{}",
+                rule.name,
+                groups.join(","),
+                source.path
+            );
         }
         arms.sort_by_key(|&(always, arm, ..)| (always, -arm.rank));
         let mut forest = Forest::default();

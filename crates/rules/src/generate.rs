@@ -61,7 +61,8 @@ fn write_module(generic: Option<&Path>, folder: &Path, label: &str, facts: &Fact
     let mut files = generic.map_or(Ok(Vec::new()), |folder| read_folder(folder, GENERIC_LABEL))?;
     let first = files.len();
     files.extend(read_folder(folder, label)?);
-    let mut compiler = Compiler::new(files.iter().map(|(source, _)| source.clone()).collect(), facts)?;
+    let mut compiler =
+        Compiler::new(files.iter().map(|(source, _)| source.clone()).collect(), facts)?;
     compiler.check(first..)?;
 
     let (passes, base) = match generic {
@@ -97,7 +98,9 @@ fn write_module(generic: Option<&Path>, folder: &Path, label: &str, facts: &Fact
     }
     out.push_str("],\nnatives: &[\n");
     let types: Vec<String> = (compiler.items.types.values())
-        .map(|(span, path)| format!("{}::{path}", if span.source < first { passes } else { "crate" }))
+        .map(|(span, path)| {
+            format!("{}::{path}", if span.source < first { passes } else { "crate" })
+        })
         .collect();
     for (function, _) in compiler.externs().filter(|(_, span)| span.source >= first) {
         writeln!(out, "{},", native(function, &types))?;
@@ -137,7 +140,8 @@ fn native(function: &Extern, types: &[String]) -> String {
         return format!("Native::Action(|_cx, _args| {{ {body} }})");
     }
     let names: Vec<String> = (0..function.results.len()).map(|index| format!("r{index}")).collect();
-    let results = if names.len() == 1 { names[0].clone() } else { format!("({})", names.join(", ")) };
+    let results =
+        if names.len() == 1 { names[0].clone() } else { format!("({})", names.join(", ")) };
     let mut body = match function.partial {
         true => format!("let Some({results}) = {call} else {{ return false }};"),
         false => format!("let {results} = {call};"),

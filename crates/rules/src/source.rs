@@ -87,8 +87,11 @@ impl Mistake {
             let mark = kind.span(span.start..span.end).label(label);
             Snippet::source(&source.text).path(&source.path).annotation(mark)
         };
-        let mut group =
-            Level::ERROR.primary_title(&self.message).element(snippet(self.span, AnnotationKind::Primary, None));
+        let mut group = Level::ERROR.primary_title(&self.message).element(snippet(
+            self.span,
+            AnnotationKind::Primary,
+            None,
+        ));
         if let Some((span, label)) = self.related {
             group = group.element(snippet(span, AnnotationKind::Context, Some(label)));
         }

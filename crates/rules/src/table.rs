@@ -46,21 +46,51 @@ pub enum Expr {
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Step {
     /// The instruction has exactly this many explicit operands.
-    Count { inst: Slot, count: u16 },
+    Count {
+        inst: Slot,
+        count: u16,
+    },
     /// Binds an operand that is a virtual register.
-    Reg { slot: Slot, inst: Slot, index: u16 },
+    Reg {
+        slot: Slot,
+        inst: Slot,
+        index: u16,
+    },
     /// Binds the definition of a register, which must have this opcode.
-    Def { slot: Slot, reg: Slot, opcode: u16, through_copies: bool },
+    Def {
+        slot: Slot,
+        reg: Slot,
+        opcode: u16,
+        through_copies: bool,
+    },
     /// The root can do this instruction's work in its own place.
-    Foldable { inst: Slot },
+    Foldable {
+        inst: Slot,
+    },
     /// The register has the type with this packed form.
-    Type { reg: Slot, ty: u64 },
-    Bank { reg: Slot, bank: u8 },
-    Is { value: ExprId, word: i64 },
+    Type {
+        reg: Slot,
+        ty: u64,
+    },
+    Bank {
+        reg: Slot,
+        bank: u8,
+    },
+    Is {
+        value: ExprId,
+        word: i64,
+    },
     Check(ExprId),
-    Bind { slot: Slot, value: ExprId },
+    Bind {
+        slot: Slot,
+        value: ExprId,
+    },
     /// Calls an extern function, and binds its results from `slot` on.
-    Call { slot: Slot, function: u16, args: List },
+    Call {
+        slot: Slot,
+        function: u16,
+        args: List,
+    },
 }
 
 /// An operand of an instruction to build.
@@ -69,7 +99,12 @@ pub enum Arg {
     /// Defines a register that exists; the value is a register operand.
     Def(ExprId),
     /// Defines a new register, and binds it.
-    Fresh { slot: Slot, ty: Option<ExprId>, class: Option<ExprId>, bank: Option<ExprId> },
+    Fresh {
+        slot: Slot,
+        ty: Option<ExprId>,
+        class: Option<ExprId>,
+        bank: Option<ExprId>,
+    },
     Use(ExprId),
     /// A register and a sub-register index.
     Part(ExprId, ExprId),
@@ -89,14 +124,34 @@ pub enum Mode {
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Action {
     /// `args` lists [`Program::args`]; `memory` lists the slots whose memory operands it takes.
-    Build { mode: Mode, opcode: ExprId, args: List, flags: Option<ExprId>, memory: List },
+    Build {
+        mode: Mode,
+        opcode: ExprId,
+        args: List,
+        flags: Option<ExprId>,
+        memory: List,
+    },
     /// `dest` indexes [`Program::args`]; `kind` is that of `value`.
-    Constant { dest: u32, kind: Kind, value: ExprId },
-    Replace { old: ExprId, new: ExprId },
+    Constant {
+        dest: u32,
+        kind: Kind,
+        value: ExprId,
+    },
+    Replace {
+        old: ExprId,
+        new: ExprId,
+    },
     Erase(ExprId),
-    Constrain { reg: ExprId, class: ExprId },
+    Constrain {
+        reg: ExprId,
+        class: ExprId,
+    },
     /// Calls an extern action, and binds its result.
-    Call { slot: Slot, action: u16, args: List },
+    Call {
+        slot: Slot,
+        action: u16,
+        args: List,
+    },
 }
 
 /// The pieces that the tables of one compilation share; equal pieces are stored once.

@@ -24,7 +24,13 @@ pub(crate) struct Forest {
 }
 
 impl Forest {
-    pub fn add(&mut self, pools: &mut Pools, arm: &CheckedArm, rule: usize, line: usize) -> Result<()> {
+    pub fn add(
+        &mut self,
+        pools: &mut Pools,
+        arm: &CheckedArm,
+        rule: usize,
+        line: usize,
+    ) -> Result<()> {
         let mut tree = self.by_opcode.entry(arm.root.0).or_default();
         let mut steps = arm.steps.iter();
         loop {
@@ -33,14 +39,17 @@ impl Forest {
                     return Ok(());
                 }
                 let mistake = arm.span.mistake("this can never fire");
-                return Err(mistake.see(earlier, "this is tried first, and matches all that it does"));
+                return Err(
+                    mistake.see(earlier, "this is tried first, and matches all that it does")
+                );
             }
             let Some(&(step, _)) = steps.next() else { break };
             let rival = tree.branches.iter().rposition(|(other, _)| !other.excludes(step));
-            let index = rival.filter(|&index| tree.branches[index].0 == step).unwrap_or_else(|| {
-                tree.branches.push((step, Tree::default()));
-                tree.branches.len() - 1
-            });
+            let index =
+                rival.filter(|&index| tree.branches[index].0 == step).unwrap_or_else(|| {
+                    tree.branches.push((step, Tree::default()));
+                    tree.branches.len() - 1
+                });
             tree = &mut tree.branches[index].1;
         }
         tree.accepts = Some((self.arms.len() as u32, arm.span));
@@ -72,7 +81,8 @@ impl Tree {
             subtree.flatten(pools, nodes);
             if index + 1 < self.branches.len() || self.accepts.is_some() {
                 let next = nodes.len() as u32;
-                let exits = nodes[start..].iter_mut().filter(|[_, otherwise]| *otherwise == NO_NODE);
+                let exits =
+                    nodes[start..].iter_mut().filter(|[_, otherwise]| *otherwise == NO_NODE);
                 exits.for_each(|[_, otherwise]| *otherwise = next);
             }
         }

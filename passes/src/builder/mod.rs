@@ -8,8 +8,8 @@ mod fold;
 mod shorthand;
 
 use rllc_facts::OpcodeInfo;
-use rllc_mir::{RegFlags, 
-    Constraint, Inst, InstFlags, Opcode, Operand, PhysReg, Reg, RegClass, Type, VReg, op,
+use rllc_mir::{
+    Constraint, Inst, InstFlags, Opcode, Operand, PhysReg, Reg, RegClass, RegFlags, Type, VReg, op,
 };
 use smallvec::SmallVec;
 

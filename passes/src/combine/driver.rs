@@ -119,16 +119,21 @@ impl Run<'_> {
         if self.suspects.len() < CYCLE_SAMPLE {
             return Ok(());
         }
-        let rules: Vec<String> = self.suspects.drain(..).collect::<IndexSet<_>>().into_iter().collect();
+        let rules: Vec<String> =
+            self.suspects.drain(..).collect::<IndexSet<_>>().into_iter().collect();
         let (rules, function) = (rules.join(", "), &self.cx.name);
-        Err(PassError::Fatal(format!("these rules rewrite without end: {rules} (in function: {function})")))
+        Err(PassError::Fatal(format!(
+            "these rules rewrite without end: {rules} (in function: {function})"
+        )))
     }
 
     fn read_journal(&mut self) {
         let changes = self.cx.changes();
         for &change in &changes[self.seen..] {
             match (self.combiner.requeue, change) {
-                (Requeue::Simple, Change::Created(inst) | Change::Changed(inst)) => self.worklist.push(inst),
+                (Requeue::Simple, Change::Created(inst) | Change::Changed(inst)) => {
+                    self.worklist.push(inst)
+                }
                 (Requeue::Tracked, Change::Created(inst) | Change::Changed(inst)) => {
                     self.touched.insert(inst);
                 }

@@ -21,8 +21,8 @@ use rllc_mir::{Operand, VReg};
 pub use calls::{CallValue, CallingConvention, LibraryCall, Location, call_library};
 pub use hooks::LegalizerHooks;
 
-use crate::legality::Action;
 use crate::Context;
+use crate::legality::Action;
 
 /// The action does not apply to this instruction.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]

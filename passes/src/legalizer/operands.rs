@@ -14,7 +14,9 @@ pub fn map_input(
 ) {
     let (root, old) = (cx.root, cx.vreg(cx.root, index));
     let new = match cx.operands(root).get(index + 1).and_then(|next| next.as_block()) {
-        Some(block) if cx.is_phi(root) => cx.at(cx.before_terminators(block), |cx| convert(cx, old)),
+        Some(block) if cx.is_phi(root) => {
+            cx.at(cx.before_terminators(block), |cx| convert(cx, old))
+        }
         _ => convert(cx, old),
     };
     cx.set_reg(root, index, new);

@@ -24,7 +24,8 @@ impl Pass {
 
 impl ActiveRules {
     pub fn new(pass: &Pass, backend: &dyn Backend, options: &Options) -> Result<Self, PassError> {
-        let (Some(built_in), Some([disable, only_enable])) = (pass.rules, pass.rule_options()) else {
+        let (Some(built_in), Some([disable, only_enable])) = (pass.rules, pass.rule_options())
+        else {
             return Ok(ActiveRules::default());
         };
         let disabled = disabled_rules(&built_in.table, options, &disable, &only_enable)?;
@@ -36,7 +37,8 @@ impl ActiveRules {
     pub(super) fn tables(&self) -> impl Iterator<Item = Rules<'_>> {
         let built_in = self.built_in.map(|table| table.with_disabled(&self.disabled));
         let user = built_in.zip(self.user.as_ref());
-        let user = user.map(|(rules, (program, table))| Rules { program, table, disabled: &[], ..rules });
+        let user =
+            user.map(|(rules, (program, table))| Rules { program, table, disabled: &[], ..rules });
         user.into_iter().chain(built_in)
     }
 }
@@ -66,7 +68,8 @@ fn disabled_rules(
     disable: &str,
     only_enable: &str,
 ) -> Result<Vec<bool>, PassError> {
-    let settings = options.pass_options.iter().filter(|(name, _)| name == disable || name == only_enable);
+    let settings =
+        options.pass_options.iter().filter(|(name, _)| name == disable || name == only_enable);
     let mut disabled = Vec::new();
     for (option, list) in settings {
         let rules: Vec<RuleEntry<'_>> = table.rules().collect();
@@ -76,7 +79,10 @@ fn disabled_rules(
             let chosen = choose(&rules, item).ok_or_else(|| {
                 let names = rules.iter().flat_map(|rule| rule.names());
                 let hint = nearest(item, names).map(|name| format!("; did you mean '{name}'?"));
-                PassError::BadOption(format!("-{option}: unknown rule '{item}'{}", hint.unwrap_or_default()))
+                PassError::BadOption(format!(
+                    "-{option}: unknown rule '{item}'{}",
+                    hint.unwrap_or_default()
+                ))
             })?;
             chosen.into_iter().for_each(|number| disabled[number] = off && !rules[number].always);
             Ok(())
@@ -93,7 +99,9 @@ fn disabled_rules(
 fn choose(rules: &[RuleEntry<'_>], item: &str) -> Option<Vec<usize>> {
     let named = |name: &str| -> Vec<usize> {
         let is_named = |&number: &usize| {
-            name == "*" || name.parse() == Ok(number) || rules[number].names().any(|each| each == name)
+            name == "*"
+                || name.parse() == Ok(number)
+                || rules[number].names().any(|each| each == name)
         };
         (0..rules.len()).filter(is_named).collect()
     };

@@ -48,7 +48,11 @@ impl<'function> Applier<'_, 'function> {
                     let value = self.get(value);
                     self.cx.float_constant(dest, value)
                 } else {
-                    let value = if kind == Kind::Int { Int::new(64, self.get(value)) } else { self.get(value) };
+                    let value = if kind == Kind::Int {
+                        Int::new(64, self.get(value))
+                    } else {
+                        self.get(value)
+                    };
                     self.cx.int_constant(dest, &value)
                 };
                 self.bind_result(arg, reg.into());
@@ -95,14 +99,24 @@ impl<'function> Applier<'_, 'function> {
         }
     }
 
-    fn build(&mut self, mode: Mode, opcode: Opcode, args: List, flags: Option<InstFlags>, memory: List) {
+    fn build(
+        &mut self,
+        mode: Mode,
+        opcode: Opcode,
+        args: List,
+        flags: Option<InstFlags>,
+        memory: List,
+    ) {
         let program = self.rules.program;
         let args = program.list(args).iter().map(|&arg| program.args[arg as usize]);
-        let (mut dests, mut inputs) = (SmallVec::<[Dest; 2]>::new(), SmallVec::<[Operand; 8]>::new());
+        let (mut dests, mut inputs) =
+            (SmallVec::<[Dest; 2]>::new(), SmallVec::<[Operand; 8]>::new());
         for arg in args.clone() {
             match arg {
                 Arg::Use(operand) => inputs.push(self.get(operand)),
-                Arg::Part(reg, part) => inputs.push(Operand::read_part(self.get::<VReg>(reg), self.get(part))),
+                Arg::Part(reg, part) => {
+                    inputs.push(Operand::read_part(self.get::<VReg>(reg), self.get(part)))
+                }
                 _ => dests.extend(self.dest(arg)),
             }
         }
@@ -115,7 +129,9 @@ impl<'function> Applier<'_, 'function> {
                 inst
             }
             Mode::Raw => cx.build_raw(opcode, &dests, &inputs, flags.unwrap_or_default()),
-            Mode::Build if self.rules.is_selection => cx.build_for_root(opcode, &dests, &inputs, flags),
+            Mode::Build if self.rules.is_selection => {
+                cx.build_for_root(opcode, &dests, &inputs, flags)
+            }
             Mode::Build => cx.build_inst(opcode, &dests, &inputs, flags.unwrap_or_default()),
         };
         for (index, arg) in args.take(dests.len()).enumerate() {

@@ -17,7 +17,12 @@ pub(super) struct Evaluator<'a, 'function> {
 }
 
 /// The first enabled arm that matches the root, whose captures are then in `slots`.
-pub(super) fn find(cx: &Context<'_>, rules: Rules<'_>, entry: u32, slots: &mut [Value]) -> Option<Arm> {
+pub(super) fn find(
+    cx: &Context<'_>,
+    rules: Rules<'_>,
+    entry: u32,
+    slots: &mut [Value],
+) -> Option<Arm> {
     slots[usize::from(ROOT)] = Value::of(cx.root);
     let steps = &*rules.program.steps;
     let mut evaluator = Evaluator { cx, rules, slots };
@@ -69,7 +74,9 @@ impl Evaluator<'_, '_> {
             }
             Step::Foldable { inst } => require(cx.can_fold_into(self.slot(inst).get(), cx.root)),
             Step::Type { reg, ty } => require(cx.ty(self.slot(reg).get()).to_raw() == ty),
-            Step::Bank { reg, bank } => require(cx.bank(self.slot(reg).get::<VReg>()) == Some(RegBank(bank))),
+            Step::Bank { reg, bank } => {
+                require(cx.bank(self.slot(reg).get::<VReg>()) == Some(RegBank(bank)))
+            }
             Step::Is { value, word } => require(self.value(value)?.get::<i64>() == word),
             Step::Check(condition) => require(self.holds(condition)),
             Step::Bind { slot, value } => self.bind(slot, self.value(value)?),
@@ -124,10 +131,18 @@ impl Evaluator<'_, '_> {
                 (_, Value::Bits(bits)) => Value::Word(bits.to_i64()?),
                 (_, word) => Value::Word(operator.on_word(word.get())?),
             },
-            Expr::Binary(Binary::And, left, right) => Value::of(self.holds(left) && self.holds(right)),
-            Expr::Binary(Binary::Or, left, right) => Value::of(self.holds(left) || self.holds(right)),
-            Expr::Binary(operator, left, right) => binary(operator, self.value(left)?, self.value(right)?)?,
-            Expr::If(condition, yes, no) => self.value(if self.holds(condition) { yes } else { no })?,
+            Expr::Binary(Binary::And, left, right) => {
+                Value::of(self.holds(left) && self.holds(right))
+            }
+            Expr::Binary(Binary::Or, left, right) => {
+                Value::of(self.holds(left) || self.holds(right))
+            }
+            Expr::Binary(operator, left, right) => {
+                binary(operator, self.value(left)?, self.value(right)?)?
+            }
+            Expr::If(condition, yes, no) => {
+                self.value(if self.holds(condition) { yes } else { no })?
+            }
             Expr::Call(function, args) => {
                 let Native::Query(query) = self.rules.library.native(function) else { return None };
                 let mut results = [Value::default()];
@@ -143,7 +158,9 @@ impl Evaluator<'_, '_> {
 fn binary(operator: Binary, left: Value, right: Value) -> Option<Value> {
     let is_shift = matches!(operator, Binary::ShiftLeft | Binary::ShiftRight);
     let (left, right) = match (left, right) {
-        (Value::Word(left), Value::Word(right)) => return operator.on_words(left, right).map(Value::Word),
+        (Value::Word(left), Value::Word(right)) => {
+            return operator.on_words(left, right).map(Value::Word);
+        }
         (Value::Bits(left), Value::Word(right)) => {
             let width = if is_shift { 64 } else { left.width() };
             (left, Int::new(width, right))

@@ -70,7 +70,8 @@ impl Library {
 
     #[inline]
     fn native(&self, index: u16) -> Native {
-        let (inherited, index) = (self.base.map_or(&[][..], |base| base.natives), usize::from(index));
+        let (inherited, index) =
+            (self.base.map_or(&[][..], |base| base.natives), usize::from(index));
         inherited.get(index).copied().unwrap_or_else(|| self.natives[index - inherited.len()])
     }
 }

@@ -35,8 +35,13 @@ impl Context<'_> {
 
     pub fn mark_implicit_defs_dead(&mut self, inst: Inst) {
         for index in self.explicit_operands(inst).len()..self.operands(inst).len() {
-            if let Some(def) = self.operand(inst, index).as_reg_operand().filter(|def| def.is_def()) {
-                self.set_operand(inst, index, RegOperand { flags: def.flags | RegFlags::DEAD, ..def }.into());
+            if let Some(def) = self.operand(inst, index).as_reg_operand().filter(|def| def.is_def())
+            {
+                self.set_operand(
+                    inst,
+                    index,
+                    RegOperand { flags: def.flags | RegFlags::DEAD, ..def }.into(),
+                );
             }
         }
     }
@@ -45,10 +50,14 @@ impl Context<'_> {
     pub fn constrain_operands(&mut self, inst: Inst) {
         let (facts, count) = (self.facts(), self.explicit_operands(inst).len());
         for (index, expected) in self.info(inst).operands().iter().enumerate().take(count) {
-            let (Some(mut class), Operand::Reg(operand)) = (expected.class(), self.operand(inst, index)) else {
+            let (Some(mut class), Operand::Reg(operand)) =
+                (expected.class(), self.operand(inst, index))
+            else {
                 continue;
             };
-            let Some(reg) = operand.reg.as_virtual().filter(|_| operand.subreg.0 == 0) else { continue };
+            let Some(reg) = operand.reg.as_virtual().filter(|_| operand.subreg.0 == 0) else {
+                continue;
+            };
             if let Some(natural) = self.pass.backend.selector().class_for(self, reg) {
                 class = facts.common_subclass(class, natural).unwrap_or(class);
             }
@@ -61,7 +70,9 @@ impl Context<'_> {
     /// Narrows an operand's virtual register to `class`, or else goes through a copy that has it.
     pub fn constrain_operand(&mut self, inst: Inst, index: usize, class: RegClass) {
         let operand = self.operand(inst, index);
-        let Some(reg) = operand.as_vreg().filter(|&reg| !self.constrain(reg, class)) else { return };
+        let Some(reg) = operand.as_vreg().filter(|&reg| !self.constrain(reg, class)) else {
+            return;
+        };
         let fitting = self.new_vreg_of_class(class);
         if operand.is_def() {
             let next = self.after(inst);

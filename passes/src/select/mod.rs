@@ -115,8 +115,11 @@ fn select_one(cx: &mut Context<'_>, inst: Inst) -> bool {
 }
 
 fn cannot_select(cx: &Context<'_>, inst: Inst) -> PassError {
-    let is_checked = cx.pass.options.switch(NO_LEGALITY_CHECK) != Some(true) && cx.opcode(inst).is_generic();
-    if is_checked && !matches!(cx.legality_of(inst), Action::Legal | Action::Custom | Action::Unknown) {
+    let is_checked =
+        cx.pass.options.switch(NO_LEGALITY_CHECK) != Some(true) && cx.opcode(inst).is_generic();
+    if is_checked
+        && !matches!(cx.legality_of(inst), Action::Legal | Action::Custom | Action::Unknown)
+    {
         cx.pass.log(format_args!("note: instruction is not legal: {}", cx.describe(inst)));
     }
     PassError::Unsupported(format!("cannot select: {}", cx.describe(inst)))
@@ -140,7 +143,9 @@ fn check_classes(cx: &Context<'_>) -> Result<(), PassError> {
         let Some(inst) = cx.def(reg).or_else(|| cx.users(reg).next()) else { continue };
         let problem = match (cx.class(reg), cx.ty(reg)) {
             (None, _) => "VReg has no regclass after selection",
-            (Some(class), ty) if !ty.is_scalable() && ty.bits() > cx.facts().class(class).size() => {
+            (Some(class), ty)
+                if !ty.is_scalable() && ty.bits() > cx.facts().class(class).size() =>
+            {
                 "VReg's low-level type and register class have different sizes"
             }
             _ => continue,

@@ -32,7 +32,8 @@ impl<'a> Checker<'a> {
                 Statement::Build(line) => {
                     let concerns_root = line.defs.iter().any(is_root) || root_results.is_empty();
                     let updates = line.prefix == Prefix::Update;
-                    updates_root |= updates && (line.defs.iter().any(is_root) || line.defs.is_empty());
+                    updates_root |=
+                        updates && (line.defs.iter().any(is_root) || line.defs.is_empty());
                     supersedes_root |= !updates && concerns_root;
                     self.build(line, &line.defs, Want::default())?;
                 }
@@ -66,11 +67,15 @@ impl<'a> Checker<'a> {
             _ => register_name(dest),
         });
         match (&term.form, dest, name) {
-            (Form::Inst(line), Some(dest), _) => self.build(line, std::slice::from_ref(dest), Want::default()).map(drop),
+            (Form::Inst(line), Some(dest), _) => {
+                self.build(line, std::slice::from_ref(dest), Want::default()).map(drop)
+            }
             (Form::Call { name, args, .. }, Some(dest), _) if &**name == "const" => {
                 self.build_constant(dest, args, Want::default(), term.span).map(drop)
             }
-            (Form::Call { name, args, .. }, None, _) => self.call_action(name, args, term.span).map(drop),
+            (Form::Call { name, args, .. }, None, _) => {
+                self.call_action(name, args, term.span).map(drop)
+            }
             (_, Some(dest), Some(name)) => {
                 let value = self.produce(term, Want::default())?;
                 let value = self.early(value, term.span)?;
@@ -91,7 +96,8 @@ impl<'a> Checker<'a> {
     fn early(&mut self, value: Value, span: Span) -> Result<Value> {
         let is_late = |slot| self.late_slots.contains(&slot);
         if !self.pools.is_settled(value.expr) && self.pools.reads(value.expr, &is_late) {
-            return span.fail("expressions are computed before anything is built, so cannot read this");
+            return span
+                .fail("expressions are computed before anything is built, so cannot read this");
         }
         self.settled(value, span)
     }
@@ -110,7 +116,9 @@ impl<'a> Checker<'a> {
                 let dests = vec![FRESH; opcode.map_or(1, |info| info.num_defs().max(1))];
                 Ok(self.build(line, &dests, want)?[0])
             }
-            Form::Call { name, args, .. } if &**name == "const" => self.build_constant(&FRESH, args, want, term.span),
+            Form::Call { name, args, .. } if &**name == "const" => {
+                self.build_constant(&FRESH, args, want, term.span)
+            }
             Form::Call { name, args, .. } if self.is_action(name) => self
                 .call_action(name, args, term.span)?
                 .ok_or_else(|| term.span.mistake(format!("`{name}` has no result"))),
@@ -137,7 +145,9 @@ impl<'a> Checker<'a> {
         }
         self.check_arity(declared, args.len(), span)?;
         let args = args.iter().zip(&declared.parameters);
-        let args = args.map(|(arg, &kind)| self.input(arg, kind, Want::default())).collect::<Result<_>>()?;
+        let args = args
+            .map(|(arg, &kind)| self.input(arg, kind, Want::default()))
+            .collect::<Result<_>>()?;
         let result = declared.results.first();
         let (slot, value) = self.late_slot(result.copied().unwrap_or(Kind::Bool), span)?;
         self.actions.push(Action::Call { slot, action, args: self.pools.list(args) });
@@ -161,7 +171,11 @@ impl<'a> Checker<'a> {
     /// The type of an operand or result, if that is known without building it.
     fn known_type(&mut self, term: &Term) -> Result<Option<ExprId>> {
         Ok(match &term.form {
-            Form::Reg(name) => self.scope.get(name).map(|reg| reg.expr).map(|reg| self.pools.expr(Expr::TypeOf(reg))),
+            Form::Reg(name) => self
+                .scope
+                .get(name)
+                .map(|reg| reg.expr)
+                .map(|reg| self.pools.expr(Expr::TypeOf(reg))),
             Form::Annotated(parts) => match self.wanted(&parts[1], Want::default())?.ty {
                 None => self.known_type(&parts[0])?,
                 ty => ty,
@@ -181,7 +195,12 @@ impl<'a> Checker<'a> {
     }
 
     /// For each result and operand, the type that its type index gives it.
-    fn types_by_operand(&mut self, line: &Line, dests: &[Term], first: Option<ExprId>) -> Result<Vec<Option<ExprId>>> {
+    fn types_by_operand(
+        &mut self,
+        line: &Line,
+        dests: &[Term],
+        first: Option<ExprId>,
+    ) -> Result<Vec<Option<ExprId>>> {
         let info = self.opcode_info(line)?;
         let type_index = |position: usize| {
             let Some(info) = info else { return Some(0) };
@@ -201,7 +220,8 @@ impl<'a> Checker<'a> {
         }
         let shared = |position: usize| {
             let index = type_index(position)?;
-            (0..terms.len()).find_map(|other| known[other].filter(|_| type_index(other) == Some(index)))
+            (0..terms.len())
+                .find_map(|other| known[other].filter(|_| type_index(other) == Some(index)))
         };
         Ok((0..terms.len()).map(|position| known[position].or_else(|| shared(position))).collect())
     }
@@ -218,10 +238,15 @@ impl<'a> Checker<'a> {
         for (position, term) in (dests.len()..).zip(&line.operands) {
             let want = Want { ty: types[position], ..Want::default() };
             inputs.push(if let Form::Part(parts) = &term.form {
-                Arg::Part(self.input(&parts[0], Kind::Reg, want)?, self.input(&parts[1], Kind::SubReg, want)?)
+                Arg::Part(
+                    self.input(&parts[0], Kind::Reg, want)?,
+                    self.input(&parts[1], Kind::SubReg, want)?,
+                )
             } else {
                 let value = self.produce(term, want)?;
-                info.map_or(Ok(()), |info| check_operand_kind(info, position, value.kind, term.span))?;
+                info.map_or(Ok(()), |info| {
+                    check_operand_kind(info, position, value.kind, term.span)
+                })?;
                 let operand = self.convert(value, Kind::Operand, term.span)?;
                 Arg::Use(self.early(operand, term.span)?.expr)
             });
@@ -229,7 +254,8 @@ impl<'a> Checker<'a> {
         let needs_type = !self.is_selection && info.is_none_or(|info| info.is(Property::PreIsel));
         let (mut args, mut results) = (Vec::new(), Vec::new());
         for (position, dest) in dests.iter().enumerate() {
-            let want = Want { ty: types[position], ..if position == 0 { want } else { Want::default() } };
+            let want =
+                Want { ty: types[position], ..if position == 0 { want } else { Want::default() } };
             let (arg, result) = self.dest(dest, want, span)?;
             if needs_type && matches!(arg, Arg::Fresh { ty: None, .. }) {
                 return span.fail("the type of this result is unknown; give it with `:type`");
@@ -239,7 +265,8 @@ impl<'a> Checker<'a> {
         }
         args.extend(inputs.into_iter().map(|arg| self.pools.arg(arg)));
 
-        let accesses = |info: OpcodeInfo<'_>| info.is(Property::MayLoad) || info.is(Property::MayStore);
+        let accesses =
+            |info: OpcodeInfo<'_>| info.is(Property::MayLoad) || info.is(Property::MayStore);
         let memory = self.matched.iter().filter(|&&(_, opcode, _)| {
             info.is_none_or(accesses) && accesses(self.facts.opcode(opcode))
         });
@@ -260,16 +287,22 @@ impl<'a> Checker<'a> {
             (Prefix::None, _) => Ok(Mode::Build),
             (Prefix::Raw, _) => Ok(Mode::Raw),
             (Prefix::Update, None) => Ok(Mode::Update(ROOT)),
-            (Prefix::Update, Some(name)) => match self.matched.iter().find(|each| each.2.contains(name)) {
-                Some(&(slot, ..)) => Ok(Mode::Update(slot)),
-                None => line.defs[0].span.fail("`update` needs the result of a matched instruction"),
-            },
+            (Prefix::Update, Some(name)) => {
+                match self.matched.iter().find(|each| each.2.contains(name)) {
+                    Some(&(slot, ..)) => Ok(Mode::Update(slot)),
+                    None => {
+                        line.defs[0].span.fail("`update` needs the result of a matched instruction")
+                    }
+                }
+            }
         }
     }
 
     fn flags(&mut self, line: &Line) -> Result<Option<ExprId>> {
         let fixed = self.word(Kind::Flags, line.flags.bits());
-        let Some(term) = &line.with else { return Ok((!line.flags.is_empty()).then_some(fixed.expr)) };
+        let Some(term) = &line.with else {
+            return Ok((!line.flags.is_empty()).then_some(fixed.expr));
+        };
         let mut flags = Value { kind: Kind::Flags, expr: self.expression_of(term, Kind::Flags)? };
         if !line.flags.is_empty() {
             flags = self.binary(Binary::BitOr, flags, fixed, term.span)?;
@@ -299,7 +332,13 @@ impl<'a> Checker<'a> {
         Ok((Arg::Fresh { slot, ty: want.ty, class: want.class, bank: want.bank }, reg))
     }
 
-    fn build_constant(&mut self, dest: &Term, args: &[Term], mut want: Want, span: Span) -> Result<Value> {
+    fn build_constant(
+        &mut self,
+        dest: &Term,
+        args: &[Term],
+        mut want: Want,
+        span: Span,
+    ) -> Result<Value> {
         let [term] = args else { return span.fail("`const` takes one value") };
         let value = self.expression(term)?;
         let Value { kind, expr: value } = self.early(value, term.span)?;

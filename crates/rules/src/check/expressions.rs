@@ -19,33 +19,42 @@ impl<'a> Checker<'a> {
             Form::Reg(name) => self.scope.get(name).copied().ok_or_else(|| {
                 span.mistake(format!("`{name}` is not bound by the match or an earlier line"))
             }),
-            Form::Name(name) => match self.scope.get(name).copied().or_else(|| self.constant(name)) {
+            Form::Name(name) => match self.scope.get(name).copied().or_else(|| self.constant(name))
+            {
                 Some(value) => Ok(value),
                 None => Err(self.unknown_name(name, span)),
             },
             Form::PhysReg(name) if &**name == "noreg" => Ok(self.word(Kind::PhysReg, 0)),
             Form::PhysReg(name) => {
                 let known = facts.all_registers().map(|reg| facts.register_name(reg));
-                let reg = facts.find_register(name).ok_or_else(|| span.unknown("register", name, known))?;
+                let reg = facts
+                    .find_register(name)
+                    .ok_or_else(|| span.unknown("register", name, known))?;
                 Ok(self.word(Kind::PhysReg, reg.0))
             }
             Form::Intrinsic(name) => {
                 let known = facts.all_intrinsics().map(|each| facts.intrinsic_name(each));
-                let found = facts.find_intrinsic(name).ok_or_else(|| span.unknown("intrinsic", name, known))?;
+                let found = facts
+                    .find_intrinsic(name)
+                    .ok_or_else(|| span.unknown("intrinsic", name, known))?;
                 Ok(self.word(Kind::Intrinsic, found.0))
             }
             Form::Feature(name) => {
                 let known = facts.all_feature_names().map(|name| -> &str { name });
-                let found = facts.find_feature(name).ok_or_else(|| span.unknown("feature", name, known))?;
+                let found =
+                    facts.find_feature(name).ok_or_else(|| span.unknown("feature", name, known))?;
                 Ok(self.word(Kind::Feature, found.0))
             }
-            Form::Call { name, parameters, args } if parameters.is_empty() => self.call(name, args, span),
+            Form::Call { name, parameters, args } if parameters.is_empty() => {
+                self.call(name, args, span)
+            }
             Form::Unary(operator, operand) => {
                 let operand = self.expression(operand)?;
                 self.unary(*operator, operand, span)
             }
             Form::Binary(operator, operands) => {
-                let (left, right) = (self.expression(&operands[0])?, self.expression(&operands[1])?);
+                let (left, right) =
+                    (self.expression(&operands[0])?, self.expression(&operands[1])?);
                 self.binary(*operator, left, right, span)
             }
             Form::If(parts) => {
@@ -69,7 +78,9 @@ impl<'a> Checker<'a> {
     pub(super) fn convert(&mut self, value: Value, wanted: Kind, span: Span) -> Result<Value> {
         let expr = match (value.kind, wanted) {
             (kind, _) if kind == wanted => return Ok(value),
-            (Kind::Reg, Kind::Inst) => self.matched_def(value.expr).unwrap_or(Expr::Def(value.expr)),
+            (Kind::Reg, Kind::Inst) => {
+                self.matched_def(value.expr).unwrap_or(Expr::Def(value.expr))
+            }
             (Kind::Reg, Kind::Type) => Expr::TypeOf(value.expr),
             (Kind::Bits, Kind::Type) => Expr::TypeOfBits(value.expr),
             (Kind::Operand, Kind::Inst | Kind::Type) => {
@@ -95,16 +106,25 @@ impl<'a> Checker<'a> {
     /// The matched instruction that a register names: with `~=`, not its own definition.
     fn matched_def(&self, reg: ExprId) -> Option<Expr> {
         let names = |name| self.scope.get(name).is_some_and(|value| value.expr == reg);
-        self.matched.iter().find(|(.., results)| results.iter().any(names)).map(|&(slot, ..)| Expr::Slot(slot))
+        self.matched
+            .iter()
+            .find(|(.., results)| results.iter().any(names))
+            .map(|&(slot, ..)| Expr::Slot(slot))
     }
 
     fn call(&mut self, name: &str, args: &[Term], span: Span) -> Result<Value> {
         match (name, args) {
             ("type", [operand]) => {
-                return Ok(Value { kind: Kind::Type, expr: self.expression_of(operand, Kind::Type)? });
+                return Ok(Value {
+                    kind: Kind::Type,
+                    expr: self.expression_of(operand, Kind::Type)?,
+                });
             }
             ("def", [operand]) => {
-                return Ok(Value { kind: Kind::Inst, expr: self.expression_of(operand, Kind::Inst)? });
+                return Ok(Value {
+                    kind: Kind::Inst,
+                    expr: self.expression_of(operand, Kind::Inst)?,
+                });
             }
             ("exists", [operand]) => {
                 let operand = self.expression(operand)?;
@@ -132,8 +152,13 @@ impl<'a> Checker<'a> {
         if given == function.parameters.len() {
             return Ok(());
         }
-        let kinds: Vec<_> = function.parameters.iter().map(|&kind| self.items.kind_name(kind)).collect();
-        span.fail(format!("`{}` takes ({}), not {given} arguments", function.name, kinds.join(", ")))
+        let kinds: Vec<_> =
+            function.parameters.iter().map(|&kind| self.items.kind_name(kind)).collect();
+        span.fail(format!(
+            "`{}` takes ({}), not {given} arguments",
+            function.name,
+            kinds.join(", ")
+        ))
     }
 
     /// A function used as a pattern gets the `subject` as its first argument.
@@ -179,7 +204,8 @@ impl<'a> Checker<'a> {
         let (operands, result) = match operator {
             Equal | NotEqual if numbers => (None, Kind::Bool),
             Equal | NotEqual if matches!(left.kind, Kind::Data(_) | Kind::Float) => {
-                return span.fail(format!("`{}` cannot be compared", self.items.kind_name(left.kind)));
+                return span
+                    .fail(format!("`{}` cannot be compared", self.items.kind_name(left.kind)));
             }
             Equal | NotEqual if left.kind == Kind::Operand => (Some(right.kind), Kind::Bool),
             Equal | NotEqual => (Some(left.kind), Kind::Bool),
@@ -226,7 +252,9 @@ impl<'a> Checker<'a> {
                 None => self.binary(Binary::Equal, subject, first, low.span)?,
                 Some((high, inclusive)) => {
                     let bound = self.expression(high)?;
-                    last = self.as_word(bound.expr).map(|word| word.saturating_sub((!inclusive).into()));
+                    last = self
+                        .as_word(bound.expr)
+                        .map(|word| word.saturating_sub((!inclusive).into()));
                     let below = if *inclusive { Binary::LessOrEqual } else { Binary::Less };
                     let above = self.binary(Binary::GreaterOrEqual, number, first, low.span)?;
                     let below = self.binary(below, number, bound, high.span)?;
@@ -236,7 +264,9 @@ impl<'a> Checker<'a> {
             let (Some(first), Some(last)) = (self.as_word(first.expr), last) else { continue };
             if first > last {
                 return low.span.fail("this range is empty");
-            } else if let Some(other) = known.iter().find(|other| other.0 <= last && first <= other.1) {
+            } else if let Some(other) =
+                known.iter().find(|other| other.0 <= last && first <= other.1)
+            {
                 return Err(low.span.mistake("these ranges overlap").see(other.2, "with this one"));
             }
             known.push((first, last, low.span));

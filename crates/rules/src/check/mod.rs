@@ -125,7 +125,8 @@ impl<'a> Checker<'a> {
         }
         self.reject_unreached()?;
         let captures = self.scope.iter();
-        let captures = captures.map(|(name, value)| (name.to_string(), value.kind, value.expr)).collect();
+        let captures =
+            captures.map(|(name, value)| (name.to_string(), value.kind, value.expr)).collect();
         self.apply(&arm.statements)?;
         Ok((!self.is_impossible).then_some(CheckedArm {
             span: arm.span,
@@ -140,7 +141,8 @@ impl<'a> Checker<'a> {
     }
 
     fn new_slot(&mut self, span: Span) -> Result<Slot> {
-        let slot = Slot::try_from(self.slots).or_else(|_| span.fail("this rule binds too many values"))?;
+        let slot =
+            Slot::try_from(self.slots).or_else(|_| span.fail("this rule binds too many values"))?;
         self.slots += 1;
         Ok(slot)
     }
@@ -208,7 +210,9 @@ impl<'a> Checker<'a> {
     fn bind(&mut self, name: &Name, value: Value, span: Span) -> Result<()> {
         let value = self.settled(value, span)?;
         match self.scope.insert(name.clone(), value) {
-            Some(_) => span.fail(format!("`{name}` is already bound; `== {name}` compares with it")),
+            Some(_) => {
+                span.fail(format!("`{name}` is already bound; `== {name}` compares with it"))
+            }
             None => Ok(()),
         }
     }

@@ -27,30 +27,31 @@ impl<'a> Checker<'a> {
     pub(super) fn constant(&mut self, name: &str) -> Option<Value> {
         let float_predicate = || Predicate::float(name.strip_prefix("f_")?);
         let facts = self.facts;
-        let (kind, word) = if let Some(truth) = ["false", "true"].iter().position(|&word| word == name) {
-            (Kind::Bool, truth as i64)
-        } else if name == "root" {
-            return Some(self.value(Kind::Inst, Expr::Slot(ROOT)));
-        } else if name == "no_flags" {
-            (Kind::Flags, 0)
-        } else if let Some(flag) = InstFlags::from_keyword(name) {
-            (Kind::Flags, flag.bits().into())
-        } else if let Some(predicate) = Predicate::integer(name).or_else(float_predicate) {
-            (Kind::Pred, predicate as i64)
-        } else if let Some((shape, is_pointer, number)) = parse_type(name) {
-            if is_pointer {
-                return self.pointer_type(shape, number);
-            }
-            (Kind::Type, shape.with_element_bits(number).to_raw() as i64)
-        } else if let Some(opcode) = facts.find_opcode(name) {
-            (Kind::Opcode, opcode.0.into())
-        } else if let Some(bank) = facts.find_bank(name) {
-            (Kind::Bank, bank.0.into())
-        } else if let Some(class) = facts.find_class(name) {
-            (Kind::Class, class.0.into())
-        } else {
-            (Kind::SubReg, facts.find_subreg(name)?.0.into())
-        };
+        let (kind, word) =
+            if let Some(truth) = ["false", "true"].iter().position(|&word| word == name) {
+                (Kind::Bool, truth as i64)
+            } else if name == "root" {
+                return Some(self.value(Kind::Inst, Expr::Slot(ROOT)));
+            } else if name == "no_flags" {
+                (Kind::Flags, 0)
+            } else if let Some(flag) = InstFlags::from_keyword(name) {
+                (Kind::Flags, flag.bits().into())
+            } else if let Some(predicate) = Predicate::integer(name).or_else(float_predicate) {
+                (Kind::Pred, predicate as i64)
+            } else if let Some((shape, is_pointer, number)) = parse_type(name) {
+                if is_pointer {
+                    return self.pointer_type(shape, number);
+                }
+                (Kind::Type, shape.with_element_bits(number).to_raw() as i64)
+            } else if let Some(opcode) = facts.find_opcode(name) {
+                (Kind::Opcode, opcode.0.into())
+            } else if let Some(bank) = facts.find_bank(name) {
+                (Kind::Bank, bank.0.into())
+            } else if let Some(class) = facts.find_class(name) {
+                (Kind::Class, class.0.into())
+            } else {
+                (Kind::SubReg, facts.find_subreg(name)?.0.into())
+            };
         Some(self.word(kind, word))
     }
 
@@ -72,7 +73,8 @@ impl<'a> Checker<'a> {
     pub(super) fn function(&self, name: &str, span: Span) -> Result<(u16, &'a Extern)> {
         let items = self.items;
         let known = items.externs.keys().chain(items.definitions.keys()).map(|name| &**name);
-        let found = items.externs.get_full(name).ok_or_else(|| span.unknown("function", name, known));
+        let found =
+            items.externs.get_full(name).ok_or_else(|| span.unknown("function", name, known));
         found.map(|(index, _, (_, function))| (index as u16, function))
     }
 

@@ -28,8 +28,13 @@ impl<'a> Checker<'a> {
         let defs: Vec<_> = lines.iter().flat_map(|line| &line.defs).collect();
         for (index, def) in defs.iter().enumerate() {
             let Some(name) = register_name(def) else { continue };
-            if let Some(first) = defs[..index].iter().find(|other| register_name(other) == Some(name)) {
-                return Err(def.span.mistake(format!("`{name}` is defined twice")).see(first.span, "first here"));
+            if let Some(first) =
+                defs[..index].iter().find(|other| register_name(other) == Some(name))
+            {
+                return Err(def
+                    .span
+                    .mistake(format!("`{name}` is defined twice"))
+                    .see(first.span, "first here"));
             }
         }
         self.unreached = lines.iter().collect();
@@ -42,7 +47,9 @@ impl<'a> Checker<'a> {
 
     pub(super) fn reject_unreached(&self) -> Result<()> {
         match self.unreached.first() {
-            Some(line) => line.opcode.span.fail("the root, which is the last line, does not use this"),
+            Some(line) => {
+                line.opcode.span.fail("the root, which is the last line, does not use this")
+            }
             None => Ok(()),
         }
     }
@@ -54,7 +61,9 @@ impl<'a> Checker<'a> {
                 let subject = self.settled(subject, value.span)?;
                 self.pattern(pattern, subject)?;
             }
-            (_, Form::Call { name, args, .. }) => self.extract(name, None, args, patterns, value.span)?,
+            (_, Form::Call { name, args, .. }) => {
+                self.extract(name, None, args, patterns, value.span)?
+            }
             _ => return value.span.fail("expected a function with several results"),
         }
         self.run_deferred()
@@ -112,7 +121,11 @@ impl<'a> Checker<'a> {
             return span.fail("`raw`, `update` and `with` are for instructions that a rule builds");
         }
         self.specificity += INSTRUCTION_WEIGHT;
-        self.matched.push((inst, opcode, line.defs.iter().filter_map(register_name).cloned().collect()));
+        self.matched.push((
+            inst,
+            opcode,
+            line.defs.iter().filter_map(register_name).cloned().collect(),
+        ));
 
         let mut operands: Vec<_> = (defs..).zip(&line.operands).collect();
         for &(first, _) in line.either.iter().filter(|(_, pair)| self.swaps >> pair & 1 == 1) {
@@ -124,7 +137,9 @@ impl<'a> Checker<'a> {
         for (index, term) in terms {
             match term.form {
                 Form::Number(_) => check_operand_kind(info, index, Kind::Int, term.span)?,
-                Form::Reg(_) | Form::Inst(_) => check_operand_kind(info, index, Kind::Reg, term.span)?,
+                Form::Reg(_) | Form::Inst(_) => {
+                    check_operand_kind(info, index, Kind::Reg, term.span)?
+                }
                 _ => {}
             }
             let subject = match via {
@@ -158,7 +173,8 @@ impl<'a> Checker<'a> {
                     return self.same(reg, bound, span);
                 }
                 self.bind(name, reg, span)?;
-                let defines = |line: &&Line| line.defs.iter().any(|def| register_name(def) == Some(name));
+                let defines =
+                    |line: &&Line| line.defs.iter().any(|def| register_name(def) == Some(name));
                 if let Some(index) = self.unreached.iter().position(defines) {
                     let line = self.unreached.remove(index);
                     self.deferred.push_back(Deferred::Line(line, slot));
@@ -185,13 +201,16 @@ impl<'a> Checker<'a> {
                 self.require(condition.expr, span);
                 self.specificity += 1;
             }
-            Form::Number(_) | Form::PhysReg(_) | Form::Intrinsic(_) => self.equals(subject, term)?,
+            Form::Number(_) | Form::PhysReg(_) | Form::Intrinsic(_) => {
+                self.equals(subject, term)?
+            }
             Form::Part(_) => return span.fail("a pattern cannot have a sub-register index"),
             // Functions are the costly tests, and expressions may read what is bound later.
             _ => {
                 let takes_register = matches!(&term.form, Form::Call { name, .. }
                     if self.function(name, span)?.1.parameters.first() == Some(&Kind::Reg));
-                let subject = if takes_register { self.register(subject, span)?.0 } else { subject };
+                let subject =
+                    if takes_register { self.register(subject, span)?.0 } else { subject };
                 self.deferred.push_back(Deferred::Pattern(term, subject));
             }
         }
@@ -235,7 +254,8 @@ impl<'a> Checker<'a> {
                 _ => self.pattern(ty, subject)?,
             }
         }
-        let Some((home, id)) = home.and_then(|home| Some((home.kind, self.as_word(home.expr)?))) else {
+        let Some((home, id)) = home.and_then(|home| Some((home.kind, self.as_word(home.expr)?)))
+        else {
             return Ok(());
         };
         let bank = match home {
@@ -248,7 +268,10 @@ impl<'a> Checker<'a> {
     }
 
     /// The bank or class that an annotation names, and the part of it that is a type.
-    pub(super) fn split_annotation<'t>(&mut self, term: &'t Term) -> (Option<Value>, Option<&'t Term>) {
+    pub(super) fn split_annotation<'t>(
+        &mut self,
+        term: &'t Term,
+    ) -> (Option<Value>, Option<&'t Term>) {
         let (name, ty) = match &term.form {
             Form::Name(name) => (name, None),
             Form::Call { name, args, .. } if args.len() == 1 => (name, args.first()),
@@ -273,7 +296,8 @@ impl<'a> Checker<'a> {
             return Ok(());
         }
         let condition = self.binary(Binary::Equal, subject, expected, span)?.expr;
-        let (Expr::Binary(_, value, _), Some(word)) = (self.pools.get(condition), self.as_word(expected.expr))
+        let (Expr::Binary(_, value, _), Some(word)) =
+            (self.pools.get(condition), self.as_word(expected.expr))
         else {
             self.require(condition, span);
             return Ok(());
@@ -305,7 +329,11 @@ impl<'a> Checker<'a> {
             self.require(condition, span);
             return Ok(());
         } else if patterns.len() != function.results.len() {
-            return span.fail(format!("`{name}` has {} results, not {}", function.results.len(), patterns.len()));
+            return span.fail(format!(
+                "`{name}` has {} results, not {}",
+                function.results.len(),
+                patterns.len()
+            ));
         }
         let slots = patterns.iter().map(|_| self.new_slot(span)).collect::<Result<Vec<_>>>()?;
         self.step(Step::Call { slot: slots[0], function: index, args }, span);

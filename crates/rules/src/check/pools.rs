@@ -68,7 +68,9 @@ impl Pools {
             | Expr::Unary(_, inner) => any(&[inner]),
             Expr::Binary(_, left, right) => any(&[left, right]),
             Expr::If(condition, yes, no) => any(&[condition, yes, no]),
-            Expr::Call(_, List(start, length)) => any(&self.lists[start as usize..][..length as usize]),
+            Expr::Call(_, List(start, length)) => {
+                any(&self.lists[start as usize..][..length as usize])
+            }
         }
     }
 

@@ -16,7 +16,8 @@ impl<'a> Cursor<'a> {
     /// `context` is blamed if there are no tokens at all.
     pub fn new(tokens: &'a [Token], context: Span) -> Cursor<'a> {
         let span = tokens.last().map_or(context, |last| last.span);
-        let end = Token { class: Class::End, text: "".into(), span, starts_line: true, spaced: true };
+        let end =
+            Token { class: Class::End, text: "".into(), span, starts_line: true, spaced: true };
         Cursor { rest: tokens, end, previous: context }
     }
 
@@ -57,7 +58,9 @@ impl<'a> Cursor<'a> {
 
     pub fn expected<T>(&self, what: &str) -> Result<T> {
         match self.peek() {
-            token if token.class == Class::End => token.span.fail(format!("expected {what} after this")),
+            token if token.class == Class::End => {
+                token.span.fail(format!("expected {what} after this"))
+            }
             token => token.span.fail(format!("expected {what}, found `{}`", token.text)),
         }
     }

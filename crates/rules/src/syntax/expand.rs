@@ -19,9 +19,12 @@ pub(super) fn substitute(tokens: &[Token], values: &[(Name, &[Token])]) -> Vec<T
         let start = result.len();
         let is_variable = matches!(token.class, Class::Word | Class::Reg);
         match values.iter().find(|(name, _)| is_variable && *name == token.text) {
-            Some((_, value)) => result.extend(value.iter().filter(|each| !each.text.is_empty()).map(
-                |each| Token { starts_line: false, ..each.clone() },
-            )),
+            Some((_, value)) => result.extend(
+                value
+                    .iter()
+                    .filter(|each| !each.text.is_empty())
+                    .map(|each| Token { starts_line: false, ..each.clone() }),
+            ),
             None => result.push(paste(token, values)),
         }
         pending_line |= token.starts_line;
@@ -56,7 +59,8 @@ pub(crate) fn expand_rule(items: &Items, rule: &Rule, span: Span) -> Result<Vec<
     let mut body = Cursor::new(&rule.body, span);
     loop {
         let head = body.until(|token| token.is("apply") || token.is("emit"));
-        let tail = body.until(|token| ["for", "priority", "match"].iter().any(|word| token.is(word)));
+        let tail =
+            body.until(|token| ["for", "priority", "match"].iter().any(|word| token.is(word)));
         expander.unroll(&[&rule.header, head, tail].concat(), 0, 0)?;
         if body.is_done() {
             return Ok(expander.arms);
@@ -82,7 +86,9 @@ impl Expander<'_> {
         let mut cursor = Cursor::new(tokens, self.span);
         while cursor.eat("priority") {
             let sign = if cursor.eat("-") { -1 } else { 1 };
-            let Ok(value) = cursor.peek().text.parse::<i16>() else { return cursor.expected("a number") };
+            let Ok(value) = cursor.peek().text.parse::<i16>() else {
+                return cursor.expected("a number");
+            };
             cursor.take();
             priority += sign * i64::from(value);
         }
@@ -91,7 +97,8 @@ impl Expander<'_> {
             return Ok(());
         }
         let is_tuple = cursor.peek().is("(");
-        let names = if is_tuple { cursor.list(["(", ")"], Cursor::name)? } else { vec![cursor.name()?] };
+        let names =
+            if is_tuple { cursor.list(["(", ")"], Cursor::name)? } else { vec![cursor.name()?] };
         cursor.expect("in")?;
         for row in self.rows(&mut cursor, 0)? {
             let mut fields = Cursor::new(&row, self.span);

@@ -84,7 +84,8 @@ fn reject_taken<T>(items: &Named<T>, name: &str, span: Span) -> Result<()> {
 }
 
 fn until_next_item(cursor: &mut Cursor<'_>) -> Vec<Token> {
-    let starts_item = |token: &Token| token.starts_line && ITEM_KEYWORDS.iter().any(|k| token.is(k));
+    let starts_item =
+        |token: &Token| token.starts_line && ITEM_KEYWORDS.iter().any(|k| token.is(k));
     cursor.until(starts_item).to_vec()
 }
 
@@ -116,7 +117,12 @@ impl Items {
         Ok(())
     }
 
-    fn rule(&mut self, cursor: &mut Cursor<'_>, name: (Name, Span), is_selection: bool) -> Result<()> {
+    fn rule(
+        &mut self,
+        cursor: &mut Cursor<'_>,
+        name: (Name, Span),
+        is_selection: bool,
+    ) -> Result<()> {
         reject_taken(&self.groups, &name.0, name.1)?;
         let header = cursor.until(|token| token.is("{")).to_vec();
         cursor.expect("{")?;
@@ -135,7 +141,11 @@ impl Items {
             })?;
         }
         cursor.expect("=")?;
-        declare(&mut self.definitions, name, Definition { parameters, body: until_next_item(cursor) })
+        declare(
+            &mut self.definitions,
+            name,
+            Definition { parameters, body: until_next_item(cursor) },
+        )
     }
 
     fn extern_block(&mut self, cursor: &mut Cursor<'_>, first: &str) -> Result<()> {
@@ -164,7 +174,12 @@ impl Items {
         Ok(())
     }
 
-    fn signature(&mut self, cursor: &mut Cursor<'_>, module: &str, style: ExternStyle) -> Result<()> {
+    fn signature(
+        &mut self,
+        cursor: &mut Cursor<'_>,
+        module: &str,
+        style: ExternStyle,
+    ) -> Result<()> {
         let (name, span) = cursor.name()?;
         reject_taken(&self.definitions, &name, span)?;
         let parameters = cursor.list(["(", ")"], |cursor| self.kind(cursor))?;
@@ -181,7 +196,8 @@ impl Items {
         }
         let rust_name = if cursor.eat("as") { cursor.name()?.0 } else { name.clone() };
         let rust_path = format!("{module}::{rust_name}");
-        let function = Extern { name: name.to_string(), rust_path, style, parameters, results, partial };
+        let function =
+            Extern { name: name.to_string(), rust_path, style, parameters, results, partial };
         declare(&mut self.externs, (name, span), function)
     }
 
@@ -209,6 +225,7 @@ impl Items {
 fn group(cursor: &mut Cursor<'_>) -> Result<Group> {
     cursor.expect("=")?;
     let members = cursor.list(["[", "]"], Cursor::name)?;
-    let always = if cursor.eat("always") { cursor.list(["[", "]"], Cursor::name)? } else { Vec::new() };
+    let always =
+        if cursor.eat("always") { cursor.list(["[", "]"], Cursor::name)? } else { Vec::new() };
     Ok(Group { members, always })
 }

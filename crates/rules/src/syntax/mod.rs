@@ -40,7 +40,11 @@ pub(crate) enum Form {
     /// `"fullfp16"`
     Feature(Name),
     /// `name[parameters](args)`
-    Call { name: Name, parameters: Vec<Term>, args: Vec<Term> },
+    Call {
+        name: Name,
+        parameters: Vec<Term>,
+        args: Vec<Term>,
+    },
     Unary(Unary, Box<Term>),
     Binary(Binary, Box<[Term; 2]>),
     If(Box<[Term; 3]>),

@@ -54,7 +54,11 @@ pub(super) fn parse_arm(
 
 impl Parser<'_, '_> {
     fn expect_new_line(&self) -> Result<()> {
-        if self.cursor.peek().starts_line { Ok(()) } else { self.cursor.expected("`,` or a new line") }
+        if self.cursor.peek().starts_line {
+            Ok(())
+        } else {
+            self.cursor.expected("`,` or a new line")
+        }
     }
 
     fn terms(&mut self) -> Result<Vec<Term>> {
@@ -126,7 +130,8 @@ impl Parser<'_, '_> {
         let Ok((name, span)) = self.cursor.name() else { return self.cursor.expected("an opcode") };
         let (mut operands, mut either, mut open) = (Vec::new(), Vec::new(), false);
         let next = self.cursor.peek();
-        let mut more = !(next.is(")") || next.is("with") || ends_match(next) || next.starts_line && !nested);
+        let mut more =
+            !(next.is(")") || next.is("with") || ends_match(next) || next.starts_line && !nested);
         while more && !open {
             if self.cursor.eat("..") {
                 open = true;
@@ -145,6 +150,16 @@ impl Parser<'_, '_> {
         let with = if self.cursor.eat("with") { Some(self.term()?) } else { None };
         let opcode = Term { form: Form::Name(name), span };
         let (prefix, defs) = (Prefix::None, Vec::new());
-        Ok(Line { prefix, defs, through_copies: false, flags, opcode, operands, either, open, with })
+        Ok(Line {
+            prefix,
+            defs,
+            through_copies: false,
+            flags,
+            opcode,
+            operands,
+            either,
+            open,
+            with,
+        })
     }
 }

@@ -58,7 +58,9 @@ impl Parser<'_, '_> {
                     self.cursor.take();
                     Form::Binary(operator, Box::new([left, self.binary(binding)?]))
                 }
-                _ if level < COMPARISON && self.cursor.eat("in") => Form::In(Box::new(left), self.ranges()?),
+                _ if level < COMPARISON && self.cursor.eat("in") => {
+                    Form::In(Box::new(left), self.ranges()?)
+                }
                 _ => break,
             };
             self.deepen()?;
@@ -69,7 +71,11 @@ impl Parser<'_, '_> {
     }
 
     fn ranges(&mut self) -> Result<Vec<Range>> {
-        if self.cursor.peek().is("[") { self.list(["[", "]"], Self::range) } else { Ok(vec![self.range()?]) }
+        if self.cursor.peek().is("[") {
+            self.list(["[", "]"], Self::range)
+        } else {
+            Ok(vec![self.range()?])
+        }
     }
 
     fn range(&mut self) -> Result<Range> {
@@ -80,7 +86,11 @@ impl Parser<'_, '_> {
         Ok(Range { low, high })
     }
 
-    fn list<T>(&mut self, [open, close]: [&str; 2], item: fn(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+    fn list<T>(
+        &mut self,
+        [open, close]: [&str; 2],
+        item: fn(&mut Self) -> Result<T>,
+    ) -> Result<Vec<T>> {
         self.cursor.expect(open)?;
         let mut items = Vec::new();
         while !self.cursor.eat(close) {
@@ -95,7 +105,9 @@ impl Parser<'_, '_> {
     fn unary(&mut self) -> Result<Term> {
         self.deepen()?;
         let start = self.cursor.peek().span;
-        for (symbol, operator) in [("-", Unary::Negate), ("~", Unary::Complement), ("!", Unary::Not)] {
+        for (symbol, operator) in
+            [("-", Unary::Negate), ("~", Unary::Complement), ("!", Unary::Not)]
+        {
             if self.cursor.eat(symbol) {
                 let operand = self.unary()?;
                 return Ok(self.finish(start, Form::Unary(operator, Box::new(operand))));
@@ -152,7 +164,8 @@ impl Parser<'_, '_> {
         let looks_like_opcode = first.text.starts_with(|letter: char| letter.is_ascii_uppercase());
         let is_instruction = first.is_name()
             && !first.is("if")
-            && (operand_follows || looks_like_opcode && [")", "-", "~"].iter().any(|s| second.is(s)));
+            && (operand_follows
+                || looks_like_opcode && [")", "-", "~"].iter().any(|s| second.is(s)));
         let form = if is_instruction {
             let prefix = self.prefix();
             Form::Inst(Box::new(Line { prefix, ..self.instruction(true)? }))
@@ -171,7 +184,8 @@ impl Parser<'_, '_> {
         if self.items.definitions.contains_key(&name) {
             return self.expand_definition(&name, span);
         }
-        let (has_parameters, mut parameters, mut args) = (self.follows_closely("["), Vec::new(), Vec::new());
+        let (has_parameters, mut parameters, mut args) =
+            (self.follows_closely("["), Vec::new(), Vec::new());
         if has_parameters {
             parameters = self.list(["[", "]"], Self::term)?;
         }
@@ -185,7 +199,8 @@ impl Parser<'_, '_> {
 
     fn expand_definition(&mut self, name: &str, span: Span) -> Result<Form> {
         let (declared, definition) = &self.items.definitions[name];
-        let args = if self.follows_closely("(") { self.cursor.raw_list(["(", ")"])? } else { Vec::new() };
+        let args =
+            if self.follows_closely("(") { self.cursor.raw_list(["(", ")"])? } else { Vec::new() };
         if args.len() != definition.parameters.len() {
             let message = format!("`{name}` takes {} arguments", definition.parameters.len());
             return Err(span.mistake(message).see(*declared, "defined here"));
@@ -200,7 +215,8 @@ impl Parser<'_, '_> {
         }
         let cursor = Cursor::new(&body, *declared);
         let (depth, either_count) = (self.depth, self.either_count);
-        let mut inner = Parser { items: self.items, cursor, budget: self.budget, depth, either_count };
+        let mut inner =
+            Parser { items: self.items, cursor, budget: self.budget, depth, either_count };
         let term = inner.term()?;
         if !inner.cursor.is_done() {
             return inner.cursor.expected("the end of the definition");

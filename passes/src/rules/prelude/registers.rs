@@ -59,3 +59,27 @@ pub fn bank(cx: &Context<'_>, reg: VReg) -> Option<RegBank> {
 pub fn class(cx: &Context<'_>, reg: VReg) -> Option<RegClass> {
     cx.class(reg)
 }
+
+pub fn known_zeros(cx: &Context<'_>, reg: VReg) -> Int {
+    cx.known_bits(reg).zeros
+}
+
+pub fn known_ones(cx: &Context<'_>, reg: VReg) -> Int {
+    cx.known_bits(reg).ones
+}
+
+pub fn sign_bits(cx: &Context<'_>, reg: VReg) -> i64 {
+    cx.sign_bits(reg).into()
+}
+
+pub fn never_nan(cx: &Context<'_>, reg: VReg) -> bool {
+    cx.is_never_nan(reg)
+}
+
+pub fn never_poison(cx: &Context<'_>, reg: VReg) -> bool {
+    cx.is_never_poison(reg)
+}
+
+pub fn never_undef_or_poison(cx: &Context<'_>, reg: VReg) -> bool {
+    cx.is_never_undef_or_poison(reg)
+}

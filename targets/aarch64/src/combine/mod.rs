@@ -14,7 +14,9 @@ pub static PRELEGALIZER: Pass = Pass {
 
 pub static O0_PRELEGALIZER: Pass = Pass {
     rules: Some(&rules::O0_PRELEGALIZER),
-    ..Pass::new("aarch64-O0-prelegalizer-combiner", "Combine only what -O0 needs", |function, pass| {
-        Combiner::UNOPTIMIZED.run(function, pass)
-    })
+    ..Pass::new(
+        "aarch64-O0-prelegalizer-combiner",
+        "Combine only what -O0 needs",
+        |function, pass| Combiner::UNOPTIMIZED.run(function, pass),
+    )
 };

@@ -249,6 +249,13 @@ impl Clauses<'_> {
         let (ty, model) = (self.query.types[index], self.query.types[model]);
         self.widen_if(ty.element_bits() < model.element_bits(), index, model.as_integers())
     }
+
+    /// Narrows to type `model`, if that has narrower elements.
+    #[inline]
+    pub fn max_element_like(self, index: usize, model: usize) -> Self {
+        let (ty, model) = (self.query.types[index], self.query.types[model]);
+        self.narrow_if(ty.element_bits() > model.element_bits(), index, model)
+    }
 }
 
 /// Clauses about the number of lanes. Only `scalarize` touches scalable vectors.

@@ -1,6 +1,7 @@
 //! The AArch64 target. Internal to rllc; the `rllc` crate holds the stable API.
 
 mod combine;
+mod legality;
 mod select;
 mod target;
 mod values;
@@ -44,6 +45,10 @@ impl Backend for AArch64 {
 
     fn passes(&self) -> &'static [&'static Pass] {
         PASSES
+    }
+
+    fn legality(&self) -> rllc_passes::legality::Table {
+        legality::action
     }
 
     fn pipeline(&self, level: OptLevel) -> &'static [&'static str] {

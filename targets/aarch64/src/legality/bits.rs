@@ -1,0 +1,117 @@
+//! Shifts, rotations and bit counts.
+
+use super::*;
+
+pub fn shift(query: &Query) -> Action {
+    let [value, amount, ..] = query.types;
+    query
+        .clauses()
+        // A constant amount becomes 64 bits wide, which is what the immediate forms take.
+        .custom_for_pairs(&[(S32, S32)])
+        .legal_for_pairs(&[(S32, S64), (S64, S64)])
+        .legal_if(is_neon(value) && amount == value)
+        .scalar_to_power_of_two(0, 0)
+        .clamp_scalar(1, S32, S64)
+        .clamp_scalar(0, S32, S64)
+        .clamp_lanes(0, D_VECTORS, Q_VECTORS)
+        .lanes_to_power_of_two(0)
+        .min_scalar_like(1, 0)
+        .scalarize_wider_than(0, 64)
+        .min_element_like(1, 0)
+        .max_element_like(1, 0)
+        .end()
+}
+
+pub fn funnel_shift(query: &Query) -> Action {
+    query.clauses().custom_for_pairs(&[(S32, S32), (S32, S64), (S64, S64)]).otherwise(Action::Lower)
+}
+
+pub fn rotate_right(query: &Query) -> Action {
+    let [value, amount, ..] = query.types;
+    query
+        .clauses()
+        .legal_for_pairs(&[(S32, S64), (S64, S64)])
+        .custom_if(value.is_scalar() && amount.element_bits() < 64)
+        .otherwise(Action::Lower)
+}
+
+pub fn sign_extend_in_register(query: &Query) -> Action {
+    query
+        .clauses()
+        .legal_for(&[S32, S64, V2P0])
+        .legal_if(is_neon(query.types[0]))
+        .max_scalar(0, S64)
+        .clamp_lanes(0, D_VECTORS, Q_VECTORS)
+        .otherwise(Action::Lower)
+}
+
+pub fn byte_swap(query: &Query) -> Action {
+    query
+        .clauses()
+        .legal_for(&[S32, S64, V4S16, V8S16, V2S32, V4S32, V2S64])
+        .element_to_power_of_two(0, 16)
+        .clamp_scalar(0, S32, S64)
+        .clamp_lanes(0, &[V4S16, V2S32], &[V8S16, V4S32, V2S64])
+        .lanes_to_power_of_two(0)
+        .end()
+}
+
+pub fn bit_reverse(query: &Query) -> Action {
+    query
+        .clauses()
+        .legal_for(&[S32, S64, V8S8, V16S8])
+        .scalar_to_power_of_two(0, 32)
+        .element_to_power_of_two(0, 8)
+        .min_element(0, S8)
+        .clamp_scalar(0, S32, S64)
+        .clamp_lanes(0, D_VECTORS, Q_VECTORS)
+        .scalarize_wider_than(0, 64)
+        .lanes_to_power_of_two(0)
+        .otherwise(Action::Lower)
+}
+
+pub fn population_count(query: &Query, subtarget: &Subtarget) -> Action {
+    let [count, value, ..] = query.types;
+    query
+        .clauses()
+        .when(count == value, |rest| {
+            rest.when(subtarget.has(feature::CSSC), |rest| rest.legal_for(WORDS))
+                .legal_for(&[V8S8, V16S8])
+                .custom_for(&[S32, S64, S128])
+                .custom_if(is_neon(value))
+        })
+        .clamp_scalar(0, S32, S128)
+        .scalar_to_power_of_two(0, 0)
+        .min_element_like(1, 0)
+        .max_element_like(1, 0)
+        .clamp_lanes(0, D_VECTORS, Q_VECTORS)
+        .lanes_to_power_of_two(0)
+        .scalarize_wider_than(0, 64)
+        .end()
+}
+
+pub fn leading_zeros(query: &Query) -> Action {
+    let [count, value, ..] = query.types;
+    query
+        .clauses()
+        .legal_if(count == value && value != V2S64 && (is_neon(value) || WORDS.contains(&value)))
+        .scalar_to_power_of_two(1, 32)
+        .clamp_scalar(1, S32, S64)
+        .clamp_lanes(0, D_VECTORS, &[V16S8, V8S16, V4S32])
+        .lanes_to_power_of_two(0)
+        .scalarize_wider_than(0, 32)
+        .scalar_like(0, 1)
+        .end()
+}
+
+pub fn trailing_zeros(query: &Query, subtarget: &Subtarget) -> Action {
+    query
+        .clauses()
+        .lower_if(query.types[0].is_vector())
+        .scalar_to_power_of_two(1, 32)
+        .clamp_scalar(1, S32, S64)
+        .scalar_like(0, 1)
+        .when(subtarget.has(feature::CSSC), |rest| rest.legal_for(WORDS))
+        .custom_for(WORDS)
+        .end()
+}

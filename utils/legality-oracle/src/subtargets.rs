@@ -1,0 +1,83 @@
+//! The subtargets to compare: between them, each feature that a table tests is on and off.
+
+use std::fmt;
+
+use anyhow::{Context, Result};
+use rllc_facts::Facts;
+use rllc_mir::{Subtarget, Type};
+use rllc_passes::Backend;
+
+use crate::grid::Grid;
+
+const AARCH64_FEATURES: &[&str] = &[
+    "",
+    "+fullfp16,+cssc,+lse,+lse2,+rcpc3,+mops",
+    "+sve,+outline-atomics,+lse2",
+    "+outline-atomics,+lse,+strict-align",
+    "-neon",
+];
+const RISCV_FEATURES: &[&str] = &[
+    "",
+    "+m,+a,+f,+d,+zbb,+zfh,+zfa,+v",
+    "+zmmul,+f,+zbkb,+zve32x,+unaligned-scalar-mem",
+    "+d,+zfhmin,+zaamo,+zve64x,+unaligned-vector-mem",
+    "+zfh,+zfa,+zalrsc,+zve64f,+xtheadbb",
+    "+m,+zdinx,+zhinx,+zba,+zbs,+zicond",
+];
+const AMDGPU_CPUS: &[&str] = &[
+    "tahiti", "hawaii", "fiji", "gfx900", "gfx90a", "gfx950", "gfx1010", "gfx1030", "gfx1100",
+    "gfx1200", "gfx1250",
+];
+
+pub struct Choice {
+    pub backend: &'static dyn Backend,
+    pub facts: &'static Facts,
+    pub triple: &'static str,
+    pub cpu: &'static str,
+    pub features: &'static str,
+}
+
+pub fn all() -> Vec<Choice> {
+    let mut choices = Vec::new();
+    let mut add = |backend: &'static dyn Backend, facts, triple, cpu, features| {
+        choices.push(Choice { backend, facts, triple, cpu, features });
+    };
+    for features in AARCH64_FEATURES {
+        add(&rllc_aarch64::BACKEND, rllc_aarch64_facts::facts(), "aarch64", "generic", features);
+    }
+    for features in RISCV_FEATURES {
+        add(&rllc_riscv::BACKEND, rllc_riscv_facts::rv32(), "riscv32", "generic-rv32", features);
+        add(&rllc_riscv::BACKEND, rllc_riscv_facts::rv64(), "riscv64", "generic-rv64", features);
+    }
+    for cpu in AMDGPU_CPUS {
+        add(&rllc_amdgpu::BACKEND, rllc_amdgpu_facts::wave64(), "amdgcn", cpu, "");
+    }
+    choices
+}
+
+impl Choice {
+    pub fn subtarget(&self) -> Result<Subtarget> {
+        let cpu = self.facts.find_cpu(self.cpu).context("unknown CPU")?;
+        let mut features = cpu.features.union(cpu.tuning);
+        self.facts.apply_features(&mut features, self.features);
+        Ok(Subtarget { target: self.backend.target(), facts: self.facts, features })
+    }
+
+    pub fn grid(&self) -> Grid {
+        let pointer = |(space, bits)| Type::pointer(space, bits);
+        match self.triple {
+            "amdgcn" => {
+                let pointers = [(1, 64), (0, 64), (2, 32), (3, 32), (4, 64), (5, 32), (6, 32)];
+                Grid::new(&pointers.map(pointer), false)
+            }
+            "riscv32" => Grid::new(&[(0, 32), (1, 32)].map(pointer), true),
+            _ => Grid::new(&[(0, 64), (1, 64)].map(pointer), true),
+        }
+    }
+}
+
+impl fmt::Display for Choice {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{} {} [{}]", self.triple, self.cpu, self.features)
+    }
+}

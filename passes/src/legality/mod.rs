@@ -39,7 +39,7 @@ pub enum Action {
     /// The target's own code decides.
     Custom,
     Unsupported,
-    /// The table does not describe this opcode, so nothing follows about its legality.
+    /// The table does not describe this opcode, or lists only its legal forms.
     Unknown,
 }
 

@@ -1,5 +1,6 @@
 //! The AMDGPU target. Internal to rllc; the `rllc` crate holds the stable API.
 
+mod legality;
 mod select;
 mod target;
 mod values;
@@ -41,6 +42,10 @@ impl Backend for AmdGpu {
 
     fn passes(&self) -> &'static [&'static Pass] {
         PASSES
+    }
+
+    fn legality(&self) -> rllc_passes::legality::Table {
+        legality::action
     }
 
     fn pipeline(&self, _level: OptLevel) -> &'static [&'static str] {

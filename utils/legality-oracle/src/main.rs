@@ -51,22 +51,27 @@ fn main() -> Result<ExitCode> {
 fn compare(choice: &Choice, arguments: &Arguments) -> Result<usize> {
     let (subtarget, grid, facts) = (choice.subtarget()?, choice.grid(), choice.facts);
     let is_wanted = |name| arguments.only.is_empty() || arguments.only.iter().any(|x| x == name);
+    let answer = |query| (query, choice.backend.legality()(&query, &subtarget));
     let (queries, answers): (Vec<Query>, Vec<Action>) = facts
         .opcodes()
         .filter(|&opcode| opcode.is_generic() && is_wanted(facts.opcode_name(opcode)))
         // Intrinsics have a hook instead of a row.
         .filter(|opcode| !(op::G_INTRINSIC..op::G_ANYEXT).contains(opcode))
-        .flat_map(|opcode| grid.queries(facts, opcode))
-        .map(|query| (query, choice.backend.legality()(&query, &subtarget)))
-        .filter(|&(_, answer)| answer != Action::Unknown)
+        .map(|opcode| grid.queries(facts, opcode).into_iter().map(answer).collect::<Vec<_>>())
+        .filter(|row| row.iter().any(|&(_, answer)| answer != Action::Unknown))
+        .flatten()
         .unzip();
 
     let expected = ask_llvm(choice, &queries, arguments)?;
     ensure!(expected.lines().count() == queries.len(), "the oracle left queries unanswered");
+    let mut open = 0;
     let mut differences: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for ((query, answer), expected) in queries.iter().zip(answers).zip(expected.lines()) {
         let actual = format!("{answer:?}");
-        if actual != expected && expected != ABORTS {
+        // A row that leaves some answers open must still know all that is legal.
+        let is_open = answer == Action::Unknown && expected != "Legal";
+        open += usize::from(is_open);
+        if actual != expected && expected != ABORTS && !is_open {
             let kind = |action: &str| action.split(',').next().map(str::to_owned);
             let key = (query.opcode, kind(expected), kind(&actual));
             differences.entry(key).or_default().push((query, expected, actual));
@@ -81,8 +86,9 @@ fn compare(choice: &Choice, arguments: &Arguments) -> Result<usize> {
     }
     let count = differences.values().map(Vec::len).sum();
     let aborts = expected.lines().filter(|&line| line == ABORTS).count();
-    let answered = queries.len() - aborts;
-    println!("{choice}: {} of {answered} agree; LLVM aborts on {aborts} more", answered - count);
+    let answered = queries.len() - aborts - open;
+    let agree = answered - count;
+    println!("{choice}: {agree} of {answered} agree, {open} left open, {aborts} abort LLVM");
     Ok(count)
 }
 

@@ -14,7 +14,6 @@ const AARCH64_FEATURES: &[&str] = &[
     "+fullfp16,+cssc,+lse,+lse2,+rcpc3,+mops",
     "+sve,+outline-atomics,+lse2",
     "+outline-atomics,+lse,+strict-align",
-    "-neon",
 ];
 const RISCV_FEATURES: &[&str] = &[
     "",

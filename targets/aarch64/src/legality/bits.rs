@@ -17,8 +17,7 @@ pub fn shift(query: &Query) -> Action {
         .lanes_to_power_of_two(0)
         .min_scalar_like(1, 0)
         .scalarize_wider_than(0, 64)
-        .min_element_like(1, 0)
-        .max_element_like(1, 0)
+        .when(value.is_vector(), |rest| rest.min_element_like(1, 0).max_element_like(1, 0))
         .end()
 }
 

@@ -121,13 +121,17 @@ fn narrowest_bits(subtarget: &Subtarget) -> u32 {
 pub fn float_to_saturated_integer(query: &Query, subtarget: &Subtarget) -> Action {
     let [integer, float, ..] = query.types;
     let clauses = towards_integer(query, subtarget)
+        .legal_if(integer == S16 && float == S16 && subtarget.has(feature::FULLFP16))
         .narrow_if(float == S16 && integer.bits() > 64, 0, S64)
         .lower_if(integer.bits() > 64 && integer.is_scalar() || float.element_bits() > 64)
         .lanes_to_power_of_two(0)
         .scalar_to_power_of_two(0, 32)
         .min_scalar(0, S32)
         .element_to_power_of_two(1, narrowest_bits(subtarget))
-        .min_element(1, float::narrowest(subtarget));
+        .min_element(1, float::narrowest(subtarget))
+        .when(integer.element_bits() > float.element_bits(), |rest| {
+            rest.element_to_power_of_two(0, 0)
+        });
     equalize(equalize(clauses, query, 1, 0), query, 0, 1)
         .element_to_power_of_two(0, 0)
         .clamp_lanes(0, &[V4S16, V2S32], float::LONGEST)

@@ -8,7 +8,7 @@ use super::*;
 const NARROW_LANE_VECTORS: &[Type] = &[V8S8, V16S8, V4S16, V8S16, V2S32, V4S32];
 
 /// Widens the lanes of a short vector until it fills a D register.
-pub(super) fn fill_register<'a>(clauses: Clauses<'a>, query: &Query, index: usize) -> Clauses<'a> {
+fn fill_register<'a>(clauses: Clauses<'a>, query: &Query, index: usize) -> Clauses<'a> {
     let ty = query.types[index];
     let lanes = if ty.is_vector() { ty.lanes() } else { u32::MAX };
     clauses
@@ -17,8 +17,8 @@ pub(super) fn fill_register<'a>(clauses: Clauses<'a>, query: &Query, index: usiz
         .when(lanes <= 16, |rest| rest.min_element(index, S8))
 }
 
-pub fn add(query: &Query, subtarget: &Subtarget) -> Action {
-    if subtarget.has(feature::SVE) && query.is_one_of(Z_VECTORS) {
+pub fn add_or_logic(query: &Query, subtarget: &Subtarget) -> Action {
+    if is_sve(query.types[0], subtarget) {
         return Action::Legal;
     }
     arithmetic(query)
@@ -105,10 +105,10 @@ pub fn add_with_carry(query: &Query) -> Action {
         .end()
 }
 
-pub fn saturating(query: &Query) -> Action {
+pub fn saturating(query: &Query, subtarget: &Subtarget) -> Action {
     query
         .clauses()
-        .legal_if(is_neon(query.types[0]))
+        .legal_if(is_neon(query.types[0]) || is_sve(query.types[0], subtarget))
         .clamp_lanes(0, D_VECTORS, Q_VECTORS)
         .scalarize_wider_than(0, 64)
         .lanes_to_power_of_two(0)

@@ -17,24 +17,17 @@ fn moves_register(query: &Query) -> bool {
     pointer == P0 && is_whole && (is_scalable || is_register(ty) && !query.access.ty.is_scalable())
 }
 
-/// A 128-bit atomic access needs an instruction of its own, unless it has this ordering and the
-/// processor has RCPC3.
-fn wide_atomic(query: &Query, subtarget: &Subtarget, direct: AtomicOrdering) -> Option<Action> {
-    let is_direct = subtarget.has(feature::LSE2)
-        && subtarget.has(feature::RCPC3)
-        && query.access.ordering == direct;
-    let action = if is_direct { Action::Legal } else { Action::Custom };
-    (query.types[0] == S128 && query.access.is_atomic()).then_some(action)
+/// A 128-bit atomic access moves a pair of registers.
+fn is_atomic_pair(query: &Query) -> bool {
+    query.types[0] == S128 && query.access.is_atomic()
 }
 
-pub fn load(query: &Query, subtarget: &Subtarget) -> Action {
+pub fn load(query: &Query) -> Action {
     let [ty, pointer, ..] = query.types;
     let memory = query.access.ty;
-    if let Some(action) = wide_atomic(query, subtarget, AtomicOrdering::Acquire) {
-        return action;
-    }
     query
         .clauses()
+        .custom_if(is_atomic_pair(query))
         .legal_if(moves_register(query))
         .legal_if(pointer == P0 && query.is_access(&[(S32, 8), (S32, 16), (S64, 32)]))
         .scalar_to_power_of_two(0, 8)
@@ -49,16 +42,14 @@ pub fn load(query: &Query, subtarget: &Subtarget) -> Action {
         .end()
 }
 
-pub fn store(query: &Query, subtarget: &Subtarget) -> Action {
+pub fn store(query: &Query) -> Action {
     let [ty, pointer, ..] = query.types;
     let memory = query.access.ty;
-    if let Some(action) = wide_atomic(query, subtarget, AtomicOrdering::Release) {
-        return action;
-    }
     let truncations = [(S16, 8), (S32, 8), (S64, 8), (S32, 16), (S64, 16), (S64, 32)];
     query
         .clauses()
         .when(query.access.ordering >= AtomicOrdering::Release, |rest| rest.min_scalar(0, S32))
+        .custom_if(is_atomic_pair(query))
         .legal_if(moves_register(query))
         .legal_if(pointer == P0 && query.is_access(&truncations))
         .clamp_scalar(0, S8, S64)

@@ -39,14 +39,20 @@ fn is_neon(ty: Type) -> bool {
     D_VECTORS.contains(&ty) || Q_VECTORS.contains(&ty)
 }
 
+/// A vector that fills an SVE register, on a processor that has them.
+fn is_sve(ty: Type, subtarget: &Subtarget) -> bool {
+    subtarget.has(feature::SVE) && Z_VECTORS.contains(&ty)
+}
+
 /// The scalar of the same size.
 fn as_scalar(ty: Type) -> Type {
     Type::scalar(ty.bits())
 }
 
 pub fn action(query: &Query, subtarget: &Subtarget) -> Action {
+    // GlobalISel does not support a processor without floating point and NEON.
     if !subtarget.has(feature::NEON) || !subtarget.has(feature::FP_ARMV8) {
-        return without_simd(query);
+        return query.clauses().legal_if(!query.types[0].is_valid()).end();
     }
     match query.opcode {
         G_IMPLICIT_DEF | G_FREEZE | G_CONSTANT_FOLD_BARRIER => values::opaque(query),
@@ -68,8 +74,8 @@ pub fn action(query: &Query, subtarget: &Subtarget) -> Action {
         G_PTR_ADD => values::pointer_add(query),
         G_PTRMASK => query.clauses().legal_for_pairs(&[(P0, S64)]).end(),
 
-        G_ADD | G_SUB => integer::add(query, subtarget),
-        G_AND | G_OR | G_XOR | G_MUL => integer::arithmetic(query),
+        G_ADD | G_SUB | G_AND | G_OR | G_XOR => integer::add_or_logic(query, subtarget),
+        G_MUL => integer::arithmetic(query),
         G_SDIV | G_UDIV => integer::divide(query),
         G_SREM | G_UREM | G_SDIVREM | G_UDIVREM => integer::remainder(query),
         G_SMULO | G_UMULO => integer::multiply_with_overflow(query),
@@ -82,7 +88,7 @@ pub fn action(query: &Query, subtarget: &Subtarget) -> Action {
         G_SADDE | G_SSUBE | G_UADDE | G_USUBE | G_SADDO | G_SSUBO | G_UADDO | G_USUBO => {
             integer::add_with_carry(query)
         }
-        G_UADDSAT | G_SADDSAT | G_USUBSAT | G_SSUBSAT => integer::saturating(query),
+        G_UADDSAT | G_SADDSAT | G_USUBSAT | G_SSUBSAT => integer::saturating(query, subtarget),
         G_ICMP => integer::compare(query),
         G_SCMP | G_UCMP => Action::Lower,
 
@@ -143,8 +149,8 @@ pub fn action(query: &Query, subtarget: &Subtarget) -> Action {
         G_INTTOPTR => casts::integer_to_pointer(query),
         G_BITCAST => casts::bitcast(query),
 
-        G_LOAD => memory::load(query, subtarget),
-        G_STORE => memory::store(query, subtarget),
+        G_LOAD => memory::load(query),
+        G_STORE => memory::store(query),
         G_SEXTLOAD | G_ZEXTLOAD => memory::extending_load(query),
         G_INDEXED_LOAD => memory::indexed_load(query),
         G_INDEXED_STORE => memory::indexed_store(query),
@@ -164,7 +170,7 @@ pub fn action(query: &Query, subtarget: &Subtarget) -> Action {
         G_STACKSAVE | G_STACKRESTORE => Action::Lower,
 
         G_EXTRACT_VECTOR_ELT => vector::extract_element(query, subtarget),
-        G_INSERT_VECTOR_ELT => vector::insert_element(query),
+        G_INSERT_VECTOR_ELT => vector::insert_element(query, subtarget),
         G_BUILD_VECTOR => vector::build(query),
         G_SHUFFLE_VECTOR => vector::shuffle(query),
         G_CONCAT_VECTORS => vector::concatenate(query),
@@ -187,18 +193,6 @@ pub fn action(query: &Query, subtarget: &Subtarget) -> Action {
         }
         G_VECREDUCE_OR | G_VECREDUCE_AND | G_VECREDUCE_XOR => reductions::logic(query),
 
-        G_BR | G_FENCE | G_TRAP | G_DEBUGTRAP | G_UBSANTRAP | G_INVOKE_REGION_START => {
-            Action::Legal
-        }
-        _ => Action::Unsupported,
-    }
-}
-
-/// GlobalISel does not support a processor without floating point and NEON.
-fn without_simd(query: &Query) -> Action {
-    match query.opcode {
-        G_TRUNC => query.clauses().legal_if(query.types[0].is_scalar()).end(),
-        G_FNEG => query.clauses().lower_if(query.types[0].is_scalar()).end(),
         G_BR | G_FENCE | G_TRAP | G_DEBUGTRAP | G_UBSANTRAP | G_INVOKE_REGION_START => {
             Action::Legal
         }

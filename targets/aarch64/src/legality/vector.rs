@@ -4,8 +4,7 @@ use super::*;
 
 pub fn extract_element(query: &Query, subtarget: &Subtarget) -> Action {
     let [element, vector, position, _] = query.types;
-    let is_scalable = subtarget.has(feature::SVE)
-        && Z_VECTORS.contains(&vector)
+    let is_scalable = is_sve(vector, subtarget)
         && position == S64
         && element == if vector.element() == S8 { S16 } else { vector.element() };
     let short = if vector.is_fixed_vector() { vector.lanes() } else { u32::MAX };
@@ -26,10 +25,11 @@ pub fn extract_element(query: &Query, subtarget: &Subtarget) -> Action {
         .end()
 }
 
-pub fn insert_element(query: &Query) -> Action {
-    let vector = query.types[0];
+pub fn insert_element(query: &Query, subtarget: &Subtarget) -> Action {
+    let [vector, element, position, _] = query.types;
     query
         .clauses()
+        .legal_if(is_sve(vector, subtarget) && WORDS.contains(&element) && position == S64)
         .legal_if(is_neon(vector) || vector == V2P0)
         .lanes_to_power_of_two(0)
         .widen_elements_to_fill(0, 64)

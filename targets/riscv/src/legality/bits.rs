@@ -77,7 +77,7 @@ pub fn count_zeros(query: &Query, isa: Isa) -> Action {
 
 pub fn population_count(query: &Query, isa: Isa) -> Action {
     if !isa.has(feature::ZBB) {
-        let widened = query.clauses().scalar_to_power_of_two(0, 8);
+        let widened = query.clauses().scalar_to_power_of_two(0, 8).min_scalar(0, S8);
         return widened.otherwise(count_by_hand(query, isa));
     }
     query

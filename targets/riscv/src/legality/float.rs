@@ -21,7 +21,10 @@ pub fn with_exponent(query: &Query, isa: Isa) -> Action {
     let [float, exponent, ..] = query.types;
     query
         .clauses()
-        .libcall_if(isa.has_float_library(float) && (exponent == S32 || float != S64))
+        .libcall_if(
+            isa.has_float_library(float)
+                && (exponent == S32 || float == S128 || float == S32 && isa.is_64_bit()),
+        )
         .end()
 }
 

@@ -79,7 +79,7 @@ impl<'a> Isa<'a> {
     }
 
     pub fn is_pointer_vector(self, ty: Type) -> bool {
-        ty.element() == self.pointer && self.fits_vector_registers(ty)
+        ty.element() == self.pointer && self.is_data_vector(ty.as_integers())
     }
 
     pub fn is_data_or_mask(self, ty: Type) -> bool {

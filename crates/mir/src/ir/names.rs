@@ -1,0 +1,46 @@
+//! The one spelling that llc prints for a name, by which names are also compared.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+use crate::read::cursor::{Cursor, is_name_byte};
+use crate::read::error::Result;
+
+/// `name` as it follows a sigil: bare if it can be, else quoted.
+pub(crate) fn spell(name: &str) -> Cow<'_, str> {
+    let starts_well = name.starts_with(|first: char| !first.is_ascii_digit());
+    if starts_well && name.bytes().all(|byte| is_name_byte(byte) && byte != b'$') {
+        name.into()
+    } else {
+        quote(name).into()
+    }
+}
+
+pub(crate) fn quote(text: &str) -> String {
+    let mut quoted = String::from('"');
+    for byte in text.bytes() {
+        match byte {
+            b'\\' => quoted.push_str("\\\\"),
+            b' '..=b'~' if byte != b'"' => quoted.push(byte.into()),
+            _ => _ = write!(quoted, "\\{byte:02X}"),
+        }
+    }
+    quoted + "\""
+}
+
+impl<'a> Cursor<'a> {
+    /// The name or number after a sigil, as llc spells it.
+    #[inline]
+    pub(crate) fn spelling(&mut self) -> Result<Cow<'a, str>> {
+        if self.peek() != b'"' {
+            let word = self.word();
+            return Ok(if word.contains('$') { quote(word).into() } else { word.into() });
+        }
+        Ok(spell(&self.name()?).into_owned().into())
+    }
+}
+
+/// The name that a spelling stands for.
+pub(crate) fn unspell(spelling: &str) -> Cow<'_, str> {
+    Cursor::new(spelling, 0).name().unwrap_or(spelling.into())
+}

@@ -1,0 +1,202 @@
+//! A position in the source, shared by the readers of YAML, LLVM IR and function bodies.
+//!
+//! Offsets count from the start of the file, so every error can point into it.
+
+use std::borrow::Cow;
+
+use nom::bytes::complete::{take_until, take_while};
+use nom::character::complete::{char, u64 as decimal};
+use nom::sequence::delimited;
+use nom::{IResult, Parser};
+
+use super::error::{Result, fail};
+
+/// The bytes of keywords and unquoted names.
+static NAME_BYTES: [bool; 256] = {
+    let mut table = [false; 256];
+    let mut byte = 0u8;
+    while byte < 128 {
+        table[byte as usize] =
+            byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.' | b'$');
+        byte += 1;
+    }
+    table
+};
+
+#[inline]
+pub(crate) fn is_name_byte(byte: u8) -> bool {
+    NAME_BYTES[byte as usize]
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Cursor<'a> {
+    rest: &'a [u8],
+    text: &'a str,
+    /// The file offset of the end of `text`.
+    end: usize,
+}
+
+impl<'a> Cursor<'a> {
+    /// A cursor over `text`, which starts at `offset` in its file.
+    pub fn new(text: &'a str, offset: usize) -> Self {
+        Self { rest: text.as_bytes(), text, end: offset + text.len() }
+    }
+
+    #[inline]
+    pub fn offset(&self) -> usize {
+        self.end - self.rest.len()
+    }
+
+    #[inline]
+    pub fn rest(&self) -> &'a [u8] {
+        self.rest
+    }
+
+    pub fn rest_text(&self) -> &'a str {
+        self.text.get(self.text.len() - self.rest.len()..).unwrap_or_default()
+    }
+
+    #[inline]
+    pub fn at_end(&self) -> bool {
+        self.rest.is_empty()
+    }
+
+    /// The next byte, or 0 at the end.
+    #[inline]
+    pub fn peek(&self) -> u8 {
+        self.peek_at(0)
+    }
+
+    #[inline]
+    pub fn peek_at(&self, distance: usize) -> u8 {
+        self.rest.get(distance).copied().unwrap_or(0)
+    }
+
+    #[inline]
+    pub fn advance(&mut self, bytes: usize) {
+        self.rest = self.rest.get(bytes..).unwrap_or_default();
+    }
+
+    /// The text from the file offset `start` up to here.
+    #[inline]
+    pub fn since(&self, start: usize) -> &'a str {
+        let length = self.text.len();
+        self.text.get(length - (self.end - start)..length - self.rest.len()).unwrap_or_default()
+    }
+
+    /// Runs a nom parser here, and stays put if it fails.
+    #[inline]
+    pub fn parse<T>(&mut self, parser: impl FnOnce(&'a [u8]) -> IResult<&'a [u8], T, ()>) -> Option<T> {
+        let (rest, value) = parser(self.rest).ok()?;
+        self.rest = rest;
+        Some(value)
+    }
+
+    #[inline]
+    pub fn skip_while(&mut self, accept: impl Fn(u8) -> bool) {
+        self.parse(take_while(accept));
+    }
+
+    #[inline]
+    pub fn take_while(&mut self, accept: impl Fn(u8) -> bool) -> &'a str {
+        let start = self.offset();
+        self.skip_while(accept);
+        self.since(start)
+    }
+
+    #[inline]
+    pub fn skip_spaces(&mut self) {
+        while let [b' ' | b'\t' | b'\r', rest @ ..] = self.rest {
+            self.rest = rest;
+        }
+    }
+
+    /// Stops at the line's end, before the newline.
+    #[inline]
+    pub fn skip_line(&mut self) {
+        self.advance(memchr::memchr(b'\n', self.rest).unwrap_or(self.rest.len()));
+    }
+
+    #[inline]
+    pub fn eat(&mut self, byte: u8) -> bool {
+        let found = self.rest.first() == Some(&byte);
+        if found {
+            self.advance(1);
+        }
+        found
+    }
+
+    #[inline]
+    pub fn starts_with(&self, prefix: &str) -> bool {
+        self.rest.starts_with(prefix.as_bytes())
+    }
+
+    #[inline]
+    pub fn eat_prefix(&mut self, prefix: &str) -> bool {
+        let found = self.starts_with(prefix);
+        if found {
+            self.advance(prefix.len());
+        }
+        found
+    }
+
+    /// Takes `word` unless it is only the start of a longer one.
+    #[inline]
+    pub fn eat_word(&mut self, word: &str) -> bool {
+        !is_name_byte(self.peek_at(word.len())) && self.eat_prefix(word)
+    }
+
+    /// A keyword or unquoted name; empty if there is none.
+    #[inline]
+    pub fn word(&mut self) -> &'a str {
+        self.take_while(is_name_byte)
+    }
+
+    #[inline]
+    pub fn unsigned(&mut self) -> Option<u64> {
+        self.parse(decimal)
+    }
+
+    /// The text between two `delimiter`s on one line, as it is written.
+    pub fn delimited(&mut self, delimiter: &'static str) -> Result<&'a str> {
+        let start = self.offset();
+        let mark = || char(char::from(delimiter.as_bytes()[0]));
+        match self.parse(|input| delimited(mark(), take_until(delimiter), mark()).parse(input)) {
+            Some(inner) if !inner.contains(&b'\n') => Ok(&self.since(start)[1..=inner.len()]),
+            _ => fail(start, format!("end of the line reached before the closing '{delimiter}'")),
+        }
+    }
+
+    /// A name as LLVM spells it after a sigil: bare, or quoted with `\HH` escapes.
+    #[inline]
+    pub fn name(&mut self) -> Result<Cow<'a, str>> {
+        if self.peek() == b'"' { self.delimited("\"").map(unescape) } else { Ok(self.word().into()) }
+    }
+
+    #[cold]
+    pub fn fail<T>(&self, message: impl Into<String>) -> Result<T> {
+        fail(self.offset(), message)
+    }
+}
+
+fn unescape(text: &str) -> Cow<'_, str> {
+    if !text.contains('\\') {
+        return text.into();
+    }
+    let mut bytes = Vec::with_capacity(text.len());
+    let mut rest = text.as_bytes();
+    let hex = |digit: u8| char::from(digit).to_digit(16);
+    while let [first, tail @ ..] = rest {
+        let (byte, skipped) = match (first, tail) {
+            (b'\\', [b'\\', ..]) => (b'\\', 1),
+            (b'\\', &[high, low, ..]) => match hex(high).zip(hex(low)) {
+                Some((high, low)) => ((high * 16 + low) as u8, 2),
+                None => (b'\\', 0),
+            },
+            _ => (*first, 0),
+        };
+        bytes.push(byte);
+        rest = &tail[skipped..];
+    }
+    String::from_utf8_lossy(&bytes).into_owned().into()
+}

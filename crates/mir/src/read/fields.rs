@@ -1,0 +1,186 @@
+//! A function's YAML fields, in whatever order they come.
+//!
+//! What refers to registers, blocks or stack objects is kept as text or as a place to come back
+//! to, since it can be understood only in the order of [`super::function`].
+
+use super::cursor::Cursor;
+use super::error::{Result, fail};
+use super::yaml::{Key, Scalar, Yaml};
+use super::Reader;
+use crate::header::{DebugValueSubstitution, Switch};
+use crate::{Constraint, VReg};
+
+/// The fields that wait for others.
+#[derive(Default)]
+pub(super) struct Deferred<'a> {
+    /// Each switch that the body may contradict.
+    pub claims: Vec<(Key<'a>, Switch, bool)>,
+    pub body: Scalar<'a>,
+    pub metadata: Vec<Scalar<'a>>,
+    values: Vec<(&'a str, Yaml<'a>)>,
+}
+
+impl<'a> Deferred<'a> {
+    /// The reader of the value of `key`, if the function has one.
+    pub fn take(&mut self, key: &str) -> Option<Yaml<'a>> {
+        let index = self.values.iter().position(|(name, _)| *name == key)?;
+        Some(self.values.swap_remove(index).1)
+    }
+}
+
+/// The value of a key that must be present.
+pub(super) fn required<T>(value: Option<T>, key: &str, mapping_offset: usize) -> Result<T> {
+    value.map_or_else(|| fail(mapping_offset, format!("missing required key '{key}'")), Ok)
+}
+
+impl<'a> Yaml<'a> {
+    /// Reads a scalar that `read` must use up.
+    pub(super) fn parsed<T>(&mut self, read: impl FnOnce(&mut Cursor<'_>) -> Result<T>) -> Result<T> {
+        self.scalar()?.parsed(read)
+    }
+
+    /// As [`Self::parsed`], but `''` is nothing.
+    pub(super) fn optional<T>(&mut self, read: impl FnOnce(&mut Cursor<'_>) -> Result<T>) -> Result<Option<T>> {
+        let scalar = self.scalar()?;
+        (!scalar.is_empty()).then(|| scalar.parsed(read)).transpose()
+    }
+
+    /// A power of two, or 0 for the default.
+    pub(super) fn alignment(&mut self) -> Result<Option<u64>> {
+        let offset = self.offset();
+        match self.number::<u64>()? {
+            0 => Ok(None),
+            bytes if bytes.is_power_of_two() => Ok(Some(bytes)),
+            _ => fail(offset, "must be 0 or a power of two"),
+        }
+    }
+
+    pub(super) fn one_of<T: Copy>(&mut self, keywords: &[(&str, T)]) -> Result<T> {
+        let scalar = self.scalar()?;
+        let found = keywords.iter().find(|(keyword, _)| *keyword == scalar.text);
+        found.map_or_else(|| scalar.fail("unknown enumerated scalar"), |&(_, value)| Ok(value))
+    }
+}
+
+impl Scalar<'_> {
+    pub(super) fn parsed<T>(&self, read: impl FnOnce(&mut Cursor<'_>) -> Result<T>) -> Result<T> {
+        let mut cursor = self.cursor();
+        cursor.skip_gap();
+        let value = read(&mut cursor)?;
+        cursor.skip_gap();
+        if cursor.at_end() { Ok(value) } else { cursor.fail("expected end of string") }
+    }
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn fields(&mut self, yaml: &mut Yaml<'a>) -> Result<Deferred<'a>> {
+        let mut deferred = Deferred::default();
+        let mut seen = Vec::with_capacity(40);
+        yaml.mapping(|yaml, key| {
+            if seen.contains(&key.name) {
+                return fail(key.offset, format!("duplicated mapping key '{}'", key.name));
+            }
+            seen.push(key.name);
+            match key.name {
+                "name" => _ = yaml.scalar()?,
+                "alignment" => self.function.header.alignment = yaml.alignment()?.unwrap_or(1),
+                "registers" => yaml.sequence(|yaml| self.register_declaration(yaml))?,
+                "debugValueSubstitutions" => {
+                    self.function.header.debug_value_substitutions = yaml.list(substitution)?;
+                }
+                "machineMetadataNodes" => deferred.metadata = yaml.list(Yaml::scalar)?,
+                "body" => deferred.body = yaml.literal()?,
+                "liveins" | "calleeSavedRegisters" | "frameInfo" | "fixedStack" | "stack"
+                | "entry_values" | "callSites" | "constants" | "machineFunctionInfo"
+                | "jumpTable" | "calledGlobals" => {
+                    deferred.values.push((key.name, yaml.clone()));
+                    yaml.skip_value()?;
+                }
+                name => match Switch::KEYS.iter().find(|(each, _)| *each == name) {
+                    Some(&(_, switch)) if Switch::is_computed(name) => {
+                        deferred.claims.push((key, switch, yaml.boolean()?));
+                    }
+                    Some((_, switch)) => switch.set(&mut self.function, yaml.boolean()?),
+                    None => return key.unknown(),
+                },
+            }
+            Ok(())
+        })?;
+        yaml.finish().map(|()| deferred)
+    }
+
+    #[inline]
+    fn register_declaration(&mut self, yaml: &mut Yaml<'a>) -> Result<()> {
+        // A third of a large file is lines of just this form.
+        let plain = yaml.attempt(|cursor| {
+            cursor.eat_prefix("{ id: ").then_some(())?;
+            let (offset, id) = (cursor.offset(), cursor.id().ok()?);
+            cursor.eat_prefix(", class: ").then_some(())?;
+            let constraint = self.find_constraint(cursor.word())?;
+            cursor.eat_prefix(", preferred-register: '', flags: [  ] }").then_some((id, offset, constraint))
+        });
+        match plain {
+            Some((id, offset, constraint)) => self.declare_listed(id, offset, constraint).map(drop),
+            None => self.any_register_declaration(yaml),
+        }
+    }
+
+    #[inline]
+    fn declare_listed(&mut self, id: u32, offset: usize, constraint: Constraint) -> Result<VReg> {
+        let register = self.numbered_register(id, offset);
+        if self.is_declared(register) {
+            return fail(offset, format!("redefinition of virtual register '%{id}'"));
+        }
+        self.declare(register, constraint);
+        Ok(register)
+    }
+
+    fn any_register_declaration(&mut self, yaml: &mut Yaml<'a>) -> Result<()> {
+        let start = yaml.offset();
+        let (mut id, mut class, mut preferred, mut flags) = (None, None, Scalar::default(), Vec::new());
+        yaml.mapping(|yaml, key| {
+            match key.name {
+                "id" => id = Some((yaml.offset(), yaml.number()?)),
+                "class" => class = Some(yaml.scalar()?),
+                "preferred-register" => preferred = yaml.scalar()?,
+                "flags" => flags = yaml.list(Yaml::scalar)?,
+                _ => return key.unknown(),
+            }
+            Ok(())
+        })?;
+        let ((offset, id), class) = (required(id, "id", start)?, required(class, "class", start)?);
+        let Some(constraint) = self.find_constraint(&class.text) else {
+            return class.fail(format!("use of undefined register class or register bank '{}'", class.text));
+        };
+        let register = self.declare_listed(id, offset, constraint)?;
+        if !preferred.is_empty() {
+            if !matches!(constraint, Constraint::Class(_)) {
+                return class.fail("preferred register can only be set for normal vregs");
+            }
+            let preferred = preferred.parsed(|cursor| self.register(cursor))?;
+            self.function.header.preferred_registers.push((register, preferred));
+        }
+        for flag in flags {
+            let known = self.function.subtarget.target.register_flags();
+            let Some(name) = known.iter().find(|name| **name == flag.text) else {
+                return flag.fail(format!("use of undefined register flag '{}'", flag.text));
+            };
+            self.function.header.register_flags.push((register, name));
+        }
+        Ok(())
+    }
+}
+
+fn substitution(yaml: &mut Yaml<'_>) -> Result<DebugValueSubstitution> {
+    let start = yaml.offset();
+    let mut values = [None; DebugValueSubstitution::KEYS.len()];
+    yaml.mapping(|yaml, key| match DebugValueSubstitution::KEYS.iter().position(|each| *each == key.name) {
+        Some(index) => yaml.number().map(|number| values[index] = Some(number)),
+        None => key.unknown(),
+    })?;
+    let mut substitution = DebugValueSubstitution::default();
+    for (index, key) in DebugValueSubstitution::KEYS.iter().enumerate() {
+        substitution.0[index] = required(values[index], key, start)?;
+    }
+    Ok(substitution)
+}

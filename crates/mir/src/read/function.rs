@@ -1,0 +1,212 @@
+//! The order in which a function's parts are understood, and what is derived from its body.
+
+use std::ops::Range;
+
+use rllc_facts::Property;
+
+use super::Reader;
+use super::error::{Result, fail};
+use super::fields::{Deferred, required};
+use super::yaml::Yaml;
+use crate::header::{CallSite, CalledGlobal, HeaderFlags};
+use crate::ir::locals::Locals;
+use crate::{Function, Inst, Module, Properties, op};
+
+/// About how many bytes of a document there are for each instruction.
+const BYTES_PER_INSTRUCTION: usize = 80;
+
+/// Fills in `function`, which has its name and subtarget, from the `document` of the file.
+pub(crate) fn read_function<'a>(
+    module: &'a Module,
+    document: Range<usize>,
+    mut function: Function,
+    locals: Locals<'a>,
+) -> Result<Function> {
+    function.reserve(document.len() / BYTES_PER_INSTRUCTION);
+    let mut reader = Reader {
+        module,
+        facts: function.facts(),
+        function,
+        locals,
+        numbered_registers: Default::default(),
+        named_registers: Default::default(),
+        mentions: Vec::with_capacity(document.len() / BYTES_PER_INSTRUCTION),
+        blocks: Default::default(),
+        objects: Default::default(),
+        fixed_objects: Default::default(),
+        constants: Default::default(),
+        jump_tables: Default::default(),
+        machine_metadata: Default::default(),
+        operands: Vec::new(),
+        accesses: Vec::new(),
+        ties: Vec::new(),
+    };
+    let fields = reader.fields(&mut Yaml::new(module.source(), document))?;
+    reader.understand(fields)?;
+    Ok(reader.function)
+}
+
+impl<'a> Reader<'a> {
+    fn understand(&mut self, mut fields: Deferred<'a>) -> Result<()> {
+        self.function.header.preferred_registers.sort_by_key(|entry| entry.0);
+        self.function.header.register_flags.sort_by_key(|entry| entry.0);
+        self.each(&mut fields, "liveins", Self::function_live_in)?;
+        if let Some(mut yaml) = fields.take("calleeSavedRegisters") {
+            self.function.header.callee_saved_registers = Some(self.physical_registers(&mut yaml)?);
+        }
+        self.each(&mut fields, "constants", Self::pool_constant)?;
+        self.machine_metadata_nodes(&fields.metadata)?;
+
+        let body = std::mem::take(&mut fields.body);
+        let starts = self.declare_blocks(body.cursor())?;
+        self.each(&mut fields, "fixedStack", |reader, yaml| reader.stack_object(yaml, true))?;
+        self.each(&mut fields, "entry_values", Self::entry_value)?;
+        self.each(&mut fields, "stack", |reader, yaml| reader.stack_object(yaml, false))?;
+        fields.take("frameInfo").map(|mut yaml| self.frame_info(&mut yaml)).transpose()?;
+        fields.take("jumpTable").map(|mut yaml| self.jump_tables(&mut yaml)).transpose()?;
+        for (index, mut cursor) in starts.into_iter().enumerate() {
+            self.block(self.function.blocks()[index], &mut cursor)?;
+        }
+
+        self.check_registers()?;
+        if let Some(mut yaml) = fields.take("machineFunctionInfo") {
+            let known = self.function.subtarget.target.info_fields();
+            self.function.header.target_info = self.target_info(&mut yaml, known)?;
+        }
+        self.derive_properties(&fields)?;
+        self.each(&mut fields, "callSites", Self::call_site)?;
+        self.each(&mut fields, "calledGlobals", Self::called_global)
+    }
+
+    fn each(
+        &mut self,
+        fields: &mut Deferred<'a>,
+        key: &str,
+        item: impl Fn(&mut Self, &mut Yaml<'a>) -> Result<()>,
+    ) -> Result<()> {
+        fields.take(key).map_or(Ok(()), |mut yaml| yaml.sequence(|yaml| item(self, yaml)))
+    }
+
+    pub(super) fn physical_registers(&self, yaml: &mut Yaml<'_>) -> Result<Vec<crate::PhysReg>> {
+        yaml.list(|yaml| yaml.parsed(|cursor| self.physical_register(cursor)))
+    }
+
+    fn function_live_in(&mut self, yaml: &mut Yaml<'a>) -> Result<()> {
+        let start = yaml.offset();
+        let (mut physical, mut copy) = (None, None);
+        yaml.mapping(|yaml, key| {
+            match key.name {
+                "reg" => physical = Some(yaml.parsed(|cursor| self.physical_register(cursor))?),
+                "virtual-reg" => copy = yaml.optional(|cursor| self.virtual_register(cursor))?,
+                _ => return key.unknown(),
+            }
+            Ok(())
+        })?;
+        self.function.header.live_ins.push((required(physical, "reg", start)?, copy));
+        Ok(())
+    }
+
+    /// Sets the properties that the body shows. A file may deny one, but not claim one falsely.
+    fn derive_properties(&mut self, fields: &Deferred<'_>) -> Result<()> {
+        let function = &mut self.function;
+        let (mut has_phis, mut has_fake_uses, mut ties_are_rewritten) = (false, false, None);
+        for inst in function.all_insts() {
+            has_phis |= function.is_phi(inst);
+            has_fake_uses |= function.opcode(inst) == op::FAKE_USE;
+            if !function.opcode(inst).is_generic() {
+                for operand in function.operands(inst).iter().filter_map(|each| each.as_reg_operand()) {
+                    if let Some(other) = operand.tied_to {
+                        let is_same = function.operand(inst, other.into()).as_reg() == Some(operand.reg);
+                        *ties_are_rewritten.get_or_insert(true) &= is_same;
+                    }
+                }
+            }
+        }
+        let is_ssa = function.vregs().all(|register| {
+            let mut definitions = function.defs(register);
+            let operand = definitions.next().and_then(|at| function.operand(at.inst, at.index).as_reg_operand());
+            operand.is_none_or(|operand| operand.subreg.0 == 0) && definitions.next().is_none()
+        });
+        function.properties.set(Properties::IS_SSA, is_ssa);
+        function.properties.set(Properties::NO_PHIS, !has_phis);
+        function.properties.set(Properties::NO_VREGS, function.vreg_count() == 0);
+        function.properties.set(Properties::TIED_OPERANDS_REWRITTEN, ties_are_rewritten == Some(true));
+        function.header.flags.set(HeaderFlags::HAS_FAKE_USES, has_fake_uses);
+        for &(key, switch, claimed) in &fields.claims {
+            let contradiction = match (key.name, claimed, switch.get(function)) {
+                ("noPhis", true, false) => "NoPhi, but contains at least one PHI",
+                ("isSSA", true, false) => "IsSSA, but is not valid SSA",
+                ("noVRegs", true, false) => "NoVRegs, but contains virtual registers",
+                ("hasFakeUses", false, true) => "hasFakeUses=false, but contains a FAKE_USE",
+                _ => {
+                    switch.set(function, claimed);
+                    continue;
+                }
+            };
+            return fail(key.offset, format!("{} has explicit property {contradiction}", function.name));
+        }
+        Ok(())
+    }
+
+    /// Reads a mapping that points at a call with `bb` and `offset`; `other` gets the other keys.
+    fn call_entry(
+        &self,
+        yaml: &mut Yaml<'a>,
+        mut other: impl FnMut(&mut Yaml<'a>, super::yaml::Key<'a>) -> Result<()>,
+    ) -> Result<Inst> {
+        let start = yaml.offset();
+        let (mut block, mut position) = (None::<usize>, None);
+        yaml.mapping(|yaml, key| match key.name {
+            "bb" => yaml.number().map(|number| block = Some(number)),
+            "offset" => yaml.number().map(|number| position = Some(number)),
+            _ => other(yaml, key),
+        })?;
+        let (block, position) = (required(block, "bb", start)?, required(position, "offset", start)?);
+        let function = &self.function;
+        match function.blocks().get(block).and_then(|&block| function.insts(block).nth(position)) {
+            Some(inst) if function.info(inst).is(Property::Call) => Ok(inst),
+            _ => fail(start, format!("there is no call at bb:{block} offset:{position}")),
+        }
+    }
+
+    fn call_site(&mut self, yaml: &mut Yaml<'a>) -> Result<()> {
+        let argument = |yaml: &mut Yaml<'a>| {
+            let start = yaml.offset();
+            let (mut number, mut register) = (None, None);
+            yaml.mapping(|yaml, key| {
+                match key.name {
+                    "arg" => number = Some(yaml.number()?),
+                    "reg" => register = Some(yaml.parsed(|cursor| self.physical_register(cursor))?),
+                    _ => return key.unknown(),
+                }
+                Ok(())
+            })?;
+            Ok((required(number, "arg", start)?, required(register, "reg", start)?))
+        };
+        let (mut argument_registers, mut callee_type_ids) = Default::default();
+        let call = self.call_entry(yaml, |yaml, key| match key.name {
+            "fwdArgRegs" => yaml.list(argument).map(|list| argument_registers = list),
+            "calleeTypeIds" => yaml.list(Yaml::number).map(|list| callee_type_ids = list),
+            _ => key.unknown(),
+        })?;
+        self.function.header.call_sites.push(CallSite { call, argument_registers, callee_type_ids });
+        Ok(())
+    }
+
+    fn called_global(&mut self, yaml: &mut Yaml<'a>) -> Result<()> {
+        let start = yaml.offset();
+        let (mut callee, mut flags) = (None, None);
+        let call = self.call_entry(yaml, |yaml, key| match key.name {
+            "callee" => yaml.scalar().map(|name| callee = Some(name)),
+            "flags" => yaml.number().map(|number| flags = Some(number)),
+            _ => key.unknown(),
+        })?;
+        let (callee, flags) = (required(callee, "callee", start)?, required(flags, "flags", start)?);
+        if self.module.global(&crate::ir::names::spell(&callee.text)).is_none() {
+            return callee.fail(format!("use of undefined global '{}'", callee.text));
+        }
+        let callee = callee.text.into_owned();
+        self.function.header.called_globals.push(CalledGlobal { call, callee, flags });
+        Ok(())
+    }
+}

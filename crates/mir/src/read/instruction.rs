@@ -1,0 +1,176 @@
+//! One instruction: definitions, flags, opcode, operands, extras and memory operands.
+
+use rllc_facts::{OpcodeInfo, Property};
+
+use super::Reader;
+use super::cursor::Cursor;
+use super::error::{Result, fail};
+use crate::{Block, Extras, Inst, InstFlags, Opcode, Operand, Position, RegFlags, op};
+
+impl Cursor<'_> {
+    #[inline]
+    fn at_operands_end(&self) -> bool {
+        matches!(self.peek(), b'\n' | b'{' | b'}' | b':') || self.at_end()
+    }
+}
+
+impl Reader<'_> {
+    #[inline]
+    pub(super) fn instruction(&mut self, cursor: &mut Cursor<'_>, block: Block, mut flags: InstFlags) -> Result<Inst> {
+        self.operands.clear();
+        while cursor.at_register() {
+            let definition = self.register_operand(cursor, RegFlags::DEF)?;
+            self.operands.push(definition.into());
+            if !cursor.mark(b',') {
+                break;
+            }
+        }
+        if !self.operands.is_empty() {
+            cursor.expect(b'=')?;
+        }
+        let opcode = self.opcode(cursor, &mut flags)?;
+        let mut extras = None;
+        while !cursor.at_operands_end() {
+            if !(cursor.peek().is_ascii_lowercase() && self.extra(cursor, &mut extras)?) {
+                let operand = self.operand(cursor)?;
+                self.operands.push(operand);
+            }
+            if !cursor.mark(b',') && !cursor.at_operands_end() {
+                return cursor.fail("expected ',' before the next machine operand");
+            }
+        }
+        self.complete_operands(opcode, cursor.offset())?;
+        let inst = self.function.insert(Position::End(block), opcode, &self.operands, flags);
+        if let Some(extras) = extras {
+            self.function.set_extras(inst, extras);
+        }
+        if cursor.eat_prefix("::") {
+            self.memory_operands(cursor)?;
+            self.function.set_memory(inst, &self.accesses);
+        }
+        Ok(inst)
+    }
+
+    #[inline]
+    fn opcode(&self, cursor: &mut Cursor<'_>, flags: &mut InstFlags) -> Result<Opcode> {
+        loop {
+            let (start, may_be_flag) = (cursor.offset(), cursor.peek().is_ascii_lowercase());
+            let word = cursor.identifier();
+            if may_be_flag && let Some(flag) = InstFlags::from_keyword(word) {
+                *flags |= flag;
+                continue;
+            }
+            return match self.facts.find_opcode(word) {
+                Some(opcode) => Ok(opcode),
+                None if word.is_empty() => fail(start, "expected a machine instruction"),
+                None => fail(start, format!("unknown machine instruction name '{word}'")),
+            };
+        }
+    }
+
+    fn memory_operands(&mut self, cursor: &mut Cursor<'_>) -> Result<()> {
+        self.accesses.clear();
+        cursor.skip_gap();
+        while !cursor.at_operands_end() {
+            let access = self.memory_operand(cursor)?;
+            self.accesses.push(access);
+            if !cursor.mark(b',') && !cursor.at_operands_end() {
+                return cursor.fail("expected ',' before the next machine memory operand");
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads one of the keyword arguments that follow the operands, if one is next.
+    fn extra(&mut self, cursor: &mut Cursor<'_>, extras: &mut Option<Extras>) -> Result<bool> {
+        if matches!(cursor.peek(), b'i' | b'k' | b'f' | b't') {
+            return Ok(false);
+        }
+        let (ahead, mut found) = (&mut { *cursor }, extras.unwrap_or_default());
+        match ahead.identifier() {
+            "debug-location" => {
+                let (start, node) = (ahead.offset(), self.metadata(ahead)?);
+                if !self.module.node_text(&self.function, node).is_some_and(|text| text.contains("!DILocation")) {
+                    return fail(start, "referenced metadata is not a DILocation");
+                }
+                found.debug_location = Some(node);
+            }
+            "pre-instr-symbol" => found.pre_symbol = Some(self.mc_symbol(ahead)?),
+            "post-instr-symbol" => found.post_symbol = Some(self.mc_symbol(ahead)?),
+            "heap-alloc-marker" => found.heap_alloc_marker = Some(self.metadata(ahead)?),
+            "pcsections" => found.pc_sections = Some(self.metadata(ahead)?),
+            "mmra" => found.mmra = Some(self.metadata(ahead)?),
+            "deactivation-symbol" => found.deactivation_symbol = Some(self.global(ahead)?.0),
+            "cfi-type" => found.cfi_type = ahead.integer()?,
+            "debug-instr-number" => found.debug_instr_number = ahead.integer()?,
+            _ => return Ok(false),
+        }
+        (*cursor, *extras) = (*ahead, Some(found));
+        Ok(true)
+    }
+
+    /// Gives the operands the order, ties and early clobbers that the opcode implies.
+    #[inline]
+    fn complete_operands(&mut self, opcode: Opcode, end: usize) -> Result<()> {
+        let is_asm = matches!(opcode, op::INLINEASM | op::INLINEASM_BR);
+        if !is_asm && !self.operands.is_sorted_by_key(|operand| operand.is_implicit()) {
+            self.operands.sort_by_key(|operand| operand.is_implicit());
+        }
+        if !opcode.is_generic() {
+            let info = self.facts.opcode(opcode);
+            self.check_implicit_operands(info, end)?;
+            for (index, described) in info.operands().iter().enumerate().take(self.operands.len()) {
+                let Operand::Reg(operand) = &mut self.operands[index] else { continue };
+                if operand.is_implicit() {
+                    break;
+                }
+                if described.is_early_clobber() {
+                    operand.flags |= RegFlags::EARLY_CLOBBER;
+                }
+                if let Some(definition) = described.tied_to().filter(|_| !operand.is_def()) {
+                    self.tie(index, definition);
+                }
+            }
+        }
+        while let Some((index, definition, offset)) = self.ties.pop() {
+            let complaint = match self.operands.get(definition).map(|each| each.as_reg_operand()) {
+                _ if index.max(definition) > u16::MAX.into() => "it is too large".into(),
+                None => format!("instruction has only {} operands", self.operands.len()),
+                Some(Some(tied)) if tied.is_def() => match tied.tied_to {
+                    Some(other) if usize::from(other) != index => "it is tied to another operand".into(),
+                    _ => {
+                        self.tie(index, definition);
+                        continue;
+                    }
+                },
+                _ => format!("the operand #{definition} isn't a defined register"),
+            };
+            return fail(offset, format!("use of invalid tied-def operand index '{definition}'; {complaint}"));
+        }
+        Ok(())
+    }
+
+    fn tie(&mut self, index: usize, definition: usize) {
+        if let Ok([Operand::Reg(first), Operand::Reg(second)]) = self.operands.get_disjoint_mut([index, definition]) {
+            (first.tied_to, second.tied_to) = (Some(definition as u16), Some(index as u16));
+        }
+    }
+
+    fn check_implicit_operands(&self, info: OpcodeInfo<'_>, end: usize) -> Result<()> {
+        // A call's implicit operands depend on its calling convention.
+        if info.is(Property::Call) {
+            return Ok(());
+        }
+        for (registers, is_def) in [(info.implicit_defs(), true), (info.implicit_uses(), false)] {
+            for &register in registers {
+                let is_it = |each: &Operand| each.as_reg() == Some(register.into()) && each.is_def() == is_def;
+                if !self.operands.iter().any(is_it) {
+                    let flag = if is_def { "implicit-def" } else { "implicit" };
+                    let name = self.facts.register_name(register);
+                    return fail(end, format!("missing implicit register operand '{flag} ${name}'"));
+                }
+            }
+        }
+        Ok(())
+    }
+}

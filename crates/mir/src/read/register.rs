@@ -1,0 +1,253 @@
+//! Registers, their classes and banks, and register operands.
+
+use super::Reader;
+use super::cursor::{Cursor, is_name_byte};
+use super::error::{Result, fail};
+use crate::{Constraint, PhysReg, Reg, RegFlags, RegOperand, Type, VReg};
+
+/// What the file has said of a virtual register so far.
+#[derive(Clone, Copy)]
+pub(super) struct Mention {
+    /// Where it first appears.
+    offset: usize,
+    /// Whether it has been given a class, a bank or `_`.
+    pub is_declared: bool,
+}
+
+/// The prefixes after `%` that name something other than a register.
+const NOT_REGISTERS: [&str; 8] =
+    ["bb.", "stack.", "fixed-stack.", "const.", "jump-table.", "subreg.", "ir-block.", "ir."];
+
+fn register_flag(word: &str) -> Option<RegFlags> {
+    Some(match word {
+        "implicit" => RegFlags::IMPLICIT,
+        "implicit-def" => RegFlags::IMPLICIT | RegFlags::DEF,
+        "def" => RegFlags::DEF,
+        "dead" => RegFlags::DEAD,
+        "killed" => RegFlags::KILL,
+        "undef" => RegFlags::UNDEF,
+        "internal" => RegFlags::INTERNAL,
+        "early-clobber" => RegFlags::EARLY_CLOBBER,
+        "debug-use" => RegFlags::DEBUG,
+        "renamable" => RegFlags::RENAMABLE,
+        _ => return None,
+    })
+}
+
+impl<'a> Cursor<'a> {
+    /// Whether a register, or one of the flags before it, comes next.
+    #[inline]
+    pub(super) fn at_register(&self) -> bool {
+        match self.peek() {
+            b'$' => true,
+            b'%' => self.peek_at(1).is_ascii_digit() || self.at_named_register(),
+            b'_' => !is_name_byte(self.peek_at(1)),
+            b'i' | b'd' | b'k' | b'u' | b'e' | b'r' => register_flag({ *self }.word()).is_some(),
+            _ => false,
+        }
+    }
+
+    fn at_named_register(&self) -> bool {
+        !NOT_REGISTERS.iter().any(|prefix| self.rest()[1..].starts_with(prefix.as_bytes()))
+    }
+
+    #[inline]
+    fn register_name(&mut self) -> &'a str {
+        self.take_while(|byte| is_name_byte(byte) && byte != b'.')
+    }
+}
+
+impl Reader<'_> {
+    fn new_register(&mut self, offset: usize) -> VReg {
+        self.mentions.push(Mention { offset, is_declared: false });
+        self.function.new_vreg(Type::NONE)
+    }
+
+    #[inline]
+    pub(super) fn numbered_register(&mut self, number: u32, offset: usize) -> VReg {
+        self.numbered_registers.get(number).unwrap_or_else(|| {
+            let register = self.new_register(offset);
+            self.numbered_registers.insert(number, register);
+            register
+        })
+    }
+
+    #[inline]
+    pub(super) fn virtual_register(&mut self, cursor: &mut Cursor<'_>) -> Result<VReg> {
+        let start = cursor.offset();
+        if !cursor.eat(b'%') || !is_name_byte(cursor.peek()) {
+            return fail(start, "expected a virtual register");
+        }
+        if cursor.peek().is_ascii_digit() {
+            return Ok(self.numbered_register(cursor.id()?, start));
+        }
+        let name = self.function.intern(cursor.register_name());
+        if let Some(&register) = self.named_registers.get(&name) {
+            return Ok(register);
+        }
+        let register = self.new_register(start);
+        self.function.set_vreg_name(register, name);
+        self.named_registers.insert(name, register);
+        Ok(register)
+    }
+
+    #[inline]
+    pub(super) fn physical_register(&self, cursor: &mut Cursor<'_>) -> Result<PhysReg> {
+        let start = cursor.offset();
+        if !cursor.eat(b'$') {
+            return cursor.fail("expected a named register");
+        }
+        let name = cursor.register_name();
+        cursor.skip_gap();
+        let register = self.facts.find_register(name);
+        register.map_or_else(|| fail(start, format!("unknown register name '{name}'")), Ok)
+    }
+
+    #[inline]
+    pub(super) fn register(&mut self, cursor: &mut Cursor<'_>) -> Result<Reg> {
+        match cursor.peek() {
+            b'%' => self.virtual_register(cursor).map(Reg::from),
+            b'$' => self.physical_register(cursor).map(Reg::from),
+            _ if cursor.keyword("_") => Ok(Reg::NONE),
+            _ => cursor.fail("expected a register"),
+        }
+    }
+
+    /// What a class name, a bank name or `_` stands for.
+    #[inline]
+    pub(super) fn find_constraint(&self, name: &str) -> Option<Constraint> {
+        if name == "_" {
+            return Some(Constraint::None);
+        }
+        let class = self.facts.find_class(name).map(Constraint::Class);
+        class.or_else(|| self.facts.find_bank(name).map(Constraint::Bank))
+    }
+
+    #[inline]
+    pub(super) fn declare(&mut self, register: VReg, constraint: Constraint) {
+        self.mentions[register.as_u32() as usize].is_declared = true;
+        self.function.set_constraint(register, constraint);
+    }
+
+    #[inline]
+    pub(super) fn is_declared(&self, register: VReg) -> bool {
+        self.mentions[register.as_u32() as usize].is_declared
+    }
+
+    /// What follows the `:` after a register.
+    #[inline]
+    fn constraint(&mut self, cursor: &mut Cursor<'_>, register: VReg) -> Result<()> {
+        let start = cursor.offset();
+        let name = cursor.identifier();
+        let earlier = self.is_declared(register).then(|| self.function.constraint(register));
+        let Some(constraint) = self.find_constraint(name) else {
+            return fail(start, "expected '_', register class, or register bank name");
+        };
+        let complaint = match (earlier, constraint) {
+            _ if earlier.is_none_or(|earlier| earlier == constraint) => {
+                self.declare(register, constraint);
+                return Ok(());
+            }
+            (Some(Constraint::Class(class)), Constraint::Class(_)) => {
+                &format!("conflicting register classes, previously: {}", self.facts.class(class).title())
+            }
+            (Some(Constraint::Class(_)), _) => "register bank specification on normal register",
+            (_, Constraint::Class(_)) => "register class specification on generic register",
+            _ => "conflicting generic register banks",
+        };
+        fail(start, complaint)
+    }
+
+    fn register_flags(cursor: &mut Cursor<'_>, mut flags: RegFlags) -> Result<RegFlags> {
+        while cursor.peek().is_ascii_lowercase() {
+            let start = cursor.offset();
+            let word = cursor.identifier();
+            match register_flag(word) {
+                Some(flag) if !flags.contains(flag) => flags |= flag,
+                Some(_) => return fail(start, format!("duplicate '{word}' register flag")),
+                None => return fail(start, "expected a register after register flags"),
+            }
+        }
+        Ok(flags)
+    }
+
+    /// `flags` holds `DEF` to the left of the `=`.
+    #[inline]
+    pub(super) fn register_operand(&mut self, cursor: &mut Cursor<'_>, mut flags: RegFlags) -> Result<RegOperand> {
+        if cursor.peek().is_ascii_lowercase() {
+            flags = Self::register_flags(cursor, flags)?;
+        }
+        let mut operand = RegOperand::new(self.register(cursor)?, flags);
+        let register = operand.reg.as_virtual();
+        cursor.skip_gap();
+        if cursor.mark(b'.') {
+            operand.subreg = cursor.known(|name| self.facts.find_subreg(name), |name| match name {
+                "" => "expected a subregister index after '.'".into(),
+                _ => format!("use of unknown subregister index '{name}'"),
+            })?;
+            if register.is_none() {
+                return cursor.fail("subregister index expects a virtual register");
+            }
+        }
+        if cursor.peek() == b':' && cursor.peek_at(1) != b':' {
+            let Some(register) = register else {
+                return cursor.fail("register class specification expects a virtual register");
+            };
+            cursor.mark(b':');
+            self.constraint(cursor, register)?;
+        }
+        if cursor.mark(b'(') {
+            self.type_or_tie(cursor, operand)?;
+        } else if let Some(register) = register.filter(|_| operand.is_def())
+            && self.is_declared(register)
+            && self.function.class(register).is_none()
+        {
+            return cursor.fail("generic virtual registers must have a type");
+        }
+        match operand.is_def() {
+            true if flags.contains(RegFlags::KILL) => cursor.fail("cannot have a killed def operand"),
+            false if flags.contains(RegFlags::DEAD) => cursor.fail("cannot have a dead use operand"),
+            _ => Ok(operand),
+        }
+    }
+
+    /// What is between the parentheses after a register.
+    #[inline]
+    fn type_or_tie(&mut self, cursor: &mut Cursor<'_>, operand: RegOperand) -> Result<()> {
+        let start = cursor.offset();
+        if cursor.peek() == b't' && !operand.is_def() && cursor.keyword("tied-def") {
+            self.ties.push((self.operands.len(), cursor.integer()?, start));
+            return cursor.expect(b')');
+        }
+        let Some(register) = operand.reg.as_virtual() else {
+            return cursor.fail("unexpected type on physical register");
+        };
+        let ty = self.low_level_type(cursor)?;
+        cursor.expect(b')')?;
+        let earlier = self.function.ty(register);
+        if earlier.is_valid() && earlier != ty {
+            return cursor.fail("inconsistent type for generic virtual register");
+        }
+        self.function.set_type(register, ty);
+        Ok(())
+    }
+
+    /// Once the body is read, each register must have a bank, `_` or an allocatable class.
+    pub(super) fn check_registers(&self) -> Result<()> {
+        for (register, mention) in self.function.vregs().zip(&self.mentions) {
+            let class = self.function.class(register).map(|class| self.facts.class(class));
+            let complaint = match class {
+                _ if !mention.is_declared => "Cannot determine class/bank of".into(),
+                Some(class) if !class.is_allocatable() => {
+                    format!("Cannot use non-allocatable class '{}' for", class.title())
+                }
+                _ => continue,
+            };
+            let mut place = self.module.cursor_at(mention.offset);
+            place.eat(b'%');
+            let (name, function) = (place.register_name(), &self.function.name);
+            return fail(mention.offset, format!("{complaint} virtual register {name} in function '{function}'"));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,53 @@
+//! `machineFunctionInfo`, checked against the target's list of fields.
+
+use super::Reader;
+use super::error::{Result, fail};
+use super::yaml::Yaml;
+use crate::target_info::{InfoField, InfoKind, InfoValue, TargetInfo};
+
+impl Reader<'_> {
+    pub(super) fn target_info(&self, yaml: &mut Yaml<'_>, fields: &[InfoField]) -> Result<TargetInfo> {
+        let mut info = TargetInfo::default();
+        yaml.mapping(|yaml, key| match fields.iter().find(|(name, _)| *name == key.name) {
+            Some(&(name, kind)) => self.info_value(yaml, kind).map(|value| info.set(name, value)),
+            None => key.unknown(),
+        })?;
+        Ok(info)
+    }
+
+    fn info_value(&self, yaml: &mut Yaml<'_>, kind: InfoKind) -> Result<InfoValue> {
+        let start = yaml.offset();
+        Ok(match kind {
+            InfoKind::Bool => InfoValue::Bool(yaml.boolean()?),
+            InfoKind::Number | InfoKind::Count => InfoValue::Number(yaml.number()?),
+            InfoKind::Alignment => match yaml.number::<i64>()? {
+                bytes if bytes > 0 && bytes.count_ones() == 1 => InfoValue::Number(bytes),
+                _ => return fail(start, "must be a power of two"),
+            },
+            InfoKind::Register { accepts } => InfoValue::Register(yaml.optional(|cursor| {
+                let register = self.physical_register(cursor)?;
+                if accepts(register) { Ok(register) } else { cursor.fail("incorrect register class for field") }
+            })?),
+            InfoKind::Registers => InfoValue::Registers(self.physical_registers(yaml)?),
+            InfoKind::FrameIndex => InfoValue::FrameIndex(self.frame_index_by_position(yaml)?),
+            InfoKind::Block(fields) | InfoKind::Flow(fields) => InfoValue::Nested(self.target_info(yaml, fields)?),
+        })
+    }
+
+    /// Here the number is an object's place in the printed list, and not its `id`.
+    fn frame_index_by_position(&self, yaml: &mut Yaml<'_>) -> Result<i32> {
+        let scalar = yaml.scalar()?;
+        let mut cursor = scalar.cursor();
+        let is_fixed = cursor.eat_prefix("%fixed-stack.");
+        if !is_fixed && !cursor.eat_prefix("%stack.") {
+            return scalar.fail("Invalid frame index, needs to start with %stack. or %fixed-stack.");
+        }
+        let position = cursor.id().or_else(|_| scalar.fail("Invalid frame index, not a valid number"))?;
+        let frame = &self.function.frame;
+        let (count, fixed) = if is_fixed { (frame.fixed_objects.len(), "fixed ") } else { (frame.objects.len(), "") };
+        if position as usize >= count {
+            return scalar.fail(format!("invalid {fixed}frame index {position}"));
+        }
+        Ok(position as i32 - if is_fixed { count as i32 } else { 0 })
+    }
+}

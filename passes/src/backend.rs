@@ -1,6 +1,8 @@
 //! What a target gives to the passes and the driver.
 
-use rllc_mir::Target;
+use rllc_mir::{Target, Triple};
+
+use crate::RelocationModel;
 
 use crate::analysis::ValueHooks;
 use crate::{OptLevel, Pass};
@@ -23,6 +25,16 @@ pub trait Backend: Sync {
 
     /// The names of llc's GlobalISel passes in order, including those that rllc lacks.
     fn pipeline(&self, level: OptLevel) -> &'static [&'static str];
+
+    /// What becomes of a function that a pass gives up on, unless the command line says.
+    fn default_abort_mode(&self, _level: OptLevel) -> crate::AbortMode {
+        crate::AbortMode::Abort
+    }
+
+    /// The relocation model that is in force when `requested` is asked for.
+    fn relocation_model(&self, _triple: &Triple, requested: RelocationModel) -> RelocationModel {
+        requested
+    }
 
     /// Which generic instructions are legal, and what to do about the others.
     fn legality(&self) -> crate::legality::Table {

@@ -10,9 +10,13 @@ use crate::{Block, Function, InstFlags, Successor};
 const CERTAIN: u64 = 1 << 31;
 
 /// The blocks that the instructions name, and then the one that control falls into.
-pub(crate) fn evident_successors(function: &Function, block: Block) -> IndexSet<Block, FxBuildHasher> {
+pub(crate) fn evident_successors(
+    function: &Function,
+    block: Block,
+) -> IndexSet<Block, FxBuildHasher> {
     let follows_bundled = |inst| function.flags(inst).contains(InstFlags::BUNDLED_WITH_PREVIOUS);
-    let insts = function.insts(block).filter(|&inst| !function.is_phi(inst) && !follows_bundled(inst));
+    let insts =
+        function.insts(block).filter(|&inst| !function.is_phi(inst) && !follows_bundled(inst));
     let operands = insts.flat_map(|inst| function.operands(inst));
     let mut blocks: IndexSet<_, _> = operands.filter_map(|operand| operand.as_block()).collect();
     for inst in function.insts_reversed(block).filter(|&inst| !function.is_debug(inst)) {
@@ -39,7 +43,8 @@ pub(crate) fn unknown_share(successors: &[Successor]) -> u32 {
 
 /// Turns weights into probabilities.
 pub(crate) fn normalize(successors: &mut [Successor]) {
-    let (total, share, count) = (total(successors), unknown_share(successors), successors.len() as u64);
+    let (total, share, count) =
+        (total(successors), unknown_share(successors), successors.len() as u64);
     let only_fills = total <= CERTAIN && successors.iter().any(|each| each.probability.is_none());
     for successor in successors {
         let weight = u64::from(successor.probability.unwrap_or(share));
@@ -55,6 +60,7 @@ pub(crate) fn normalize(successors: &mut [Successor]) {
 pub(crate) fn are_uniform(successors: &[Successor]) -> bool {
     let mut normal = successors.to_vec();
     normalize(&mut normal);
-    let is_equal_part = |each: &Successor| each.probability == Some((CERTAIN / normal.len() as u64) as u32);
+    let is_equal_part =
+        |each: &Successor| each.probability == Some((CERTAIN / normal.len() as u64) as u32);
     normal.len() <= 1 || normal.iter().all(is_equal_part)
 }

@@ -2,6 +2,7 @@
 //!
 //! Internal to rllc; the `rllc` crate holds the stable API. Nothing here names a target.
 
+mod edges;
 mod flags;
 mod float;
 mod float_math;
@@ -11,11 +12,17 @@ mod function;
 pub mod header;
 mod ids;
 mod int;
+pub mod ir;
 mod memory;
 mod module;
 mod operand;
 mod predicate;
+pub mod print;
+mod read;
+mod source;
 mod target;
+pub mod target_info;
+mod triple;
 mod types;
 
 pub use flags::{InstFlags, Properties, RegFlags};
@@ -26,11 +33,15 @@ pub use function::{BlockData, Change, Constraint, Extras, Function, Position, Su
 pub use ids::{Block, Inst, MetadataId, Reg, Symbol, VReg};
 pub use int::Int;
 pub use memory::{AtomicOrdering, MemFlags, MemOperand, MemSource};
-pub use module::Module;
+pub use module::{Machine, Module};
 pub use operand::{Operand, RegOperand};
 pub use predicate::Predicate;
+pub use read::ReadError;
 pub use rllc_facts::{
-    Facts, Feature, Intrinsic, Opcode, PhysReg, Property, RegBank, RegClass, SubReg, intrinsic, op,
+    Facts, Feature, FeatureSet, Intrinsic, Opcode, PhysReg, Property, RegBank, RegClass, SubReg,
+    intrinsic, op,
 };
+pub use source::Source;
 pub use target::{Subtarget, Target};
+pub use triple::Triple;
 pub use types::Type;

@@ -20,6 +20,25 @@ bitflags! {
     }
 }
 
+impl MemFlags {
+    /// The flags that come before `load` or `store`, in printing order.
+    pub(crate) const KEYWORDS: [(&'static str, MemFlags); 4] = [
+        ("volatile", Self::VOLATILE),
+        ("non-temporal", Self::NON_TEMPORAL),
+        ("dereferenceable", Self::DEREFERENCEABLE),
+        ("invariant", Self::INVARIANT),
+    ];
+
+    /// The word between the type and the source.
+    pub(crate) fn preposition(self) -> &'static str {
+        match (self.contains(Self::LOAD), self.contains(Self::STORE)) {
+            (true, true) => "on",
+            (true, false) => "from",
+            _ => "into",
+        }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Default)]
 pub enum AtomicOrdering {
     #[default]
@@ -30,6 +49,17 @@ pub enum AtomicOrdering {
     Release,
     AcquireRelease,
     SequentiallyConsistent,
+}
+
+impl AtomicOrdering {
+    pub(crate) const KEYWORDS: [(&'static str, AtomicOrdering); 6] = [
+        ("unordered", Self::Unordered),
+        ("monotonic", Self::Monotonic),
+        ("acquire", Self::Acquire),
+        ("release", Self::Release),
+        ("acq_rel", Self::AcquireRelease),
+        ("seq_cst", Self::SequentiallyConsistent),
+    ];
 }
 
 /// What the address is known to point into.

@@ -1,3 +1,247 @@
-//! What the functions of one file share.
+//! What the functions of one file share. Each function is read on demand, from any thread.
 
-pub struct Module {}
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::ir::lexer::{Lexer, Token};
+use crate::ir::locals::Locals;
+use crate::ir::names::{spell, unspell};
+use crate::ir::{Attributes, Constant, DataLayout, Global, GlobalKind, Linkage};
+use crate::read::cursor::Cursor;
+use crate::read::error::{Result, fail};
+use crate::read::{ReadError, read_function};
+use crate::{Function, Int, MetadataId, Properties, Source, Subtarget, Target, Triple};
+
+/// What the command line says of the machine.
+pub struct Machine {
+    pub target: &'static dyn Target,
+    pub triple: Triple,
+    /// For the functions that lack them. `target-features` is instead added to a function's own.
+    pub attributes: Attributes,
+}
+
+/// A function that the module defines.
+struct Definition {
+    /// Indices into the globals and the documents.
+    global: usize,
+    document: Option<usize>,
+    subtarget: Arc<Subtarget>,
+}
+
+pub struct Module {
+    pub(crate) source: Source,
+    pub(crate) machine: Machine,
+    data_layout: DataLayout,
+    definitions: Vec<Definition>,
+    /// The attributes that the machine adds to the IR, each with its place in the file.
+    pub(crate) added_attributes: Vec<(usize, Attributes)>,
+}
+
+impl Module {
+    pub fn new(mut source: Source, machine: Machine) -> std::result::Result<Module, ReadError> {
+        let data_layout = DataLayout::new(machine.target.data_layout(&machine.triple));
+        source.ir.lay_out(&data_layout);
+        let (definitions, added_attributes) = Default::default();
+        let mut module = Module { source, machine, data_layout, definitions, added_attributes };
+        match module.define_functions() {
+            Ok(()) => Ok(module),
+            Err(error) => Err(module.source.locate(error)),
+        }
+    }
+
+    fn define_functions(&mut self) -> Result<()> {
+        let Source { ir, ir_range, documents, .. } = &mut self.source;
+        let mut document_of = FxHashMap::default();
+        for (index, document) in documents.iter().enumerate() {
+            let (name, spelling) = (&document.name, spell(&document.name));
+            if ir_range.is_none() {
+                let (name, signature) = (spelling.to_string(), Some(Arc::default()));
+                let stub = Global {
+                    name,
+                    signature,
+                    kind: GlobalKind::Function,
+                    known_alignment: 1,
+                    ..Global::default()
+                };
+                ir.globals.insert(stub.name.clone(), stub);
+            }
+            let found = ir.globals.get_full(&*spelling).filter(|found| found.2.signature.is_some());
+            let complaint = match found {
+                None => format!("function '{name}' isn't defined in the provided LLVM IR"),
+                Some((global, ..)) if document_of.insert(global, index).is_none() => continue,
+                Some(_) => format!("redefinition of machine function '{name}'"),
+            };
+            return fail(document.name_offset, complaint);
+        }
+        let mut subtargets = FxHashMap::default();
+        for (index, global) in ir.globals.values_mut().enumerate() {
+            let has_code = !global.is_declaration && global.linkage != Linkage::AvailableExternally;
+            let Some(signature) = global.signature.as_mut().filter(|_| has_code) else { continue };
+            let attributes = &mut Arc::make_mut(signature).attributes;
+            self.added_attributes.push((global.attributes_offset, self.machine.apply(attributes)));
+            let key =
+                ["target-cpu", "tune-cpu", "target-features"].map(|name| attributes.shared(name));
+            let subtarget =
+                subtargets.entry(key).or_insert_with_key(|[cpu, tune_for, features]| {
+                    let [cpu, features] =
+                        [cpu, features].map(|text| text.as_deref().unwrap_or_default());
+                    let Machine { target, triple, .. } = &self.machine;
+                    Arc::new(Subtarget::new(*target, triple, cpu, tune_for.as_deref(), features))
+                });
+            let document = document_of.get(&index).copied();
+            self.definitions.push(Definition {
+                global: index,
+                document,
+                subtarget: subtarget.clone(),
+            });
+        }
+        Ok(())
+    }
+
+    pub fn triple(&self) -> &Triple {
+        &self.machine.triple
+    }
+
+    #[inline]
+    pub fn data_layout(&self) -> &DataLayout {
+        &self.data_layout
+    }
+
+    /// The length of the file in bytes.
+    pub fn size(&self) -> usize {
+        self.source.text.len()
+    }
+
+    /// The functions are in the order of the IR module.
+    pub fn function_count(&self) -> usize {
+        self.definitions.len()
+    }
+
+    /// The indices of the functions that have MIR, in the order of the file.
+    pub fn file_order(&self) -> Vec<usize> {
+        let mut order: Vec<_> = (0..self.definitions.len()).collect();
+        order.retain(|&index| self.definitions[index].document.is_some());
+        order.sort_by_key(|&index| self.definitions[index].document);
+        order
+    }
+
+    /// Reads one function. One that has only IR is empty.
+    pub fn read_function(&self, index: usize) -> std::result::Result<Function, ReadError> {
+        let Definition { global, document, subtarget } = &self.definitions[index];
+        let global = &self.source.ir.globals[*global];
+        let mut function = Function::new(unspell(&global.name).into_owned(), subtarget.clone());
+        function.header.ir = global.signature.clone().unwrap_or_default();
+        function.frame.max_alignment =
+            function.header.ir.attributes.number("alignstack").unwrap_or(1);
+        let Some(document) = document else {
+            function.properties = Properties::IS_SSA | Properties::TRACKS_LIVENESS;
+            function.header.alignment = subtarget.target.function_alignment(subtarget);
+            return Ok(function);
+        };
+        function.header.alignment = 1;
+        let range = self.source.documents[*document].range.clone();
+        let read =
+            self.locals(global).and_then(|locals| read_function(self, range, function, locals));
+        let mut function = read.map_err(|error| self.source.locate(error))?;
+        subtarget.target.finish_reading(&mut function);
+        Ok(function)
+    }
+
+    /// The global that an operand or a memory operand names.
+    pub fn global(&self, spelling: &str) -> Option<&Global> {
+        self.source.ir.globals.get(spelling)
+    }
+
+    pub fn globals(&self) -> impl Iterator<Item = &Global> {
+        self.source.ir.globals.values()
+    }
+
+    /// The text of node `!number` of the IR module, after its `=`.
+    pub fn metadata(&self, number: u32) -> Option<&str> {
+        self.source.ir.metadata.get(&number).map(|range| &self.source.text[range.clone()])
+    }
+
+    pub fn named_metadata(&self, name: &str) -> Option<&str> {
+        let (_, range) = self.source.ir.named_metadata.iter().find(|(each, _)| each == name)?;
+        Some(&self.source.text[range.clone()])
+    }
+
+    /// The text of a node that `function` refers to.
+    pub fn node_text<'a>(&'a self, function: &'a Function, node: MetadataId) -> Option<&'a str> {
+        match node {
+            MetadataId::Numbered(number) => self.metadata(number),
+            MetadataId::Inline(text) => Some(function.text(text)),
+        }
+    }
+
+    /// The half-open, wrapping intervals of a `!range` node.
+    pub fn value_ranges(&self, node: MetadataId) -> Option<Vec<(Int, Int)>> {
+        let MetadataId::Numbered(number) = node else { return None };
+        let bounds =
+            elements(self.metadata(number)?).map(|text| match Lexer::new(text, 0).constant() {
+                Ok(Constant::Int(bound)) => Some(bound),
+                _ => None,
+            });
+        let bounds: Vec<Int> = bounds.collect::<Option<_>>()?;
+        let (pairs, []) = bounds.as_chunks() else { return None };
+        pairs
+            .iter()
+            .map(|[low, high]| (low.width() == high.width()).then(|| (low.clone(), high.clone())))
+            .collect()
+    }
+
+    /// The value of an entry of `!llvm.module.flags`, such as `i32 2` for `PIC Level`.
+    pub fn flag(&self, name: &str) -> Option<&str> {
+        elements(self.named_metadata("llvm.module.flags")?).find_map(|reference| {
+            let number = self.metadata_number(reference.strip_prefix('!')?.parse().ok()?)?;
+            let mut parts = elements(self.metadata(number)?).skip(1);
+            let key = Lexer::new(parts.next()?, 0).next().ok()?;
+            parts.next().filter(|_| key == Token::Text(name.into()))
+        })
+    }
+
+    /// The number in the output of what the file calls `!id`.
+    pub(crate) fn metadata_number(&self, id: u32) -> Option<u32> {
+        self.source.ir.metadata.contains_key(&id).then_some(id)
+    }
+
+    pub(crate) fn source(&self) -> &str {
+        &self.source.text
+    }
+
+    pub(crate) fn cursor_at(&self, offset: usize) -> Cursor<'_> {
+        Cursor::new(self.source().get(offset..).unwrap_or_default(), offset)
+    }
+
+    pub(crate) fn locals<'a>(&'a self, function: &'a Global) -> Result<Locals<'a>> {
+        match self.source.ir_range {
+            Some(_) => Locals::read(function, self.source()),
+            None => Ok(Locals::of_stub()),
+        }
+    }
+}
+
+/// The elements of a tuple of simple values, such as `!{i32 1, !2}`.
+fn elements(node: &str) -> impl Iterator<Item = &str> {
+    let inner = node.split_once('{').and_then(|(_, rest)| rest.strip_suffix('}'));
+    inner.unwrap_or_default().split_terminator(',').map(str::trim)
+}
+
+impl Machine {
+    /// Changes a function's attributes, and gives those that are new to it.
+    fn apply(&self, attributes: &mut Attributes) -> Attributes {
+        let mut added = Attributes::default();
+        for (name, value) in self.attributes.iter() {
+            match attributes.get(name) {
+                None => added.set(name, value),
+                Some(own) if name == "target-features" => {
+                    attributes.set(name, &format!("{own},{value}"))
+                }
+                Some(_) => {}
+            }
+        }
+        attributes.extend(&added);
+        added
+    }
+}

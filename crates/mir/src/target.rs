@@ -2,9 +2,61 @@
 
 use rllc_facts::{Facts, Feature, FeatureSet};
 
+use crate::frame::StackId;
+use crate::ir::DataLayout;
+use crate::target_info::InfoField;
+use crate::{Function, Inst, MemSource, Triple};
+
 /// The part of a target that is code rather than facts.
 pub trait Target: Sync {
     fn name(&self) -> &'static str;
+
+    /// What its triples may start with. The first is the default.
+    fn architectures(&self) -> &'static [&'static str];
+
+    /// The facts for these features. Names are the same in all of a target's facts.
+    fn facts(&self, triple: &Triple, features: &FeatureSet) -> &'static Facts;
+
+    fn data_layout(&self, triple: &Triple) -> &'static str;
+
+    /// The processor that `name` stands for; it may be empty.
+    fn cpu<'a>(&self, triple: &Triple, name: &'a str) -> &'a str;
+
+    /// Features that apply after the processor's and before the user's, as a list like `+a,-b`.
+    fn base_features(&self, _triple: &Triple) -> &'static str {
+        ""
+    }
+
+    /// Adds the features that follow from others, or from their absence.
+    fn settle_features(&self, _features: &mut FeatureSet, _requested: &str) {}
+
+    /// The alignment in bytes of a function that has no MIR.
+    fn function_alignment(&self, _subtarget: &Subtarget) -> u64 {
+        4
+    }
+
+    /// The keys of `machineFunctionInfo`, in printing order.
+    fn info_fields(&self) -> &'static [InfoField];
+
+    /// What the `flags` of a virtual register may be.
+    fn register_flags(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    fn has_stack(&self, id: StackId) -> bool;
+
+    /// The address space of memory that no IR value names, such as the stack.
+    fn address_space_of(&self, _source: MemSource) -> u32 {
+        0
+    }
+
+    /// Works out what llc works out on reading a function.
+    fn finish_reading(&self, _function: &mut Function) {}
+
+    /// What to print between `/*` and `*/` after an immediate operand.
+    fn operand_comment(&self, _function: &Function, _inst: Inst, _index: usize) -> Option<String> {
+        None
+    }
 }
 
 /// A target with one choice of CPU and features.
@@ -12,9 +64,38 @@ pub struct Subtarget {
     pub target: &'static dyn Target,
     pub facts: &'static Facts,
     pub features: FeatureSet,
+    pub triple: Triple,
+    pub cpu: String,
+    pub data_layout: DataLayout,
 }
 
 impl Subtarget {
+    /// `features` is a list like `+a,-b`. Names that the target does not know are passed over.
+    pub fn new(
+        target: &'static dyn Target,
+        triple: &Triple,
+        cpu: &str,
+        tune_for: Option<&str>,
+        features: &str,
+    ) -> Subtarget {
+        let names = target.facts(triple, &FeatureSet::EMPTY);
+        let cpu = target.cpu(triple, cpu);
+        let own = names.find_cpu(cpu).map(|cpu| cpu.features);
+        let tuning = names.find_cpu(tune_for.unwrap_or(cpu)).map(|cpu| cpu.tuning);
+        let mut set = own.unwrap_or_default().union(tuning.unwrap_or_default());
+        names.apply_features(&mut set, target.base_features(triple));
+        names.apply_features(&mut set, features);
+        target.settle_features(&mut set, features);
+        Subtarget {
+            target,
+            facts: target.facts(triple, &set),
+            features: set,
+            triple: triple.clone(),
+            cpu: cpu.to_owned(),
+            data_layout: DataLayout::new(target.data_layout(triple)),
+        }
+    }
+
     #[inline]
     pub fn has(&self, feature: Feature) -> bool {
         self.features.has(feature)

@@ -11,9 +11,9 @@ pub mod rules {
     include!(concat!(env!("OUT_DIR"), "/rules.rs"));
 }
 
-use rllc_mir::Target;
+use rllc_mir::{Target, Triple};
 use rllc_passes::analysis::ValueHooks;
-use rllc_passes::{Backend, OptLevel, Pass};
+use rllc_passes::{AbortMode, Backend, OptLevel, Pass, RelocationModel};
 
 pub struct AArch64;
 
@@ -49,6 +49,18 @@ impl Backend for AArch64 {
 
     fn legality(&self) -> rllc_passes::legality::Table {
         legality::action
+    }
+
+    fn default_abort_mode(&self, level: OptLevel) -> AbortMode {
+        if level == OptLevel::O0 { AbortMode::Continue } else { AbortMode::Abort }
+    }
+
+    fn relocation_model(&self, triple: &Triple, requested: RelocationModel) -> RelocationModel {
+        match requested {
+            _ if triple.is_darwin() || triple.is_windows() => RelocationModel::Pic,
+            RelocationModel::DynamicNoPic => RelocationModel::Static,
+            _ => requested,
+        }
     }
 
     fn pipeline(&self, level: OptLevel) -> &'static [&'static str] {

@@ -1,11 +1,74 @@
 //! What reading, printing and verifying need to know of AArch64.
 
-use rllc_mir::Target;
+use rllc_aarch64_facts::{facts, op};
+use rllc_mir::frame::StackId;
+use rllc_mir::target_info::{InfoField, InfoKind, InfoValue};
+use rllc_mir::{Facts, FeatureSet, Function, Target, Triple};
 
 use crate::AArch64;
 
 impl Target for AArch64 {
     fn name(&self) -> &'static str {
         "aarch64"
+    }
+
+    fn architectures(&self) -> &'static [&'static str] {
+        &["aarch64", "aarch64_be", "aarch64_32", "arm64", "arm64e", "arm64ec", "arm64_32"]
+    }
+
+    fn facts(&self, _triple: &Triple, _features: &FeatureSet) -> &'static Facts {
+        facts()
+    }
+
+    fn data_layout(&self, triple: &Triple) -> &'static str {
+        let like = match (triple.architecture(), triple.mentions("gnu_ilp32")) {
+            ("arm64_32" | "aarch64_32", _) if triple.is_mach_o() => "arm64_32-apple-darwin",
+            _ if triple.is_mach_o() => "arm64-apple-darwin",
+            _ if triple.is_windows() && !triple.mentions("elf") => "aarch64-windows",
+            ("aarch64_be", true) => "aarch64_be-linux-gnu_ilp32",
+            ("aarch64_be", false) => "aarch64_be",
+            (_, true) => "aarch64-linux-gnu_ilp32",
+            (_, false) => "aarch64",
+        };
+        facts().data_layout(like).unwrap_or_default()
+    }
+
+    fn cpu<'a>(&self, triple: &Triple, name: &'a str) -> &'a str {
+        match name {
+            "" if triple.architecture() == "arm64e" => "apple-a12",
+            "" => "generic",
+            _ => name,
+        }
+    }
+
+    fn info_fields(&self) -> &'static [InfoField] {
+        &[
+            ("hasRedZone", InfoKind::Bool),
+            ("stackSizeZPR", InfoKind::Number),
+            ("stackSizePPR", InfoKind::Number),
+            ("hasStackFrame", InfoKind::Bool),
+            ("hasStreamingModeChanges", InfoKind::Bool),
+        ]
+    }
+
+    fn has_stack(&self, id: StackId) -> bool {
+        !matches!(id, StackId::ScalarSpill | StackId::WasmLocal)
+    }
+
+    fn finish_reading(&self, function: &mut Function) {
+        let header = &mut function.header;
+        if header.ir.attributes.has("noredzone") && header.target_info.get("hasRedZone").is_none() {
+            header.target_info.set("hasRedZone", InfoValue::Bool(false));
+        }
+        if function.frame.max_call_frame_size.is_none() {
+            let is_call_frame = |&inst: &_| {
+                matches!(function.opcode(inst), op::ADJCALLSTACKDOWN | op::ADJCALLSTACKUP)
+            };
+            let sizes = function
+                .all_insts()
+                .filter(is_call_frame)
+                .filter_map(|inst| function.operands(inst).first()?.as_imm());
+            function.frame.max_call_frame_size = Some(sizes.max().unwrap_or(0) as u64);
+        }
     }
 }

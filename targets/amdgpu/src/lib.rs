@@ -2,6 +2,7 @@
 
 mod legality;
 mod select;
+mod function_info;
 mod target;
 mod values;
 
@@ -10,9 +11,9 @@ pub mod rules {
     include!(concat!(env!("OUT_DIR"), "/rules.rs"));
 }
 
-use rllc_mir::Target;
+use rllc_mir::{Target, Triple};
 use rllc_passes::analysis::ValueHooks;
-use rllc_passes::{Backend, OptLevel, Pass};
+use rllc_passes::{Backend, OptLevel, Pass, RelocationModel};
 
 pub struct AmdGpu;
 
@@ -46,6 +47,10 @@ impl Backend for AmdGpu {
 
     fn legality(&self) -> rllc_passes::legality::Table {
         legality::action
+    }
+
+    fn relocation_model(&self, _triple: &Triple, _requested: RelocationModel) -> RelocationModel {
+        RelocationModel::Pic
     }
 
     fn pipeline(&self, _level: OptLevel) -> &'static [&'static str] {

@@ -1,11 +1,92 @@
 //! What reading, printing and verifying need to know of AMDGPU.
 
-use rllc_mir::Target;
+use rllc_amdgpu_facts::{aligned_wave32, aligned_wave64, feature, wave32, wave64};
+use rllc_mir::frame::StackId;
+use rllc_mir::target_info::InfoField;
+use rllc_mir::{Facts, FeatureSet, MemSource, Target, Triple};
 
 use crate::AmdGpu;
+
+const CONSTANT_ADDRESS_SPACE: u32 = 4;
+const PRIVATE_ADDRESS_SPACE: u32 = 5;
 
 impl Target for AmdGpu {
     fn name(&self) -> &'static str {
         "amdgpu"
+    }
+
+    fn architectures(&self) -> &'static [&'static str] {
+        &["amdgcn"]
+    }
+
+    fn facts(&self, _triple: &Triple, features: &FeatureSet) -> &'static Facts {
+        match (features.has(feature::VGPR_ALIGN2), features.has(feature::WAVEFRONTSIZE32)) {
+            (false, false) => wave64(),
+            (false, true) => wave32(),
+            (true, false) => aligned_wave64(),
+            (true, true) => aligned_wave32(),
+        }
+    }
+
+    fn data_layout(&self, _triple: &Triple) -> &'static str {
+        wave64().data_layout("amdgcn").unwrap_or_default()
+    }
+
+    fn cpu<'a>(&self, triple: &Triple, name: &'a str) -> &'a str {
+        match name {
+            "" if triple.mentions("amdhsa") => "generic-hsa",
+            "" => "generic",
+            _ => name,
+        }
+    }
+
+    fn base_features(&self, triple: &Triple) -> &'static str {
+        if triple.mentions("amdhsa") {
+            "+promote-alloca,+load-store-opt,+enable-ds128,+enable-prt-strict-null,\
+             +flat-for-global,+unaligned-access-mode,+trap-handler"
+        } else {
+            "+promote-alloca,+load-store-opt,+enable-ds128,+enable-prt-strict-null"
+        }
+    }
+
+    /// Leaves one wavefront size: the one asked for, or the processor's, or its generation's.
+    fn settle_features(&self, features: &mut FeatureSet, requested: &str) {
+        let is_wave32 =
+            match ["+wavefrontsize32", "+wavefrontsize64"].map(|size| requested.contains(size)) {
+                [false, false] => {
+                    !features.has(feature::WAVEFRONTSIZE64) && features.has(feature::GFX10_INSTS)
+                }
+                [is_wave32, _] => is_wave32,
+            };
+        features.remove(if is_wave32 {
+            feature::WAVEFRONTSIZE64
+        } else {
+            feature::WAVEFRONTSIZE32
+        });
+        features.insert(if is_wave32 {
+            feature::WAVEFRONTSIZE32
+        } else {
+            feature::WAVEFRONTSIZE64
+        });
+    }
+
+    fn info_fields(&self) -> &'static [InfoField] {
+        crate::function_info::FIELDS
+    }
+
+    fn register_flags(&self) -> &'static [&'static str] {
+        &["WWM_REG"]
+    }
+
+    fn has_stack(&self, id: StackId) -> bool {
+        matches!(id, StackId::Default | StackId::NoAlloc | StackId::ScalarSpill)
+    }
+
+    fn address_space_of(&self, source: MemSource) -> u32 {
+        match source {
+            MemSource::Stack | MemSource::FrameIndex(_) => PRIVATE_ADDRESS_SPACE,
+            MemSource::Custom(_) => 0,
+            _ => CONSTANT_ADDRESS_SPACE,
+        }
     }
 }

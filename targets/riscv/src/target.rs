@@ -1,11 +1,84 @@
 //! What reading, printing and verifying need to know of RISC-V.
 
-use rllc_mir::Target;
+use rllc_facts::OperandKind;
+use rllc_mir::frame::StackId;
+use rllc_mir::target_info::{InfoField, InfoKind};
+use rllc_mir::{Facts, FeatureSet, Function, Inst, Subtarget, Target, Triple};
+use rllc_riscv_facts::{feature, rv32, rv64};
 
 use crate::RiscV;
+
+// The kinds of the immediates that configure vector instructions.
+const VECTOR_TYPE_10: OperandKind = OperandKind::Target(67);
+const VECTOR_TYPE_11: OperandKind = OperandKind::Target(68);
+const VECTOR_POLICY: OperandKind = OperandKind::Target(80);
+const ELEMENT_WIDTH: OperandKind = OperandKind::Target(81);
+const MASK_ELEMENT_WIDTH: OperandKind = OperandKind::Target(82);
+
+fn is_64_bit(triple: &Triple) -> bool {
+    triple.architecture() == "riscv64"
+}
 
 impl Target for RiscV {
     fn name(&self) -> &'static str {
         "riscv"
     }
+
+    fn architectures(&self) -> &'static [&'static str] {
+        &["riscv64", "riscv32"]
+    }
+
+    fn facts(&self, triple: &Triple, _features: &FeatureSet) -> &'static Facts {
+        if is_64_bit(triple) { rv64() } else { rv32() }
+    }
+
+    fn data_layout(&self, triple: &Triple) -> &'static str {
+        rv64().data_layout(triple.architecture()).unwrap_or_default()
+    }
+
+    fn cpu<'a>(&self, triple: &Triple, name: &'a str) -> &'a str {
+        match name {
+            "" | "generic" if is_64_bit(triple) => "generic-rv64",
+            "" | "generic" => "generic-rv32",
+            _ => name,
+        }
+    }
+
+    fn function_alignment(&self, subtarget: &Subtarget) -> u64 {
+        if subtarget.has(feature::ZCA) { 2 } else { 4 }
+    }
+
+    fn info_fields(&self) -> &'static [InfoField] {
+        &[("varArgsFrameIndex", InfoKind::Count), ("varArgsSaveSize", InfoKind::Count)]
+    }
+
+    fn has_stack(&self, id: StackId) -> bool {
+        matches!(id, StackId::Default | StackId::ScalableVector)
+    }
+
+    fn operand_comment(&self, function: &Function, inst: Inst, index: usize) -> Option<String> {
+        let kind = function.info(inst).operands().get(index)?.kind();
+        let value = function.operand(inst, index).as_imm()?;
+        match kind {
+            VECTOR_TYPE_10 | VECTOR_TYPE_11 => Some(vector_type(value)),
+            VECTOR_POLICY => Some(policy(value)),
+            // Mask instructions have 0 for the logarithm of the width.
+            ELEMENT_WIDTH | MASK_ELEMENT_WIDTH => {
+                Some(format!("e{}", if value == 0 { 8 } else { 1 << (value & 15) }))
+            }
+            _ => None,
+        }
+    }
+}
+
+/// Whether tail and masked-off elements are agnostic or undisturbed.
+fn policy(bits: i64) -> String {
+    let [tail, mask] = [1, 2].map(|bit| if bits & bit != 0 { 'a' } else { 'u' });
+    format!("t{tail}, m{mask}")
+}
+
+fn vector_type(bits: i64) -> String {
+    let grouping = ["m1", "m2", "m4", "m8", "m?", "mf8", "mf4", "mf2"][bits as usize % 8];
+    let alternative = if bits & 0x100 != 0 { "alt" } else { "" };
+    format!("e{}{alternative}, {grouping}, {}", 8 << (bits >> 3 & 7), policy(bits >> 6))
 }

@@ -48,8 +48,11 @@ impl Constant {
             Self::Float(value) => Some(value.to_bits()),
             Self::Vector(lanes) => {
                 let width = lanes.first()?.bits()?.width();
-                let zero = Int::zero(width.checked_mul(lanes.len() as u32).filter(|&w| w <= MAX_WIDTH)?);
-                (0..).zip(lanes).try_fold(zero, |all, (i, lane)| Some(all.insert(i * width, &lane.bits()?)))
+                let zero =
+                    Int::zero(width.checked_mul(lanes.len() as u32).filter(|&w| w <= MAX_WIDTH)?);
+                (0..)
+                    .zip(lanes)
+                    .try_fold(zero, |all, (i, lane)| Some(all.insert(i * width, &lane.bits()?)))
             }
             _ => None,
         }
@@ -115,7 +118,11 @@ impl Lexer<'_> {
                 Constant::Other(ty, self.cursor.since(start).trim_end().to_owned())
             }
         };
-        if self.peek_byte() == 0 { Ok(constant) } else { self.fail("expected the end of the constant") }
+        if self.peek_byte() == 0 {
+            Ok(constant)
+        } else {
+            self.fail("expected the end of the constant")
+        }
     }
 
     /// Tells a literal from an expression such as `ptrtoint (...)`.
@@ -130,7 +137,9 @@ impl Lexer<'_> {
         };
         if self.eat(b'<') {
             let separators = std::iter::repeat_n(b',', length - 1).chain([b'>']);
-            separators.map(|mark| typed(self).and_then(|lane| self.expect(mark).map(|()| lane))).collect()
+            separators
+                .map(|mark| typed(self).and_then(|lane| self.expect(mark).map(|()| lane)))
+                .collect()
         } else if self.eat_word("splat") {
             self.expect(b'(')?;
             let lane = typed(self)?;
@@ -147,7 +156,9 @@ impl Lexer<'_> {
         Ok(match (ty, text) {
             (_, "undef") => Constant::Undef(ty.clone()),
             (_, "poison") => Constant::Poison(ty.clone()),
-            (&IrType::Float(format), "zeroinitializer") => Constant::Float(Float { format, bits: 0 }),
+            (&IrType::Float(format), "zeroinitializer") => {
+                Constant::Float(Float { format, bits: 0 })
+            }
             (&IrType::Float(format), _) => match parse_float(format, text) {
                 Some(value) => Constant::Float(value),
                 None => return fail(start, "floating point constant invalid for type"),
@@ -157,7 +168,9 @@ impl Lexer<'_> {
                 "false" if width == 1 => Int::zero(1),
                 "zeroinitializer" => Int::zero(width),
                 _ if let Ok(value) = text.parse() => Int::new(width, value),
-                _ if text.len() <= MAX_WIDTH as usize && let Ok(value) = text.parse::<BigInt>() => {
+                _ if text.len() <= MAX_WIDTH as usize
+                    && let Ok(value) = text.parse::<BigInt>() =>
+                {
                     Int::from_big(width, value)
                 }
                 _ => return fail(start, "expected an integer literal"),

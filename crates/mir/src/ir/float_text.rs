@@ -21,7 +21,9 @@ const HEX_LETTERS: [(char, FloatFormat); 5] = [
 /// `None` unless `text` is a literal whose value `format` holds exactly.
 pub(crate) fn parse_float(format: FloatFormat, text: &str) -> Option<Float> {
     let double = match text.strip_prefix("0x") {
-        Some(hex) if let Some(&(_, lettered)) = HEX_LETTERS.iter().find(|h| hex.starts_with(h.0)) => {
+        Some(hex)
+            if let Some(&(_, lettered)) = HEX_LETTERS.iter().find(|h| hex.starts_with(h.0)) =>
+        {
             let bits = u128::from_str_radix(&hex[1..], 16).ok()?;
             // The low word comes first; a short literal is all high word.
             let bits = match (format.bits(), hex.len() - 1) {
@@ -130,11 +132,16 @@ mod tests {
     fn bit_patterns_read_back() {
         let formats = HEX_LETTERS.map(|(_, format)| format);
         for format in formats.into_iter().chain([FloatFormat::Single, FloatFormat::Double]) {
-            let spread = (1..2000u128).map(|n| n.wrapping_mul(0x9e37_79b9_7f4a_7c15_f39c_c060_5ced_c835));
+            let spread =
+                (1..2000u128).map(|n| n.wrapping_mul(0x9e37_79b9_7f4a_7c15_f39c_c060_5ced_c835));
             for pattern in spread.chain([0, 1 << 127, 0x7f80_0001 << 96]) {
                 let float = Float { format, bits: pattern >> (128 - format.bits()) };
                 let text = float.to_string();
-                assert_eq!(parse_float(format, text.split_once(' ').unwrap().1), Some(float), "{text}");
+                assert_eq!(
+                    parse_float(format, text.split_once(' ').unwrap().1),
+                    Some(float),
+                    "{text}"
+                );
             }
         }
     }

@@ -86,7 +86,8 @@ impl Global {
     /// Whether the linker must use this very definition.
     pub fn is_strong_definition(&self) -> bool {
         !self.is_declaration
-            && (self.has_local_linkage() || matches!(self.linkage, Linkage::External | Linkage::Appending))
+            && (self.has_local_linkage()
+                || matches!(self.linkage, Linkage::External | Linkage::Appending))
     }
 }
 
@@ -118,6 +119,10 @@ impl Attributes {
     /// The value, or the text between the parentheses; empty for a bare keyword.
     pub fn get(&self, name: &str) -> Option<&str> {
         self.0.iter().rfind(|(key, _)| **key == *name).map(|(_, value)| &**value)
+    }
+
+    pub(crate) fn shared(&self, name: &str) -> Option<Arc<str>> {
+        self.0.iter().rfind(|(key, _)| **key == *name).map(|(_, value)| value.clone())
     }
 
     pub fn has(&self, name: &str) -> bool {

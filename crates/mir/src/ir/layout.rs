@@ -124,7 +124,11 @@ impl<'a> Layouts<'a> {
         let natural = bytes.checked_next_power_of_two()?;
         let (alignment, preferred_alignment) =
             rule.map_or((natural, natural), |rule| (rule.alignment, rule.preferred_alignment));
-        Some(Layout { size: bytes.checked_next_multiple_of(alignment)?, alignment, preferred_alignment })
+        Some(Layout {
+            size: bytes.checked_next_multiple_of(alignment)?,
+            alignment,
+            preferred_alignment,
+        })
     }
 
     fn named(&mut self, name: &str, depth: usize) -> Option<Layout> {
@@ -148,6 +152,10 @@ impl<'a> Layouts<'a> {
             alignment = alignment.max(field_alignment);
         }
         let preferred_alignment = self.data_layout.rule('a', 0)?.preferred_alignment.max(alignment);
-        Some(Layout { size: size.checked_next_multiple_of(alignment)?, alignment, preferred_alignment })
+        Some(Layout {
+            size: size.checked_next_multiple_of(alignment)?,
+            alignment,
+            preferred_alignment,
+        })
     }
 }

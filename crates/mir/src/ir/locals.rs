@@ -56,7 +56,8 @@ impl<'a> Locals<'a> {
             }
             // Lines that continue an instruction start with a type, a bracket or a clause.
             let continues = || {
-                matches!(&*name, "" | "to" | "unwind" | "label") || IrType::from_keyword(&name).is_some()
+                matches!(&*name, "" | "to" | "unwind" | "label")
+                    || IrType::from_keyword(&name).is_some()
             };
             if needs_block && (is_value || !continues()) {
                 locals.add("".into(), Local::Block);
@@ -64,7 +65,8 @@ impl<'a> Locals<'a> {
             }
             cursor.skip_spaces();
             if !is_value {
-                needs_block |= matches!(&*name, "br" | "ret" | "switch" | "indirectbr" | "unreachable");
+                needs_block |=
+                    matches!(&*name, "br" | "ret" | "switch" | "indirectbr" | "unreachable");
             } else if cursor.eat(b'=') {
                 locals.add(name, Local::Instruction((cursor.offset() - global.body.start) as u32));
             }
@@ -104,7 +106,8 @@ impl<'a> Locals<'a> {
         let space = match local {
             Local::Parameter(index) => {
                 let signature = self.global.and_then(|global| global.signature.as_ref());
-                signature.and_then(|signature| signature.parameters[index as usize].ty.address_space())
+                signature
+                    .and_then(|signature| signature.parameters[index as usize].ty.address_space())
             }
             Local::Instruction(offset) if self.has_address_spaces => {
                 let mut line = Cursor::new(&self.body[offset as usize..], 0);

@@ -6,8 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::lexer::{Lexer, Token};
 use super::{
-    Attributes, Global, GlobalKind, IrModule, Linkage, Parameter, Signature, TlsModel,
-    Visibility,
+    Attributes, Global, GlobalKind, IrModule, Linkage, Parameter, Signature, TlsModel, Visibility,
 };
 use crate::read::error::{Result, fail};
 
@@ -128,7 +127,9 @@ impl Reader<'_> {
             let Token::Word(word) = ahead.next()? else { break };
             match word {
                 "external" => global.is_declaration |= global.kind == GlobalKind::Variable,
-                "extern_weak" => (global.linkage, global.is_declaration) = (Linkage::ExternalWeak, true),
+                "extern_weak" => {
+                    (global.linkage, global.is_declaration) = (Linkage::ExternalWeak, true)
+                }
                 "available_externally" => global.linkage = Linkage::AvailableExternally,
                 "linkonce" => global.linkage = Linkage::LinkOnce,
                 "linkonce_odr" => global.linkage = Linkage::LinkOnceOdr,
@@ -154,8 +155,13 @@ impl Reader<'_> {
                         _ => TlsModel::GeneralDynamic,
                     });
                 }
-                "global" | "default" | "dso_preemptable" | "dllexport" | "unnamed_addr"
-                | "local_unnamed_addr" | "externally_initialized" => {}
+                "global"
+                | "default"
+                | "dso_preemptable"
+                | "dllexport"
+                | "unnamed_addr"
+                | "local_unnamed_addr"
+                | "externally_initialized" => {}
                 _ => break,
             }
             self.lexer = ahead;
@@ -218,7 +224,9 @@ impl Reader<'_> {
         }
         self.qualifiers(&mut global)?;
         let word = self.lexer.peek_word();
-        if word.ends_with("cc") || word.contains('_') && !word.starts_with("deref") && !self.lexer.at_type() {
+        if word.ends_with("cc")
+            || word.contains('_') && !word.starts_with("deref") && !self.lexer.at_type()
+        {
             self.lexer.next()?;
             signature.calling_convention = match word {
                 "ccc" => String::new(),

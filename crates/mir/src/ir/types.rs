@@ -25,9 +25,19 @@ pub enum IrType {
     Float(FloatFormat),
     /// A pointer into an address space.
     Pointer(u32),
-    Vector { length: u64, scalable: bool, element: Box<IrType> },
-    Array { length: u64, element: Box<IrType> },
-    Struct { packed: bool, fields: Vec<IrType> },
+    Vector {
+        length: u64,
+        scalable: bool,
+        element: Box<IrType>,
+    },
+    Array {
+        length: u64,
+        element: Box<IrType>,
+    },
+    Struct {
+        packed: bool,
+        fields: Vec<IrType>,
+    },
     Named(String),
     /// A type without a size: a label, a token, a function, an opaque structure.
     Unsized,
@@ -131,4 +141,3 @@ impl Lexer<'_> {
         Ok(fields)
     }
 }
-

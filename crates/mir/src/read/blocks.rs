@@ -43,7 +43,10 @@ impl Reader<'_> {
             let spelling = spell(name);
             if self.locals.get(&spelling) != Some(Local::Block) {
                 let function = &self.function.name;
-                return fail(start, format!("basic block '{name}' is not defined in the function '{function}'"));
+                return fail(
+                    start,
+                    format!("basic block '{name}' is not defined in the function '{function}'"),
+                );
             }
             attributes.ir_block = Some(self.function.intern(&spelling));
         }
@@ -60,7 +63,11 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn block_attribute(&mut self, cursor: &mut Cursor<'_>, attributes: &mut BlockAttributes) -> Result<()> {
+    fn block_attribute(
+        &mut self,
+        cursor: &mut Cursor<'_>,
+        attributes: &mut BlockAttributes,
+    ) -> Result<()> {
         if cursor.peek() == b'%' {
             attributes.ir_block = Some(self.function.intern(&ir_block(cursor, &self.locals)?));
             return Ok(());
@@ -73,7 +80,9 @@ impl Reader<'_> {
             }
             "align" => attributes.alignment = Some(cursor.alignment()?).filter(|&bytes| bytes > 1),
             "bbsections" => {
-                let is_section = |word: &str| matches!(word, "Exception" | "Cold") || word.parse::<u32>().is_ok();
+                let is_section = |word: &str| {
+                    matches!(word, "Exception" | "Cold") || word.parse::<u32>().is_ok()
+                };
                 let intern = |word: &str| is_section(word).then(|| self.function.intern(word));
                 attributes.section = Some(cursor.known(intern, |_| "Unknown Section ID".into())?);
             }
@@ -103,7 +112,10 @@ impl Reader<'_> {
         if cursor.eat(b'.') {
             let (name, actual) = (cursor.word(), self.function.block(block).attributes.ir_block);
             if actual.is_none_or(|actual| self.function.text(actual) != spell(name)) {
-                return fail(start, format!("the name of machine basic block #{id} isn't '{name}'"));
+                return fail(
+                    start,
+                    format!("the name of machine basic block #{id} isn't '{name}'"),
+                );
             }
         }
         cursor.skip_gap();
@@ -136,7 +148,8 @@ impl Reader<'_> {
 
     fn successor(&self, cursor: &mut Cursor<'_>) -> Result<Successor> {
         let block = self.block_reference(cursor)?;
-        let weight = if cursor.peek() == b'(' { cursor.parenthesized(Cursor::integer)? } else { 0 };
+        let weight =
+            if cursor.peek() == b'(' { cursor.parenthesized(Cursor::integer)? } else { 0 };
         Ok(Successor { block, probability: (weight != u32::MAX).then_some(weight) })
     }
 
@@ -158,12 +171,17 @@ impl Reader<'_> {
             } else {
                 let mut flags = InstFlags::empty();
                 if in_bundle && let Some(previous) = self.function.last_inst(block) {
-                    self.function.set_flags(previous, self.function.flags(previous) | InstFlags::BUNDLED_WITH_NEXT);
+                    self.function.set_flags(
+                        previous,
+                        self.function.flags(previous) | InstFlags::BUNDLED_WITH_NEXT,
+                    );
                     flags = InstFlags::BUNDLED_WITH_PREVIOUS;
                 }
                 self.instruction(cursor, block, flags)?;
                 match cursor.peek() {
-                    b'{' if in_bundle => return cursor.fail("nested instruction bundles are not allowed"),
+                    b'{' if in_bundle => {
+                        return cursor.fail("nested instruction bundles are not allowed");
+                    }
                     b'{' => in_bundle = cursor.eat(b'{'),
                     b':' => return cursor.fail("expected the end of the instruction"),
                     _ => {}
@@ -171,7 +189,8 @@ impl Reader<'_> {
             }
             cursor.skip_gap();
             if cursor.starts_with("bb.") {
-                return cursor.fail("basic block definition should be located at the start of the line");
+                return cursor
+                    .fail("basic block definition should be located at the start of the line");
             }
             cursor.skip_lines();
         }
@@ -180,12 +199,19 @@ impl Reader<'_> {
 }
 
 /// Reads `: a, b, c` up to the end of the line.
-fn line_of<'c>(cursor: &mut Cursor<'c>, mut item: impl FnMut(&mut Cursor<'c>) -> Result<()>) -> Result<()> {
+fn line_of<'c>(
+    cursor: &mut Cursor<'c>,
+    mut item: impl FnMut(&mut Cursor<'c>) -> Result<()>,
+) -> Result<()> {
     cursor.expect(b':')?;
     let mut has_more = !cursor.at_line_end();
     while has_more {
         item(cursor)?;
         has_more = cursor.mark(b',');
     }
-    if cursor.at_line_end() { Ok(()) } else { cursor.fail("expected line break at the end of a list") }
+    if cursor.at_line_end() {
+        Ok(())
+    } else {
+        cursor.fail("expected line break at the end of a list")
+    }
 }

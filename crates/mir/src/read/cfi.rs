@@ -15,7 +15,10 @@ enum Argument {
 fn arguments(directive: &str) -> Option<&'static [Argument]> {
     use Argument::{Bytes, Offset, Register};
     Some(match directive {
-        "remember_state" | "restore_state" | "window_save" | "negate_ra_sign_state"
+        "remember_state"
+        | "restore_state"
+        | "window_save"
+        | "negate_ra_sign_state"
         | "negate_ra_sign_state_with_pc" => &[],
         "same_value" | "def_cfa_register" | "restore" | "undefined" => &[Register],
         "def_cfa_offset" | "adjust_cfa_offset" => &[Offset],
@@ -29,7 +32,11 @@ fn arguments(directive: &str) -> Option<&'static [Argument]> {
 
 impl Reader<'_> {
     /// `None` if `directive`, which has been read, is not one.
-    pub(super) fn cfi_directive(&mut self, directive: &str, cursor: &mut Cursor<'_>) -> Result<Option<Operand>> {
+    pub(super) fn cfi_directive(
+        &mut self,
+        directive: &str,
+        cursor: &mut Cursor<'_>,
+    ) -> Result<Option<Operand>> {
         let Some(arguments) = arguments(directive) else { return Ok(None) };
         let mut texts = Vec::new();
         for argument in arguments {

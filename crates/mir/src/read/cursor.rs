@@ -86,7 +86,10 @@ impl<'a> Cursor<'a> {
 
     /// Runs a nom parser here, and stays put if it fails.
     #[inline]
-    pub fn parse<T>(&mut self, parser: impl FnOnce(&'a [u8]) -> IResult<&'a [u8], T, ()>) -> Option<T> {
+    pub fn parse<T>(
+        &mut self,
+        parser: impl FnOnce(&'a [u8]) -> IResult<&'a [u8], T, ()>,
+    ) -> Option<T> {
         let (rest, value) = parser(self.rest).ok()?;
         self.rest = rest;
         Some(value)
@@ -170,7 +173,11 @@ impl<'a> Cursor<'a> {
     /// A name as LLVM spells it after a sigil: bare, or quoted with `\HH` escapes.
     #[inline]
     pub fn name(&mut self) -> Result<Cow<'a, str>> {
-        if self.peek() == b'"' { self.delimited("\"").map(unescape) } else { Ok(self.word().into()) }
+        if self.peek() == b'"' {
+            self.delimited("\"").map(unescape)
+        } else {
+            Ok(self.word().into())
+        }
     }
 
     #[cold]

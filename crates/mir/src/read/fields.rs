@@ -3,10 +3,10 @@
 //! What refers to registers, blocks or stack objects is kept as text or as a place to come back
 //! to, since it can be understood only in the order of [`super::function`].
 
+use super::Reader;
 use super::cursor::Cursor;
 use super::error::{Result, fail};
 use super::yaml::{Key, Scalar, Yaml};
-use super::Reader;
 use crate::header::{DebugValueSubstitution, Switch};
 use crate::{Constraint, VReg};
 
@@ -35,12 +35,18 @@ pub(super) fn required<T>(value: Option<T>, key: &str, mapping_offset: usize) ->
 
 impl<'a> Yaml<'a> {
     /// Reads a scalar that `read` must use up.
-    pub(super) fn parsed<T>(&mut self, read: impl FnOnce(&mut Cursor<'_>) -> Result<T>) -> Result<T> {
+    pub(super) fn parsed<T>(
+        &mut self,
+        read: impl FnOnce(&mut Cursor<'_>) -> Result<T>,
+    ) -> Result<T> {
         self.scalar()?.parsed(read)
     }
 
     /// As [`Self::parsed`], but `''` is nothing.
-    pub(super) fn optional<T>(&mut self, read: impl FnOnce(&mut Cursor<'_>) -> Result<T>) -> Result<Option<T>> {
+    pub(super) fn optional<T>(
+        &mut self,
+        read: impl FnOnce(&mut Cursor<'_>) -> Result<T>,
+    ) -> Result<Option<T>> {
         let scalar = self.scalar()?;
         (!scalar.is_empty()).then(|| scalar.parsed(read)).transpose()
     }
@@ -90,9 +96,17 @@ impl<'a> Reader<'a> {
                 }
                 "machineMetadataNodes" => deferred.metadata = yaml.list(Yaml::scalar)?,
                 "body" => deferred.body = yaml.literal()?,
-                "liveins" | "calleeSavedRegisters" | "frameInfo" | "fixedStack" | "stack"
-                | "entry_values" | "callSites" | "constants" | "machineFunctionInfo"
-                | "jumpTable" | "calledGlobals" => {
+                "liveins"
+                | "calleeSavedRegisters"
+                | "frameInfo"
+                | "fixedStack"
+                | "stack"
+                | "entry_values"
+                | "callSites"
+                | "constants"
+                | "machineFunctionInfo"
+                | "jumpTable"
+                | "calledGlobals" => {
                     deferred.values.push((key.name, yaml.clone()));
                     yaml.skip_value()?;
                 }
@@ -117,7 +131,9 @@ impl<'a> Reader<'a> {
             let (offset, id) = (cursor.offset(), cursor.id().ok()?);
             cursor.eat_prefix(", class: ").then_some(())?;
             let constraint = self.find_constraint(cursor.word())?;
-            cursor.eat_prefix(", preferred-register: '', flags: [  ] }").then_some((id, offset, constraint))
+            cursor
+                .eat_prefix(", preferred-register: '', flags: [  ] }")
+                .then_some((id, offset, constraint))
         });
         match plain {
             Some((id, offset, constraint)) => self.declare_listed(id, offset, constraint).map(drop),
@@ -137,7 +153,8 @@ impl<'a> Reader<'a> {
 
     fn any_register_declaration(&mut self, yaml: &mut Yaml<'a>) -> Result<()> {
         let start = yaml.offset();
-        let (mut id, mut class, mut preferred, mut flags) = (None, None, Scalar::default(), Vec::new());
+        let (mut id, mut class, mut preferred, mut flags) =
+            (None, None, Scalar::default(), Vec::new());
         yaml.mapping(|yaml, key| {
             match key.name {
                 "id" => id = Some((yaml.offset(), yaml.number()?)),
@@ -150,7 +167,10 @@ impl<'a> Reader<'a> {
         })?;
         let ((offset, id), class) = (required(id, "id", start)?, required(class, "class", start)?);
         let Some(constraint) = self.find_constraint(&class.text) else {
-            return class.fail(format!("use of undefined register class or register bank '{}'", class.text));
+            return class.fail(format!(
+                "use of undefined register class or register bank '{}'",
+                class.text
+            ));
         };
         let register = self.declare_listed(id, offset, constraint)?;
         if !preferred.is_empty() {
@@ -174,9 +194,11 @@ impl<'a> Reader<'a> {
 fn substitution(yaml: &mut Yaml<'_>) -> Result<DebugValueSubstitution> {
     let start = yaml.offset();
     let mut values = [None; DebugValueSubstitution::KEYS.len()];
-    yaml.mapping(|yaml, key| match DebugValueSubstitution::KEYS.iter().position(|each| *each == key.name) {
-        Some(index) => yaml.number().map(|number| values[index] = Some(number)),
-        None => key.unknown(),
+    yaml.mapping(|yaml, key| {
+        match DebugValueSubstitution::KEYS.iter().position(|each| *each == key.name) {
+            Some(index) => yaml.number().map(|number| values[index] = Some(number)),
+            None => key.unknown(),
+        }
     })?;
     let mut substitution = DebugValueSubstitution::default();
     for (index, key) in DebugValueSubstitution::KEYS.iter().enumerate() {

@@ -18,21 +18,31 @@ impl<'a> Reader<'a> {
             match key.name {
                 "stackSize" => frame.stack_size = yaml.number()?,
                 "offsetAdjustment" => frame.offset_adjustment = yaml.number()?,
-                "maxAlignment" => frame.max_alignment = frame.max_alignment.max(yaml.alignment()?.unwrap_or(1)),
+                "maxAlignment" => {
+                    frame.max_alignment = frame.max_alignment.max(yaml.alignment()?.unwrap_or(1))
+                }
                 "maxCallFrameSize" => {
                     let size: u32 = yaml.number()?;
                     frame.max_call_frame_size = (size != u32::MAX).then_some(size.into());
                 }
-                "cvBytesOfCalleeSavedRegisters" => frame.codeview_callee_saved_bytes = yaml.number()?,
+                "cvBytesOfCalleeSavedRegisters" => {
+                    frame.codeview_callee_saved_bytes = yaml.number()?
+                }
                 "localFrameSize" => frame.local_frame_size = yaml.number()?,
                 "stackProtector" => {
-                    self.function.frame.stack_protector = yaml.optional(|cursor| self.frame_index(cursor))?;
+                    self.function.frame.stack_protector =
+                        yaml.optional(|cursor| self.frame_index(cursor))?;
                 }
                 "functionContext" => {
-                    self.function.frame.function_context = yaml.optional(|cursor| self.frame_index(cursor))?;
+                    self.function.frame.function_context =
+                        yaml.optional(|cursor| self.frame_index(cursor))?;
                 }
-                "savePoint" => self.function.frame.save_points = yaml.list(|yaml| self.save_point(yaml))?,
-                "restorePoint" => self.function.frame.restore_points = yaml.list(|yaml| self.save_point(yaml))?,
+                "savePoint" => {
+                    self.function.frame.save_points = yaml.list(|yaml| self.save_point(yaml))?
+                }
+                "restorePoint" => {
+                    self.function.frame.restore_points = yaml.list(|yaml| self.save_point(yaml))?
+                }
                 name => match FrameFlags::KEYS.iter().find(|(each, _)| *each == name) {
                     Some(&(_, flag)) if yaml.boolean()? => frame.flags |= flag,
                     Some(_) => {}
@@ -65,7 +75,9 @@ impl<'a> Reader<'a> {
             match key.name {
                 "id" => id = Some((yaml.offset(), yaml.number()?)),
                 "name" if !is_fixed => object.name = self.alloca_name(yaml)?,
-                "type" => object.kind = yaml.one_of(&ObjectKind::KEYWORDS[..3 - usize::from(is_fixed)])?,
+                "type" => {
+                    object.kind = yaml.one_of(&ObjectKind::KEYWORDS[..3 - usize::from(is_fixed)])?
+                }
                 "offset" => object.offset = yaml.number()?,
                 "size" => size = Some(yaml.number()?),
                 "alignment" => object.alignment = yaml.alignment()?.unwrap_or(1),
@@ -79,7 +91,8 @@ impl<'a> Reader<'a> {
                 "isImmutable" if is_fixed => object.is_immutable = yaml.boolean()?,
                 "isAliased" if is_fixed => object.is_aliased = yaml.boolean()?,
                 "callee-saved-register" => {
-                    object.callee_saved_register = yaml.optional(|cursor| self.physical_register(cursor))?;
+                    object.callee_saved_register =
+                        yaml.optional(|cursor| self.physical_register(cursor))?;
                 }
                 "callee-saved-restored" => object.callee_saved_not_restored = !yaml.boolean()?,
                 "local-offset" if !is_fixed => object.local_offset = Some(yaml.number()?),
@@ -118,7 +131,12 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn debug_variable_field(&mut self, yaml: &mut Yaml<'a>, key: Key<'a>, variable: &mut DebugVariable) -> Result<()> {
+    fn debug_variable_field(
+        &mut self,
+        yaml: &mut Yaml<'a>,
+        key: Key<'a>,
+        variable: &mut DebugVariable,
+    ) -> Result<()> {
         let Some(index) = DebugVariable::KEYS.iter().position(|each| *each == key.name) else {
             return key.unknown();
         };
@@ -129,12 +147,15 @@ impl<'a> Reader<'a> {
         let start = yaml.offset();
         let (mut register, mut variable) = (None, DebugVariable::default());
         yaml.mapping(|yaml, key| match key.name {
-            "entry-value-register" => {
-                yaml.parsed(|cursor| self.physical_register(cursor)).map(|found| register = Some(found))
-            }
+            "entry-value-register" => yaml
+                .parsed(|cursor| self.physical_register(cursor))
+                .map(|found| register = Some(found)),
             _ => self.debug_variable_field(yaml, key, &mut variable),
         })?;
-        self.function.frame.entry_values.push((required(register, "entry-value-register", start)?, variable));
+        self.function
+            .frame
+            .entry_values
+            .push((required(register, "entry-value-register", start)?, variable));
         Ok(())
     }
 
@@ -147,7 +168,10 @@ impl<'a> Reader<'a> {
                 "value" => value = Some(Lexer { cursor: yaml.scalar()?.cursor() }.constant()?),
                 "alignment" => alignment = yaml.alignment()?,
                 "isTargetSpecific" if yaml.boolean()? => {
-                    return fail(key.offset, "Can't parse target-specific constant pool entries yet");
+                    return fail(
+                        key.offset,
+                        "Can't parse target-specific constant pool entries yet",
+                    );
                 }
                 "isTargetSpecific" => {}
                 _ => return key.unknown(),
@@ -165,7 +189,9 @@ impl<'a> Reader<'a> {
 
     pub(super) fn jump_tables(&mut self, yaml: &mut Yaml<'a>) -> Result<()> {
         yaml.mapping(|yaml, key| match key.name {
-            "kind" => yaml.one_of(JumpTableKind::KEYWORDS).map(|kind| self.function.frame.jump_table_kind = kind),
+            "kind" => yaml
+                .one_of(JumpTableKind::KEYWORDS)
+                .map(|kind| self.function.frame.jump_table_kind = kind),
             "entries" => yaml.sequence(|yaml| self.jump_table(yaml)),
             _ => key.unknown(),
         })
@@ -177,7 +203,9 @@ impl<'a> Reader<'a> {
         yaml.mapping(|yaml, key| {
             match key.name {
                 "id" => id = Some((yaml.offset(), yaml.number()?)),
-                "blocks" => blocks = yaml.list(|yaml| yaml.parsed(|cursor| self.block_reference(cursor)))?,
+                "blocks" => {
+                    blocks = yaml.list(|yaml| yaml.parsed(|cursor| self.block_reference(cursor)))?
+                }
                 _ => return key.unknown(),
             }
             Ok(())

@@ -114,9 +114,12 @@ impl<'a> Reader<'a> {
             has_phis |= function.is_phi(inst);
             has_fake_uses |= function.opcode(inst) == op::FAKE_USE;
             if !function.opcode(inst).is_generic() {
-                for operand in function.operands(inst).iter().filter_map(|each| each.as_reg_operand()) {
+                for operand in
+                    function.operands(inst).iter().filter_map(|each| each.as_reg_operand())
+                {
                     if let Some(other) = operand.tied_to {
-                        let is_same = function.operand(inst, other.into()).as_reg() == Some(operand.reg);
+                        let is_same =
+                            function.operand(inst, other.into()).as_reg() == Some(operand.reg);
                         *ties_are_rewritten.get_or_insert(true) &= is_same;
                     }
                 }
@@ -124,13 +127,17 @@ impl<'a> Reader<'a> {
         }
         let is_ssa = function.vregs().all(|register| {
             let mut definitions = function.defs(register);
-            let operand = definitions.next().and_then(|at| function.operand(at.inst, at.index).as_reg_operand());
+            let operand = definitions
+                .next()
+                .and_then(|at| function.operand(at.inst, at.index).as_reg_operand());
             operand.is_none_or(|operand| operand.subreg.0 == 0) && definitions.next().is_none()
         });
         function.properties.set(Properties::IS_SSA, is_ssa);
         function.properties.set(Properties::NO_PHIS, !has_phis);
         function.properties.set(Properties::NO_VREGS, function.vreg_count() == 0);
-        function.properties.set(Properties::TIED_OPERANDS_REWRITTEN, ties_are_rewritten == Some(true));
+        function
+            .properties
+            .set(Properties::TIED_OPERANDS_REWRITTEN, ties_are_rewritten == Some(true));
         function.header.flags.set(HeaderFlags::HAS_FAKE_USES, has_fake_uses);
         for &(key, switch, claimed) in &fields.claims {
             let contradiction = match (key.name, claimed, switch.get(function)) {
@@ -143,7 +150,10 @@ impl<'a> Reader<'a> {
                     continue;
                 }
             };
-            return fail(key.offset, format!("{} has explicit property {contradiction}", function.name));
+            return fail(
+                key.offset,
+                format!("{} has explicit property {contradiction}", function.name),
+            );
         }
         Ok(())
     }
@@ -161,7 +171,8 @@ impl<'a> Reader<'a> {
             "offset" => yaml.number().map(|number| position = Some(number)),
             _ => other(yaml, key),
         })?;
-        let (block, position) = (required(block, "bb", start)?, required(position, "offset", start)?);
+        let (block, position) =
+            (required(block, "bb", start)?, required(position, "offset", start)?);
         let function = &self.function;
         match function.blocks().get(block).and_then(|&block| function.insts(block).nth(position)) {
             Some(inst) if function.info(inst).is(Property::Call) => Ok(inst),
@@ -189,7 +200,11 @@ impl<'a> Reader<'a> {
             "calleeTypeIds" => yaml.list(Yaml::number).map(|list| callee_type_ids = list),
             _ => key.unknown(),
         })?;
-        self.function.header.call_sites.push(CallSite { call, argument_registers, callee_type_ids });
+        self.function.header.call_sites.push(CallSite {
+            call,
+            argument_registers,
+            callee_type_ids,
+        });
         Ok(())
     }
 
@@ -201,7 +216,8 @@ impl<'a> Reader<'a> {
             "flags" => yaml.number().map(|number| flags = Some(number)),
             _ => key.unknown(),
         })?;
-        let (callee, flags) = (required(callee, "callee", start)?, required(flags, "flags", start)?);
+        let (callee, flags) =
+            (required(callee, "callee", start)?, required(flags, "flags", start)?);
         if self.module.global(&crate::ir::names::spell(&callee.text)).is_none() {
             return callee.fail(format!("use of undefined global '{}'", callee.text));
         }

@@ -16,7 +16,12 @@ impl Cursor<'_> {
 
 impl Reader<'_> {
     #[inline]
-    pub(super) fn instruction(&mut self, cursor: &mut Cursor<'_>, block: Block, mut flags: InstFlags) -> Result<Inst> {
+    pub(super) fn instruction(
+        &mut self,
+        cursor: &mut Cursor<'_>,
+        block: Block,
+        mut flags: InstFlags,
+    ) -> Result<Inst> {
         self.operands.clear();
         while cursor.at_register() {
             let definition = self.register_operand(cursor, RegFlags::DEF)?;
@@ -90,7 +95,11 @@ impl Reader<'_> {
         match ahead.identifier() {
             "debug-location" => {
                 let (start, node) = (ahead.offset(), self.metadata(ahead)?);
-                if !self.module.node_text(&self.function, node).is_some_and(|text| text.contains("!DILocation")) {
+                if !self
+                    .module
+                    .node_text(&self.function, node)
+                    .is_some_and(|text| text.contains("!DILocation"))
+                {
                     return fail(start, "referenced metadata is not a DILocation");
                 }
                 found.debug_location = Some(node);
@@ -137,7 +146,9 @@ impl Reader<'_> {
                 _ if index.max(definition) > u16::MAX.into() => "it is too large".into(),
                 None => format!("instruction has only {} operands", self.operands.len()),
                 Some(Some(tied)) if tied.is_def() => match tied.tied_to {
-                    Some(other) if usize::from(other) != index => "it is tied to another operand".into(),
+                    Some(other) if usize::from(other) != index => {
+                        "it is tied to another operand".into()
+                    }
                     _ => {
                         self.tie(index, definition);
                         continue;
@@ -145,13 +156,18 @@ impl Reader<'_> {
                 },
                 _ => format!("the operand #{definition} isn't a defined register"),
             };
-            return fail(offset, format!("use of invalid tied-def operand index '{definition}'; {complaint}"));
+            return fail(
+                offset,
+                format!("use of invalid tied-def operand index '{definition}'; {complaint}"),
+            );
         }
         Ok(())
     }
 
     fn tie(&mut self, index: usize, definition: usize) {
-        if let Ok([Operand::Reg(first), Operand::Reg(second)]) = self.operands.get_disjoint_mut([index, definition]) {
+        if let Ok([Operand::Reg(first), Operand::Reg(second)]) =
+            self.operands.get_disjoint_mut([index, definition])
+        {
             (first.tied_to, second.tied_to) = (Some(definition as u16), Some(index as u16));
         }
     }
@@ -163,11 +179,16 @@ impl Reader<'_> {
         }
         for (registers, is_def) in [(info.implicit_defs(), true), (info.implicit_uses(), false)] {
             for &register in registers {
-                let is_it = |each: &Operand| each.as_reg() == Some(register.into()) && each.is_def() == is_def;
+                let is_it = |each: &Operand| {
+                    each.as_reg() == Some(register.into()) && each.is_def() == is_def
+                };
                 if !self.operands.iter().any(is_it) {
                     let flag = if is_def { "implicit-def" } else { "implicit" };
                     let name = self.facts.register_name(register);
-                    return fail(end, format!("missing implicit register operand '{flag} ${name}'"));
+                    return fail(
+                        end,
+                        format!("missing implicit register operand '{flag} ${name}'"),
+                    );
                 }
             }
         }

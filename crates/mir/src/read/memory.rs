@@ -47,11 +47,19 @@ impl Reader<'_> {
             let name = cursor.name()?;
             cursor.skip_gap();
             let flag = match &*name {
-                "load" if cursor.keyword("store") => return Ok(flags | MemFlags::LOAD | MemFlags::STORE),
+                "load" if cursor.keyword("store") => {
+                    return Ok(flags | MemFlags::LOAD | MemFlags::STORE);
+                }
                 "load" => return Ok(flags | MemFlags::LOAD),
                 "store" => return Ok(flags | MemFlags::STORE),
-                _ if let Some(&(_, flag)) = MemFlags::KEYWORDS.iter().find(|each| each.0 == name) => flag,
-                _ if let Some(bits) = self.facts.memory_flags().find(&name) => MemFlags::from_bits_retain(bits),
+                _ if let Some(&(_, flag)) =
+                    MemFlags::KEYWORDS.iter().find(|each| each.0 == name) =>
+                {
+                    flag
+                }
+                _ if let Some(bits) = self.facts.memory_flags().find(&name) => {
+                    MemFlags::from_bits_retain(bits)
+                }
                 _ if cursor.since(start).starts_with('"') => {
                     return fail(start, format!("use of undefined target MMO flag '{name}'"));
                 }
@@ -91,7 +99,10 @@ impl Reader<'_> {
             let Some(local) = self.locals.get(&name).filter(|&local| local != Local::Block) else {
                 return fail(start, format!("use of undefined IR value '%ir.{name}'"));
             };
-            return Ok((MemSource::IrValue(self.function.intern(&name)), self.locals.address_space(local)));
+            return Ok((
+                MemSource::IrValue(self.function.intern(&name)),
+                self.locals.address_space(local),
+            ));
         }
         let source = match cursor.peek() {
             b'@' => {
@@ -112,7 +123,9 @@ impl Reader<'_> {
                 "got" => MemSource::Got,
                 "jump-table" => MemSource::JumpTable,
                 "constant-pool" => MemSource::ConstantPool,
-                "call-entry" if cursor.peek() == b'&' => MemSource::ExternalCallEntry(self.external_symbol(cursor)?),
+                "call-entry" if cursor.peek() == b'&' => {
+                    MemSource::ExternalCallEntry(self.external_symbol(cursor)?)
+                }
                 "call-entry" => MemSource::GlobalCallEntry(self.global(cursor)?.0),
                 "custom" => MemSource::Custom(self.function.intern(cursor.delimited("\"")?)),
                 _ => return fail(start, "expected an IR value reference"),
@@ -130,7 +143,9 @@ impl Reader<'_> {
             (true, "noalias") => &mut access.noalias,
             (true, "noalias.addrspace") => &mut access.noalias_address_space,
             (true, "range") => &mut access.range,
-            (false, "addrspace") => return cursor.integer().map(|space| access.address_space = space),
+            (false, "addrspace") => {
+                return cursor.integer().map(|space| access.address_space = space);
+            }
             (false, word @ ("align" | "basealign")) => {
                 access.base_align = cursor.alignment()?;
                 if word == "align" && access.align() != access.base_align {

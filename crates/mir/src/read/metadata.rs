@@ -29,7 +29,8 @@ impl Reader<'_> {
         }
         let number = self.node_number(cursor)?;
         // llc has no numbers for expressions.
-        if let Some(node) = self.module.metadata(number).filter(|node| node.starts_with("!DIExpression"))
+        if let Some(node) =
+            self.module.metadata(number).filter(|node| node.starts_with("!DIExpression"))
             && let Ok(text) = self.inline_node(&mut Cursor::new(node, 0), 0)
         {
             return Ok(MetadataId::Inline(self.function.intern(&text)));
@@ -77,9 +78,9 @@ impl Reader<'_> {
             values[index] = Some(match LOCATION_FIELDS[index].0 {
                 "inlinedAt" if cursor.peek_at(1) == b'D' => self.inline_node(cursor, depth + 1)?,
                 "scope" | "inlinedAt" => format!("!{}", self.node_number(cursor)?),
-                "isImplicitCode" => {
-                    cursor.known(|word| word.parse::<bool>().ok(), |_| "expected true/false".into())?.to_string()
-                }
+                "isImplicitCode" => cursor
+                    .known(|word| word.parse::<bool>().ok(), |_| "expected true/false".into())?
+                    .to_string(),
                 _ => cursor.integer::<u64>()?.to_string(),
             });
             Ok(())

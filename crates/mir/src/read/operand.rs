@@ -22,7 +22,9 @@ pub(super) fn numbered<T: Copy>(
         return cursor.fail(format!("expected a {what} reference"));
     }
     let id = cursor.id()?;
-    numbering.get(id).map_or_else(|| fail(start, format!("use of undefined {what} '{prefix}{id}'")), Ok)
+    numbering
+        .get(id)
+        .map_or_else(|| fail(start, format!("use of undefined {what} '{prefix}{id}'")), Ok)
 }
 
 impl<'a> Reader<'a> {
@@ -38,7 +40,11 @@ impl<'a> Reader<'a> {
         let operand = match cursor.peek() {
             b'0'..=b'9' | b'-' => immediate(cursor)?,
             b'%' => self.percent_operand(cursor)?,
-            b'@' => Operand::Global { name: self.global(cursor)?.0, offset: cursor.displacement()?, flags },
+            b'@' => Operand::Global {
+                name: self.global(cursor)?.0,
+                offset: cursor.displacement()?,
+                flags,
+            },
             b'&' => {
                 let name = self.external_symbol(cursor)?;
                 Operand::ExternalSymbol { name, offset: cursor.displacement()?, flags }
@@ -103,7 +109,10 @@ impl<'a> Reader<'a> {
         if cursor.eat(b'.') {
             let (name, actual) = (cursor.word(), self.function.frame.object(index).name);
             if actual.map(|actual| self.function.text(actual)) != Some(name) {
-                return fail(start, format!("the name of the stack object '{reference}' isn't '{name}'"));
+                return fail(
+                    start,
+                    format!("the name of the stack object '{reference}' isn't '{name}'"),
+                );
             }
         }
         Ok(index)
@@ -156,12 +165,19 @@ impl<'a> Reader<'a> {
             }
             "target-index" => {
                 let index = cursor.parenthesized(|cursor| {
-                    cursor.known(|name| self.facts.target_indices().find(name), |name| match name {
-                        "" => "expected the name of the target index".into(),
-                        _ => format!("use of undefined target index '{name}'"),
-                    })
+                    cursor.known(
+                        |name| self.facts.target_indices().find(name),
+                        |name| match name {
+                            "" => "expected the name of the target index".into(),
+                            _ => format!("use of undefined target index '{name}'"),
+                        },
+                    )
                 })?;
-                Operand::TargetIndex { index: index.into(), offset: cursor.displacement()?, flags: 0 }
+                Operand::TargetIndex {
+                    index: index.into(),
+                    offset: cursor.displacement()?,
+                    flags: 0,
+                }
             }
             "CustomRegMask" => Operand::CustomRegMask(self.register_set(cursor)?),
             "liveout" => Operand::LiveOut(self.register_set(cursor)?),
@@ -170,7 +186,9 @@ impl<'a> Reader<'a> {
                 [instruction, operand] => Operand::DebugInstrRef { instruction, operand },
                 _ => return fail(start, "expected syntax dbg-instr-ref(<unsigned>, <unsigned>)"),
             },
-            _ if let Some(ty @ (IrType::Integer(_) | IrType::Float(_))) = IrType::from_keyword(word) => {
+            _ if let Some(ty @ (IrType::Integer(_) | IrType::Float(_))) =
+                IrType::from_keyword(word) =>
+            {
                 let mut lexer = Lexer { cursor: *cursor };
                 if !is_name_byte(cursor.peek()) && cursor.peek() != b'+' {
                     return cursor.fail("expected a literal");
@@ -212,7 +230,10 @@ impl<'a> Reader<'a> {
 }
 
 /// The spelling of the block that an `%ir-block.` names.
-pub(super) fn ir_block<'c>(cursor: &mut Cursor<'c>, locals: &Locals<'_>) -> Result<std::borrow::Cow<'c, str>> {
+pub(super) fn ir_block<'c>(
+    cursor: &mut Cursor<'c>,
+    locals: &Locals<'_>,
+) -> Result<std::borrow::Cow<'c, str>> {
     let start = cursor.offset();
     if !cursor.eat_prefix("%ir-block.") {
         return cursor.fail("expected an IR block reference");
@@ -237,7 +258,11 @@ fn immediate(cursor: &mut Cursor<'_>) -> Result<Operand> {
     }
 }
 
-fn predicate(cursor: &mut Cursor<'_>, find: fn(&str) -> Option<Predicate>, complaint: &str) -> Result<Operand> {
+fn predicate(
+    cursor: &mut Cursor<'_>,
+    find: fn(&str) -> Option<Predicate>,
+    complaint: &str,
+) -> Result<Operand> {
     cursor.parenthesized(|cursor| cursor.known(find, |_| complaint.into())).map(Operand::Predicate)
 }
 

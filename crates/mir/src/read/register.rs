@@ -148,9 +148,10 @@ impl Reader<'_> {
                 self.declare(register, constraint);
                 return Ok(());
             }
-            (Some(Constraint::Class(class)), Constraint::Class(_)) => {
-                &format!("conflicting register classes, previously: {}", self.facts.class(class).title())
-            }
+            (Some(Constraint::Class(class)), Constraint::Class(_)) => &format!(
+                "conflicting register classes, previously: {}",
+                self.facts.class(class).title()
+            ),
             (Some(Constraint::Class(_)), _) => "register bank specification on normal register",
             (_, Constraint::Class(_)) => "register class specification on generic register",
             _ => "conflicting generic register banks",
@@ -173,7 +174,11 @@ impl Reader<'_> {
 
     /// `flags` holds `DEF` to the left of the `=`.
     #[inline]
-    pub(super) fn register_operand(&mut self, cursor: &mut Cursor<'_>, mut flags: RegFlags) -> Result<RegOperand> {
+    pub(super) fn register_operand(
+        &mut self,
+        cursor: &mut Cursor<'_>,
+        mut flags: RegFlags,
+    ) -> Result<RegOperand> {
         if cursor.peek().is_ascii_lowercase() {
             flags = Self::register_flags(cursor, flags)?;
         }
@@ -181,10 +186,13 @@ impl Reader<'_> {
         let register = operand.reg.as_virtual();
         cursor.skip_gap();
         if cursor.mark(b'.') {
-            operand.subreg = cursor.known(|name| self.facts.find_subreg(name), |name| match name {
-                "" => "expected a subregister index after '.'".into(),
-                _ => format!("use of unknown subregister index '{name}'"),
-            })?;
+            operand.subreg = cursor.known(
+                |name| self.facts.find_subreg(name),
+                |name| match name {
+                    "" => "expected a subregister index after '.'".into(),
+                    _ => format!("use of unknown subregister index '{name}'"),
+                },
+            )?;
             if register.is_none() {
                 return cursor.fail("subregister index expects a virtual register");
             }
@@ -205,8 +213,12 @@ impl Reader<'_> {
             return cursor.fail("generic virtual registers must have a type");
         }
         match operand.is_def() {
-            true if flags.contains(RegFlags::KILL) => cursor.fail("cannot have a killed def operand"),
-            false if flags.contains(RegFlags::DEAD) => cursor.fail("cannot have a dead use operand"),
+            true if flags.contains(RegFlags::KILL) => {
+                cursor.fail("cannot have a killed def operand")
+            }
+            false if flags.contains(RegFlags::DEAD) => {
+                cursor.fail("cannot have a dead use operand")
+            }
             _ => Ok(operand),
         }
     }
@@ -246,7 +258,10 @@ impl Reader<'_> {
             let mut place = self.module.cursor_at(mention.offset);
             place.eat(b'%');
             let (name, function) = (place.register_name(), &self.function.name);
-            return fail(mention.offset, format!("{complaint} virtual register {name} in function '{function}'"));
+            return fail(
+                mention.offset,
+                format!("{complaint} virtual register {name} in function '{function}'"),
+            );
         }
         Ok(())
     }

@@ -6,7 +6,11 @@ use super::yaml::Yaml;
 use crate::target_info::{InfoField, InfoKind, InfoValue, TargetInfo};
 
 impl Reader<'_> {
-    pub(super) fn target_info(&self, yaml: &mut Yaml<'_>, fields: &[InfoField]) -> Result<TargetInfo> {
+    pub(super) fn target_info(
+        &self,
+        yaml: &mut Yaml<'_>,
+        fields: &[InfoField],
+    ) -> Result<TargetInfo> {
         let mut info = TargetInfo::default();
         yaml.mapping(|yaml, key| match fields.iter().find(|(name, _)| *name == key.name) {
             Some(&(name, kind)) => self.info_value(yaml, kind).map(|value| info.set(name, value)),
@@ -26,11 +30,17 @@ impl Reader<'_> {
             },
             InfoKind::Register { accepts } => InfoValue::Register(yaml.optional(|cursor| {
                 let register = self.physical_register(cursor)?;
-                if accepts(register) { Ok(register) } else { cursor.fail("incorrect register class for field") }
+                if accepts(register) {
+                    Ok(register)
+                } else {
+                    cursor.fail("incorrect register class for field")
+                }
             })?),
             InfoKind::Registers => InfoValue::Registers(self.physical_registers(yaml)?),
             InfoKind::FrameIndex => InfoValue::FrameIndex(self.frame_index_by_position(yaml)?),
-            InfoKind::Block(fields) | InfoKind::Flow(fields) => InfoValue::Nested(self.target_info(yaml, fields)?),
+            InfoKind::Block(fields) | InfoKind::Flow(fields) => {
+                InfoValue::Nested(self.target_info(yaml, fields)?)
+            }
         })
     }
 
@@ -40,11 +50,17 @@ impl Reader<'_> {
         let mut cursor = scalar.cursor();
         let is_fixed = cursor.eat_prefix("%fixed-stack.");
         if !is_fixed && !cursor.eat_prefix("%stack.") {
-            return scalar.fail("Invalid frame index, needs to start with %stack. or %fixed-stack.");
+            return scalar
+                .fail("Invalid frame index, needs to start with %stack. or %fixed-stack.");
         }
-        let position = cursor.id().or_else(|_| scalar.fail("Invalid frame index, not a valid number"))?;
+        let position =
+            cursor.id().or_else(|_| scalar.fail("Invalid frame index, not a valid number"))?;
         let frame = &self.function.frame;
-        let (count, fixed) = if is_fixed { (frame.fixed_objects.len(), "fixed ") } else { (frame.objects.len(), "") };
+        let (count, fixed) = if is_fixed {
+            (frame.fixed_objects.len(), "fixed ")
+        } else {
+            (frame.objects.len(), "")
+        };
         if position as usize >= count {
             return scalar.fail(format!("invalid {fixed}frame index {position}"));
         }

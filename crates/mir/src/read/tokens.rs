@@ -140,7 +140,10 @@ impl<'a> Cursor<'a> {
     }
 
     /// Items between parentheses, separated by commas.
-    pub(super) fn list<T>(&mut self, mut item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+    pub(super) fn list<T>(
+        &mut self,
+        mut item: impl FnMut(&mut Self) -> Result<T>,
+    ) -> Result<Vec<T>> {
         self.expect(b'(')?;
         let mut items = Vec::new();
         while self.peek() != b')' && (items.is_empty() || self.mark(b',')) {
@@ -150,7 +153,10 @@ impl<'a> Cursor<'a> {
     }
 
     /// One item between parentheses.
-    pub(super) fn parenthesized<T>(&mut self, item: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    pub(super) fn parenthesized<T>(
+        &mut self,
+        item: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
         self.expect(b'(')?;
         let value = item(self)?;
         self.expect(b')').map(|()| value)

@@ -65,6 +65,10 @@ impl Reader<'_> {
         if !cursor.mark(b'>') {
             return malformed();
         }
-        Ok(if is_scalable { Type::scalable(lanes as u32, element) } else { Type::vector(lanes as u32, element) })
+        Ok(if is_scalable {
+            Type::scalable(lanes as u32, element)
+        } else {
+            Type::vector(lanes as u32, element)
+        })
     }
 }

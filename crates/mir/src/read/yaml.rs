@@ -182,7 +182,10 @@ impl<'a> Yaml<'a> {
 
     /// Calls `entry` for each key, which must read that key's value.
     #[inline]
-    pub fn mapping(&mut self, mut entry: impl FnMut(&mut Self, Key<'a>) -> Result<()>) -> Result<()> {
+    pub fn mapping(
+        &mut self,
+        mut entry: impl FnMut(&mut Self, Key<'a>) -> Result<()>,
+    ) -> Result<()> {
         if !self.has_value() {
             return Ok(());
         }
@@ -365,8 +368,11 @@ impl<'a> Yaml<'a> {
     pub fn boolean(&mut self) -> Result<bool> {
         let scalar = self.scalar()?;
         match &*scalar.text {
-            "true" | "True" | "TRUE" | "yes" | "Yes" | "YES" | "y" | "Y" | "on" | "On" | "ON" => Ok(true),
-            "false" | "False" | "FALSE" | "no" | "No" | "NO" | "n" | "N" | "off" | "Off" | "OFF" => Ok(false),
+            "true" | "True" | "TRUE" | "yes" | "Yes" | "YES" | "y" | "Y" | "on" | "On" | "ON" => {
+                Ok(true)
+            }
+            "false" | "False" | "FALSE" | "no" | "No" | "NO" | "n" | "N" | "off" | "Off"
+            | "OFF" => Ok(false),
             _ => scalar.fail("invalid boolean"),
         }
     }

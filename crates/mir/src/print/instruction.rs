@@ -1,0 +1,132 @@
+//! One instruction: definitions, flags, opcode, operands, extras and memory operands.
+
+use rllc_facts::{OperandInfo, Property};
+
+use super::Printer;
+use super::text::{Separator, put};
+use crate::{Extras, Inst, InstFlags, Operand, RegOperand, op};
+
+/// Decides which registers of an instruction show their type: of those that must have the same
+/// type, only the first.
+struct TypeFilter {
+    described: &'static [OperandInfo],
+    shown_indices: u32,
+}
+
+impl Printer<'_> {
+    #[inline]
+    pub(super) fn instruction(&mut self, inst: Inst) {
+        let function = self.function;
+        let (info, operands) = (function.info(inst), function.operands(inst));
+        let described = if info.is(Property::Variadic) { &[] } else { info.operands() };
+        let mut types = TypeFilter { described, shown_indices: 0 };
+
+        let definitions = function.def_count(inst);
+        for (index, operand) in operands[..definitions].iter().enumerate() {
+            if let &Operand::Reg(operand) = operand {
+                self.register_operand(operand, true);
+                self.register_type(operand, index, &mut types);
+                if index + 1 < definitions { put!(self.out, ", ") } else { put!(self.out, " = ") }
+            }
+        }
+        let flags = function.flags(inst);
+        if !flags.is_empty() {
+            for (keyword, _) in InstFlags::KEYWORDS.iter().filter(|entry| flags.contains(entry.1)) {
+                put!(self.out, *keyword, " ");
+            }
+        }
+        put!(self.out, info.name());
+
+        let mut shows_ties = None;
+        for (index, operand) in operands.iter().enumerate().skip(definitions) {
+            if index == definitions {
+                put!(self.out, " ")
+            } else {
+                put!(self.out, ", ")
+            }
+            let &Operand::Reg(operand) = operand else {
+                self.operand(inst, index);
+                continue;
+            };
+            self.register_operand(operand, false);
+            if let Some(definition) = operand.tied_to.filter(|_| !operand.is_def())
+                && *shows_ties.get_or_insert_with(|| self.has_unusual_ties(inst))
+            {
+                put!(self.out, "(tied-def ", definition, ")");
+            }
+            self.register_type(operand, index, &mut types);
+        }
+        if function.has_extras(inst) {
+            self.extras(
+                function.extras(inst),
+                Separator(if definitions < operands.len() { ", " } else { " " }),
+            );
+        }
+        let mut separator = Separator(" :: ");
+        for access in function.memory(inst) {
+            put!(self.out, &mut separator);
+            self.memory_operand(access);
+        }
+    }
+
+    #[inline]
+    fn register_type(&mut self, operand: RegOperand, index: usize, filter: &mut TypeFilter) {
+        let Some(ty) = operand.reg.as_virtual().map(|register| self.function.ty(register)) else {
+            return;
+        };
+        let type_index = filter.described.get(index).and_then(|described| described.type_index());
+        let bit = type_index.map_or(0, |type_index| 1 << type_index);
+        if ty.is_valid() && filter.shown_indices & bit == 0 {
+            filter.shown_indices |= bit;
+            put!(self.out, "(", ty, ")");
+        }
+    }
+
+    /// Whether the ties are other than the opcode implies.
+    fn has_unusual_ties(&self, inst: Inst) -> bool {
+        let described = self.function.info(inst).operands();
+        let uses =
+            self.function.operands(inst).iter().enumerate().filter(|(_, each)| each.is_use());
+        let mut ties =
+            uses.map(|(index, each)| (index, each.as_reg_operand().and_then(|each| each.tied_to)));
+        self.function.opcode(inst) == op::STATEPOINT
+            || ties.any(|(index, tie)| {
+                tie.map(usize::from) != described.get(index).and_then(|each| each.tied_to())
+            })
+    }
+
+    fn extras(&mut self, extras: &Extras, mut separator: Separator) {
+        for (keyword, symbol) in
+            [("pre-instr-symbol ", extras.pre_symbol), ("post-instr-symbol ", extras.post_symbol)]
+        {
+            if let Some(symbol) = symbol {
+                put!(self.out, &mut separator, keyword);
+                self.mc_symbol(symbol);
+            }
+        }
+        let nodes = [
+            ("heap-alloc-marker ", extras.heap_alloc_marker),
+            ("pcsections ", extras.pc_sections),
+            ("mmra ", extras.mmra),
+        ];
+        for (keyword, node) in nodes {
+            if let Some(node) = node {
+                put!(self.out, &mut separator, keyword);
+                self.metadata(node);
+            }
+        }
+        if extras.cfi_type != 0 {
+            put!(self.out, &mut separator, "cfi-type ", extras.cfi_type);
+        }
+        if let Some(symbol) = extras.deactivation_symbol {
+            put!(self.out, &mut separator, "deactivation-symbol @", self.function.text(symbol));
+        }
+        if extras.debug_instr_number != 0 {
+            put!(self.out, &mut separator, "debug-instr-number ", extras.debug_instr_number);
+        }
+        if let Some(location) = extras.debug_location {
+            put!(self.out, &mut separator, "debug-location ");
+            self.metadata(location);
+        }
+    }
+}

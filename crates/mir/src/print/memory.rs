@@ -1,0 +1,99 @@
+//! Memory operands.
+
+use super::Printer;
+use super::text::{Displacement, put};
+use crate::ir::names::quote;
+use crate::{AtomicOrdering, MemFlags, MemOperand, MemSource};
+
+impl Printer<'_> {
+    pub(super) fn memory_operand(&mut self, access: &MemOperand) {
+        put!(self.out, "(");
+        self.access_kind(access);
+        if access.ty.is_valid() {
+            put!(self.out, "(", access.ty, ")")
+        } else {
+            put!(self.out, "unknown-size")
+        }
+        if access.source != MemSource::Unknown || access.offset != 0 {
+            put!(self.out, " ", access.flags.preposition(), " ");
+            self.memory_source(access.source);
+            put!(self.out, Displacement(access.offset));
+        }
+        if !access.ty.is_valid() || ![0, access.align()].contains(&access.ty.bytes().into()) {
+            put!(self.out, ", align ", access.align());
+        }
+        if access.align() != access.base_align {
+            put!(self.out, ", basealign ", access.base_align);
+        }
+        for (keyword, node) in [
+            (", !tbaa ", access.tbaa),
+            (", !alias.scope ", access.alias_scope),
+            (", !noalias ", access.noalias),
+            (", !noalias.addrspace ", access.noalias_address_space),
+            (", !range ", access.range),
+        ] {
+            if let Some(node) = node {
+                put!(self.out, keyword);
+                self.metadata(node);
+            }
+        }
+        if access.address_space != 0 {
+            put!(self.out, ", addrspace ", access.address_space);
+        }
+        put!(self.out, ")");
+    }
+
+    /// Everything before the type.
+    fn access_kind(&mut self, access: &MemOperand) {
+        let out = &mut *self.out;
+        if !(MemFlags::LOAD | MemFlags::STORE).contains(access.flags) {
+            for (keyword, _) in
+                MemFlags::KEYWORDS.iter().filter(|entry| access.flags.contains(entry.1))
+            {
+                put!(out, *keyword, " ");
+            }
+            for (name, _) in
+                self.facts.memory_flags().iter().filter(|entry| access.flags.bits() & entry.1 != 0)
+            {
+                put!(out, "\"", name, "\" ");
+            }
+        }
+        if access.flags.contains(MemFlags::LOAD) {
+            put!(out, "load ");
+        }
+        if access.flags.contains(MemFlags::STORE) {
+            put!(out, "store ");
+        }
+        if let Some(scope) = access.sync_scope {
+            put!(out, "syncscope(", &*quote(self.function.text(scope)), ") ");
+        }
+        for ordering in [access.ordering, access.failure_ordering] {
+            if let Some((keyword, _)) =
+                AtomicOrdering::KEYWORDS.iter().find(|entry| entry.1 == ordering)
+            {
+                put!(out, *keyword, " ");
+            }
+        }
+    }
+
+    fn memory_source(&mut self, source: MemSource) {
+        let (function, out) = (self.function, &mut *self.out);
+        match source {
+            MemSource::Unknown => put!(out, "unknown-address"),
+            MemSource::IrValue(name) => put!(out, "%ir.", function.text(name)),
+            MemSource::Global(name) => put!(out, "@", function.text(name)),
+            MemSource::IrConstant(text) => put!(out, "`", function.text(text), "`"),
+            MemSource::FrameIndex(index) => self.frame_index(index),
+            MemSource::Stack => put!(out, "stack"),
+            MemSource::Got => put!(out, "got"),
+            MemSource::JumpTable => put!(out, "jump-table"),
+            MemSource::ConstantPool => put!(out, "constant-pool"),
+            MemSource::GlobalCallEntry(name) => put!(out, "call-entry @", function.text(name)),
+            MemSource::ExternalCallEntry(name) => {
+                put!(out, "call-entry ");
+                self.external_symbol(name);
+            }
+            MemSource::Custom(name) => put!(out, "custom \"", function.text(name), "\""),
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! Prints MIR as llc does, byte for byte, except where llc's text would not read back.
+
+mod asm;
+mod body;
+mod fields;
+mod frame;
+mod instruction;
+mod memory;
+mod module;
+mod operand;
+mod text;
+mod yaml;
+
+use rllc_facts::Facts;
+
+pub use module::module;
+
+use crate::{Block, Function, Inst, Reg};
+use text::put;
+
+/// Writes the parts of one function.
+struct Printer<'a> {
+    function: &'a Function,
+    facts: &'static Facts,
+    out: &'a mut Vec<u8>,
+    /// In a message every register shows its class or bank, as its definition is out of sight.
+    for_message: bool,
+}
+
+impl<'a> Printer<'a> {
+    fn new(function: &'a Function, out: &'a mut Vec<u8>) -> Self {
+        Self { function, facts: function.facts(), out, for_message: false }
+    }
+}
+
+/// What `print` writes, as a string.
+fn captured(function: &Function, print: impl FnOnce(&mut Printer<'_>)) -> String {
+    let mut out = Vec::new();
+    print(&mut Printer::new(function, &mut out));
+    String::from_utf8_lossy(&out).into_owned()
+}
+
+/// Appends the function's document. `simplify` leaves out what the reader would assume.
+pub fn function(function: &Function, simplify: bool, out: &mut Vec<u8>) {
+    put!(out, "---");
+    fields::fields(function, &mut yaml::Emitter::new(out, simplify));
+    if !simplify || !function.blocks().is_empty() {
+        put!(out, "\nbody:             |");
+    }
+    put!(out, "\n");
+    Printer::new(function, out).body(simplify);
+    put!(out, "...\n");
+}
+
+/// The blocks and instructions alone.
+pub fn body(function: &Function) -> String {
+    captured(function, |printer| printer.body(false))
+}
+
+/// One instruction as llc's diagnostics show it: `%2:gpr(s32) = G_ADD %0:gpr, %1:gpr`.
+pub fn instruction(function: &Function, inst: Inst) -> String {
+    captured(function, |printer| {
+        printer.for_message = true;
+        printer.instruction(inst);
+    })
+}
+
+/// One operand as llc's diagnostics show it, without its type.
+pub fn operand(function: &Function, inst: Inst, index: usize) -> String {
+    captured(function, |printer| {
+        printer.for_message = true;
+        printer.operand(inst, index);
+    })
+}
+
+/// `%0`, `%name` or `$x0`.
+pub fn register(function: &Function, register: impl Into<Reg>) -> String {
+    captured(function, |printer| printer.register(register.into()))
+}
+
+/// `%bb.0`
+pub fn block(function: &Function, block: Block) -> String {
+    captured(function, |printer| printer.block_reference(block))
+}

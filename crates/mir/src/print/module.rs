@@ -1,0 +1,84 @@
+//! The document that holds the IR module.
+//!
+//! An embedded module is copied. It changes only to state the triple, data layout and attributes
+//! that were in force, so that the output means the same without the command line.
+
+use std::io::{self, Write};
+use std::ops::Range;
+
+use crate::Module;
+use crate::ir::Attributes;
+use crate::ir::names::quote;
+
+/// Writes the first document of the output.
+pub fn module(module: &Module, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "--- |")?;
+    match module.source.ir_range.clone() {
+        Some(range) => embedded(module, range, out)?,
+        None => stub(module, out)?,
+    }
+    writeln!(out, "...")
+}
+
+fn target_statements(module: &Module) -> [String; 2] {
+    let data_layout = module.machine.target.data_layout(module.triple());
+    [
+        format!("target datalayout = \"{data_layout}\""),
+        format!("target triple = {}", quote(&module.triple().to_string())),
+    ]
+}
+
+/// Each with a space before it.
+fn attribute_list(attributes: &Attributes) -> String {
+    let mut attributes: Vec<_> = attributes.iter().collect();
+    attributes.sort_unstable();
+    attributes.iter().map(|(name, value)| format!(" {}={}", quote(name), quote(value))).collect()
+}
+
+fn embedded(module: &Module, range: Range<usize>, out: &mut dyn Write) -> io::Result<()> {
+    let (source, ir) = (module.source(), &module.source.ir);
+    let mut edits: Vec<(Range<usize>, String)> = Vec::new();
+    let statements = target_statements(module);
+    if !ir.target_statements.iter().map(|range| &source[range.clone()]).eq(&statements) {
+        let first_line = source[range.clone()].lines().find(|line| !line.trim().is_empty());
+        let indent = first_line.map_or(2, |line| line.len() - line.trim_start_matches(' ').len());
+        let lines = statements.map(|statement| format!("{:indent$}{statement}\n", ""));
+        edits.push((range.start..range.start, lines.concat()));
+        edits.extend(ir.target_statements.iter().map(|range| (range.clone(), String::new())));
+    }
+    for (offset, attributes) in &module.added_attributes {
+        edits.push((*offset..*offset, attribute_list(attributes)));
+    }
+    if let Some(features) = module.machine.attributes.get("target-features") {
+        let features = format!(",{}", quote(features).trim_matches('"'));
+        edits.extend(ir.feature_ends.iter().map(|&end| (end..end, features.clone())));
+    }
+    edits.retain(|(range, text)| !range.is_empty() || !text.is_empty());
+    edits.sort_by_key(|(range, _)| range.start);
+    let mut copied = range.start;
+    for (replaced, text) in edits {
+        write!(out, "{}{text}", &source[copied..replaced.start])?;
+        copied = replaced.end;
+    }
+    writeln!(out, "{}", source[copied..range.end].trim_end())
+}
+
+fn stub(module: &Module, out: &mut dyn Write) -> io::Result<()> {
+    let file = &module.source.file;
+    let [data_layout, triple] = target_statements(module);
+    writeln!(out, "  ; ModuleID = '{}'", file.replace(char::is_control, "?"))?;
+    writeln!(out, "  source_filename = {}\n  {data_layout}\n  {triple}", quote(file))?;
+    let attributes = attribute_list(&module.machine.attributes);
+    let group = if attributes.is_empty() { "" } else { " #0" };
+    for global in module.globals() {
+        writeln!(
+            out,
+            "  \n  define void @{}(){group} {{\n  entry:\n    unreachable\n  }}",
+            global.name
+        )?;
+    }
+    if !attributes.is_empty() {
+        writeln!(out, "  \n  attributes #0 = {{{attributes} }}")?;
+    }
+    Ok(())
+}

@@ -1,0 +1,96 @@
+//! A MIR file, split into its documents, before its target is known.
+
+use std::ops::Range;
+
+use crate::ir::IrModule;
+use crate::read::ReadError;
+use crate::read::error::{Result, SyntaxError, fail};
+use crate::read::yaml::{Yaml, documents};
+
+/// Offsets into a function are kept in 32 bits.
+const MAX_FILE_BYTES: usize = u32::MAX as usize;
+
+const HOW_TO_MAKE_MIR: &str =
+    "make MIR of it with `llc -global-isel -stop-after=irtranslator FILE -o FILE.mir`";
+
+/// One function's document. Ranges and offsets are places in the file.
+pub(crate) struct Document {
+    pub name: String,
+    pub name_offset: usize,
+    pub range: Range<usize>,
+}
+
+pub struct Source {
+    pub(crate) file: String,
+    pub(crate) text: String,
+    /// Where the embedded IR is, if there is any.
+    pub(crate) ir_range: Option<Range<usize>>,
+    pub(crate) ir: IrModule,
+    pub(crate) documents: Vec<Document>,
+}
+
+impl Source {
+    /// Reads the IR module and the names of the functions. `file` is for messages.
+    pub fn read(file: &str, bytes: Vec<u8>) -> std::result::Result<Source, ReadError> {
+        let refuse = |message: String| Err(SyntaxError::new(0, message).locate(file, ""));
+        if bytes.starts_with(b"BC\xc0\xde") || bytes.starts_with(b"\xde\xc0\x17\x0b") {
+            return refuse(format!("this is LLVM bitcode, not MIR; {HOW_TO_MAKE_MIR}"));
+        }
+        if bytes.len() > MAX_FILE_BYTES {
+            return refuse("the file is larger than 4 GiB".into());
+        }
+        let mut text = String::from_utf8(bytes).map_err(|error| {
+            let invalid =
+                SyntaxError::new(error.utf8_error().valid_up_to(), "the text is not UTF-8");
+            invalid.locate(file, &String::from_utf8_lossy(error.as_bytes()))
+        })?;
+        if text.starts_with('\u{feff}') {
+            text.remove(0);
+        }
+        if memchr::memchr(b'\r', text.as_bytes()).is_some() {
+            text = text.replace("\r\n", "\n");
+        }
+        let (ir_range, ir, documents) = Default::default();
+        let mut source = Source { file: file.to_owned(), text, ir_range, ir, documents };
+        match source.split() {
+            Ok(()) => Ok(source),
+            Err(error) => Err(source.locate(error)),
+        }
+    }
+
+    /// The triple that the IR module states.
+    pub fn triple(&self) -> Option<&str> {
+        self.ir.triple.as_deref().filter(|triple| !triple.is_empty())
+    }
+
+    pub(crate) fn locate(&self, error: SyntaxError) -> ReadError {
+        error.locate(&self.file, &self.text)
+    }
+
+    fn split(&mut self) -> Result<()> {
+        for (index, range) in documents(&self.text).into_iter().enumerate() {
+            let mut yaml = Yaml::new(&self.text, range.clone());
+            if index == 0 && yaml.at_literal() {
+                let ir = yaml.literal()?;
+                yaml.finish()?;
+                self.ir = IrModule::read(&ir.text, ir.offset)?;
+                self.ir_range = Some(ir.offset..ir.offset + ir.text.len());
+                continue;
+            }
+            let start = yaml.offset();
+            let name = yaml.find_scalar("name").or_else(|error| {
+                let ir = IrModule::read(&self.text[range.clone()], 0);
+                match ir.is_ok_and(|ir| !ir.globals.is_empty()) {
+                    true => fail(start, format!("this is LLVM IR, not MIR; {HOW_TO_MAKE_MIR}")),
+                    false => Err(error),
+                }
+            })?;
+            self.documents.push(Document {
+                name: name.text.into_owned(),
+                name_offset: name.offset,
+                range,
+            });
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,41 @@
+//! Why a run ends early.
+
+use rllc_mir::ReadError;
+use rllc_passes::PassError;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The options make no sense, or ask for what rllc lacks.
+    #[error("{0}")]
+    Usage(String),
+    #[error(transparent)]
+    Read(#[from] ReadError),
+    /// The verifier's report on a function, and the number of errors in it.
+    #[error("{report}LLVM ERROR: Found {count} machine code errors.")]
+    Invalid { report: String, count: usize },
+    /// A pass gave up.
+    #[error("LLVM ERROR: {0}")]
+    Pass(String),
+    #[error("cannot write the output: {0}")]
+    Output(#[from] std::io::Error),
+}
+
+impl From<PassError> for Error {
+    fn from(error: PassError) -> Self {
+        match error {
+            PassError::BadOption(message) => Self::Usage(message),
+            other => Self::Pass(other.to_string()),
+        }
+    }
+}
+
+/// Says that `name` is unknown, and which of `known` is nearest.
+pub(crate) fn unknown<'a>(
+    what: &str,
+    name: &str,
+    known: impl IntoIterator<Item = &'a str>,
+) -> String {
+    let nearest = known.into_iter().min_by_key(|known| strsim::damerau_levenshtein(name, known));
+    let hint = nearest.map(|nearest| format!("; did you mean '{nearest}'?"));
+    format!("unknown {what} '{name}'{}", hint.unwrap_or_default())
+}

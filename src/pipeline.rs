@@ -1,0 +1,94 @@
+//! Choosing the passes to run.
+
+use rllc_passes::{OptLevel, Options, ScheduledPass};
+
+use crate::error::unknown;
+use crate::{Error, Input};
+
+/// One end of a part of the target's pipeline.
+#[derive(Clone, Copy, Debug)]
+pub enum Bound<'a> {
+    Before(&'a str),
+    After(&'a str),
+}
+
+/// Passes with their options, ready to run on an input.
+pub struct Pipeline<'a> {
+    pub(crate) input: &'a Input,
+    pub(crate) steps: Vec<Step>,
+    pub(crate) options: Options,
+    /// Whether the passes are a part of llc's own pipeline, and not a list.
+    pub(crate) is_range: bool,
+}
+
+pub(crate) enum Step {
+    Pass(ScheduledPass),
+    Verify,
+}
+
+impl<'a> Pipeline<'a> {
+    /// The passes with these names, as `-run-pass` takes them.
+    pub fn of_passes(
+        input: &'a Input,
+        names: &[impl AsRef<str>],
+        mut options: Options,
+    ) -> Result<Self, Error> {
+        options.relocation_model =
+            input.backend.relocation_model(input.module.triple(), options.relocation_model);
+        let mut steps = Vec::new();
+        for name in names.iter().map(AsRef::as_ref) {
+            match input.backend.passes().iter().find(|pass| pass.name == name) {
+                Some(pass) => steps.push(Step::Pass(pass.schedule(input.backend, &options)?)),
+                None if name == "none" => {}
+                None if name == "machineverifier" => steps.push(Step::Verify),
+                None => return Err(input.missing_pass(name)),
+            }
+        }
+        Ok(Pipeline { input, steps, options, is_range: false })
+    }
+
+    /// A part of the target's GlobalISel pipeline. It starts by default after the IR translator,
+    /// and stops by default after the last pass before `finalize-isel`.
+    pub fn of_range(
+        input: &'a Input,
+        start: Option<Bound<'_>>,
+        stop: Option<Bound<'_>>,
+        options: Options,
+    ) -> Result<Self, Error> {
+        let all = input.backend.pipeline(options.opt_level);
+        let position = |bound| {
+            let (Bound::Before(name) | Bound::After(name)) = bound;
+            match all.iter().position(|each| *each == name) {
+                Some(index) => Ok(index + usize::from(matches!(bound, Bound::After(_)))),
+                None => Err(Error::Usage(format!(
+                    "'{name}' is not in the pipeline at -{:?}, which is: {}",
+                    options.opt_level,
+                    all.join(", ")
+                ))),
+            }
+        };
+        let start = position(start.unwrap_or(Bound::After("irtranslator")))?;
+        let stop = position(stop.unwrap_or(Bound::Before("finalize-isel")))?;
+        let names = all
+            .get(start..stop)
+            .ok_or_else(|| Error::Usage("the range stops before it starts".into()))?;
+        Ok(Pipeline { is_range: true, ..Self::of_passes(input, names, options)? })
+    }
+}
+
+impl Input {
+    pub(crate) fn missing_pass(&self, name: &str) -> Error {
+        let target = self.backend.target().name();
+        let is_planned = [OptLevel::O0, OptLevel::O2]
+            .iter()
+            .any(|&level| self.backend.pipeline(level).contains(&name));
+        let elsewhere =
+            crate::BACKENDS.iter().any(|other| other.passes().iter().any(|pass| pass.name == name));
+        Error::Usage(if is_planned || elsewhere {
+            format!("rllc has no '{name}' pass for {target}; -list-passes shows those that it has")
+        } else {
+            let known = self.backend.passes().iter().map(|pass| pass.name);
+            unknown("pass", name, known.chain(["none", "machineverifier"]))
+        })
+    }
+}

@@ -1,0 +1,180 @@
+//! Takes each function through reading, the passes and printing.
+//!
+//! Functions are independent, so a large file is spread over threads. The output, the log and
+//! the error are the same for any number of them.
+
+use std::fmt;
+use std::io::Write;
+use std::num::NonZeroUsize;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
+
+use rllc_mir::{Function, Properties, print};
+use rllc_passes::{AbortMode, ScheduledPass};
+
+use crate::pipeline::Step;
+use crate::{Dumps, Error, Pipeline, debugify, parallel};
+
+/// A smaller file is done before more threads would pay for themselves.
+const PARALLEL_BYTES: usize = 256 * 1024;
+
+// The rows of the timings; those of the pipeline's steps follow.
+const READING: usize = 0;
+const VERIFYING: usize = 1;
+const PRINTING: usize = 2;
+const FIRST_STEP: usize = 3;
+
+#[derive(Clone, Debug, Default)]
+pub struct RunOptions {
+    /// Verify after each pass, and not only on reading.
+    pub verify_each: bool,
+    /// Leave out of the output what the reader would assume.
+    pub simplify: bool,
+    /// Add debug instructions before each pass and remove them after it.
+    pub debugify: bool,
+    /// By default one for each core, if the file is large.
+    pub threads: Option<NonZeroUsize>,
+    pub dumps: Dumps,
+}
+
+/// The time spent in each stage, summed over threads.
+pub struct Timings(pub Vec<(&'static str, Duration)>);
+
+impl fmt::Display for Timings {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let total: Duration = self.0.iter().map(|row| row.1).sum();
+        writeln!(out, "Pass execution timing report\n   seconds   share  stage")?;
+        self.0.iter().chain([&("total", total)]).try_for_each(|(name, time)| {
+            let share = 100.0 * time.div_duration_f64(total.max(Duration::from_nanos(1)));
+            writeln!(out, "{:10.4}  {share:5.1}%  {name}", time.as_secs_f64())
+        })
+    }
+}
+
+struct Run<'a> {
+    pipeline: &'a Pipeline<'a>,
+    options: &'a RunOptions,
+    prints: bool,
+    nanoseconds: Vec<AtomicU64>,
+}
+
+impl Pipeline<'_> {
+    /// Writes the resulting MIR to `output`, and remarks and dumps to `log`. After an error the
+    /// output is incomplete.
+    pub fn run(
+        &self,
+        options: &RunOptions,
+        mut output: Option<&mut dyn Write>,
+        log: &mut dyn Write,
+    ) -> Result<Timings, Error> {
+        let (module, passes) = (&self.input.module, self.input.backend.passes());
+        let mut dumped = options.dumps.before.iter().chain(&options.dumps.after);
+        if let Some(name) = dumped.find(|name| !passes.iter().any(|pass| pass.name == *name)) {
+            return Err(self.input.missing_pass(name));
+        }
+        let names = self.steps.iter().map(|step| match step {
+            Step::Pass(scheduled) => scheduled.pass.name,
+            Step::Verify => "machineverifier",
+        });
+        let names: Vec<_> = ["(read)", "(verify)", "(print)"].into_iter().chain(names).collect();
+        let nanoseconds = names.iter().map(|_| AtomicU64::new(0)).collect();
+        let run = Run { pipeline: self, options, prints: output.is_some(), nanoseconds };
+        if let Some(output) = &mut output {
+            run.timed(PRINTING, || print::module(module, output))?;
+        }
+        let cores = || std::thread::available_parallelism().ok();
+        let threads = options.threads.or_else(|| (module.size() >= PARALLEL_BYTES).then(cores)?);
+        let job = |index| {
+            let mut messages = String::new();
+            (run.function(index, &mut messages), messages)
+        };
+        parallel::in_order(
+            module.function_count(),
+            threads.map_or(1, usize::from),
+            job,
+            |(text, messages)| {
+                let text = text.map_err(|error| run.first_bad_function().unwrap_or(error));
+                log.write_all(messages.as_bytes())?;
+                let text = text?;
+                Ok::<_, Error>(output.as_mut().map_or(Ok(()), |output| output.write_all(&text))?)
+            },
+        )?;
+        let times = run.nanoseconds.into_iter().map(|time| Duration::from_nanos(time.into_inner()));
+        Ok(Timings(names.into_iter().zip(times).collect()))
+    }
+}
+
+impl Run<'_> {
+    fn timed<T>(&self, row: usize, work: impl FnOnce() -> T) -> T {
+        let start = Instant::now();
+        let result = work();
+        self.nanoseconds[row].fetch_add(start.elapsed().as_nanos() as u64, Ordering::Relaxed);
+        result
+    }
+
+    fn load(&self, index: usize) -> Result<Function, Error> {
+        let function = self.timed(READING, || self.pipeline.input.module.read_function(index))?;
+        self.timed(VERIFYING, || self.verify(&function, None)).map(|()| function)
+    }
+
+    /// llc reads the whole file before it runs a pass, so bad input is what it reports first.
+    fn first_bad_function(&self) -> Option<Error> {
+        self.pipeline.input.module.file_order().into_iter().find_map(|index| self.load(index).err())
+    }
+
+    fn verify(&self, _function: &Function, _after: Option<&str>) -> Result<(), Error> {
+        Ok(())
+    }
+
+    fn function(&self, index: usize, log: &mut String) -> Result<Vec<u8>, Error> {
+        let Pipeline { steps, options, is_range, .. } = self.pipeline;
+        let mut function = self.load(index)?;
+        for (row, step) in (FIRST_STEP..).zip(steps) {
+            match step {
+                Step::Pass(scheduled) => self.pass(scheduled, row, &mut function, log)?,
+                Step::Verify => self.timed(row, || self.verify(&function, None))?,
+            }
+        }
+        if *is_range
+            && options.abort_mode == AbortMode::Warn
+            && function.properties.contains(Properties::FAILED_ISEL)
+        {
+            *log += &format!(
+                "warning: Instruction selection used fallback path for {}\n",
+                function.name
+            );
+        }
+        let mut text = Vec::new();
+        if self.prints {
+            self.timed(PRINTING, || print::function(&function, self.options.simplify, &mut text));
+        }
+        Ok(text)
+    }
+
+    fn pass(
+        &self,
+        scheduled: &ScheduledPass,
+        row: usize,
+        function: &mut Function,
+        log: &mut String,
+    ) -> Result<(), Error> {
+        let module = &self.pipeline.input.module;
+        // Real debug information must not be stripped with the made-up kind.
+        let debugifies = self.options.debugify && module.named_metadata("llvm.dbg.cu").is_none();
+        self.options.dumps.around(scheduled.pass, function, log, |function, log| {
+            if debugifies {
+                debugify::add(function);
+            }
+            self.timed(row, || scheduled.run(function, module, &self.pipeline.options, log))?;
+            if debugifies {
+                debugify::strip(function);
+            }
+            Ok::<_, Error>(())
+        })?;
+        if self.options.verify_each && !function.properties.contains(Properties::FAILS_VERIFICATION)
+        {
+            self.timed(VERIFYING, || self.verify(function, Some(scheduled.pass.name)))?;
+        }
+        Ok(())
+    }
+}

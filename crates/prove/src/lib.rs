@@ -2,14 +2,18 @@
 //!
 //! Internal to rllc. docs/proving.md says what is proved, and under which assumptions.
 
+mod generate;
 mod machine;
 mod pair;
+mod rules;
 mod semantics;
 mod solver;
 mod term;
 mod verdict;
 
+pub use generate::Generator;
 pub use pair::{check_pair, test_pair};
+pub use rules::{RuleBook, RuleReport, Status};
 pub use semantics::Conventions;
 pub use solver::z3_is_installed;
 pub use verdict::{Counterexample, Options, Verdict};

@@ -7,7 +7,7 @@ use super::{Evaluator, Lane, Operation};
 use crate::term::{Choice, Term};
 
 /// These let a rewrite change the result by an amount that nobody has defined.
-const APPROXIMATE: InstFlags =
+pub const APPROXIMATE: InstFlags =
     InstFlags::REASSOC.union(InstFlags::CONTRACT).union(InstFlags::ARCP).union(InstFlags::AFN);
 
 fn rounding(opcode: Opcode) -> Option<Rounding> {

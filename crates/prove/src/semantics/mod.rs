@@ -17,8 +17,9 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::{SmallVec, smallvec};
 
 use crate::term::{Choice, Model, Substitution, Term, Unknown};
+pub use float::APPROXIMATE;
 pub use soft_float::Format;
-pub use typing::{is_modelled, is_well_typed};
+pub use typing::{is_float_operand, is_modelled, is_well_typed};
 pub use value::{Lane, Value};
 
 /// What differs between targets.

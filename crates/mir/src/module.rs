@@ -1,6 +1,7 @@
 //! What the functions of one file share. Each function is read on demand, from any thread.
 
-use std::sync::Arc;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
@@ -11,6 +12,7 @@ use crate::ir::{Attributes, Constant, DataLayout, Global, GlobalKind, Linkage};
 use crate::read::cursor::Cursor;
 use crate::read::error::{Result, fail};
 use crate::read::{ReadError, read_function};
+use crate::source::edited;
 use crate::{Function, Int, MetadataId, Properties, Source, Subtarget, Target, Triple};
 
 /// What the command line says of the machine.
@@ -36,14 +38,15 @@ pub struct Module {
     definitions: Vec<Definition>,
     /// The attributes that the machine adds to the IR, each with its place in the file.
     pub(crate) added_attributes: Vec<(usize, Attributes)>,
+    locations: OnceLock<FxHashMap<String, u32>>,
 }
 
 impl Module {
     pub fn new(mut source: Source, machine: Machine) -> std::result::Result<Module, ReadError> {
         let data_layout = DataLayout::new(machine.target.data_layout(&machine.triple));
         source.ir.lay_out(&data_layout);
-        let (definitions, added_attributes) = Default::default();
-        let mut module = Module { source, machine, data_layout, definitions, added_attributes };
+        let (definitions, added_attributes, locations) = Default::default();
+        let mut module = Module { source, machine, data_layout, definitions, added_attributes, locations };
         match module.define_functions() {
             Ok(()) => Ok(module),
             Err(error) => Err(module.source.locate(error)),
@@ -157,13 +160,13 @@ impl Module {
         self.source.ir.globals.values()
     }
 
-    /// The text of node `!number` of the IR module, after its `=`.
+    /// The text of a node of the IR module, after its `=`. The numbers in it are still the file's.
     pub fn metadata(&self, number: u32) -> Option<&str> {
-        self.source.ir.metadata.get(&number).map(|range| &self.source.text[range.clone()])
+        self.source.ir.metadata.nodes.get(&number).map(|range| &self.source.text[range.clone()])
     }
 
     pub fn named_metadata(&self, name: &str) -> Option<&str> {
-        let (_, range) = self.source.ir.named_metadata.iter().find(|(each, _)| each == name)?;
+        let (_, range) = self.source.ir.metadata.named.iter().find(|(each, _)| each == name)?;
         Some(&self.source.text[range.clone()])
     }
 
@@ -194,16 +197,24 @@ impl Module {
     /// The value of an entry of `!llvm.module.flags`, such as `i32 2` for `PIC Level`.
     pub fn flag(&self, name: &str) -> Option<&str> {
         elements(self.named_metadata("llvm.module.flags")?).find_map(|reference| {
-            let number = self.metadata_number(reference.strip_prefix('!')?.parse().ok()?)?;
+            let number = self.source.ir.metadata.number_of(reference.strip_prefix('!')?.parse().ok()?)?;
             let mut parts = elements(self.metadata(number)?).skip(1);
             let key = Lexer::new(parts.next()?, 0).next().ok()?;
             parts.next().filter(|_| key == Token::Text(name.into()))
         })
     }
 
-    /// The number in the output of what the file calls `!id`.
-    pub(crate) fn metadata_number(&self, id: u32) -> Option<u32> {
-        self.source.ir.metadata.contains_key(&id).then_some(id)
+    /// The number of the location that is spelled so in the output, if it has one.
+    pub(crate) fn location_number(&self, text: &str) -> Option<u32> {
+        let (source, metadata) = (self.source(), &self.source.ir.metadata);
+        let locations = self.locations.get_or_init(|| {
+            let nodes = metadata.nodes.iter().filter(|&(&number, range)| {
+                number < metadata.first_unreachable && source[range.clone()].starts_with("!DILocation(")
+            });
+            let spell = |range: &Range<usize>| edited(source, range.clone(), metadata.edits(source, range.clone())).collect();
+            nodes.map(|(&number, range)| (spell(range), number)).collect()
+        });
+        locations.get(text).copied()
     }
 
     pub(crate) fn source(&self) -> &str {

@@ -1,5 +1,6 @@
 //! A MIR file, split into its documents, before its target is known.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::ir::IrModule;
@@ -74,7 +75,8 @@ impl Source {
                 let ir = yaml.literal()?;
                 yaml.finish()?;
                 self.ir = IrModule::read(&ir.text, ir.offset)?;
-                self.ir_range = Some(ir.offset..ir.offset + ir.text.len());
+                self.ir.metadata.number(&self.text);
+self.ir_range = Some(ir.offset..ir.offset + ir.text.len());
                 continue;
             }
             let start = yaml.offset();
@@ -93,4 +95,14 @@ impl Source {
         }
         Ok(())
     }
+}
+
+/// The pieces of `range` of `source`, with replacements that do not overlap.
+pub(crate) fn edited(source: &str, range: Range<usize>, mut edits: Vec<(Range<usize>, String)>) -> impl Iterator<Item = Cow<'_, str>> {
+    edits.sort_by_key(|(replaced, _)| (replaced.start, replaced.end));
+    edits.push((range.end..range.end, String::new()));
+    let mut copied = range.start;
+    edits.into_iter().flat_map(move |(replaced, text)| {
+        [source[std::mem::replace(&mut copied, replaced.end)..replaced.start].into(), text.into()]
+    })
 }

@@ -61,7 +61,7 @@ pub enum InfoKind {
     /// A number that is printed even if the function does not have it, as 0.
     Count,
     Alignment,
-    /// A register that `accepts`.
+    /// A register that `accepts`, which is asked about `$noreg` for an empty value.
     Register {
         accepts: fn(PhysReg) -> bool,
     },

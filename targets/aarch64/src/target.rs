@@ -13,7 +13,7 @@ impl Target for AArch64 {
     }
 
     fn architectures(&self) -> &'static [&'static str] {
-        &["aarch64", "aarch64_be", "aarch64_32", "arm64", "arm64e", "arm64ec", "arm64_32"]
+        &["aarch64", "aarch64_be", "aarch64_32", "arm64", "arm64e", "arm64eb", "arm64ec", "arm64_32"]
     }
 
     fn facts(&self, _triple: &Triple, _features: &FeatureSet) -> &'static Facts {
@@ -25,8 +25,8 @@ impl Target for AArch64 {
             ("arm64_32" | "aarch64_32", _) if triple.is_mach_o() => "arm64_32-apple-darwin",
             _ if triple.is_mach_o() => "arm64-apple-darwin",
             _ if triple.is_windows() && !triple.mentions("elf") => "aarch64-windows",
-            ("aarch64_be", true) => "aarch64_be-linux-gnu_ilp32",
-            ("aarch64_be", false) => "aarch64_be",
+            ("aarch64_be" | "arm64eb", true) => "aarch64_be-linux-gnu_ilp32",
+            ("aarch64_be" | "arm64eb", false) => "aarch64_be",
             (_, true) => "aarch64-linux-gnu_ilp32",
             (_, false) => "aarch64",
         };

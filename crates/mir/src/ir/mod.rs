@@ -9,6 +9,7 @@ mod global;
 mod layout;
 pub(crate) mod lexer;
 pub(crate) mod locals;
+mod metadata;
 pub(crate) mod names;
 mod read;
 mod types;
@@ -35,10 +36,7 @@ pub(crate) struct IrModule {
     /// By spelling, in file order.
     pub globals: IndexMap<String, Global, FxBuildHasher>,
     pub types: FxHashMap<String, IrType>,
-    /// Each numbered node, after its `=`.
-    pub metadata: FxHashMap<u32, Range<usize>>,
-    /// Each `!name = !{...}`, after its `=`.
-    pub named_metadata: Vec<(String, Range<usize>)>,
+    pub metadata: metadata::Metadata,
     /// The closing quote of each `"target-features"` value.
     pub feature_ends: Vec<usize>,
 }

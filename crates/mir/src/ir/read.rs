@@ -45,8 +45,14 @@ impl Reader<'_> {
         self.lexer.eat(b'=');
         match token {
             Token::End => return Ok(false),
-            Token::Word(word @ ("define" | "declare")) => self.function(word == "declare")?,
-            Token::Name(b'@', name) => self.variable(name.into_owned(), start)?,
+            Token::Word(word @ ("define" | "declare")) => {
+self.function(word == "declare")?;
+self.module.metadata.functions.push(start..self.lexer.cursor.offset());
+}
+            Token::Name(b'@', name) => {
+self.variable(name.into_owned(), start)?;
+self.module.metadata.variables.push(start..self.lexer.cursor.offset());
+}
             Token::Name(b'%', name) if self.lexer.eat_word("type") => {
                 self.module.types.insert(name.into_owned(), self.lexer.ir_type()?);
             }
@@ -57,8 +63,8 @@ impl Reader<'_> {
                 self.lexer.skip_item()?;
                 let node = start..self.lexer.cursor.offset();
                 match name.parse() {
-                    Ok(number) => _ = self.module.metadata.insert(number, node),
-                    Err(_) => self.module.named_metadata.push((name.into_owned(), node)),
+                    Ok(number) => _ = self.module.metadata.nodes.insert(number, node),
+                    Err(_) => self.module.metadata.named.push((name.into_owned(), node)),
                 }
             }
             Token::Word("target") => {

@@ -1,7 +1,8 @@
 //! The document that holds the IR module.
 //!
 //! An embedded module is copied. It changes only to state the triple, data layout and attributes
-//! that were in force, so that the output means the same without the command line.
+//! that were in force, so that the output means the same without the command line, and to
+//! number its metadata as llc does.
 
 use std::io::{self, Write};
 use std::ops::Range;
@@ -9,6 +10,7 @@ use std::ops::Range;
 use crate::Module;
 use crate::ir::Attributes;
 use crate::ir::names::quote;
+use crate::source::edited;
 
 /// Writes the first document of the output.
 pub fn module(module: &Module, out: &mut dyn Write) -> io::Result<()> {
@@ -37,7 +39,8 @@ fn attribute_list(attributes: &Attributes) -> String {
 
 fn embedded(module: &Module, range: Range<usize>, out: &mut dyn Write) -> io::Result<()> {
     let (source, ir) = (module.source(), &module.source.ir);
-    let mut edits: Vec<(Range<usize>, String)> = Vec::new();
+    let range = range.start..range.start + source[range].trim_ascii_end().len();
+let mut edits = ir.metadata.edits(source, range.clone());
     let statements = target_statements(module);
     if !ir.target_statements.iter().map(|range| &source[range.clone()]).eq(&statements) {
         let first_line = source[range.clone()].lines().find(|line| !line.trim().is_empty());
@@ -54,13 +57,8 @@ fn embedded(module: &Module, range: Range<usize>, out: &mut dyn Write) -> io::Re
         edits.extend(ir.feature_ends.iter().map(|&end| (end..end, features.clone())));
     }
     edits.retain(|(range, text)| !range.is_empty() || !text.is_empty());
-    edits.sort_by_key(|(range, _)| range.start);
-    let mut copied = range.start;
-    for (replaced, text) in edits {
-        write!(out, "{}{text}", &source[copied..replaced.start])?;
-        copied = replaced.end;
-    }
-    writeln!(out, "{}", source[copied..range.end].trim_end())
+    edited(source, range, edits).try_for_each(|piece| out.write_all(piece.as_bytes()))?;
+    writeln!(out)
 }
 
 fn stub(module: &Module, out: &mut dyn Write) -> io::Result<()> {

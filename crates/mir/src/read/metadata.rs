@@ -25,12 +25,13 @@ impl Reader<'_> {
     pub(super) fn metadata(&mut self, cursor: &mut Cursor<'_>) -> Result<MetadataId> {
         if cursor.peek_at(1) == b'D' {
             let text = self.inline_node(cursor, 0)?;
-            return Ok(MetadataId::Inline(self.function.intern(&text)));
+            let number = self.module.location_number(&text).map(MetadataId::Numbered);
+            return Ok(number.unwrap_or_else(|| MetadataId::Inline(self.function.intern(&text))));
         }
         let number = self.node_number(cursor)?;
-        // llc has no numbers for expressions.
-        if let Some(node) =
-            self.module.metadata(number).filter(|node| node.starts_with("!DIExpression"))
+        // llc spells out an expression, and a location that the IR does not use.
+        if number >= self.module.source.ir.metadata.first_unreachable
+            && let Some(node) = self.module.metadata(number)
             && let Ok(text) = self.inline_node(&mut Cursor::new(node, 0), 0)
         {
             return Ok(MetadataId::Inline(self.function.intern(&text)));
@@ -49,7 +50,7 @@ impl Reader<'_> {
         }
         let id = cursor.id()?;
         cursor.skip_gap();
-        let number = self.module.metadata_number(id).or_else(|| self.machine_metadata.get(id));
+        let number = self.module.source.ir.metadata.number_of(id).or_else(|| self.machine_metadata.get(id));
         number.map_or_else(|| fail(start, format!("use of undefined metadata '!{id}'")), Ok)
     }
 
@@ -103,14 +104,18 @@ impl Reader<'_> {
             let mut cursor = node.cursor();
             cursor.expect(b'!')?;
             let id = cursor.id()?;
-            if self.module.metadata_number(id).is_some() || !self.machine_metadata.insert(id, id) {
-                return node.fail("Metadata id is already used");
-            }
             cursor.skip_gap();
             cursor.expect(b'=')?;
-            definitions.push((id, cursor));
+            definitions.push((id, node, cursor));
         }
-        for (id, mut cursor) in definitions {
+        definitions.sort_by_key(|definition| definition.0);
+        let shared = &self.module.source.ir.metadata;
+        for (number, &(id, node, _)) in (shared.first_free..).zip(&definitions) {
+            if shared.number_of(id).is_some() || !self.machine_metadata.insert(id, number) {
+                return node.fail("Metadata id is already used");
+            }
+        }
+        for (number, (_, _, mut cursor)) in (shared.first_free..).zip(definitions) {
             let distinct = if cursor.keyword("distinct") { "distinct " } else { "" };
             cursor.expect(b'!')?;
             cursor.expect(b'{')?;
@@ -126,7 +131,7 @@ impl Reader<'_> {
             }
             cursor.expect(b'}')?;
             let text = format!("{distinct}!{{{}}}", elements.join(", "));
-            self.function.header.machine_metadata.push((id, text));
+            self.function.header.machine_metadata.push((number, text));
         }
         Ok(())
     }

@@ -3,6 +3,7 @@
 use super::Reader;
 use super::error::{Result, fail};
 use super::yaml::Yaml;
+use crate::PhysReg;
 use crate::target_info::{InfoField, InfoKind, InfoValue, TargetInfo};
 
 impl Reader<'_> {
@@ -28,12 +29,13 @@ impl Reader<'_> {
                 bytes if bytes > 0 && bytes.count_ones() == 1 => InfoValue::Number(bytes),
                 _ => return fail(start, "must be a power of two"),
             },
-            InfoKind::Register { accepts } => InfoValue::Register(yaml.optional(|cursor| {
-                let register = self.physical_register(cursor)?;
-                if accepts(register) {
-                    Ok(register)
-                } else {
-                    cursor.fail("incorrect register class for field")
+            InfoKind::Register { accepts } => InfoValue::Register(yaml.parsed(|cursor| {
+                if cursor.at_end() && accepts(PhysReg::NONE) {
+                    return Ok(None);
+                }
+                match self.physical_register(cursor)? {
+                    register if accepts(register) => Ok(Some(register)),
+                    _ => cursor.fail("incorrect register class for field"),
                 }
             })?),
             InfoKind::Registers => InfoValue::Registers(self.physical_registers(yaml)?),

@@ -46,7 +46,8 @@ impl Module {
         let data_layout = DataLayout::new(machine.target.data_layout(&machine.triple));
         source.ir.lay_out(&data_layout);
         let (definitions, added_attributes, locations) = Default::default();
-        let mut module = Module { source, machine, data_layout, definitions, added_attributes, locations };
+        let mut module =
+            Module { source, machine, data_layout, definitions, added_attributes, locations };
         match module.define_functions() {
             Ok(()) => Ok(module),
             Err(error) => Err(module.source.locate(error)),
@@ -197,7 +198,8 @@ impl Module {
     /// The value of an entry of `!llvm.module.flags`, such as `i32 2` for `PIC Level`.
     pub fn flag(&self, name: &str) -> Option<&str> {
         elements(self.named_metadata("llvm.module.flags")?).find_map(|reference| {
-            let number = self.source.ir.metadata.number_of(reference.strip_prefix('!')?.parse().ok()?)?;
+            let number =
+                self.source.ir.metadata.number_of(reference.strip_prefix('!')?.parse().ok()?)?;
             let mut parts = elements(self.metadata(number)?).skip(1);
             let key = Lexer::new(parts.next()?, 0).next().ok()?;
             parts.next().filter(|_| key == Token::Text(name.into()))
@@ -209,9 +211,12 @@ impl Module {
         let (source, metadata) = (self.source(), &self.source.ir.metadata);
         let locations = self.locations.get_or_init(|| {
             let nodes = metadata.nodes.iter().filter(|&(&number, range)| {
-                number < metadata.first_unreachable && source[range.clone()].starts_with("!DILocation(")
+                number < metadata.first_unreachable
+                    && source[range.clone()].starts_with("!DILocation(")
             });
-            let spell = |range: &Range<usize>| edited(source, range.clone(), metadata.edits(source, range.clone())).collect();
+            let spell = |range: &Range<usize>| {
+                edited(source, range.clone(), metadata.edits(source, range.clone())).collect()
+            };
             nodes.map(|(&number, range)| (spell(range), number)).collect()
         });
         locations.get(text).copied()

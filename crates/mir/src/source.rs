@@ -76,7 +76,7 @@ impl Source {
                 yaml.finish()?;
                 self.ir = IrModule::read(&ir.text, ir.offset)?;
                 self.ir.metadata.number(&self.text);
-self.ir_range = Some(ir.offset..ir.offset + ir.text.len());
+                self.ir_range = Some(ir.offset..ir.offset + ir.text.len());
                 continue;
             }
             let start = yaml.offset();
@@ -98,7 +98,11 @@ self.ir_range = Some(ir.offset..ir.offset + ir.text.len());
 }
 
 /// The pieces of `range` of `source`, with replacements that do not overlap.
-pub(crate) fn edited(source: &str, range: Range<usize>, mut edits: Vec<(Range<usize>, String)>) -> impl Iterator<Item = Cow<'_, str>> {
+pub(crate) fn edited(
+    source: &str,
+    range: Range<usize>,
+    mut edits: Vec<(Range<usize>, String)>,
+) -> impl Iterator<Item = Cow<'_, str>> {
     edits.sort_by_key(|(replaced, _)| (replaced.start, replaced.end));
     edits.push((range.end..range.end, String::new()));
     let mut copied = range.start;

@@ -5,7 +5,7 @@ use rllc_facts::{Facts, Feature, FeatureSet};
 use crate::frame::StackId;
 use crate::ir::DataLayout;
 use crate::target_info::InfoField;
-use crate::{Function, Inst, MemSource, Triple};
+use crate::{Function, Inst, MemSource, Opcode, Triple};
 
 /// The part of a target that is code rather than facts.
 pub trait Target: Sync {
@@ -52,6 +52,16 @@ pub trait Target: Sync {
 
     /// Works out what llc works out on reading a function.
     fn finish_reading(&self, _function: &mut Function) {}
+
+    /// The name, starting with a dot, that an immediate operand of `opcode` is written as.
+    fn mnemonic(&self, _opcode: Opcode, _value: i64) -> Option<String> {
+        None
+    }
+
+    /// The inverse of [`Target::mnemonic`].
+    fn mnemonic_value(&self, _opcode: Opcode, _mnemonic: &str) -> Option<i64> {
+        None
+    }
 
     /// What to print between `/*` and `*/` after an immediate operand.
     fn operand_comment(&self, _function: &Function, _inst: Inst, _index: usize) -> Option<String> {

@@ -13,7 +13,16 @@ impl Target for AArch64 {
     }
 
     fn architectures(&self) -> &'static [&'static str] {
-        &["aarch64", "aarch64_be", "aarch64_32", "arm64", "arm64e", "arm64eb", "arm64ec", "arm64_32"]
+        &[
+            "aarch64",
+            "aarch64_be",
+            "aarch64_32",
+            "arm64",
+            "arm64e",
+            "arm64eb",
+            "arm64ec",
+            "arm64_32",
+        ]
     }
 
     fn facts(&self, _triple: &Triple, _features: &FeatureSet) -> &'static Facts {

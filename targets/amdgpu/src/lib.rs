@@ -2,6 +2,7 @@
 
 mod legality;
 mod select;
+mod delay;
 mod function_info;
 mod target;
 mod values;

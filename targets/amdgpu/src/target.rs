@@ -1,11 +1,11 @@
 //! What reading, printing and verifying need to know of AMDGPU.
 
-use rllc_amdgpu_facts::{aligned_wave32, aligned_wave64, feature, wave32, wave64};
+use rllc_amdgpu_facts::{aligned_wave32, aligned_wave64, feature, op, wave32, wave64};
 use rllc_mir::frame::StackId;
 use rllc_mir::target_info::InfoField;
-use rllc_mir::{Facts, FeatureSet, MemSource, Target, Triple};
+use rllc_mir::{Facts, FeatureSet, MemSource, Opcode, Target, Triple};
 
-use crate::AmdGpu;
+use crate::{AmdGpu, delay};
 
 const CONSTANT_ADDRESS_SPACE: u32 = 4;
 const PRIVATE_ADDRESS_SPACE: u32 = 5;
@@ -76,6 +76,14 @@ impl Target for AmdGpu {
 
     fn register_flags(&self) -> &'static [&'static str] {
         &["WWM_REG"]
+    }
+
+    fn mnemonic(&self, opcode: Opcode, value: i64) -> Option<String> {
+        (opcode == op::S_DELAY_ALU).then(|| delay::mnemonic(value))?
+    }
+
+    fn mnemonic_value(&self, opcode: Opcode, mnemonic: &str) -> Option<i64> {
+        (opcode == op::S_DELAY_ALU).then(|| delay::value(mnemonic))?
     }
 
     fn has_stack(&self, id: StackId) -> bool {

@@ -89,7 +89,8 @@ fn mentions(text: &str) -> impl Iterator<Item = (usize, Node<'_>)> {
 /// The operands of a node, in the order in which LLVM stores them.
 fn operands(node: &str) -> Vec<Node<'_>> {
     let (kind, fields) = node.split_once(['{', '(']).unwrap_or_default();
-    let scope_is_first = ["Variable", "Label", "ImportedEntity"].iter().any(|end| kind.ends_with(end));
+    let scope_is_first =
+        ["Variable", "Label", "ImportedEntity"].iter().any(|end| kind.ends_with(end));
     let mut operands: Vec<_> = mentions(fields).collect();
     operands.sort_by_key(|&(offset, _)| {
         let before = fields[..offset].trim_end().strip_suffix(':').unwrap_or_default();
@@ -112,20 +113,29 @@ impl Metadata {
         }
         // Nodes that are spelled alike are one node, unless they are distinct.
         let identify = |node| match node {
-            Node::Numbered(id) => self.nodes.get(&id).map(|range| &source[range.clone()]).map(|text| {
-                (if text.starts_with("distinct") { node } else { Node::InPlace(text) }, text)
-            }),
+            Node::Numbered(id) => {
+                self.nodes.get(&id).map(|range| &source[range.clone()]).map(|text| {
+                    (if text.starts_with("distinct") { node } else { Node::InPlace(text) }, text)
+                })
+            }
             Node::InPlace(text) => Some((node, text)),
         };
         let named = self.named.iter().map(|(_, range)| range.start + 1..range.end);
-        let roots = self.variables.iter().cloned().chain(named).chain(self.functions.iter().cloned());
-        let (mut slots, mut visited, mut pending) = (FxHashMap::default(), FxHashSet::default(), Vec::new());
+        let roots =
+            self.variables.iter().cloned().chain(named).chain(self.functions.iter().cloned());
+        let (mut slots, mut visited, mut pending) =
+            (FxHashMap::default(), FxHashSet::default(), Vec::new());
         for (_, root) in roots.flat_map(|range| mentions(source.get(range).unwrap_or_default())) {
             pending.push((root, 0));
             while let Some((node, depth)) = pending.pop() {
                 let is_new = depth < MAX_DEPTH && visited.insert(node);
-                let Some((identity, text)) = is_new.then(|| identify(node)).flatten() else { continue };
-                if text.starts_with("!DIExpression") || text.starts_with("!DIArgList") || slots.contains_key(&identity) {
+                let Some((identity, text)) = is_new.then(|| identify(node)).flatten() else {
+                    continue;
+                };
+                if text.starts_with("!DIExpression")
+                    || text.starts_with("!DIArgList")
+                    || slots.contains_key(&identity)
+                {
                     continue;
                 }
                 slots.insert(identity, slots.len() as u32);
@@ -138,13 +148,14 @@ impl Metadata {
         ids.sort_unstable();
         let (mut nodes, mut next) = (FxHashMap::default(), slots.len() as u32);
         for id in ids {
-            let slot = identify(Node::Numbered(id)).and_then(|(identity, _)| slots.get(&identity).copied());
+            let slot = identify(Node::Numbered(id))
+                .and_then(|(identity, _)| slots.get(&identity).copied());
             let definition = slot.filter(|slot| !nodes.contains_key(slot)).unwrap_or_else(|| {
                 next += 1;
                 next - 1
             });
             self.is_renumbered |= definition != id || slot.is_some_and(|slot| slot != id);
-nodes.insert(definition, self.nodes[&id].clone());
+            nodes.insert(definition, self.nodes[&id].clone());
             self.numbers.insert(id, Numbers { reference: slot.unwrap_or(definition), definition });
         }
         (self.first_unreachable, self.first_free, self.nodes) = (slots.len() as u32, next, nodes);
@@ -168,7 +179,8 @@ nodes.insert(definition, self.nodes[&id].clone());
             if let Some(numbers) = cursor.node_id().and_then(|id| self.numbers.get(&id)) {
                 let digits = start..cursor.offset();
                 cursor.skip_spaces();
-                let number = if cursor.peek() == b'=' { numbers.definition } else { numbers.reference };
+                let number =
+                    if cursor.peek() == b'=' { numbers.definition } else { numbers.reference };
                 edits.push((digits, number.to_string()));
             }
         }

@@ -46,13 +46,13 @@ impl Reader<'_> {
         match token {
             Token::End => return Ok(false),
             Token::Word(word @ ("define" | "declare")) => {
-self.function(word == "declare")?;
-self.module.metadata.functions.push(start..self.lexer.cursor.offset());
-}
+                self.function(word == "declare")?;
+                self.module.metadata.functions.push(start..self.lexer.cursor.offset());
+            }
             Token::Name(b'@', name) => {
-self.variable(name.into_owned(), start)?;
-self.module.metadata.variables.push(start..self.lexer.cursor.offset());
-}
+                self.variable(name.into_owned(), start)?;
+                self.module.metadata.variables.push(start..self.lexer.cursor.offset());
+            }
             Token::Name(b'%', name) if self.lexer.eat_word("type") => {
                 self.module.types.insert(name.into_owned(), self.lexer.ir_type()?);
             }

@@ -40,7 +40,7 @@ fn attribute_list(attributes: &Attributes) -> String {
 fn embedded(module: &Module, range: Range<usize>, out: &mut dyn Write) -> io::Result<()> {
     let (source, ir) = (module.source(), &module.source.ir);
     let range = range.start..range.start + source[range].trim_ascii_end().len();
-let mut edits = ir.metadata.edits(source, range.clone());
+    let mut edits = ir.metadata.edits(source, range.clone());
     let statements = target_statements(module);
     if !ir.target_statements.iter().map(|range| &source[range.clone()]).eq(&statements) {
         let first_line = source[range.clone()].lines().find(|line| !line.trim().is_empty());

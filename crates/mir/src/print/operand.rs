@@ -140,7 +140,10 @@ impl Printer<'_> {
         if is_subreg && (1..self.facts.num_subregs() as i64).contains(&value) {
             return put!(self.out, "%subreg.", self.facts.subreg_name(SubReg(value as u16)));
         }
-        put!(self.out, value);
+        match self.function.subtarget.target.mnemonic(opcode, value) {
+            Some(mnemonic) => put!(self.out, &*mnemonic),
+            None => put!(self.out, value),
+        }
         let comment = match opcode {
             _ if self.for_message => None,
             op::INLINEASM | op::INLINEASM_BR => asm::comment(self.function, inst, index),

@@ -36,7 +36,12 @@ impl Reader<'_> {
         let opcode = self.opcode(cursor, &mut flags)?;
         let mut extras = None;
         while !cursor.at_operands_end() {
-            if !(cursor.peek().is_ascii_lowercase() && self.extra(cursor, &mut extras)?) {
+            if cursor.peek() == b'.' {
+                let target = self.function.subtarget.target;
+                let find = |word: &str| target.mnemonic_value(opcode, word);
+                self.operands
+                    .push(cursor.known(find, |word| format!("unknown immediate '{word}'"))?.into());
+            } else if !(cursor.peek().is_ascii_lowercase() && self.extra(cursor, &mut extras)?) {
                 let operand = self.operand(cursor)?;
                 self.operands.push(operand);
             }

@@ -50,7 +50,8 @@ impl Reader<'_> {
         }
         let id = cursor.id()?;
         cursor.skip_gap();
-        let number = self.module.source.ir.metadata.number_of(id).or_else(|| self.machine_metadata.get(id));
+        let number =
+            self.module.source.ir.metadata.number_of(id).or_else(|| self.machine_metadata.get(id));
         number.map_or_else(|| fail(start, format!("use of undefined metadata '!{id}'")), Ok)
     }
 

@@ -9,6 +9,7 @@ use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
+use rllc_mir::verify::verify;
 use rllc_mir::{Function, Properties, print};
 use rllc_passes::{AbortMode, ScheduledPass};
 
@@ -122,8 +123,18 @@ impl Run<'_> {
         self.pipeline.input.module.file_order().into_iter().find_map(|index| self.load(index).err())
     }
 
-    fn verify(&self, _function: &Function, _after: Option<&str>) -> Result<(), Error> {
-        Ok(())
+    fn verify(&self, function: &Function, after: Option<&str>) -> Result<(), Error> {
+        verify(function, &self.pipeline.input.module).map_err(|report| {
+            let banner = after.map_or(String::new(), |pass| format!("# After {pass}\n"));
+            let (name, body) = (&function.name, print::body(function));
+            let listing = format!("# Machine code for function {name}:\n{body}");
+            Error::Invalid {
+                report: format!(
+                    "\n{banner}{listing}# End machine code for function {name}.\n{report}"
+                ),
+                count: report.count(),
+            }
+        })
     }
 
     fn function(&self, index: usize, log: &mut String) -> Result<Vec<u8>, Error> {

@@ -24,6 +24,7 @@ mod target;
 pub mod target_info;
 mod triple;
 mod types;
+pub mod verify;
 
 pub use flags::{InstFlags, Properties, RegFlags};
 pub use float::{Float, FloatFormat};

@@ -5,10 +5,11 @@ use rllc_facts::{Facts, Feature, FeatureSet};
 use crate::frame::StackId;
 use crate::ir::DataLayout;
 use crate::target_info::InfoField;
+use crate::verify::TargetChecks;
 use crate::{Function, Inst, MemSource, Opcode, Triple};
 
 /// The part of a target that is code rather than facts.
-pub trait Target: Sync {
+pub trait Target: TargetChecks {
     fn name(&self) -> &'static str;
 
     /// What its triples may start with. The first is the default.

@@ -46,6 +46,10 @@ impl TargetInfo {
         if let &InfoValue::Register(value) = self.get(key)? { value } else { None }
     }
 
+    pub fn registers(&self, key: &str) -> &[PhysReg] {
+        if let Some(InfoValue::Registers(value)) = self.get(key) { value } else { &[] }
+    }
+
     pub fn nested(&self, key: &str) -> Option<&TargetInfo> {
         if let InfoValue::Nested(value) = self.get(key)? { Some(value) } else { None }
     }

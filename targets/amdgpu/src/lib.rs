@@ -6,6 +6,7 @@ mod delay;
 mod function_info;
 mod target;
 mod values;
+mod verify;
 
 /// The tables and externs of this target's rules folder.
 pub mod rules {

@@ -4,6 +4,7 @@ mod legality;
 mod select;
 mod target;
 mod values;
+mod verify;
 
 /// The tables and externs of this target's rules folder.
 pub mod rules {

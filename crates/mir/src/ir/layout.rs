@@ -22,6 +22,8 @@ struct Rule {
     bits: u64,
     alignment: u64,
     preferred_alignment: u64,
+    /// Of a pointer's offsets.
+    index_bits: u64,
 }
 
 /// A target's data layout string, understood.
@@ -47,10 +49,18 @@ impl DataLayout {
                 'A' => layout.alloca_address_space = key as u32,
                 'p' | 'i' | 'f' | 'v' | 'a' => {
                     let bits = if kind == 'p' { numbers.next().unwrap_or(0) } else { key };
-                    let mut bytes = numbers.map(|bits| (bits / 8).max(1));
+                    let mut bytes = numbers.by_ref().map(|bits| (bits / 8).max(1));
                     let alignment = bytes.next().unwrap_or(1);
                     let preferred_alignment = bytes.next().unwrap_or(alignment);
-                    layout.rules.push(Rule { kind, key, bits, alignment, preferred_alignment });
+                    let index_bits = numbers.next().unwrap_or(bits);
+                    layout.rules.push(Rule {
+                        kind,
+                        key,
+                        bits,
+                        alignment,
+                        preferred_alignment,
+                        index_bits,
+                    });
                 }
                 _ => {}
             }
@@ -68,6 +78,11 @@ impl DataLayout {
 
     pub fn pointer_bits(&self, address_space: u32) -> u32 {
         self.pointer_rule(address_space).map_or(64, |rule| rule.bits as u32)
+    }
+
+    /// The width of the offsets that are added to such a pointer.
+    pub fn index_bits(&self, address_space: u32) -> u32 {
+        self.pointer_rule(address_space).map_or(64, |rule| rule.index_bits as u32)
     }
 
     /// The narrowest rule that is wide enough, or else the widest.

@@ -1,0 +1,144 @@
+//! The machine verifier.
+//!
+//! It gathers every violation in a function, in llc's words, and accepts whatever llc accepts.
+//! Passes may rely on what it checks:
+//!
+//! - `blocks`: edges match branches, terminators come last, PHIs come first and name each
+//!   predecessor;
+//! - `instructions`, `operands`: operand counts, kinds, classes, banks and types;
+//! - `generic`: each generic opcode's type rules;
+//! - `physical`, `virtuals`: under `tracksRegLiveness`, a register has a value where it is read;
+//! - `call_frames`: call sequences pair up;
+//! - `convergence`: convergence tokens are used in well-nested regions;
+//! - whatever the target adds through [`TargetChecks`].
+//!
+//! It runs on every load, so valid code takes one walk over the instructions. Messages are built,
+//! and slow exact analyses run, only once a quick test has failed.
+
+mod blocks;
+mod call_frames;
+mod convergence;
+mod generic;
+mod hooks;
+mod instructions;
+mod operands;
+mod physical;
+mod report;
+mod virtuals;
+
+use std::borrow::Cow;
+
+use rllc_facts::{Facts, Opcode};
+
+pub use hooks::{Reservation, TargetChecks, TerminatorKind, Verdict, require};
+pub use report::Report;
+
+use crate::{Block, Dominators, Function, Inst, InstFlags, Module, Properties, VReg};
+use report::{Place, Violation};
+
+/// Checks a function against the rules for its [`Properties`].
+pub fn verify(function: &Function, module: &Module) -> Result<(), Report> {
+    // What a failed selection leaves behind is about to be thrown away.
+    if function.properties.contains(Properties::FAILED_ISEL) {
+        return Ok(());
+    }
+    let target: &dyn TargetChecks = function.subtarget.target;
+    let mut verifier = Verifier {
+        function,
+        module,
+        facts: function.facts(),
+        target,
+        dominators: Dominators::new(function),
+        live: physical::LiveRegisters::new(function.facts()),
+        doubtful: Vec::new(),
+        call_frame: target.call_frame_opcodes(),
+        has_call_frames: false,
+        has_tokens: false,
+        violations: Vec::new(),
+    };
+    for &block in function.blocks() {
+        verifier.check_block(block);
+    }
+    for &block in function.blocks() {
+        verifier.check_phis(block);
+    }
+    verifier.check_doubtful_registers();
+    verifier.check_call_frames();
+    verifier.check_convergence();
+    match &verifier.violations[..] {
+        [] => Ok(()),
+        violations => Err(Report::new(function, violations)),
+    }
+}
+
+struct Verifier<'a> {
+    function: &'a Function,
+    module: &'a Module,
+    facts: &'static Facts,
+    target: &'static dyn TargetChecks,
+    dominators: Dominators,
+    live: physical::LiveRegisters,
+    /// Virtual registers whose liveness dominance alone does not settle, with repeats.
+    doubtful: Vec<VReg>,
+    /// The opcodes that open and close a call sequence.
+    call_frame: (Opcode, Opcode),
+    has_call_frames: bool,
+    has_tokens: bool,
+    violations: Vec<Violation>,
+}
+
+type Message = Cow<'static, str>;
+
+impl Verifier<'_> {
+    #[inline]
+    fn has(&self, property: Properties) -> bool {
+        self.function.properties.contains(property)
+    }
+
+    #[cold]
+    fn report(&mut self, place: impl Into<Place>, message: impl Into<Message>) {
+        self.violations.push(Violation {
+            place: place.into(),
+            message: message.into(),
+            note: None,
+        });
+    }
+
+    /// Reports a violation with a line that explains it.
+    #[cold]
+    fn report_with(&mut self, place: impl Into<Place>, message: &'static str, note: String) {
+        let (place, message) = (place.into(), message.into());
+        self.violations.push(Violation { place, message, note: Some(note) });
+    }
+
+    /// Reports `message` unless the condition holds, and returns the condition.
+    #[inline]
+    fn expect(&mut self, holds: bool, place: impl Into<Place>, message: &'static str) -> bool {
+        if !holds {
+            self.report(place, message);
+        }
+        holds
+    }
+
+    fn check_block(&mut self, block: Block) {
+        self.check_live_ins(block);
+        self.check_edges(block);
+        self.enter_block(block);
+        let mut order = blocks::InstructionOrder::default();
+        for inst in self.function.insts(block) {
+            self.check_position(inst, &mut order);
+            self.check_inst(inst);
+        }
+        self.leave_block(block);
+    }
+
+    #[inline]
+    fn check_inst(&mut self, inst: Inst) {
+        let info = self.function.info(inst);
+        self.check_instruction(inst, info);
+        self.check_operands(inst, info);
+        if !self.function.flags(inst).contains(InstFlags::BUNDLED_WITH_NEXT) {
+            self.live.finish_bundle(self.function);
+        }
+    }
+}

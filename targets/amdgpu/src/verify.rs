@@ -1,0 +1,191 @@
+//! AMDGPU's part of the machine verifier.
+
+use rllc_amdgpu_facts::{feature, op, reg};
+use rllc_facts::{OperandKind, Property};
+use rllc_mir::verify::{Reservation, TargetChecks, TerminatorKind, Verdict, require};
+use rllc_mir::{Function, Inst, Opcode, Operand, PhysReg, Properties, Reg};
+use smallvec::SmallVec;
+
+use crate::AmdGpu;
+
+// Bits of an opcode's `ts_flags`.
+const VECTOR_ALU: u64 = 1 << 1;
+const SDWA: u64 = 1 << 14;
+const IMAGE: u64 = 0b111 << 20;
+
+// Bits of a class's `ts_flags`.
+const HAS_VECTOR_REGISTERS: u8 = 0b11 << 2;
+const HAS_SCALAR_REGISTERS: u8 = 1 << 4;
+
+/// An operand that takes a register or a 32-bit inline constant, but no literal.
+const INLINE_32: OperandKind = OperandKind::Target(28);
+
+/// Which kinds of register the class of `reg` holds.
+fn register_kinds(function: &Function, reg: Reg) -> u8 {
+    let class = match reg.as_virtual() {
+        Some(reg) => function.class(reg),
+        None => reg.as_physical().and_then(|reg| function.facts().minimal_class(reg)),
+    };
+    let flags = class.map_or(0, |class| function.facts().class(class).ts_flags());
+    flags & (HAS_VECTOR_REGISTERS | HAS_SCALAR_REGISTERS)
+}
+
+fn is_scalar(function: &Function, reg: Reg) -> bool {
+    register_kinds(function, reg) == HAS_SCALAR_REGISTERS
+}
+
+fn is_inline_32(value: i32) -> bool {
+    const RECIPROCAL_OF_TWO_PI: i32 = 0x3e22_f983;
+    (-16..=64).contains(&value)
+        || value == RECIPROCAL_OF_TWO_PI
+        || [0.5, 1.0, 2.0, 4.0].contains(&f32::from_bits(value as u32).abs())
+}
+
+fn named(function: &Function, inst: Inst, name: &str) -> Option<Operand> {
+    function.info(inst).named_operand(name).map(|index| function.operand(inst, index))
+}
+
+/// In SSA form such a copy is still a request to move the computation to the vector unit.
+fn check_copy(function: &Function, inst: Inst) -> Verdict {
+    let [Operand::Reg(to), Operand::Reg(from), ..] = *function.operands(inst) else {
+        return Ok(());
+    };
+    require(
+        function.properties.contains(Properties::IS_SSA)
+            || !is_scalar(function, to.reg)
+            || register_kinds(function, from.reg) & HAS_VECTOR_REGISTERS == 0,
+        "illegal copy from vector register to SGPR",
+    )
+}
+
+fn check_immediates(function: &Function, inst: Inst) -> Verdict {
+    for (&operand, expected) in function.operands(inst).iter().zip(function.info(inst).operands()) {
+        require(
+            !matches!(operand, Operand::Float(_)),
+            "FPImm Machine Operands are not supported. ISel should bitcast all fp values to integers.",
+        )?;
+        if let Some(value) = operand.as_imm().filter(|_| expected.kind() == INLINE_32) {
+            require(is_inline_32(value as i32), "Illegal immediate value for operand.")?;
+        }
+    }
+    Ok(())
+}
+
+fn check_sdwa(function: &Function, inst: Inst) -> Verdict {
+    const WHOLE_DWORD: i64 = 6;
+    const NEG_ABS_SEXT: i64 = 0b1_0011;
+    let immediate = |name| named(function, inst, name).and_then(Operand::as_imm).unwrap_or(0);
+    require(function.subtarget.has(feature::SDWA), "SDWA is not supported on this target")?;
+    let selections = ["src0_sel", "src1_sel", "dst_sel"].map(immediate);
+    require(selections.iter().all(|&part| part <= WHOLE_DWORD), "Invalid SDWA selection")?;
+    let reads_8_bit_floats = matches!(
+        function.opcode(inst),
+        op::V_CVT_F32_FP8_sdwa
+            | op::V_CVT_F32_BF8_sdwa
+            | op::V_CVT_PK_F32_FP8_sdwa
+            | op::V_CVT_PK_F32_BF8_sdwa
+    );
+    require(
+        !reads_8_bit_floats || immediate("src0_modifiers") & NEG_ABS_SEXT == 0,
+        "sext, abs and neg are not allowed on this instruction",
+    )
+}
+
+/// A vector instruction reads at most one scalar register, or two from GFX10 on.
+fn check_constant_bus(function: &Function, inst: Inst) -> Verdict {
+    let sources = ["src0", "src1", "src2"].into_iter();
+    let mut scalars: SmallVec<[Reg; 3]> = sources
+        .filter_map(|name| named(function, inst, name)?.as_reg())
+        .filter(|&source| is_scalar(function, source))
+        .filter(|source| !matches!(source.as_physical(), Some(reg::SGPR_NULL | reg::SGPR_NULL64)))
+        .collect();
+    scalars.sort_unstable();
+    scalars.dedup();
+    let limit = if function.subtarget.has(feature::GFX10_INSTS) { 2 } else { 1 };
+    if function.opcode(inst) == op::V_WRITELANE_B32 {
+        scalars.retain(|source| *source != reg::M0.into());
+        return require(
+            scalars.len() <= limit,
+            "WRITELANE instruction violates constant bus restriction",
+        );
+    }
+    require(scalars.len() <= limit, "VOP* instruction violates constant bus restriction")
+}
+
+/// Whether `machineFunctionInfo` gives the register a fixed job.
+fn is_set_aside(function: &Function, register: PhysReg) -> bool {
+    const KEYS: [&str; 6] = [
+        "scratchRSrcReg",
+        "frameOffsetReg",
+        "stackPtrOffsetReg",
+        "vgprForAGPRCopy",
+        "sgprForEXECCopy",
+        "longBranchReservedReg",
+    ];
+    let info = &function.header.target_info;
+    let single = KEYS.iter().filter_map(|key| info.register(key));
+    let mut all = single.chain(info.registers("wwmReservedRegs").iter().copied());
+    all.any(|other| function.facts().registers_overlap(register, other))
+}
+
+impl TargetChecks for AmdGpu {
+    fn check_instruction(&self, function: &Function, inst: Inst) -> Verdict {
+        let (opcode, info) = (function.opcode(inst), function.info(inst));
+        if opcode == op::COPY {
+            return check_copy(function, inst);
+        }
+        if !opcode.is_target_specific() || info.is(Property::PreIsel) {
+            return Ok(());
+        }
+        if info.ts_flags() & IMAGE != 0
+            && (info.is(Property::MayLoad) || info.is(Property::MayStore))
+        {
+            require(
+                !function.memory(inst).is_empty(),
+                "missing memory operand from image instruction.",
+            )?;
+        }
+        check_immediates(function, inst)?;
+        if info.ts_flags() & SDWA != 0 {
+            check_sdwa(function, inst)?;
+        }
+        if info.ts_flags() & VECTOR_ALU != 0 {
+            check_constant_bus(function, inst)?;
+        }
+        Ok(())
+    }
+
+    /// Which numbered registers are reserved depends on occupancy and on the function's frame.
+    fn reservation(&self, function: &Function, register: PhysReg) -> Reservation {
+        let facts = function.facts();
+        match Reservation::by_default(function, register) {
+            Reservation::Certain if facts.register_name(register).contains("gpr") => {
+                Reservation::Possible
+            }
+            Reservation::Free if is_set_aside(function, register) => Reservation::Possible,
+            settled => settled,
+        }
+    }
+
+    fn call_frame_opcodes(&self) -> (Opcode, Opcode) {
+        (op::ADJCALLSTACKUP, op::ADJCALLSTACKDOWN)
+    }
+
+    fn vector_index_bits(&self, _: &Function) -> u32 {
+        32
+    }
+
+    fn terminator_kind(&self, function: &Function, inst: Inst) -> TerminatorKind {
+        match function.opcode(inst) {
+            op::S_BRANCH => TerminatorKind::Jump,
+            op::S_CBRANCH_SCC0
+            | op::S_CBRANCH_SCC1
+            | op::S_CBRANCH_VCCZ
+            | op::S_CBRANCH_VCCNZ
+            | op::S_CBRANCH_EXECZ
+            | op::S_CBRANCH_EXECNZ => TerminatorKind::Conditional,
+            _ if function.info(inst).name().ends_with("_term") => TerminatorKind::NoTransfer,
+            _ => TerminatorKind::Unknown,
+        }
+    }
+}

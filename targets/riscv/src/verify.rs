@@ -1,0 +1,69 @@
+//! RISC-V's part of the machine verifier.
+
+use rllc_facts::OperandKind;
+use rllc_mir::verify::{Reservation, TargetChecks, Verdict};
+use rllc_mir::{Function, Inst, Opcode, PhysReg};
+use rllc_riscv_facts::{class, feature, op, reg};
+
+use crate::RiscV;
+
+fn xlen(function: &Function) -> u32 {
+    function.facts().class(class::GPR).size()
+}
+
+/// A kind of operand, named by an opcode whose last operand has it.
+fn kind_in(function: &Function, example: Opcode) -> Option<OperandKind> {
+    function.facts().opcode(example).operands().last().map(|operand| operand.kind())
+}
+
+impl TargetChecks for RiscV {
+    fn check_instruction(&self, function: &Function, inst: Inst) -> Verdict {
+        let operands = function.operands(inst);
+        for (operand, expected) in operands.iter().zip(function.info(inst).operands()) {
+            if !matches!(expected.kind(), OperandKind::Target(_)) {
+                continue;
+            }
+            let is_like = |example| kind_in(function, example) == Some(expected.kind());
+            let ranges = [
+                (op::ADDI, -2048..2048),
+                (op::LUI, 0..1 << 20),
+                (op::SLLI, 0..xlen(function).into()),
+                (op::SLLIW, 0..32),
+                (op::FADD_S, 0..8),
+            ];
+            let Some((_, range)) = ranges.into_iter().find(|&(example, _)| is_like(example)) else {
+                continue;
+            };
+            if operand.as_reg().is_some() {
+                return Err("Expected a non-register operand.");
+            }
+            let Some(value) = operand.as_imm() else { continue };
+            let is_reserved_rounding_mode = is_like(op::FADD_S) && matches!(value, 5 | 6);
+            if !range.contains(&value) || is_reserved_rounding_mode {
+                return Err("Invalid immediate");
+            }
+        }
+        Ok(())
+    }
+
+    fn reservation(&self, function: &Function, register: PhysReg) -> Reservation {
+        let facts = function.facts();
+        let overlaps = |other| facts.registers_overlap(register, other);
+        let is_frame_or_base_pointer = overlaps(reg::X8) || overlaps(reg::X9);
+        let is_absent = function.subtarget.has(feature::E)
+            && (reg::X16.0..=reg::X31.0).map(PhysReg).any(overlaps);
+        if is_frame_or_base_pointer || is_absent || Reservation::is_requested(function, register) {
+            Reservation::Possible
+        } else {
+            Reservation::by_default(function, register)
+        }
+    }
+
+    fn call_frame_opcodes(&self) -> (Opcode, Opcode) {
+        (op::ADJCALLSTACKDOWN, op::ADJCALLSTACKUP)
+    }
+
+    fn vector_index_bits(&self, function: &Function) -> u32 {
+        xlen(function)
+    }
+}

@@ -55,6 +55,9 @@ pub struct Arguments {
     /// Leave out of the output what the reader would assume
     #[arg(long)]
     simplify_mir: bool,
+    /// Keep `callSites`, as rllc always does
+    #[arg(long)]
+    emit_call_site_info: bool,
     /// How many functions to work on at once [default: one for each core, on a large file]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,

@@ -251,11 +251,10 @@ impl Reader<'_> {
         };
         global.name = name.into_owned();
         self.parameters(&mut signature)?;
-        _ = self.lexer.eat_word("unnamed_addr") || self.lexer.eat_word("local_unnamed_addr");
-        let mut ahead = self.lexer;
-        if let Some(space) = ahead.address_space()? {
-            (global.address_space, self.lexer) = (space, ahead);
+        if let Token::Word("unnamed_addr" | "local_unnamed_addr") = self.lexer.peek()? {
+            self.lexer.next()?;
         }
+        global.address_space = self.lexer.address_space()?.unwrap_or(0);
         global.attributes_offset = self.lexer.cursor.offset();
         self.function_clauses(&mut global, &mut signature)?;
         if !is_declaration {

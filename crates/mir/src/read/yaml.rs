@@ -212,6 +212,12 @@ impl<'a> Yaml<'a> {
             Ok(())
         } else if self.cursor.eat(b'[') {
             self.flow(b']', item)
+        } else if self.in_flow && self.cursor.starts_with("- ") {
+            // Not YAML, but llc writes and reads such lists inside braces.
+            while self.has_value() && self.cursor.eat_prefix("- ") {
+                item(self)?;
+            }
+            Ok(())
         } else if ["null", "''", "~"].iter().any(|null| self.cursor.eat_word(null)) {
             Ok(())
         } else {

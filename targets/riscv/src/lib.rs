@@ -1,6 +1,7 @@
 //! The RISC-V target. Internal to rllc; the `rllc` crate holds the stable API.
 
 mod legality;
+mod materialize;
 mod select;
 mod target;
 mod values;

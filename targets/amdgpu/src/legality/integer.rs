@@ -153,6 +153,13 @@ pub fn extend(query: &Query) -> Action {
         .end()
 }
 
+/// Lanes of 16 bits or more are truncated one by one, but for a pair that packs into a register.
+pub fn is_direct_truncation(query: &Query) -> bool {
+    let ty = query.types[0];
+    let has_whole_lanes = ty.is_vector() && ty.element_bits().is_multiple_of(16);
+    !has_whole_lanes || query.is_pair(&[(V2S16, V2S32)])
+}
+
 pub fn sign_extend_in_register(query: &Query, subtarget: &Subtarget) -> Action {
     query
         .clauses()

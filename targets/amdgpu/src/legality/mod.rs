@@ -96,9 +96,7 @@ pub fn action(query: &Query, subtarget: &Subtarget) -> Action {
         G_ROTL | G_ROTR => query.clauses().scalarize(0).otherwise(Action::Lower),
         G_SBFX | G_UBFX => integer::extract_bits(query),
         G_SEXT | G_ZEXT | G_ANYEXT => integer::extend(query),
-        G_TRUNC => {
-            legal_or_unknown(!first.is_vector() || first.element() != S16 || second == V2S32)
-        }
+        G_TRUNC => legal_or_unknown(integer::is_direct_truncation(query)),
         G_SEXT_INREG => integer::sign_extend_in_register(query, subtarget),
         G_BSWAP => integer::byte_swap(query, subtarget),
         G_BITREVERSE => integer::bit_reverse(query),

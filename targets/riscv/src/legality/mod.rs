@@ -15,7 +15,7 @@ use rllc_passes::legality::types::*;
 use rllc_passes::legality::{Action, Query};
 use rllc_riscv_facts::feature;
 
-pub(crate) use isa::Isa;
+pub(crate) use isa::{Isa, VECTOR_BLOCK_BITS};
 
 pub fn action(query: &Query, subtarget: &Subtarget) -> Action {
     let isa = Isa::of(subtarget);

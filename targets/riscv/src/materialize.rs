@@ -1,0 +1,213 @@
+//! The instructions that put a constant in a register.
+//!
+//! Every strategy builds a simpler constant and finishes with a few more steps. The shortest
+//! wins, and the earlier on a tie.
+
+use rllc_mir::{Opcode, Subtarget};
+use rllc_riscv_facts::{feature, op};
+use smallvec::SmallVec;
+
+/// An instruction that works on the result of the step before, or on zero if it is the first.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Step {
+    /// `LUI` with this immediate.
+    Upper(i64),
+    /// The opcode, applied to the result and an immediate.
+    WithImmediate(Opcode, i64),
+    /// The opcode, with the result as both operands.
+    WithItself(Opcode),
+    /// `ADD_UW` with the zero register.
+    ZeroExtend,
+}
+
+use Step::*;
+
+pub type Steps = SmallVec<[Step; 8]>;
+
+/// The low `bits` of `value`, sign-extended.
+fn low(value: i64, bits: u32) -> i64 {
+    value << (64 - bits) >> (64 - bits)
+}
+
+fn fits(value: i64, bits: u32) -> bool {
+    low(value, bits) == value
+}
+
+/// Twelve bits at a time from the top, shifting over runs of zeros.
+fn by_chunks(value: i64, subtarget: &Subtarget) -> Steps {
+    let is_single_bit = value.count_ones() == 1 && (!fits(value, 32) || value == 0x800);
+    if is_single_bit && subtarget.has(feature::ZBS) {
+        return Steps::from_slice(&[WithImmediate(op::BSETI, value.trailing_zeros().into())]);
+    }
+    let (last, rest) = (low(value, 12), value.wrapping_sub(low(value, 12)));
+    let mut steps = Steps::new();
+    let mut add = op::ADDI;
+    if fits(value, 32) {
+        steps.extend((rest != 0).then_some(Upper(rest >> 12 & 0xf_ffff)));
+        if !fits(rest, 32) && subtarget.has(feature::_64BIT) {
+            add = op::ADDIW;
+        }
+    } else if fits(rest, 32) {
+        steps = by_chunks(rest, subtarget);
+    } else {
+        let is_word = |value| subtarget.has(feature::ZBA) && u32::try_from(value).is_ok();
+        let mut shift = rest.trailing_zeros();
+        // LUI shifts by twelve for free.
+        let raised = rest >> (shift - 12);
+        if shift > 12 && !fits(rest >> shift, 12) && (fits(raised, 32) || is_word(raised)) {
+            shift -= 12;
+        }
+        let (top, opcode) = match rest >> shift {
+            top if !fits(top, 32) && is_word(top) => (low(top, 32), op::SLLI_UW),
+            top => (top, op::SLLI),
+        };
+        steps = by_chunks(top, subtarget);
+        steps.push(WithImmediate(opcode, shift.into()));
+    }
+    if last != 0 || steps.is_empty() {
+        steps.push(WithImmediate(add, last));
+    }
+    steps
+}
+
+/// The shortest sequence so far.
+struct Search<'a> {
+    subtarget: &'a Subtarget,
+    best: Steps,
+}
+
+impl Search<'_> {
+    fn sequence(&self, start: i64, finish: &[Step]) -> Steps {
+        let mut steps = by_chunks(start, self.subtarget);
+        steps.extend_from_slice(finish);
+        steps
+    }
+
+    fn offer(&mut self, steps: Steps) {
+        if steps.len() < self.best.len() {
+            self.best = steps;
+        }
+    }
+
+    /// Tries building `start` and going on with `finish`.
+    fn consider(&mut self, start: i64, finish: &[Step]) {
+        self.offer(self.sequence(start, finish));
+    }
+
+    /// Clears the top of another constant to get `value`, which is positive.
+    fn clear_top(&mut self, value: i64, then: &[Step]) {
+        let zeros = value.leading_zeros();
+        let shift = [&[WithImmediate(op::SRLI, zeros.into())], then].concat();
+        self.consider(!(!value << zeros), &shift);
+        self.consider(value << zeros, &shift);
+        if zeros == 32 && self.subtarget.has(feature::ZBA) {
+            self.consider(low(value, 32), &[&[ZeroExtend], then].concat());
+        }
+    }
+
+    /// Sets or clears the bits above the low 31 one at a time.
+    fn flip_bits(&mut self, value: i64) {
+        const LOW: i64 = i32::MAX as i64;
+        for (start, opcode) in [(value & LOW, op::BSETI), (value | !LOW, op::BCLRI)] {
+            let mut steps = if start == 0 { Steps::new() } else { self.sequence(start, &[]) };
+            let differing = (31..64).filter(|bit| (value ^ start) >> bit & 1 != 0);
+            steps.extend(differing.map(|bit| WithImmediate(opcode, bit)));
+            self.offer(steps);
+        }
+    }
+
+    /// Multiplies a 32-bit constant by 3, 5 or 9, and perhaps adds twelve bits.
+    fn multiply(&mut self, value: i64) {
+        let factored = |product: i64| {
+            [(3, op::SH1ADD), (5, op::SH2ADD), (9, op::SH3ADD)]
+                .into_iter()
+                .find(|(factor, _)| product % factor == 0 && fits(product / factor, 32))
+                .map(|(factor, opcode)| (product / factor, WithItself(opcode)))
+        };
+        let last = low(value, 12);
+        if let Some((start, scale)) = factored(value) {
+            self.consider(start, &[scale]);
+        } else if let Some((start, scale)) = factored(value.wrapping_sub(last)) {
+            self.consider(start, &[scale, WithImmediate(op::ADDI, last)]);
+        }
+    }
+
+    /// Rotates a small negative number, whose ones may wrap around or span the middle.
+    fn rotate(&mut self, value: i64, opcode: Opcode) {
+        let amounts = [64 - value.trailing_ones(), 32 - ((value >> 32) as i32).trailing_ones()];
+        let is_small = |&amount: &u32| (-2048..0).contains(&value.rotate_left(amount));
+        if let Some(amount) = amounts.into_iter().find(is_small) {
+            self.consider(value.rotate_left(amount), &[WithImmediate(opcode, amount.into())]);
+        }
+    }
+}
+
+/// The steps that leave `value` in a register. On RV32 it must be sign-extended from 32 bits.
+pub fn steps(value: i64, subtarget: &Subtarget) -> Steps {
+    let mut search = Search { subtarget, best: by_chunks(value, subtarget) };
+    let zeros = value.trailing_zeros();
+    if (1..12).contains(&zeros) && search.best.len() >= 2 {
+        let shifted = search.sequence(value >> zeros, &[WithImmediate(op::SLLI, zeros.into())]);
+        // Both instructions then have a compressed form.
+        if fits(value >> zeros, 6) && !subtarget.has(feature::LUI_ADDI_FUSION) {
+            search.best = shifted;
+        } else {
+            search.offer(shifted);
+        }
+    }
+    if search.best.len() <= 2 {
+        return search.best;
+    }
+    // Rounding the low bits up to 0x1800 leaves more trailing zeros in the next chunk.
+    if zeros < 12 && value & 0x1800 == 0x1000 {
+        let last = (value & 0xfff) - 0x800;
+        search.consider(value.wrapping_sub(last), &[WithImmediate(op::ADDI, last)]);
+    }
+    if value > 0 {
+        search.clear_top(value, &[]);
+    } else if search.best.len() > 3 {
+        search.clear_top(!value, &[WithImmediate(op::XORI, -1)]);
+    }
+    if subtarget.has(feature::ZBKB) && has_equal_halves(value) {
+        search.consider(low(value, 32), &[WithItself(op::PACK)]);
+    }
+    if subtarget.has(feature::ZBS) && search.best.len() > 2 {
+        search.flip_bits(value);
+    }
+    if subtarget.has(feature::ZBA) {
+        search.multiply(value);
+    }
+    if subtarget.has(feature::ZBB) {
+        search.rotate(value, op::RORI);
+    } else if subtarget.has(feature::XTHEADBB) {
+        search.rotate(value, op::TH_SRRI);
+    }
+    search.best
+}
+
+fn has_equal_halves(value: i64) -> bool {
+    low(value, 32) == value >> 32
+}
+
+/// Whether a load from the constant pool beats computing `value`.
+pub fn is_better_loaded(value: i64, subtarget: &Subtarget, optimizes_for_size: bool) -> bool {
+    let budget = load_latency(&subtarget.cpu) + 1;
+    if fits(value, 32) || steps(value, subtarget).len() <= budget {
+        return false;
+    }
+    // With a second register, the low word can be shifted and added to itself.
+    let (word, rest) = (low(value, 32), value.wrapping_sub(low(value, 32)));
+    let repeats = word != 0
+        && (rest == word << (rest.trailing_zeros() - word.trailing_zeros())
+            || (subtarget.has(feature::ZBA) && has_equal_halves(value)));
+    optimizes_for_size || !repeats || steps(word, subtarget).len() + 2 > budget
+}
+
+/// In cycles.
+fn load_latency(cpu: &str) -> usize {
+    const TWO: &[&str] = &["andes-ax45", "andes-nx45", "syntacore-scr3", "syntacore-scr4"];
+    const THREE: &[&str] =
+        &["rocket", "sifive-s", "sifive-u", "sifive-x", "spacemit-x60", "syntacore-scr"];
+    let is_among = |families: &[&str]| families.iter().any(|family| cpu.starts_with(family));
+    [(TWO, 2), (THREE, 3)].iter().find(|(families, _)| is_among(families)).map_or(4, |row| row.1)
+}

@@ -7,6 +7,7 @@ use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, CommandFactory, FromArgMatches, Parser};
 use indexmap::IndexMap;
 use regex_lite::Regex;
+use rllc::prove::{self, Validator};
 use rllc::{
     AbortMode, BACKENDS, Bound, Changes, CodeModel, Dumps, FloatOptions, Input, OptLevel, Options,
     RelocationModel, RunOptions, TargetOptions,
@@ -144,6 +145,9 @@ pub struct Arguments {
     /// Verify after each pass too; input is always verified
     #[arg(long, help_heading = DEBUGGING)]
     verify_machineinstrs: bool,
+    /// Check that each combiner and the legalizer keep the meaning of each function
+    #[arg(long, help_heading = DEBUGGING)]
+    verify_semantics: bool,
     /// Add debug instructions before each pass and remove them after it
     #[arg(long, help_heading = DEBUGGING)]
     debugify_and_strip_all_safe: bool,
@@ -286,6 +290,9 @@ impl Arguments {
             simplify: self.simplify_mir,
             debugify: self.debugify_and_strip_all_safe,
             threads: self.threads,
+            validator: self.verify_semantics.then(|| {
+                Validator::proving(prove::Options { use_z3: true, ..Default::default() }).into()
+            }),
             dumps: Dumps {
                 before: self.print_before.clone(),
                 after: self.print_after.clone(),

@@ -16,6 +16,9 @@ pub enum Error {
     /// A pass gave up.
     #[error("LLVM ERROR: {0}")]
     Pass(String),
+    /// A pass changed what a function does.
+    #[error("{0}")]
+    Refuted(String),
     #[error("cannot write the output: {0}")]
     Output(#[from] std::io::Error),
 }

@@ -112,7 +112,7 @@ fn owner_of(pass: &str) -> Option<&'static str> {
     target.architectures().first().copied()
 }
 
-fn backend_for(triple: &Triple) -> Result<&'static dyn Backend, Error> {
+pub(crate) fn backend_for(triple: &Triple) -> Result<&'static dyn Backend, Error> {
     let architectures = |backend: &&dyn Backend| backend.target().architectures();
     let found =
         BACKENDS.iter().find(|backend| architectures(backend).contains(&triple.architecture()));

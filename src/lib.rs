@@ -17,6 +17,7 @@ mod error;
 mod input;
 mod parallel;
 mod pipeline;
+pub mod prove;
 mod run;
 
 pub use dump::{Changes, Dumps};

@@ -6,6 +6,7 @@
 use std::fmt;
 use std::io::Write;
 use std::num::NonZeroUsize;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
@@ -14,6 +15,7 @@ use rllc_mir::{Function, Properties, print};
 use rllc_passes::{AbortMode, ScheduledPass};
 
 use crate::pipeline::Step;
+use crate::prove::Validator;
 use crate::{Dumps, Error, Pipeline, debugify, parallel};
 
 /// A smaller file is done before more threads would pay for themselves.
@@ -36,6 +38,8 @@ pub struct RunOptions {
     /// By default one for each core, if the file is large.
     pub threads: Option<NonZeroUsize>,
     pub dumps: Dumps,
+    /// Checks that the combiners and the legalizer keep the meaning of each function.
+    pub validator: Option<Arc<Validator>>,
 }
 
 /// The time spent in each stage, summed over threads.
@@ -172,6 +176,9 @@ impl Run<'_> {
         let module = &self.pipeline.input.module;
         // Real debug information must not be stripped with the made-up kind.
         let debugifies = self.options.debugify && module.named_metadata("llvm.dbg.cu").is_none();
+        let validator = self.options.validator.as_ref();
+        let validator = validator.filter(|_| Validator::covers(scheduled.pass.name));
+        let original = validator.map(|validator| (validator, function.clone()));
         self.options.dumps.around(scheduled.pass, function, log, |function, log| {
             if debugifies {
                 debugify::add(function);
@@ -186,6 +193,9 @@ impl Run<'_> {
         {
             self.timed(VERIFYING, || self.verify(function, Some(scheduled.pass.name)))?;
         }
-        Ok(())
+        let Some((validator, original)) = original else { return Ok(()) };
+        self.timed(VERIFYING, || {
+            validator.validate(self.pipeline, scheduled, (&original, function), log)
+        })
     }
 }

@@ -44,6 +44,9 @@ pub enum PassError {
     BadRules(rllc_rules::Error),
 }
 
+/// Is shown the function after each rewrite, with the name of what made it.
+pub type Watcher<'a> = &'a dyn Fn(&Function, &dyn fmt::Display);
+
 /// What a pass may know beyond its function.
 pub struct PassContext<'a> {
     pub module: &'a Module,
@@ -51,9 +54,18 @@ pub struct PassContext<'a> {
     pub backend: &'static dyn Backend,
     pub(crate) rules: &'a ActiveRules,
     log: RefCell<String>,
+    watcher: Option<Watcher<'a>>,
 }
 
 impl PassContext<'_> {
+    /// Says that `rule` has just rewritten `function`, which is whole again.
+    #[inline]
+    pub fn rewritten(&self, function: &Function, rule: &dyn fmt::Display) {
+        if let Some(watcher) = self.watcher {
+            watcher(function, rule);
+        }
+    }
+
     /// Adds a line for standard error. Lines come out in the order of the functions.
     pub fn log(&self, line: fmt::Arguments<'_>) {
         // Writing to a string cannot fail.
@@ -97,12 +109,24 @@ impl ScheduledPass {
         options: &Options,
         log: &mut String,
     ) -> Result<(), PassError> {
+        self.run_watched(function, module, options, log, None)
+    }
+
+    pub fn run_watched(
+        &self,
+        function: &mut Function,
+        module: &Module,
+        options: &Options,
+        log: &mut String,
+        watcher: Option<Watcher<'_>>,
+    ) -> Result<(), PassError> {
         let context = PassContext {
             module,
             options,
             backend: self.backend,
             rules: &self.rules,
             log: RefCell::default(),
+            watcher,
         };
         let mut outcome = Ok(());
         if !function.properties.contains(Properties::FAILED_ISEL) {

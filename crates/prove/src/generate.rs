@@ -16,7 +16,9 @@ enum Shape {
     Division,
     /// This many operands, then an amount.
     Shift(usize),
-    Overflow { has_carry: bool },
+    Overflow {
+        has_carry: bool,
+    },
     Widen,
     Narrow,
     FloatWiden,
@@ -45,7 +47,11 @@ const FAMILIES: &[(&str, Shape, &[&str])] = &[
     ("OR OR OR", Integer(2), &["disjoint"]),
     ("AND AND AND XOR XOR SMIN SMAX UMIN UMAX UMULH SMULH", Integer(2), &[]),
     ("UADDSAT SADDSAT USUBSAT SSUBSAT", Integer(2), &[]),
-    ("FREEZE FREEZE ABS CTLZ CTTZ CTPOP CTLZ_ZERO_UNDEF CTTZ_ZERO_UNDEF BITREVERSE", Integer(1), &[]),
+    (
+        "FREEZE FREEZE ABS CTLZ CTTZ CTPOP CTLZ_ZERO_UNDEF CTTZ_ZERO_UNDEF BITREVERSE",
+        Integer(1),
+        &[],
+    ),
     ("UDIV SDIV", Division, &["exact"]),
     ("UREM SREM", Division, &[]),
     ("SHL SHL SHL", Shift(1), &["nuw", "nsw"]),
@@ -97,7 +103,8 @@ impl Generator {
         let mut taken: Vec<PhysReg> = Vec::new();
         let registers = [32, 64].map(|size| {
             let classes = facts.all_classes().map(|class| facts.class(class));
-            let members = classes.filter(|class| class.is_allocatable()).flat_map(|c| c.registers());
+            let members =
+                classes.filter(|class| class.is_allocatable()).flat_map(|c| c.registers());
             let mut names = Vec::new();
             for &register in members {
                 let class = facts.minimal_class(register).map(|class| facts.class(class));
@@ -112,7 +119,8 @@ impl Generator {
             }
             names
         });
-        let members = |&(names, shape, flags): &Choice| names.split(' ').map(move |n| (n, shape, flags));
+        let members =
+            |&(names, shape, flags): &Choice| names.split(' ').map(move |n| (n, shape, flags));
         Generator { registers, pointer, opcodes: FAMILIES.iter().flat_map(members).collect() }
     }
 
@@ -120,7 +128,8 @@ impl Generator {
     pub fn function(&self, seed: u64) -> String {
         let mut random = fastrand::Rng::with_seed(seed);
         let count = random.usize(2..9);
-        let opcodes = (0..count).map(|_| self.opcodes[random.usize(..self.opcodes.len())]).collect();
+        let opcodes =
+            (0..count).map(|_| self.opcodes[random.usize(..self.opcodes.len())]).collect();
         let widths = [(); 3].map(|()| match random.u8(..12) {
             0 => ODD_WIDTHS[random.usize(..ODD_WIDTHS.len())],
             _ => WIDTHS[random.usize(..WIDTHS.len())],
@@ -142,7 +151,8 @@ impl Generator {
         };
         writer.statements();
         let Writer { entry, body, .. } = writer;
-        let live: Vec<String> = self.registers.concat().iter().map(|name| format!("${name}")).collect();
+        let live: Vec<String> =
+            self.registers.concat().iter().map(|name| format!("${name}")).collect();
         format!(
             "---\nname: seed_{seed}\ntracksRegLiveness: true\nbody: |\n  bb.0:\n    liveins: {}\n\n\
              {entry}{body}...\n",
@@ -194,7 +204,8 @@ impl Writer<'_> {
     /// Writes an instruction with these results, and returns them.
     fn define_all(&mut self, types: &[Type], text: String) -> Vec<String> {
         let names: Vec<String> = types.iter().map(|_| self.fresh()).collect();
-        let results: Vec<_> = names.iter().zip(types).map(|(n, ty)| format!("{n}:_({ty})")).collect();
+        let results: Vec<_> =
+            names.iter().zip(types).map(|(n, ty)| format!("{n}:_({ty})")).collect();
         self.line(format!("{} = {text}", results.join(", ")));
         self.values.extend(types.iter().copied().zip(names.clone()));
         names
@@ -346,7 +357,11 @@ impl Writer<'_> {
             let choice = self.opcodes[self.random.usize(..self.opcodes.len())];
             // A condition is nearly always a comparison.
             let is_condition = ty.element_bits() == 1 && self.random.bool();
-            self.instruction(ty, if is_condition { ("ICMP", Compare, &[]) } else { choice }, depth - 1)
+            self.instruction(
+                ty,
+                if is_condition { ("ICMP", Compare, &[]) } else { choice },
+                depth - 1,
+            )
         });
         made.unwrap_or_else(|| if self.one_in(3) { self.constant(ty) } else { self.argument(ty) })
     }
@@ -356,7 +371,12 @@ impl Writer<'_> {
     }
 
     /// `None` if the opcode cannot give this type.
-    fn instruction(&mut self, ty: Type, (name, shape, flags): Choice, depth: u32) -> Option<String> {
+    fn instruction(
+        &mut self,
+        ty: Type,
+        (name, shape, flags): Choice,
+        depth: u32,
+    ) -> Option<String> {
         let (bits, condition) = (ty.element_bits(), ty.with_element_bits(1));
         let other = ty.with_element(self.scalar());
         let other = Some(other).filter(|other| ty.is_scalar() || other.element_bits() % 8 == 0)?;
@@ -425,7 +445,11 @@ impl Writer<'_> {
             Gather if is_whole && bits > 8 => self.values(Type::scalar(bits / 2), 2, depth),
             Unmerge if is_whole && ty.bits() <= 64 => {
                 let halves = ty.with_lanes(2 * ty.lanes());
-                let whole = if ty.is_scalar() { self.pick(&[vector, Type::scalar(2 * bits)]) } else { halves };
+                let whole = if ty.is_scalar() {
+                    self.pick(&[vector, Type::scalar(2 * bits)])
+                } else {
+                    halves
+                };
                 results = vec![ty; (whole.bits() / ty.bits()) as usize];
                 self.values(whole, 1, depth)
             }
@@ -435,7 +459,8 @@ impl Writer<'_> {
             }
             Shuffle if ty.is_vector() => {
                 let source = self.pick(&[ty, ty, vector]);
-                [self.values(source, 2, depth), vec![self.mask(ty.lanes(), source.lanes())]].concat()
+                [self.values(source, 2, depth), vec![self.mask(ty.lanes(), source.lanes())]]
+                    .concat()
             }
             Reduce if is_element => self.values(vector, 1, depth),
             _ => return None,
@@ -447,7 +472,8 @@ impl Writer<'_> {
             }
         }
         let names = self.define_all(&results, format!("{text}G_{name} {}", operands.join(", ")));
-        let wanted: Vec<_> = names.into_iter().zip(results).filter(|result| result.1 == ty).collect();
+        let wanted: Vec<_> =
+            names.into_iter().zip(results).filter(|result| result.1 == ty).collect();
         self.random.choice(wanted).map(|(name, _)| name)
     }
 

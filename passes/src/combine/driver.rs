@@ -110,6 +110,7 @@ impl Run<'_> {
             }
             self.read_journal();
             self.requeue();
+            self.cx.pass.rewritten(&self.cx, &fired);
         }
         Ok(changed)
     }

@@ -258,7 +258,8 @@ impl Machine<'_> {
                 self.trace.caveat = Some("bfloat is not modelled".to_owned());
             }
         }
-        let flags = Flags { set: function.flags(inst), conditional: Vec::new() };
+        let set = function.flags(inst) | self.evaluator.conventions.float_flags;
+        let flags = Flags { set, conditional: Vec::new() };
         let results = &types[..result_count];
         let operation = Operation { opcode, flags: &flags, results, arguments: &arguments };
         let Some(values) = self.evaluator.evaluate(&operation) else { return Ok(false) };

@@ -15,9 +15,7 @@ use crate::semantics::{Format, Lane, Value};
 use crate::term::Term;
 
 /// Tests that say nothing of any value.
-const INDIFFERENT: &[&str] = &[
-    "before_legalizer", "has_feature", "legal", "legal2", "same_block",
-];
+const INDIFFERENT: &[&str] = &["before_legalizer", "has_feature", "legal", "legal2", "same_block"];
 
 /// What is tried where a width comes from a constant.
 const WIDTHS: &[i64] = &[1, 2, 7, 8, 16, 24, 32, 64];
@@ -70,12 +68,18 @@ impl Case<'_, '_> {
             (_, Datum::DefinitionOf(id) | Datum::OpcodeOf(id)) => format!("def {id}"),
             _ => format!("?{}", crate::term::count()),
         };
-        Term::apply(&format!("{name}({})", args.iter().map(key).collect::<Vec<_>>().join(", ")), &[], width)
+        Term::apply(
+            &format!("{name}({})", args.iter().map(key).collect::<Vec<_>>().join(", ")),
+            &[],
+            width,
+        )
     }
 
     /// Assumes something of each lane that is not poison.
     fn assume_of_lanes(&mut self, register: RegisterId, holds: impl Fn(Term) -> Term + 'static) {
-        self.assume(register, move |value| Term::all(value.iter().map(|l| l.poison | holds(l.bits))));
+        self.assume(register, move |value| {
+            Term::all(value.iter().map(|l| l.poison | holds(l.bits)))
+        });
     }
 
     /// The constant in every lane, in the cases where `function` finds one.
@@ -85,7 +89,8 @@ impl Case<'_, '_> {
         }
         let ty = self.graph.registers[register].ty;
         let known = self.graph.registers[register].constant.as_ref().map(|value| value[0].bits);
-        let bits = known.unwrap_or_else(|| Term::apply(&format!("%{register}"), &[], ty.element_bits()));
+        let bits =
+            known.unwrap_or_else(|| Term::apply(&format!("%{register}"), &[], ty.element_bits()));
         self.make_constant(register, Value::splat(ty, bits));
         Ok(bits)
     }
@@ -97,7 +102,9 @@ impl Case<'_, '_> {
         let (width, format) = (ty.element_bits(), Format::of_width(ty.element_bits()));
         let answer = self.unknown(name, args, 1);
         Ok(Some(match name {
-            "const" | "known_const" | "fconst" | "known_fconst" if ty.is_vector() => return Err(Exit::NoMatch),
+            "const" | "known_const" | "fconst" | "known_fconst" if ty.is_vector() => {
+                return Err(Exit::NoMatch);
+            }
             "fconst" | "known_fconst" if format.is_none() => return Err(Exit::NoMatch),
             "splat" if !ty.is_vector() => return Err(Exit::NoMatch),
             "const" | "known_const" | "splat" | "const_or_splat" | "fconst" | "known_fconst" => {
@@ -105,14 +112,18 @@ impl Case<'_, '_> {
             }
             "known_zeros" | "known_ones" => {
                 let (mask, is_ones) = (self.unknown(name, args, width), name == "known_ones");
-                self.assume_of_lanes(register, move |bits| (mask & if is_ones { !bits } else { bits }).is_zero());
+                self.assume_of_lanes(register, move |bits| {
+                    (mask & if is_ones { !bits } else { bits }).is_zero()
+                });
                 Datum::Bits(mask)
             }
             "sign_bits" => {
                 let copies = self.unknown(name, args, width.next_power_of_two().ilog2().max(1));
                 self.guard &= copies.is_below(width);
                 let shift = copies.zext(width);
-                self.assume_of_lanes(register, move |bits| (bits << shift).ashr(shift).equals(bits));
+                self.assume_of_lanes(register, move |bits| {
+                    (bits << shift).ashr(shift).equals(bits)
+                });
                 Datum::Word(copies.zext(64) + Term::int(64, 1))
             }
             "never_nan" => {
@@ -122,11 +133,15 @@ impl Case<'_, '_> {
             }
             "never_poison" | "never_undef_or_poison" => {
                 let is_poison = |lane: &Lane| lane.poison;
-                self.assume(register, move |value| answer.implies(!Term::any(value.iter().map(is_poison))));
+                self.assume(register, move |value| {
+                    answer.implies(!Term::any(value.iter().map(is_poison)))
+                });
                 truth(answer)
             }
             "skip_copies" => Datum::Register(register),
-            "one_use" | "one_user" if self.is_read(register) => truth(answer & !is_shared(register)),
+            "one_use" | "one_user" if self.is_read(register) => {
+                truth(answer & !is_shared(register))
+            }
             "one_use" | "one_user" => truth(answer),
             "use_count" => {
                 let uses = self.unknown(name, args, 8);
@@ -134,7 +149,9 @@ impl Case<'_, '_> {
                 self.guard &= is_shared(register).implies(has_more);
                 count(uses)
             }
-            "can_replace" => truth(answer & (self.graph.registers[self.register(&args[1])?].ty == ty).into()),
+            "can_replace" => {
+                truth(answer & (self.graph.registers[self.register(&args[1])?].ty == ty).into())
+            }
             _ => return Ok(None),
         }))
     }
@@ -148,19 +165,24 @@ impl Case<'_, '_> {
     fn on_instruction(&mut self, name: &str, args: &[Datum]) -> Answer {
         let matched = || Ok::<_, Exit>(&self.graph.instructions[self.instruction(&args[0])?]);
         Ok(Some(match (name, args) {
-            ("opcode", &[Datum::DefinitionOf(register)]) if matched().is_err() => Datum::OpcodeOf(register),
+            ("opcode", &[Datum::DefinitionOf(register)]) if matched().is_err() => {
+                Datum::OpcodeOf(register)
+            }
             ("opcode", _) => word(matched()?.opcode.0),
             ("flags", _) => Datum::Word(matched()?.flags),
             ("has_flags", [_, wanted]) => truth((wanted.term()? & !matched()?.flags).is_zero()),
             ("operand_count", _) => word(matched()?.operands.len() as u32),
             ("operand", [_, index]) => {
                 let operands = matched()?.operands.clone();
-                let index = self.settle(index.term()?, &(0..operands.len() as i64).collect::<Vec<_>>())?;
+                let index =
+                    self.settle(index.term()?, &(0..operands.len() as i64).collect::<Vec<_>>())?;
                 Datum::Operand(operands.get(index as usize).ok_or(Exit::NoMatch)?.clone())
             }
             ("imm", [Datum::Operand(Operand::Immediate(number))]) => Datum::Word(*number),
             ("pred", [Datum::Operand(Operand::Predicate(predicate))]) => word(*predicate as u8),
-            ("int_operand" | "float_operand", [Datum::Operand(Operand::Literal(bits))]) => Datum::Bits(*bits),
+            ("int_operand" | "float_operand", [Datum::Operand(Operand::Literal(bits))]) => {
+                Datum::Bits(*bits)
+            }
             ("imm" | "pred" | "int_operand" | "float_operand", _) => return Err(Exit::NoMatch),
             ("inverse", [predicate]) => word(predicate.predicate()?.inverse() as u8),
             ("swapped", [predicate]) => word(predicate.predicate()?.swapped() as u8),
@@ -194,8 +216,12 @@ impl Case<'_, '_> {
             ("is_vector", [ty]) => truth(ty.ty()?.is_vector()),
             ("is_scalable", [ty]) => truth(ty.ty()?.is_scalable()),
             ("scalar", [width]) => type_word(Type::scalar(self.width(width)?)),
-            ("vector", [lanes, element]) => type_word(Type::vector(self.width(lanes)?, element.ty()?)),
-            ("with_width", [ty, width]) => type_word(ty.ty()?.with_element_bits(self.width(width)?)),
+            ("vector", [lanes, element]) => {
+                type_word(Type::vector(self.width(lanes)?, element.ty()?))
+            }
+            ("with_width", [ty, width]) => {
+                type_word(ty.ty()?.with_element_bits(self.width(width)?))
+            }
             ("pointers", [shape, space]) => {
                 type_word(shape.ty()?.with_element(Type::pointer(space.number()? as u32, 64)))
             }
@@ -214,7 +240,9 @@ impl Case<'_, '_> {
             ("zext" | "sext", [Datum::Bits(bits), width]) => {
                 Datum::Bits(bits.extend(self.width(width)?, name == "sext"))
             }
-            ("ashr", [Datum::Bits(bits), by]) => Datum::Bits(bits.ashr(amount(self, by.term()?, bits.width()))),
+            ("ashr", [Datum::Bits(bits), by]) => {
+                Datum::Bits(bits.ashr(amount(self, by.term()?, bits.width())))
+            }
             ("low_bits" | "high_bits", [size, width]) => {
                 let ones = Term::from(Int::all_ones(self.width(width)?));
                 let size = amount(self, size.term()?, ones.width());

@@ -3,7 +3,9 @@
 use rllc_mir::{Facts, InstFlags, Opcode, Predicate, Type, op};
 
 use super::Exit;
-use crate::semantics::{Argument, Evaluator, Flags, Lane, Operation, Value, is_modelled, is_well_typed};
+use crate::semantics::{
+    Argument, Evaluator, Flags, Lane, Operation, Value, is_modelled, is_well_typed,
+};
 use crate::term::{Model, Term};
 
 pub type RegisterId = usize;
@@ -106,7 +108,11 @@ pub struct Values<'a> {
 
 impl<'a> Values<'a> {
     /// Runs every instruction that is not erased.
-    pub fn new(graph: &'a Graph, facts: &'a Facts, evaluator: &mut Evaluator) -> Result<Self, Exit> {
+    pub fn new(
+        graph: &'a Graph,
+        facts: &'a Facts,
+        evaluator: &mut Evaluator,
+    ) -> Result<Self, Exit> {
         let mut values = Values {
             graph,
             facts,
@@ -133,7 +139,10 @@ impl<'a> Values<'a> {
             }
             Some(definition) if !self.is_started[definition] => self.run(definition, evaluator)?,
             Some(_) => {}
-            None => self.values[id] = Some(register.constant.clone().unwrap_or_else(|| leaf(id, register.ty))),
+            None => {
+                self.values[id] =
+                    Some(register.constant.clone().unwrap_or_else(|| leaf(id, register.ty)))
+            }
         }
         let value = self.values[id].as_ref();
         let value = value.ok_or_else(|| Exit::unsupported("it makes a value depend on itself"))?;
@@ -145,7 +154,8 @@ impl<'a> Values<'a> {
         self.is_started[id] = true;
         let instruction = &self.graph.instructions[id];
         let (opcode, info) = (instruction.opcode, self.facts.opcode(instruction.opcode));
-        let types: Vec<Type> = instruction.registers().map(|r| self.graph.registers[r].ty).collect();
+        let types: Vec<Type> =
+            instruction.registers().map(|r| self.graph.registers[r].ty).collect();
         let indices: Vec<usize> = info.operands().iter().filter_map(|o| o.type_index()).collect();
         let typed = || indices.iter().zip(&types);
         let agree = typed().all(|(i, a)| typed().all(|(j, b)| i != j || a == b));
@@ -166,12 +176,14 @@ impl<'a> Values<'a> {
                 Operand::Mask(mask) => Argument::Mask(mask.clone()),
             });
         }
-        let bits = InstFlags::all().iter().map(|flag| (flag, instruction.flags.bit(flag.bits().ilog2())));
+        let bits =
+            InstFlags::all().iter().map(|flag| (flag, instruction.flags.bit(flag.bits().ilog2())));
         let flags = Flags { set: InstFlags::empty(), conditional: bits.collect() };
         let results = &types[..instruction.results];
         evaluator.move_to(instruction.registers().next());
         let operation = Operation { opcode, flags: &flags, results, arguments: &arguments };
-        let values = evaluator.evaluate(&operation).ok_or_else(|| Exit::no_semantics(info.name()))?;
+        let values =
+            evaluator.evaluate(&operation).ok_or_else(|| Exit::no_semantics(info.name()))?;
         for (register, value) in instruction.registers().zip(values) {
             if self.graph.registers[register].definition == Some(id) {
                 self.values[register] = Some(value);
@@ -189,15 +201,26 @@ impl<'a> Values<'a> {
     pub fn describe_inputs(&self, model: &mut Model) -> Vec<String> {
         let registers = self.graph.registers.iter().enumerate();
         let inputs = registers.filter(|(_, r)| r.definition.is_none() && r.constant.is_none());
-        inputs.filter_map(|(id, r)| Some(format!("{}:{} = {}", r.name, r.ty, self.value(id, model)?))).collect()
+        inputs
+            .filter_map(|(id, r)| Some(format!("{}:{} = {}", r.name, r.ty, self.value(id, model)?)))
+            .collect()
     }
 
     /// The instructions that `wanted` accepts, each with its results.
-    pub fn describe(&self, model: &mut Model, wanted: impl Fn(InstructionId) -> bool) -> Vec<(String, String)> {
+    pub fn describe(
+        &self,
+        model: &mut Model,
+        wanted: impl Fn(InstructionId) -> bool,
+    ) -> Vec<(String, String)> {
         let mut lines = Vec::new();
-        for instruction in self.order.iter().filter(|&&id| wanted(id)).map(|&id| &self.graph.instructions[id]) {
-            let results: Vec<RegisterId> = instruction.registers().take(instruction.results).collect();
-            let name = |&id: &RegisterId| format!("{}:{}", self.graph.registers[id].name, self.graph.registers[id].ty);
+        for instruction in
+            self.order.iter().filter(|&&id| wanted(id)).map(|&id| &self.graph.instructions[id])
+        {
+            let results: Vec<RegisterId> =
+                instruction.registers().take(instruction.results).collect();
+            let name = |&id: &RegisterId| {
+                format!("{}:{}", self.graph.registers[id].name, self.graph.registers[id].ty)
+            };
             let names: Vec<String> = results.iter().map(name).collect();
             let bits = model.value(instruction.flags).to_u64().unwrap_or_default();
             let set = InstFlags::from_bits_truncate(bits as u32);
@@ -206,7 +229,8 @@ impl<'a> Values<'a> {
             let inputs = instruction.operands[instruction.results..].iter();
             let inputs: Vec<String> = inputs.map(|operand| self.operand(operand, model)).collect();
             let opcode = self.facts.opcode_name(instruction.opcode);
-            let values: Vec<String> = results.iter().filter_map(|&id| self.value(id, model)).collect();
+            let values: Vec<String> =
+                results.iter().filter_map(|&id| self.value(id, model)).collect();
             let is_undef = instruction.opcode == op::G_IMPLICIT_DEF;
             let text = format!("{} = {flags}{opcode} {}", names.join(", "), inputs.join(", "));
             lines.push((text, if is_undef { "any value".to_owned() } else { values.join(", ") }));
@@ -223,7 +247,9 @@ impl<'a> Values<'a> {
                     None => register.name.clone(),
                 }
             }
-            Operand::Immediate(number) | Operand::Literal(number) => model.value(*number).to_string(),
+            Operand::Immediate(number) | Operand::Literal(number) => {
+                model.value(*number).to_string()
+            }
             Operand::Predicate(predicate) => predicate.name().to_owned(),
             Operand::Mask(mask) => format!("{mask:?}"),
         }

@@ -98,7 +98,9 @@ fn possible_flags(opcode: Opcode) -> InstFlags {
         op::G_ZEXT | op::G_UITOFP => F::NNEG,
         op::G_ICMP => F::SAMESIGN,
         op::G_PTR_ADD => F::NUW | F::NUSW | F::INBOUNDS,
-        op::G_FPTOSI | op::G_FPTOUI | op::G_FPTOSI_SAT | op::G_FPTOUI_SAT | op::G_FCONSTANT => F::empty(),
+        op::G_FPTOSI | op::G_FPTOUI | op::G_FPTOSI_SAT | op::G_FPTOUI_SAT | op::G_FCONSTANT => {
+            F::empty()
+        }
         _ if is_float_operand(opcode, 1) => {
             F::NNAN | F::NINF | F::NSZ | F::ARCP | F::CONTRACT | F::AFN | F::REASSOC
         }
@@ -170,7 +172,8 @@ impl<'a, 'book> Case<'a, 'book> {
         result: Option<RegisterId>,
     ) -> Result<InstructionId, Exit> {
         let info = self.book.facts.opcode(opcode);
-        let effects = [Property::MayLoad, Property::MayStore, Property::SideEffects, Property::Branch];
+        let effects =
+            [Property::MayLoad, Property::MayStore, Property::SideEffects, Property::Branch];
         let is_generic = opcode.is_generic() && !opcode.is_target_specific() || opcode == op::COPY;
         if !is_generic || effects.into_iter().any(|effect| info.is(effect)) || opcode == op::G_PHI {
             return Err(Exit::no_semantics(info.name()));
@@ -180,7 +183,8 @@ impl<'a, 'book> Case<'a, 'book> {
         let (id, ty) = (self.graph.instructions.len(), shape.types[0]);
         let mut operands = Vec::new();
         for (position, &ty) in shape.types.iter().enumerate() {
-            let given = result.filter(|_| anchor == Anchor::Result(position, ty) && position < shape.results);
+            let given = result
+                .filter(|_| anchor == Anchor::Result(position, ty) && position < shape.results);
             operands.push(Operand::Register(given.unwrap_or_else(|| self.graph.add_register(ty))));
         }
         if result.is_some_and(|result| !operands.contains(&Operand::Register(result))) {
@@ -189,8 +193,12 @@ impl<'a, 'book> Case<'a, 'book> {
         let unknown = |width| Term::apply(&format!("operand of {id}"), &[], width);
         let (integer, float) = (Predicate::Eq as usize.., ..Predicate::Eq as usize);
         match opcode {
-            op::G_ICMP => operands.insert(1, Operand::Predicate(self.pick(&Predicate::ALL[integer])?)),
-            op::G_FCMP => operands.insert(1, Operand::Predicate(self.pick(&Predicate::ALL[float])?)),
+            op::G_ICMP => {
+                operands.insert(1, Operand::Predicate(self.pick(&Predicate::ALL[integer])?))
+            }
+            op::G_FCMP => {
+                operands.insert(1, Operand::Predicate(self.pick(&Predicate::ALL[float])?))
+            }
             op::G_CONSTANT | op::G_FCONSTANT if ty.is_vector() => return Err(Exit::NoMatch),
             op::G_CONSTANT | op::G_FCONSTANT => operands.push(Operand::Literal(unknown(ty.bits()))),
             op::G_SEXT_INREG | op::G_ASSERT_SEXT | op::G_ASSERT_ZEXT => {
@@ -217,17 +225,28 @@ impl<'a, 'book> Case<'a, 'book> {
             _ => Term::apply(&format!("flag {bit} of {id}"), &[], 1),
         };
         let flags = Term::join((0..u32::BITS).map(flag)).zext(64);
-        let instruction = Instruction { opcode, flags, results: shape.results, operands, is_erased: false };
+        let instruction =
+            Instruction { opcode, flags, results: shape.results, operands, is_erased: false };
         Ok(self.graph.add_instruction(instruction))
     }
 
     /// The definition of `register`, in the cases where it has this opcode.
-    pub fn definition(&mut self, register: RegisterId, opcode: Opcode) -> Result<InstructionId, Exit> {
+    pub fn definition(
+        &mut self,
+        register: RegisterId,
+        opcode: Opcode,
+    ) -> Result<InstructionId, Exit> {
         let register = self.graph.resolve(register);
         if let Some(known) = self.graph.registers[register].definition {
-            return (self.graph.instructions[known].opcode == opcode).then_some(known).ok_or(Exit::NoMatch);
+            return (self.graph.instructions[known].opcode == opcode)
+                .then_some(known)
+                .ok_or(Exit::NoMatch);
         }
-        let results = if opcode == op::G_UNMERGE_VALUES { 4 } else { self.book.facts.opcode(opcode).num_defs() };
+        let results = if opcode == op::G_UNMERGE_VALUES {
+            4
+        } else {
+            self.book.facts.opcode(opcode).num_defs()
+        };
         let position = self.tape.choose(results.max(1)).ok_or(Exit::NoMatch)?;
         let anchor = Anchor::Result(position, self.graph.registers[register].ty);
         self.make_instruction(opcode, anchor, Some(register))
@@ -272,7 +291,9 @@ impl<'a, 'book> Case<'a, 'book> {
     pub fn make_constant(&mut self, register: RegisterId, value: Value) {
         let register = self.graph.resolve(register);
         self.graph.registers[register].constant.get_or_insert_with(|| value.clone());
-        self.assume(register, move |actual| Term::all(crate::semantics::Lane::refinement(&value, actual)));
+        self.assume(register, move |actual| {
+            Term::all(crate::semantics::Lane::refinement(&value, actual))
+        });
     }
 
     pub fn assume(&mut self, register: RegisterId, holds: impl Fn(&Value) -> Term + 'static) {
@@ -281,7 +302,9 @@ impl<'a, 'book> Case<'a, 'book> {
 
     pub fn register(&self, datum: &Datum) -> Result<RegisterId, Exit> {
         match *datum {
-            Datum::Register(id) | Datum::Operand(Operand::Register(id)) => Ok(self.graph.resolve(id)),
+            Datum::Register(id) | Datum::Operand(Operand::Register(id)) => {
+                Ok(self.graph.resolve(id))
+            }
             _ => Err(Exit::NoMatch),
         }
     }
@@ -292,12 +315,19 @@ impl<'a, 'book> Case<'a, 'book> {
             Datum::DefinitionOf(id) => self.graph.registers[self.graph.resolve(id)].definition,
             _ => None,
         };
-        known.ok_or_else(|| Exit::unsupported("it looks into an instruction that it does not match"))
+        known
+            .ok_or_else(|| Exit::unsupported("it looks into an instruction that it does not match"))
     }
 
     fn operand(&self, inst: Slot, index: u16) -> Result<Datum, Exit> {
-        let instruction = &self.graph.instructions[self.instruction(&self.slots[usize::from(inst)])?];
-        instruction.operands.get(usize::from(index)).cloned().map(Datum::Operand).ok_or(Exit::NoMatch)
+        let instruction =
+            &self.graph.instructions[self.instruction(&self.slots[usize::from(inst)])?];
+        instruction
+            .operands
+            .get(usize::from(index))
+            .cloned()
+            .map(Datum::Operand)
+            .ok_or(Exit::NoMatch)
     }
 
     pub fn step(&mut self, step: Step) -> Result<(), Exit> {
@@ -309,7 +339,10 @@ impl<'a, 'book> Case<'a, 'book> {
                 passes = (operands.len() == usize::from(count)).into();
             }
             Step::Reg { slot, inst, index } => {
-                bound = Some((slot, vec![Datum::Register(self.register(&self.operand(inst, index)?)?)]));
+                bound = Some((
+                    slot,
+                    vec![Datum::Register(self.register(&self.operand(inst, index)?)?)],
+                ));
             }
             Step::Def { slot: result, reg, opcode, .. } => {
                 let definition = self.definition(self.register(slot(reg))?, Opcode(opcode))?;
@@ -370,7 +403,9 @@ impl<'a, 'book> Case<'a, 'book> {
             Expr::Unwrap(kind, operand) => match (kind, self.value(operand)?) {
                 (Kind::Reg, Datum::Operand(Operand::Register(id))) => Datum::Register(id),
                 (Kind::Int, Datum::Operand(Operand::Immediate(number))) => Datum::Word(number),
-                (Kind::Pred, Datum::Operand(Operand::Predicate(predicate))) => word(predicate as u8),
+                (Kind::Pred, Datum::Operand(Operand::Predicate(predicate))) => {
+                    word(predicate as u8)
+                }
                 _ => return Err(Exit::NoMatch),
             },
             Expr::Wrap(kind, value) => {
@@ -454,7 +489,9 @@ impl<'a, 'book> Case<'a, 'book> {
             _ => (a, b),
         };
         Ok(match operator {
-            Equal | NotEqual if a.width() != b.width() => Datum::Word((operator == NotEqual).into()),
+            Equal | NotEqual if a.width() != b.width() => {
+                Datum::Word((operator == NotEqual).into())
+            }
             _ if a.width() != b.width() => return Err(Exit::NoMatch),
             Equal => Datum::Word(a.equals(b)),
             NotEqual => Datum::Word(a.differs(b)),
@@ -477,7 +514,9 @@ impl<'a, 'book> Case<'a, 'book> {
             Add => (a.sext(65) + b.sext(65)).fits(64, true),
             Subtract => (a.sext(65) - b.sext(65)).fits(64, true),
             Multiply => (a.sext(128) * b.sext(128)).fits(64, true),
-            Divide | Remainder => !b.is_zero() & !(a.equals(a.like(i64::MIN)) & b.equals(b.like(-1))),
+            Divide | Remainder => {
+                !b.is_zero() & !(a.equals(a.like(i64::MIN)) & b.equals(b.like(-1)))
+            }
             _ => Term::TRUE,
         };
         Datum::Word(match operator {

@@ -99,7 +99,9 @@ impl RuleReport {
 impl fmt::Display for RuleReport {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let statuses = match self {
-            RuleReport::InRust(action) => return write!(out, "not declarative: it calls {action}()"),
+            RuleReport::InRust(action) => {
+                return write!(out, "not declarative: it calls {action}()");
+            }
             RuleReport::ByType(statuses) => statuses,
         };
         let types = |wanted: &dyn Fn(&Status) -> bool| {
@@ -175,7 +177,14 @@ impl<'a> RuleBook<'a> {
         RuleReport::ByType(statuses)
     }
 
-    fn check_arm<'b>(&'b self, arm: &CheckedArm, line: usize, ty: Type, shapes: &mut Shapes<'b>, options: &Options) -> Status {
+    fn check_arm<'b>(
+        &'b self,
+        arm: &CheckedArm,
+        line: usize,
+        ty: Type,
+        shapes: &mut Shapes<'b>,
+        options: &Options,
+    ) -> Status {
         let (mut tape, mut status) = (Tape::default(), Status::NeverApplicable);
         for _ in 0..MAX_CASES {
             let outcome = term::scope(|| {
@@ -188,9 +197,13 @@ impl<'a> RuleBook<'a> {
                 Ok(Outcome::Holds) if status == Status::NeverApplicable => status = Status::Proved,
                 Ok(Outcome::Holds) => {}
                 Ok(Outcome::Fails(counterexample)) => return Status::Refuted(line, counterexample),
-                Ok(Outcome::Undecided) => return Status::Unknown("the solver ran out of time".to_owned()),
+                Ok(Outcome::Undecided) => {
+                    return Status::Unknown("the solver ran out of time".to_owned());
+                }
                 Err(Exit::Unsupported(reason)) => status = Status::Unknown(reason),
-                Err(Exit::IllTyped(what)) => status = Status::Unknown(format!("it may build {what}")),
+                Err(Exit::IllTyped(what)) => {
+                    status = Status::Unknown(format!("it may build {what}"))
+                }
             }
             if !tape.advance() {
                 return status;

@@ -16,7 +16,12 @@ use crate::verdict::{Counterexample, Trial, shrink};
 impl Case<'_, '_> {
     /// Checks the case that the tape describes. Unless `is_known_to_apply`, a case that holds
     /// only because its guard cannot is no match.
-    pub fn check(&mut self, arm: &CheckedArm, solver: Solver, is_known_to_apply: bool) -> Result<Outcome, Exit> {
+    pub fn check(
+        &mut self,
+        arm: &CheckedArm,
+        solver: Solver,
+        is_known_to_apply: bool,
+    ) -> Result<Outcome, Exit> {
         arm.steps.iter().try_for_each(|&(step, _)| self.step(step))?;
         self.name_registers(arm);
         let (matched, facts) = (self.graph.clone(), self.book.facts);
@@ -42,11 +47,14 @@ impl Case<'_, '_> {
                 continue;
             }
             let new = after.read(*id, &mut evaluator)?;
-            goals.extend(Lane::refinement(old, &new).into_iter().map(|same| is_shared(*id).implies(same)));
+            goals.extend(
+                Lane::refinement(old, &new).into_iter().map(|same| is_shared(*id).implies(same)),
+            );
         }
 
         let approximate = Term::int(64, APPROXIMATE.bits().into());
-        let is_exact = Term::all(matched.instructions.iter().map(|i| (i.flags & approximate).is_zero()));
+        let is_exact =
+            Term::all(matched.instructions.iter().map(|i| (i.flags & approximate).is_zero()));
         let inputs = match check_refinement(solver, excuse | !is_exact, &goals) {
             Finding::Fails(inputs) => inputs,
             Finding::Undecided => return Ok(Outcome::Undecided),
@@ -55,7 +63,9 @@ impl Case<'_, '_> {
                 return match with_licence {
                     Finding::Fails(_) => Err(Exit::unsupported("it relies on a fast-math flag")),
                     Finding::Undecided => Ok(Outcome::Undecided),
-                    Finding::Holds => (is_known_to_apply || applies()).then_some(Outcome::Holds).ok_or(Exit::NoMatch),
+                    Finding::Holds => (is_known_to_apply || applies())
+                        .then_some(Outcome::Holds)
+                        .ok_or(Exit::NoMatch),
                 };
             }
             Finding::Holds if is_known_to_apply || applies() => return Ok(Outcome::Holds),
@@ -66,7 +76,9 @@ impl Case<'_, '_> {
         }
         let replay = Replay { before, after, excuse: excuse | !is_exact, goals, solver };
         Ok(match replay.trial(inputs) {
-            Trial::Differs(found, read) => Outcome::Fails(shrink(found, read, solver, |m| replay.trial(m))),
+            Trial::Differs(found, read) => {
+                Outcome::Fails(shrink(found, read, solver, |m| replay.trial(m)))
+            }
             _ => Outcome::Undecided,
         })
     }
@@ -105,7 +117,9 @@ impl Case<'_, '_> {
 
     fn build(&mut self, opcode: Opcode, args: List, flags: Term) -> Result<Instruction, Exit> {
         let args = self.book.program.list(args);
-        let is_result = |&&arg: &&u32| matches!(self.book.program.args[arg as usize], Arg::Def(_) | Arg::Fresh { .. });
+        let is_result = |&&arg: &&u32| {
+            matches!(self.book.program.args[arg as usize], Arg::Def(_) | Arg::Fresh { .. })
+        };
         let results = args.iter().filter(is_result).count();
         let operands = args.iter().map(|&arg| self.argument(arg)).collect::<Result<_, _>>()?;
         Ok(Instruction { opcode, flags, results, operands, is_erased: false })
@@ -130,19 +144,29 @@ impl Case<'_, '_> {
                 let Operand::Register(id) = self.argument(dest)? else { return Err(Exit::NoMatch) };
                 let register = &mut self.graph.registers[id];
                 if kind == Kind::Float && bits.width() != register.ty.element_bits() {
-                    return Err(Exit::IllTyped(format!("a float of {} bits as {}", bits.width(), register.ty)));
+                    return Err(Exit::IllTyped(format!(
+                        "a float of {} bits as {}",
+                        bits.width(),
+                        register.ty
+                    )));
                 }
                 register.definition = None;
-                register.constant = Some(Value::splat(register.ty, bits.sext(register.ty.element_bits())));
+                register.constant =
+                    Some(Value::splat(register.ty, bits.sext(register.ty.element_bits())));
             }
             Action::Replace { old, new } => {
                 let (old, new) = (self.register_value(old)?, self.register_value(new)?);
                 let (old, new) = (self.graph.resolve(old), self.graph.resolve(new));
                 let types = [old, new].map(|id| self.graph.registers[id].ty);
                 if types[0] != types[1] {
-                    return Err(Exit::IllTyped(format!("a use of {} in place of {}", types[1], types[0])));
+                    return Err(Exit::IllTyped(format!(
+                        "a use of {} in place of {}",
+                        types[1], types[0]
+                    )));
                 } else if self.graph.registers[old].definition.is_none() {
-                    return Err(Exit::unsupported("it replaces a register whose definition it does not match"));
+                    return Err(Exit::unsupported(
+                        "it replaces a register whose definition it does not match",
+                    ));
                 }
                 self.graph.registers[old].alias = Some(new).filter(|_| old != new);
             }
@@ -175,10 +199,13 @@ impl Replay<'_> {
     fn trial(&self, mut inputs: Model) -> Trial {
         let mut on_inputs = |term: Term| {
             let is_input = |part: Term| matches!(part.op(), Op::Apply(_));
-            term.rebuild(&term::subterms(&[term]), |part| is_input(part).then(|| inputs.value(part).into()))
+            term.rebuild(&term::subterms(&[term]), |part| {
+                is_input(part).then(|| inputs.value(part).into())
+            })
         };
         let goals: Vec<Term> = self.goals.iter().map(|&goal| on_inputs(goal)).collect();
-        let Finding::Fails(choices) = check_refinement(self.solver, on_inputs(self.excuse), &goals) else {
+        let Finding::Fails(choices) = check_refinement(self.solver, on_inputs(self.excuse), &goals)
+        else {
             return Trial::Agrees;
         };
         let model = &mut Model { variables: choices.variables, sampler: None, ..inputs };
@@ -190,12 +217,18 @@ impl Replay<'_> {
             if register.alias.is_some() || register.definition.is_none() {
                 let new = self.after.operand(&Operand::Register(id), model);
                 let value = self.after.value(self.after.graph.resolve(id), model);
-                after.push((format!("{}:{} = {new}", register.name, register.ty), value.unwrap_or_default()));
+                after.push((
+                    format!("{}:{} = {new}", register.name, register.ty),
+                    value.unwrap_or_default(),
+                ));
             }
         }
         let width = before.iter().chain(&after).map(|(code, _)| code.len()).max().unwrap_or(0);
         let [before, mut after] = [before, after].map(|lines| {
-            lines.iter().map(|(code, value)| format!("{code:width$}  // {value}")).collect::<Vec<_>>()
+            lines
+                .iter()
+                .map(|(code, value)| format!("{code:width$}  // {value}"))
+                .collect::<Vec<_>>()
         });
         if model.value(self.goals[0]).is_zero() {
             after.push("has undefined behaviour".to_owned());

@@ -57,7 +57,8 @@ impl<'a> Shapes<'a> {
 
     pub fn of(&mut self, opcode: Opcode, anchor: Anchor) -> Rc<[Shape]> {
         if !self.known.contains_key(&(opcode, anchor)) {
-            let mut shapes = self.variadic(opcode, anchor).unwrap_or_else(|| self.fixed(opcode, anchor));
+            let mut shapes =
+                self.variadic(opcode, anchor).unwrap_or_else(|| self.fixed(opcode, anchor));
             shapes.retain(|shape| is_well_typed(opcode, &shape.types));
             self.known.insert((opcode, anchor), shapes.into());
         }
@@ -76,8 +77,9 @@ impl<'a> Shapes<'a> {
 
     fn variadic(&self, opcode: Opcode, anchor: Anchor) -> Option<Vec<Shape>> {
         let (Anchor::Root(ty) | Anchor::Result(_, ty)) = anchor;
-        let gather = |part: Type, count: u32| {
-            Shape { results: 1, types: [vec![ty], vec![part; count as usize]].concat() }
+        let gather = |part: Type, count: u32| Shape {
+            results: 1,
+            types: [vec![ty], vec![part; count as usize]].concat(),
         };
         let others = self.neighbours(ty).into_iter();
         Some(match opcode {
@@ -90,8 +92,9 @@ impl<'a> Shapes<'a> {
                 .map(|part| gather(part, ty.bits() / part.bits()))
                 .collect(),
             op::G_UNMERGE_VALUES => {
-                let shape = |count: u32, whole: Type| {
-                    Shape { results: count as usize, types: [vec![ty; count as usize], vec![whole]].concat() }
+                let shape = |count: u32, whole: Type| Shape {
+                    results: count as usize,
+                    types: [vec![ty; count as usize], vec![whole]].concat(),
                 };
                 let is_plain = ty.is_scalar() && ty.bits() > 1;
                 let scalars = [2, 4].map(|count| shape(count, Type::scalar(count * ty.bits())));
@@ -113,7 +116,8 @@ impl<'a> Shapes<'a> {
         let Some(&anchored) = indices.get(position) else { return Vec::new() };
         let mut assignments = vec![Vec::new()];
         for index in 0..=indices.iter().copied().max().unwrap_or(0) {
-            let options = if index == anchored { vec![ty] } else { self.options(opcode, index, ty) };
+            let options =
+                if index == anchored { vec![ty] } else { self.options(opcode, index, ty) };
             let extend = |types: &Vec<Type>| -> Vec<Vec<Type>> {
                 options.iter().map(|&next| [&types[..], &[next]].concat()).collect()
             };
@@ -128,7 +132,8 @@ impl<'a> Shapes<'a> {
 
     /// The types for one type index, beside `ty`. Amounts, conditions and indices get only a few.
     fn options(&self, opcode: Opcode, index: usize, ty: Type) -> Vec<Type> {
-        let sized = |widths: &[u32]| unique(widths.iter().map(|&width| ty.with_element_bits(width)));
+        let sized =
+            |widths: &[u32]| unique(widths.iter().map(|&width| ty.with_element_bits(width)));
         let truths = sized(&[1, if ty.is_vector() { ty.element_bits() } else { 32 }]);
         match (opcode, index) {
             (op::G_SHL | op::G_LSHR | op::G_ASHR | op::G_USHLSAT | op::G_SSHLSAT, 1)

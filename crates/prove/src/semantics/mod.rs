@@ -28,6 +28,8 @@ pub struct Conventions {
     /// Whether true, in a vector lane of more than one bit, is all ones rather than one.
     pub vector_true_is_all_ones: bool,
     pub is_big_endian: bool,
+    /// The fast-math flags that every float operation is taken to have.
+    pub float_flags: InstFlags,
 }
 
 /// The flags of an instruction. In a rule, some are not known.

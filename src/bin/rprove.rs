@@ -1,0 +1,235 @@
+//! Proves or refutes rewrites of generic machine IR.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use clap::{Args, CommandFactory, Parser};
+use indicatif::ProgressBar;
+use rllc::prove::{self, Fuzzer, Options, RuleChoice, Status, Validator, Verdict};
+use rllc::{Error, Input, TargetOptions};
+use rllc_cli::{Shell, write_stdout};
+
+const PROVED: u8 = 0;
+const REFUTED: u8 = 1;
+const BAD_INPUT: u8 = 2;
+const UNKNOWN: u8 = 3;
+
+/// Proves or refutes rewrites of generic machine IR.
+///
+/// Exits with 0 if all is proved, 1 if anything is refuted, 2 on bad input, and 3 if anything is
+/// only tested or unknown. Every option takes one dash or two.
+#[derive(Parser)]
+#[command(name = "rprove", version)]
+enum Command {
+    /// Check that each function of AFTER refines the one of the same name in BEFORE
+    Pair {
+        before: PathBuf,
+        after: PathBuf,
+        /// The target triple, in place of the files'
+        #[arg(long, value_name = "TRIPLE")]
+        mtriple: Option<String>,
+        /// On how many inputs to run a function that cannot be proved
+        #[arg(long, value_name = "N", default_value_t = Options::default().samples)]
+        samples: u64,
+        /// The seed of those inputs
+        #[arg(long, value_name = "N", default_value_t = 0)]
+        seed: u64,
+        #[command(flatten)]
+        solver: Solver,
+    },
+    /// Prove the combines in files of rules, or else the built-in ones
+    Rules {
+        #[arg(value_name = "FILE")]
+        files: Vec<PathBuf>,
+        /// The target whose functions, rules and booleans are meant
+        #[arg(long, value_name = "TRIPLE", default_value = "aarch64")]
+        mtriple: String,
+        /// Only these rules
+        #[arg(long, value_name = "NAME", value_delimiter = ',')]
+        rule: Vec<String>,
+        /// Not these rules
+        #[arg(long, value_name = "NAME", value_delimiter = ',')]
+        skip: Vec<String>,
+        #[command(flatten)]
+        solver: Solver,
+    },
+    /// Run passes on generated functions, and check each run on the interpreter
+    Fuzz(Fuzz),
+    /// Print a completion script
+    Completions { shell: Shell },
+}
+
+#[derive(Args)]
+struct Solver {
+    /// The time for one function, or for one case of a rule
+    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
+    timeout: Duration,
+    /// Use the embedded solver alone, even if z3 is on PATH
+    #[arg(long)]
+    no_z3: bool,
+}
+
+#[derive(Args)]
+struct Fuzz {
+    /// The target triple
+    #[arg(long, value_name = "TRIPLE", default_value = "aarch64")]
+    mtriple: String,
+    /// Features to add or remove, such as `+m,-c`
+    #[arg(long, value_name = "FEATURES", value_delimiter = ',')]
+    mattr: Vec<String>,
+    /// The passes to run [default: the combiners and the legalizer]
+    #[arg(long, value_name = "PASS", value_delimiter = ',')]
+    run_pass: Vec<String>,
+    /// How many functions to generate
+    #[arg(long, value_name = "N", default_value_t = 1000)]
+    count: u64,
+    /// The seed of the first function; the others count on from it
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// On how many inputs to compare each run
+    #[arg(long, value_name = "N", default_value_t = 16)]
+    samples: u64,
+    /// Print the functions as MIR, and run nothing
+    #[arg(long)]
+    print: bool,
+}
+
+fn seconds(text: &str) -> Result<Duration> {
+    let seconds: f64 = text.parse()?;
+    anyhow::ensure!(seconds > 0.0 && seconds <= 1e6, "it must be above 0, and at most 1000000");
+    Ok(Duration::from_secs_f64(seconds))
+}
+
+impl Solver {
+    fn options(&self) -> Options {
+        Options { time_limit: self.timeout, use_z3: !self.no_z3, ..Options::default() }
+    }
+}
+
+fn main() -> ExitCode {
+    let mut command = Command::command();
+    command.build();
+    let name = std::env::args_os().nth(1).unwrap_or_default();
+    let words = rllc_cli::long_options(
+        command.find_subcommand(name).unwrap_or(&command),
+        std::env::args_os(),
+    );
+    ExitCode::from(run(Command::parse_from(words)).unwrap_or_else(|error| {
+        _ = writeln!(io::stderr(), "rprove: error: {error:#}");
+        BAD_INPUT
+    }))
+}
+
+fn run(command: Command) -> Result<u8> {
+    match command {
+        Command::Pair { before, after, mtriple, samples, seed, solver } => {
+            let target = TargetOptions { triple: mtriple, ..TargetOptions::default() };
+            let open = |path: &Path| {
+                anyhow::Ok(Input::read(&path.to_string_lossy(), read(path)?, &target)?)
+            };
+            pair(&open(&before)?, &open(&after)?, &Options { samples, seed, ..solver.options() })
+        }
+        Command::Rules { files, mtriple, rule, skip, solver } => {
+            let open = |path: &PathBuf| {
+                let text = std::fs::read_to_string(path).with_context(|| cannot_read(path))?;
+                Ok((path.display().to_string(), text))
+            };
+            let files = files.iter().map(open).collect::<Result<_>>()?;
+            rules(
+                &RuleChoice { triple: mtriple, files, names: rule, skipped: skip },
+                &solver.options(),
+            )
+        }
+        Command::Fuzz(options) => fuzz(options),
+        Command::Completions { shell } => {
+            rllc_cli::print_completions(shell, Command::command())?;
+            Ok(PROVED)
+        }
+    }
+}
+
+fn cannot_read(path: &Path) -> String {
+    format!("cannot read '{}'", path.display())
+}
+
+fn read(path: &Path) -> Result<Vec<u8>> {
+    std::fs::read(path).with_context(|| cannot_read(path))
+}
+
+fn say(line: String) -> Result<(), Error> {
+    Ok(write_stdout((line + "\n").as_bytes())?)
+}
+
+fn status(refuted: u64, unknown: u64) -> u8 {
+    match (refuted, unknown) {
+        (0, 0) => PROVED,
+        (0, _) => UNKNOWN,
+        _ => REFUTED,
+    }
+}
+
+fn pair(before: &Input, after: &Input, options: &Options) -> Result<u8> {
+    let (mut refuted, mut unknown) = (0, 0);
+    prove::check_pairs(before, after, options, |name, verdict| {
+        match verdict {
+            Verdict::Proved => {}
+            Verdict::Refuted(_) => refuted += 1,
+            Verdict::Tested { .. } | Verdict::Unknown { .. } => unknown += 1,
+        }
+        say(format!("{name}: {verdict}"))
+    })?;
+    Ok(status(refuted, unknown))
+}
+
+fn rules(choice: &RuleChoice, options: &Options) -> Result<u8> {
+    let [mut proved, mut refuted, mut unknown, mut never, mut in_rust] = [0; 5];
+    prove::check_rules(choice, options, |name, place, report| {
+        *match report.status() {
+            Some(Status::Proved) => &mut proved,
+            Some(Status::Refuted(..)) => &mut refuted,
+            Some(Status::Unknown(_)) => &mut unknown,
+            Some(Status::NeverApplicable) => &mut never,
+            None => &mut in_rust,
+        } += 1;
+        say(format!("{place}: {name}: {report}"))
+    })?;
+    say(format!(
+        "{proved} proved, {refuted} refuted, {unknown} unknown, {never} never applicable, \
+         {in_rust} not declarative"
+    ))?;
+    Ok(status(refuted, unknown + never + in_rust))
+}
+
+fn fuzz(Fuzz { mtriple, mattr, run_pass, count, seed, samples, print }: Fuzz) -> Result<u8> {
+    let target = TargetOptions {
+        triple: Some(mtriple),
+        features: mattr,
+        passes: run_pass,
+        ..Default::default()
+    };
+    let fuzzer =
+        Fuzzer::new(target, Validator::testing(Options { samples, ..Options::default() }))?;
+    let seeds = seed..seed.saturating_add(count);
+    if print {
+        seeds.into_iter().try_for_each(|seed| write_stdout(fuzzer.function(seed).as_bytes()))?;
+        return Ok(PROVED);
+    }
+    let (progress, mut failures) = (ProgressBar::new(count), 0);
+    fuzzer.run(seeds, |seed, failure| {
+        progress.inc(1);
+        failures += u64::from(failure.is_some());
+        failure
+            .map_or(Ok(()), |failure| progress.suspend(|| say(format!("seed {seed}: {failure}\n"))))
+    })?;
+    progress.finish_and_clear();
+    let tally = fuzzer.validator.tally();
+    say(format!(
+        "{count} functions, {failures} failed; of the runs that changed one, {} agreed with the \
+         interpreter and {} had no usable input",
+        tally.tested, tally.unknown
+    ))?;
+    Ok(status(failures, 0))
+}

@@ -1,0 +1,83 @@
+//! Runs passes on generated functions, and checks each run on the interpreter.
+
+use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use rllc_mir::Type;
+use rllc_prove::Generator;
+
+use super::Validator;
+use crate::{
+    AbortMode, Error, Input, OptLevel, Options, Pipeline, RunOptions, TargetOptions, parallel,
+};
+
+pub struct Fuzzer {
+    target: TargetOptions,
+    generator: Generator,
+    /// The lists of passes, which take turns.
+    pipelines: Vec<Vec<String>>,
+    pub validator: Arc<Validator>,
+}
+
+impl Fuzzer {
+    /// Checks the passes that `target` lists. With none, all the target's combiners and its
+    /// legalizer run in their order, and for one function in eight as they do at `-O0`.
+    pub fn new(target: TargetOptions, validator: Validator) -> Result<Fuzzer, Error> {
+        let empty = Input::read("", b"name: empty\n".into(), &target)?;
+        let (backend, module) = (empty.backend, &empty.module);
+        let at_level = |level| -> Vec<String> {
+            let is_present = |name: &str| backend.passes().iter().any(|pass| pass.name == name);
+            let names = backend.pipeline(level).iter().filter(|name| is_present(name));
+            let mut names: Vec<String> = names.map(|&name| name.to_owned()).collect();
+            names.truncate(
+                names.iter().rposition(|name| Validator::covers(name)).map_or(0, |at| at + 1),
+            );
+            names
+        };
+        let pipelines = match &target.passes[..] {
+            [] => [vec![at_level(OptLevel::O2); 7], vec![at_level(OptLevel::O0)]].concat(),
+            passes => vec![passes.to_vec()],
+        };
+        Pipeline::of_passes(&empty, &pipelines[0], Options::default())?;
+        let pointer = Type::pointer(0, module.data_layout().pointer_bits(0));
+        let generator = Generator::new(module.read_function(0)?.facts(), pointer);
+        Ok(Fuzzer { target, generator, pipelines, validator: Arc::new(validator) })
+    }
+
+    /// The MIR that a seed stands for.
+    pub fn function(&self, seed: u64) -> String {
+        self.generator.function(seed)
+    }
+
+    /// Gives `report` each seed, with what went wrong if anything did.
+    pub fn run(
+        &self,
+        seeds: Range<u64>,
+        mut report: impl FnMut(u64, Option<String>) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let job = |index: usize| {
+            let seed = seeds.start + index as u64;
+            let failure = match catch_unwind(AssertUnwindSafe(|| self.check(seed))) {
+                Ok(outcome) => outcome.err().map(|error| error.to_string()),
+                Err(_) => Some("a pass or the interpreter panicked".to_owned()),
+            };
+            (seed, failure)
+        };
+        let count = seeds.end.saturating_sub(seeds.start) as usize;
+        parallel::in_order(count, super::cores(), job, |(seed, failure)| report(seed, failure))
+    }
+
+    fn check(&self, seed: u64) -> Result<(), Error> {
+        let input = Input::read("<generated>", self.function(seed).into(), &self.target)?;
+        // A function that cannot be legalized has still tested the passes before.
+        let options =
+            Options { abort_mode: AbortMode::Continue, ..input.default_options(OptLevel::O2) };
+        let passes = &self.pipelines[(seed % self.pipelines.len() as u64) as usize];
+        let validator = Some(self.validator.clone());
+        let run = RunOptions { verify_each: true, validator, ..RunOptions::default() };
+        Pipeline::of_passes(&input, passes, options)?
+            .run(&run, None, &mut std::io::sink())
+            .map(drop)
+    }
+}

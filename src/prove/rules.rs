@@ -1,0 +1,65 @@
+//! Proving the built-in rules, or those of a user's files.
+
+use rllc_mir::Triple;
+use rllc_passes::PassError;
+use rllc_prove::{Options, RuleBook, RuleReport};
+use rllc_rules::{Compiler, Source};
+
+use crate::error::unknown;
+use crate::{Error, parallel};
+
+/// Which rules to check.
+#[derive(Clone, Default)]
+pub struct RuleChoice {
+    pub triple: String,
+    /// The path and text of each file; with none, the generic rules and those of the target.
+    pub files: Vec<(String, String)>,
+    /// Only these rules, if there are any.
+    pub names: Vec<String>,
+    /// Not these.
+    pub skipped: Vec<String>,
+}
+
+/// Gives `report` each combine's name, its file and line, and its result, in the order of the files.
+pub fn check_rules(
+    choice: &RuleChoice,
+    options: &Options,
+    mut report: impl FnMut(&str, &str, RuleReport) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let backend = crate::input::backend_for(&Triple::new(&choice.triple))?;
+    let table = backend.passes().iter().find_map(|pass| pass.rules);
+    let mut sources = table.map(|table| table.library.all_sources()).unwrap_or_default();
+    let built_in = sources.len();
+    sources.extend(choice.files.iter().map(|(path, text)| Source::new(path, text)));
+    let compile = |sources| {
+        let mut compiler = Compiler::new(sources, backend.rule_facts())?;
+        compiler.forbid_externs(built_in)?;
+        let rules = compiler.check(if choice.files.is_empty() { 0 } else { built_in }..)?;
+        Ok((compiler, rules))
+    };
+    let (compiler, mut rules) = compile(sources).map_err(PassError::BadRules)?;
+    rules.retain(|rule| !rule.is_selection);
+    let names = || rules.iter().map(|rule| rule.name.as_str());
+    if let Some(name) =
+        choice.names.iter().chain(&choice.skipped).find(|&name| names().all(|n| n != name))
+    {
+        return Err(Error::Usage(unknown("rule", name, names())));
+    } else if rules.is_empty() {
+        return Err(Error::Usage(
+            "there is no combine to prove; selection rules have no semantics".into(),
+        ));
+    }
+    let chosen = rules.iter().map(|rule| &**rule).filter(|rule| {
+        (choice.names.is_empty() || choice.names.contains(&rule.name))
+            && !choice.skipped.contains(&rule.name)
+    });
+    let chosen: Vec<_> = chosen.collect();
+    let book = RuleBook::new(&compiler, backend.rule_facts());
+    let options = Options { conventions: super::conventions(backend), ..*options };
+    let job = |index: usize| (chosen[index], book.check(&chosen[index].arms, &options));
+    parallel::in_order(chosen.len(), super::cores(), job, |(rule, result)| {
+        let source = &compiler.sources()[rule.span.source];
+        let (line, _) = source.line_and_column(rule.span.start);
+        report(&rule.name, &format!("{}:{line}", source.path), result)
+    })
+}

@@ -23,6 +23,15 @@ pub trait Backend: Sync {
         None
     }
 
+    /// The register banks that instructions want; `None` if the target lacks `regbankselect`.
+    fn banks(&self) -> Option<&'static dyn crate::banks::BankHooks> {
+        None
+    }
+
+    fn localizer_policy(&self) -> crate::localizer::Policy {
+        crate::localizer::constants_and_addresses
+    }
+
     /// The names of llc's GlobalISel passes in order, including those that rllc lacks.
     fn pipeline(&self, level: OptLevel) -> &'static [&'static str];
 

@@ -5,12 +5,14 @@
 
 pub mod analysis;
 mod backend;
+pub mod banks;
 pub mod builder;
 pub mod combine;
 mod constraints;
 mod context;
 pub mod legality;
 pub mod legalizer;
+pub mod localizer;
 mod options;
 mod pass;
 pub mod rules;

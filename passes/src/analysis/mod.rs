@@ -5,6 +5,7 @@ mod dominators;
 mod effects;
 pub mod evaluate;
 mod hooks;
+mod ir_types;
 mod known_bits;
 mod nan;
 mod poison;
@@ -25,4 +26,5 @@ pub use rllc_mir::{Dominators, post_order};
 #[derive(Default)]
 pub(crate) struct Analyses {
     dominators: OnceCell<Dominators>,
+    float_pointers: OnceCell<rustc_hash::FxHashSet<String>>,
 }

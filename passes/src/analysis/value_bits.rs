@@ -3,7 +3,7 @@
 //! Which opcodes are understood, and how deep the walk goes, decide which combines fire, so both
 //! are exactly llc's. For a vector the answer holds of every lane asked about.
 
-use rllc_mir::{Inst, Int, VReg, op};
+use rllc_mir::{Inst, Int, Operand, VReg, op};
 
 use super::{BooleanContents, ConstantRange, KnownBits, Query};
 use crate::Context;
@@ -40,13 +40,18 @@ impl Context<'_> {
         }
     }
 
-    fn frame_object_alignment(&self, _inst: Inst) -> Option<u64> {
-        None
+    fn frame_object_alignment(&self, inst: Inst) -> Option<u64> {
+        let Operand::FrameIndex(index) = self.operand(inst, 1) else { return None };
+        Some(self.frame.object(index).alignment)
     }
 
     /// The ranges that a load's `!range` allows for each lane in memory.
-    pub(super) fn loaded_ranges(&self, _load: Inst) -> Vec<ConstantRange> {
-        Vec::new()
+    pub(super) fn loaded_ranges(&self, load: Inst) -> Vec<ConstantRange> {
+        let Some(access) = self.memory(load).first() else { return Vec::new() };
+        let fits = |(lower, _): &(Int, Int)| lower.width() == access.ty.element_bits();
+        let bounds = access.range.and_then(|node| self.pass.module.value_ranges(node));
+        let bounds = bounds.filter(|bounds| bounds.iter().all(fits)).unwrap_or_default();
+        bounds.into_iter().map(|(lower, upper)| ConstantRange::new(lower, upper)).collect()
     }
 
     fn bits_of_result(&self, inst: Inst, reg: VReg, query: &Query) -> Option<KnownBits> {

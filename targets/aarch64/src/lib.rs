@@ -1,7 +1,10 @@
 //! The AArch64 target. Internal to rllc; the `rllc` crate holds the stable API.
 
+mod banks;
 mod combine;
 mod legality;
+mod localizer;
+mod moves;
 mod select;
 mod target;
 mod values;
@@ -24,6 +27,8 @@ static PASSES: &[&Pass] = &[
     // One to a line, in pipeline order.
     &combine::PRELEGALIZER,
     &combine::O0_PRELEGALIZER,
+    &rllc_passes::localizer::PASS,
+    &rllc_passes::banks::PASS,
     &select::PASS,
 ];
 
@@ -42,6 +47,14 @@ impl Backend for AArch64 {
 
     fn selector(&self) -> &'static dyn rllc_passes::select::Selector {
         &BACKEND
+    }
+
+    fn banks(&self) -> Option<&'static dyn rllc_passes::banks::BankHooks> {
+        Some(&BACKEND)
+    }
+
+    fn localizer_policy(&self) -> rllc_passes::localizer::Policy {
+        localizer::is_worth_repeating
     }
 
     fn passes(&self) -> &'static [&'static Pass] {

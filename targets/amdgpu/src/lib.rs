@@ -23,6 +23,7 @@ pub static BACKEND: AmdGpu = AmdGpu;
 
 static PASSES: &[&Pass] = &[
     // One to a line, in pipeline order.
+    &rllc_passes::localizer::PASS,
     &select::PASS,
 ];
 

@@ -1,5 +1,6 @@
 //! The RISC-V target. Internal to rllc; the `rllc` crate holds the stable API.
 
+mod banks;
 mod legality;
 mod materialize;
 mod select;
@@ -22,6 +23,8 @@ pub static BACKEND: RiscV = RiscV;
 
 static PASSES: &[&Pass] = &[
     // One to a line, in pipeline order.
+    &rllc_passes::localizer::PASS,
+    &rllc_passes::banks::PASS,
     &select::PASS,
 ];
 
@@ -40,6 +43,10 @@ impl Backend for RiscV {
 
     fn selector(&self) -> &'static dyn rllc_passes::select::Selector {
         &BACKEND
+    }
+
+    fn banks(&self) -> Option<&'static dyn rllc_passes::banks::BankHooks> {
+        Some(&BACKEND)
     }
 
     fn passes(&self) -> &'static [&'static Pass] {

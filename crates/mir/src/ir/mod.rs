@@ -3,6 +3,7 @@
 //! It takes what passes need: globals, signatures, attributes and metadata. It checks only that
 //! much, and looks into a function's body only when that function's MIR is read.
 
+mod accesses;
 mod constant;
 mod float_text;
 mod global;

@@ -1,0 +1,67 @@
+//! Which pointers an IR function loads floats from or stores floats to.
+
+use std::borrow::Cow;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::IrType;
+use super::lexer::{Lexer, Token};
+use super::types::MAX_DEPTH;
+use crate::read::error::Result;
+use crate::{Function, Module};
+
+impl Module {
+    /// The local pointers of `function`'s IR, by spelling, whose last load or store in the text is
+    /// of a float or a vector of floats. That is the access that llc finds first.
+    pub fn float_pointers(&self, function: &Function) -> FxHashSet<String> {
+        let global = self.global(&super::names::spell(&function.name));
+        let body = global.map_or("", |global| &self.source()[global.body.clone()]);
+        let accesses = body.lines().filter_map(|line| access(line).ok().flatten());
+        let last: FxHashMap<_, _> = accesses.collect();
+        last.into_iter().filter(|&(_, is_float)| is_float).map(|(name, _)| name.into()).collect()
+    }
+
+    /// Whether a global holds floats, judging by the first field of structures and then the
+    /// elements of one array.
+    pub fn global_holds_floats(&self, spelling: &str) -> bool {
+        let first = self.global(spelling).map(|global| &global.value_type);
+        let nested = std::iter::successors(first, |ty| match ty {
+            IrType::Named(name) => self.source.ir.types.get(name),
+            IrType::Struct { fields, .. } => fields.first(),
+            _ => None,
+        });
+        nested.take(MAX_DEPTH).last().is_some_and(|ty| match ty {
+            IrType::Array { element, .. } => holds_floats(element),
+            _ => holds_floats(ty),
+        })
+    }
+}
+
+fn holds_floats(ty: &IrType) -> bool {
+    match ty {
+        IrType::Vector { element, .. } => matches!(**element, IrType::Float(_)),
+        _ => matches!(ty, IrType::Float(_)),
+    }
+}
+
+/// For a load or store through a local pointer, the pointer and whether floats are moved.
+fn access(line: &str) -> Result<Option<(Cow<'_, str>, bool)>> {
+    let mut lexer = Lexer::new(line, 0);
+    if lexer.peek_byte() == b'%' {
+        lexer.next()?;
+        lexer.eat(b'=');
+    }
+    if !lexer.eat_word("load") && !lexer.eat_word("store") {
+        return Ok(None);
+    }
+    while lexer.eat_word("atomic") || lexer.eat_word("volatile") {}
+    let is_float = holds_floats(&lexer.ir_type()?);
+    while !lexer.eat(b',') && lexer.peek_byte() != 0 {
+        lexer.skip_item()?;
+    }
+    lexer.ir_type()?;
+    Ok(match lexer.next()? {
+        Token::Name(b'%', name) => Some((name, is_float)),
+        _ => None,
+    })
+}

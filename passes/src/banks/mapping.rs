@@ -1,0 +1,92 @@
+//! A choice of banks for the operands of one instruction.
+
+use rllc_mir::{Inst, Opcode, Operand, RegBank, Type, op};
+use smallvec::SmallVec;
+
+use crate::Context;
+
+#[derive(Clone, Debug)]
+pub struct Mapping {
+    /// By operand. One that has none, or is beyond the end, is left as it is.
+    banks: SmallVec<[Option<RegBank>; 8]>,
+    /// Without the copies that it needs. Only the greedy mode reads it.
+    pub cost: u32,
+}
+
+impl Mapping {
+    /// For the leading operands, in order.
+    pub fn of(banks: &[RegBank]) -> Mapping {
+        Mapping { banks: banks.iter().copied().map(Some).collect(), cost: 1 }
+    }
+
+    /// Asks `choose` about each operand that is a register with a type.
+    pub fn by_operand(
+        cx: &Context<'_>,
+        inst: Inst,
+        choose: impl Fn(Operand, Type) -> RegBank,
+    ) -> Mapping {
+        let banks = cx.operands(inst).iter().map(|&operand| {
+            let ty = cx.ty(operand.as_vreg()?);
+            ty.is_valid().then(|| choose(operand, ty))
+        });
+        Mapping { banks: banks.collect(), cost: 1 }
+    }
+
+    pub fn uniform(cx: &Context<'_>, inst: Inst, bank: RegBank) -> Mapping {
+        Mapping::by_operand(cx, inst, |_, _| bank)
+    }
+
+    /// What follows without knowing the target. The result of a copy or phi takes the first bank
+    /// among its operands; any other instruction needs a class for each of its registers.
+    pub fn from_constraints(cx: &Context<'_>, inst: Inst) -> Option<Mapping> {
+        let operands = cx.operands(inst).iter();
+        if cx.is_phi(inst) || matches!(cx.opcode(inst), op::COPY | op::REG_SEQUENCE) {
+            let bank = operands.filter_map(|operand| cx.bank(operand.as_reg()?)).next()?;
+            return Some(Mapping::of(&[bank]));
+        }
+        let declared = cx.info(inst).operands();
+        let banks = operands.enumerate().map(|(index, operand)| match operand.as_vreg() {
+            Some(_) => cx.facts().bank_of_class(declared.get(index)?.class()?).map(Some),
+            None => Some(None),
+        });
+        Some(Mapping { banks: banks.collect::<Option<_>>()?, cost: 1 })
+    }
+
+    pub fn bank(&self, index: usize) -> Option<RegBank> {
+        *self.banks.get(index)?
+    }
+
+    /// With `bank` for an operand that the mapping already covers.
+    pub fn with(mut self, index: usize, bank: RegBank) -> Mapping {
+        if let Some(slot) = self.banks.get_mut(index) {
+            *slot = Some(bank);
+        }
+        self
+    }
+
+    pub fn costing(self, cost: u32) -> Mapping {
+        Mapping { cost, ..self }
+    }
+
+    pub(super) fn banks(&self) -> impl Iterator<Item = (usize, RegBank)> + '_ {
+        self.banks.iter().enumerate().filter_map(|(index, bank)| Some((index, (*bank)?)))
+    }
+}
+
+/// The opcodes whose operands and results llc takes to be all floats.
+#[rustfmt::skip]
+pub fn is_float_arithmetic(opcode: Opcode) -> bool {
+    use op::*;
+    matches!(
+        opcode,
+        G_FCONSTANT | G_FADD | G_FSUB | G_FMUL | G_FDIV | G_FREM | G_FMA | G_FMAD | G_FSQRT
+            | G_FNEG | G_FABS | G_FCOPYSIGN | G_FCANONICALIZE | G_FPEXT | G_FPTRUNC
+            | G_FMINNUM | G_FMINNUM_IEEE | G_FMINIMUM | G_FMINIMUMNUM
+            | G_FMAXNUM | G_FMAXNUM_IEEE | G_FMAXIMUM | G_FMAXIMUMNUM
+            | G_FCEIL | G_FFLOOR | G_FRINT | G_FNEARBYINT
+            | G_INTRINSIC_TRUNC | G_INTRINSIC_ROUND | G_INTRINSIC_ROUNDEVEN
+            | G_FPOW | G_FEXP | G_FEXP2 | G_FLOG | G_FLOG2 | G_FLOG10
+            | G_FSIN | G_FCOS | G_FTAN | G_FASIN | G_FACOS | G_FATAN | G_FATAN2
+            | G_FSINH | G_FCOSH | G_FTANH
+    )
+}

@@ -1,0 +1,156 @@
+//! `regbankselect`: gives every generic register a bank.
+//!
+//! Instructions are visited once, definitions before uses (loops aside). The target says which bank
+//! each operand should have. A register without one takes it; one with another is copied.
+
+mod mapping;
+
+use rllc_mir::{
+    Constraint, Function, Inst, InstFlags, Operand, Position, Properties, Reg, RegBank, VReg, op,
+    post_order,
+};
+use rllc_facts::Property;
+pub use mapping::{Mapping, is_float_arithmetic};
+
+use crate::{Context, Pass, PassContext, PassError, PassOption, Settings, Stage};
+
+const FAST: &str = "regbankselect-fast";
+const GREEDY: &str = "regbankselect-greedy";
+
+pub static PASS: Pass = Pass {
+    options: &[
+        PassOption { name: FAST, value: None, help: "Take each instruction's default banks" },
+        PassOption { name: GREEDY, value: None, help: "Take each instruction's cheapest banks" },
+    ],
+    establishes: Properties::REG_BANK_SELECTED,
+    ..Pass::new("regbankselect", "Assign a register bank to each generic register", run)
+};
+
+pub trait BankHooks: Sync {
+    /// The banks that the operands of `inst` should have. Not asked about a phi or copy whose
+    /// bank follows from [`Mapping::from_constraints`], unless [`BankHooks::maps_copy`] says so.
+    fn mapping(&self, cx: &Context<'_>, inst: Inst) -> Mapping;
+
+    /// Whether the target chooses the bank of this copy's result itself.
+    fn maps_copy(&self, _cx: &Context<'_>, _copy: Inst) -> bool {
+        false
+    }
+
+    /// The other mappings that the greedy mode weighs.
+    fn alternatives(&self, _cx: &Context<'_>, _inst: Inst) -> Vec<Mapping> {
+        Vec::new()
+    }
+
+    /// The cost of a copy between two different banks, where an instruction costs 1.
+    fn copy_cost(&self, _to: RegBank, _from: RegBank) -> u32 {
+        1
+    }
+
+    /// Rewrites what `mapping` cannot hold as it stands. The builder is just before `inst`.
+    fn prepare(&self, _cx: &mut Context<'_>, _inst: Inst, _mapping: &Mapping) {}
+}
+
+fn run(function: &mut Function, pass: &PassContext<'_>) -> Result<(), PassError> {
+    let Some(hooks) = pass.backend.banks() else {
+        return Err(PassError::Fatal("regbankselect is not implemented for this target".into()));
+    };
+    let greedy = is_greedy(pass) && !function.header.ir.attributes.has("optnone");
+    let settings = Settings { stage: Stage::AfterLegalizer, simplify: false, dominators: false };
+    let cx = &mut Context::new(function, pass, settings);
+    cx.record_changes(false);
+    let mut pending = Vec::new();
+    for block in post_order(cx).into_iter().rev() {
+        pending.extend(cx.insts(block));
+        for inst in pending.drain(..) {
+            assign(cx, hooks, inst, greedy)?;
+        }
+    }
+    Ok(())
+}
+
+/// The last of the two mode options decides.
+fn is_greedy(pass: &PassContext<'_>) -> bool {
+    let names = pass.options.pass_options.iter().map(|(name, _)| name.as_str());
+    names.rev().find(|name| [FAST, GREEDY].contains(name)) == Some(GREEDY)
+}
+
+fn assign(
+    cx: &mut Context<'_>,
+    hooks: &dyn BankHooks,
+    inst: Inst,
+    greedy: bool,
+) -> Result<(), PassError> {
+    let opcode = cx.opcode(inst);
+    let is_selected = opcode.is_target_specific() && !cx.info(inst).is(Property::PreIsel);
+    if is_selected || matches!(opcode, op::INLINEASM | op::INLINEASM_BR | op::IMPLICIT_DEF) {
+        return Ok(());
+    }
+    if opcode.is_hint() {
+        let bank = cx.bank(cx.vreg(inst, 1)).ok_or_else(|| {
+            PassError::Unsupported(format!("unable to map instruction: {}", cx.describe(inst)))
+        })?;
+        let result = cx.vreg(inst, 0);
+        cx.set_constraint(result, Constraint::Bank(bank));
+        return Ok(());
+    }
+    let may_follow = match opcode {
+        op::COPY => !hooks.maps_copy(cx, inst),
+        _ => opcode == op::G_PHI || !opcode.is_generic(),
+    };
+    let following = may_follow.then(|| Mapping::from_constraints(cx, inst)).flatten();
+    let mut mapping = following.unwrap_or_else(|| hooks.mapping(cx, inst));
+    if greedy {
+        for alternative in hooks.alternatives(cx, inst) {
+            if total_cost(cx, hooks, inst, &alternative) < total_cost(cx, hooks, inst, &mapping) {
+                mapping = alternative;
+            }
+        }
+    }
+    cx.position = Position::Before(inst);
+    hooks.prepare(cx, inst, &mapping);
+    for (index, wanted) in mapping.banks() {
+        let Some(reg) = generic_register(cx, inst, index) else { continue };
+        match cx.bank(reg) {
+            // A debug instruction must not change the code: it gives a bank only to a register
+            // that nothing else will.
+            _ if cx.is_debug(inst) && (cx.def(reg).is_some() || cx.use_count(reg) > 0) => {}
+            None => cx.set_constraint(reg, Constraint::Bank(wanted)),
+            Some(bank) if bank == wanted || cx.is_debug(inst) => {}
+            Some(_) => repair(cx, inst, index, wanted),
+        }
+    }
+    Ok(())
+}
+
+fn generic_register(cx: &Context<'_>, inst: Inst, index: usize) -> Option<VReg> {
+    cx.operands(inst).get(index)?.as_vreg().filter(|&reg| cx.ty(reg).is_valid())
+}
+
+/// The cost of `inst` under `mapping`, with the copies that it needs.
+fn total_cost(cx: &Context<'_>, hooks: &dyn BankHooks, inst: Inst, mapping: &Mapping) -> u32 {
+    let copies = mapping.banks().filter_map(|(index, wanted)| {
+        let actual = cx.bank(generic_register(cx, inst, index)?).filter(|&bank| bank != wanted)?;
+        let is_def = cx.operand(inst, index).is_def();
+        Some(if is_def { hooks.copy_cost(actual, wanted) } else { hooks.copy_cost(wanted, actual) })
+    });
+    mapping.cost + copies.sum::<u32>()
+}
+
+/// Puts a new register of `bank` in an operand, and copies between it and the old one.
+fn repair(cx: &mut Context<'_>, inst: Inst, index: usize, bank: RegBank) {
+    let (old, block) = (cx.vreg(inst, index), cx.block_of(inst));
+    let ty = cx.ty(old);
+    let new = cx.new_constrained_vreg(ty, Constraint::Bank(bank));
+    let is_def = cx.operand(inst, index).is_def();
+    let incoming = cx.operands(inst).get(index + 1).and_then(|operand| operand.as_block());
+    let position = match (is_def, incoming) {
+        (true, _) if cx.is_phi(inst) => cx.after_phis(block),
+        (true, _) => cx.after(inst),
+        (false, Some(predecessor)) if cx.is_phi(inst) => cx.before_terminators(predecessor),
+        (false, _) if cx.is_terminator(inst) => cx.before_terminators(block),
+        (false, _) => Position::Before(inst),
+    };
+    let (to, from): (VReg, Reg) = if is_def { (old, new.into()) } else { (new, old.into()) };
+    cx.insert(position, op::COPY, &[Operand::def(to), from.into()], InstFlags::empty());
+    cx.set_reg(inst, index, new);
+}

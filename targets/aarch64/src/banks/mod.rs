@@ -1,0 +1,161 @@
+//! Register banks on AArch64: `gpr` for integers of up to 64 bits and pointers, `fpr` for the rest.
+//!
+//! Types do not tell floats from integers, so a load, store, select or phi goes by its neighbours.
+
+mod float_hints;
+
+use rllc_aarch64_facts::bank::{FPR, GPR};
+use rllc_aarch64_facts::{class, intrinsic, op};
+use rllc_mir::{Constraint, Inst, RegBank, Type};
+use rllc_passes::banks::{BankHooks, Mapping, is_float_arithmetic};
+use rllc_passes::{Context, Dest, operands};
+
+use crate::AArch64;
+use float_hints::{Hints, is_conversion_to_integer};
+
+fn bank_for(is_float: bool) -> RegBank {
+    if is_float { FPR } else { GPR }
+}
+
+fn bank_of_type(ty: Type) -> RegBank {
+    bank_for(ty.is_vector() || ty.bits() > 64)
+}
+
+impl BankHooks for AArch64 {
+    fn mapping(&self, cx: &Context<'_>, inst: Inst) -> Mapping {
+        let ty = |index| cx.operand_type(inst, index);
+        match cx.opcode(inst) {
+            op::G_ADD | op::G_SUB | op::G_PTR_ADD | op::G_MUL | op::G_SDIV | op::G_UDIV
+            | op::G_AND | op::G_OR | op::G_XOR | op::G_SHL | op::G_LSHR | op::G_ASHR => {
+                Mapping::uniform(cx, inst, bank_for(ty(0).is_vector()))
+            }
+            opcode if is_float_arithmetic(opcode) => Mapping::uniform(cx, inst, FPR),
+            op::COPY => Mapping::of(&[bank_of_type(ty(0))]),
+            op::G_BITCAST => {
+                let (to, from) = (bank_of_type(ty(0)), bank_of_type(ty(1)));
+                Mapping::of(&[to, from]).costing(if to == from { 0 } else { self.copy_cost(to, from) })
+            }
+            _ => refined(Hints(cx), inst, by_operand(Hints(cx), inst)),
+        }
+    }
+
+    fn maps_copy(&self, cx: &Context<'_>, copy: Inst) -> bool {
+        cx.operand_type(copy, 0).is_valid() && cx.operand_type(copy, 1).is_valid()
+    }
+
+    fn alternatives(&self, cx: &Context<'_>, inst: Inst) -> Vec<Mapping> {
+        let bits = cx.operands(inst).first().map_or(0, |_| cx.operand_type(inst, 0).bits());
+        match (cx.opcode(inst), bits) {
+            _ if cx.explicit_operands(inst).len() < cx.operands(inst).len() => Vec::new(),
+            (op::G_OR, 32 | 64) => vec![Mapping::of(&[GPR; 3]), Mapping::of(&[FPR; 3])],
+            (op::G_LOAD, 64) => vec![Mapping::of(&[GPR, GPR]), Mapping::of(&[FPR, GPR])],
+            (op::G_BITCAST, 32 | 64) => {
+                let crossing = |banks| Mapping::of(banks).costing(self.copy_cost(GPR, FPR));
+                let within = Mapping::of;
+                vec![within(&[GPR; 2]), within(&[FPR; 2]), crossing(&[FPR, GPR]), crossing(&[GPR, FPR])]
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn copy_cost(&self, to: RegBank, _from: RegBank) -> u32 {
+        if to == GPR { 5 } else { 4 }
+    }
+
+    /// The instructions that move a narrow integer into a lane read a whole `w` register.
+    fn prepare(&self, cx: &mut Context<'_>, inst: Inst, mapping: &Mapping) {
+        let (index, is_dup) = match cx.opcode(inst) {
+            op::G_DUP => (1, true),
+            op::G_INSERT_VECTOR_ELT => (2, false),
+            _ => return,
+        };
+        let lane = cx.vreg(inst, index);
+        if mapping.bank(index) != Some(GPR) || cx.bank(lane) != Some(GPR) || cx.ty(lane).bits() >= 32 {
+            return;
+        }
+        let word = Dest::New(Type::S32, Constraint::Bank(GPR));
+        let wide = match cx.direct_constant(lane) {
+            Some(value) if is_dup => cx.int_constant(word, &value),
+            _ => cx.build(op::G_ANYEXT, word, operands![lane]),
+        };
+        cx.set_reg(inst, index, wide);
+    }
+}
+
+/// The first guess: by type, and by what the opcode itself reads and writes.
+fn by_operand(hints: Hints<'_>, inst: Inst) -> Mapping {
+    let (writes, reads) = (hints.writes_float(inst), hints.reads_floats(inst));
+    Mapping::by_operand(hints.0, inst, |operand, ty| {
+        if (operand.is_def() && writes) || (operand.is_use() && reads) { FPR } else { bank_of_type(ty) }
+    })
+}
+
+/// Corrects `guess` for the opcodes that can work in either bank, or need both.
+fn refined(hints: Hints<'_>, inst: Inst, guess: Mapping) -> Mapping {
+    let cx = hints.0;
+    let (reg, ty) = (|index| cx.vreg(inst, index), |index| cx.operand_type(inst, index));
+    let is_in_fpr = |index| cx.bank(reg(index)) == Some(FPR);
+    let is_float = |index| is_in_fpr(index) || hints.is_written_as_float(reg(index));
+    let all_fpr = || Mapping::uniform(cx, inst, FPR);
+    let starts_in_gpr = guess.bank(0) == Some(GPR);
+    match cx.opcode(inst) {
+        op::G_LOAD if starts_in_gpr => guess.with(0, bank_for(hints.loads_float(inst))),
+        op::G_LOAD => guess.costing(2),
+        op::G_INDEXED_LOAD if hints.accesses_ir_float(inst) => guess.with(0, FPR),
+        op::G_STORE if hints.is_written_as_float(reg(0)) => guess.with(0, FPR),
+        op::G_INDEXED_STORE if hints.is_written_as_float(reg(1)) => guess.with(1, FPR),
+        op::G_SELECT if starts_in_gpr => {
+            let votes = [hints.is_read_as_float(reg(0)), is_float(2), is_float(3)];
+            let is_majority = votes.into_iter().filter(|&vote| vote).count() >= 2;
+            if is_majority { all_fpr().with(1, GPR) } else { guess }
+        }
+
+        op::G_TRUNC if ty(1) == Type::S128 => all_fpr(),
+        op::G_EXTRACT if ty(1).bits() == 128 => {
+            Mapping::uniform(cx, inst, bank_for(cx.class(reg(1)) != Some(class::XSeqPairsClass)))
+        }
+        op::G_UNMERGE_VALUES if starts_in_gpr => {
+            let source = ty(cx.def_count(inst));
+            let is_float = source.is_vector() || source == Type::S128 || hints.is_read_as_float(reg(0));
+            if is_float { all_fpr() } else { guess }
+        }
+
+        op::G_SITOFP | op::G_UITOFP if !ty(0).is_vector() => {
+            Mapping::of(&[FPR, bank_for(is_in_fpr(1) && hints.converts_within_fpr(inst, 1))])
+        }
+        op::G_FPTOSI | op::G_FPTOUI | op::G_FPTOSI_SAT | op::G_FPTOUI_SAT | op::G_LROUND
+        | op::G_LLROUND | op::G_INTRINSIC_LRINT | op::G_INTRINSIC_LLRINT
+            if !ty(0).is_vector() =>
+        {
+            Mapping::of(&[bank_for(ty(0) == Type::S16 || hints.keeps_integer_in_fpr(inst, 1)), FPR])
+        }
+
+        // A loaded lane stays in `fpr` so that the pair can become LD1R.
+        op::G_DUP => {
+            let is_loaded = cx.def_if(reg(1), op::G_LOAD).is_some();
+            Mapping::of(&[FPR, bank_for(is_loaded || (ty(1).bits() != 8 && is_float(1)))])
+        }
+        op::G_EXTRACT_VECTOR_ELT => Mapping::of(&[FPR, FPR, GPR]),
+        op::G_INSERT_VECTOR_ELT => Mapping::of(&[FPR, FPR, bank_for(is_in_fpr(2)), GPR]),
+        op::G_BUILD_VECTOR => {
+            let is_constant = cx.inputs(inst).all(|lane| cx.def_if(lane, op::G_CONSTANT).is_some());
+            let is_computed = cx.def(reg(1)).is_some_and(|def| is_float_arithmetic(cx.opcode(def)));
+            let needs_fpr = is_computed || ty(1).bits() < 32 || is_in_fpr(1);
+            if needs_fpr && !is_constant { all_fpr() } else { guess }
+        }
+        opcode if (op::G_VECREDUCE_SEQ_FADD.0..=op::G_VECREDUCE_UMIN.0).contains(&opcode.0) => all_fpr(),
+        op::G_SQSHLU_I => all_fpr(),
+
+        op::G_INTRINSIC | op::G_INTRINSIC_W_SIDE_EFFECTS => match cx.intrinsic(inst) {
+            Some(id) if is_conversion_to_integer(id) && hints.keeps_integer_in_fpr(inst, 2) => all_fpr(),
+            Some(
+                intrinsic::aarch64_neon_vcvtfxs2fp
+                | intrinsic::aarch64_neon_vcvtfxu2fp
+                | intrinsic::aarch64_neon_vcvtfp2fxs
+                | intrinsic::aarch64_neon_vcvtfp2fxu,
+            ) => guess.with(0, FPR).with(2, FPR),
+            _ => guess,
+        },
+        _ => guess,
+    }
+}

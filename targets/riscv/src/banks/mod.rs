@@ -1,0 +1,93 @@
+//! Register banks on RISC-V: `vrb` for vectors, `fprb` for floats, `gprb` for all else.
+//!
+//! Types do not tell floats from integers, so a load, store or select goes by its neighbours. On
+//! RV32 a 64-bit scalar that is still there after the legalizer is a double.
+
+use rllc_mir::{Inst, RegBank, Type, VReg};
+use rllc_passes::Context;
+use rllc_passes::banks::{BankHooks, Mapping, is_float_arithmetic};
+use rllc_riscv_facts::bank::{FPRB, GPRB, VRB};
+use rllc_riscv_facts::{feature, op};
+
+use crate::RiscV;
+
+fn scalar_bank(is_float: bool) -> RegBank {
+    if is_float { FPRB } else { GPRB }
+}
+
+impl BankHooks for RiscV {
+    fn mapping(&self, cx: &Context<'_>, inst: Inst) -> Mapping {
+        let opcode = cx.opcode(inst);
+        let (reg, ty) = (|index| cx.vreg(inst, index), |index| cx.operand_type(inst, index));
+        let scalars = scalar_bank(is_float_arithmetic(opcode));
+        let guess = Mapping::by_operand(cx, inst, |_, ty| if ty.is_vector() { VRB } else { scalars });
+        let is_double = |index| ty(index) == Type::S64 && !cx.subtarget.has(feature::_64BIT);
+        let is_atomic = || cx.memory(inst).iter().any(|access| access.is_atomic());
+        match opcode {
+            op::G_SPLAT_VECTOR if is_double(1) || is_written_as_float(cx, reg(1)) => guess.with(1, FPRB),
+            op::G_INTRINSIC => match float_scalar_operand(cx, inst) {
+                Some(index) if guess.bank(index) == Some(GPRB) => guess.with(index, FPRB),
+                _ => guess,
+            },
+            op::G_SELECT if ty(0).is_vector() => Mapping::uniform(cx, inst, VRB),
+            _ if guess.bank(0) == Some(VRB) => guess,
+
+            op::G_IMPLICIT_DEF => guess.with(0, scalar_bank(is_read_as_float(cx, reg(0)))),
+            op::G_LOAD | op::G_STORE if is_atomic() => guess,
+            op::G_LOAD if is_double(0) || is_read_as_float(cx, reg(0)) => guess.with(0, FPRB),
+            op::G_STORE if is_double(0) || is_written_as_float(cx, reg(0)) => guess.with(0, FPRB),
+            op::G_SELECT => {
+                let is_float = |reg| cx.bank(reg) == Some(FPRB) || is_written_as_float(cx, reg);
+                let votes = [is_read_as_float(cx, reg(0)), is_float(reg(2)), is_float(reg(3))];
+                let is_majority = votes.into_iter().filter(|&vote| vote).count() >= 2;
+                Mapping::uniform(cx, inst, scalar_bank(is_double(0) || is_majority)).with(1, GPRB)
+            }
+            op::G_FCMP => Mapping::uniform(cx, inst, FPRB).with(0, GPRB),
+            op::G_FPTOSI | op::G_FPTOUI | op::G_FCVT_W_RV64 | op::G_FCVT_WU_RV64 | op::G_FCLASS => {
+                guess.with(1, FPRB)
+            }
+            op::G_SITOFP | op::G_UITOFP => guess.with(0, FPRB),
+            op::G_MERGE_VALUES if is_double(0) => guess.with(0, FPRB),
+            op::G_UNMERGE_VALUES if is_double(2) => guess.with(2, FPRB),
+            _ => guess,
+        }
+    }
+}
+
+fn is_read_as_float(cx: &Context<'_>, reg: VReg) -> bool {
+    cx.users(reg).any(|user| match cx.opcode(user) {
+        op::G_FCMP | op::G_FCLASS | op::G_FPTOSI | op::G_FPTOUI | op::G_FCVT_W_RV64
+        | op::G_FCVT_WU_RV64 => true,
+        _ => stays_in_float_bank(cx, user),
+    })
+}
+
+fn is_written_as_float(cx: &Context<'_>, reg: VReg) -> bool {
+    cx.def(reg).is_some_and(|def| {
+        matches!(cx.opcode(def), op::G_SITOFP | op::G_UITOFP) || stays_in_float_bank(cx, def)
+    })
+}
+
+fn stays_in_float_bank(cx: &Context<'_>, inst: Inst) -> bool {
+    match cx.opcode(inst) {
+        op::COPY => cx.operand(inst, 0).as_reg().and_then(|result| cx.bank(result)) == Some(FPRB),
+        opcode => is_float_arithmetic(opcode),
+    }
+}
+
+/// The operand of a floating-point vector intrinsic that may be a scalar in place of a vector.
+fn float_scalar_operand(cx: &Context<'_>, inst: Inst) -> Option<usize> {
+    let name = cx.facts().intrinsic_name(cx.intrinsic(inst)?).strip_prefix("llvm.riscv.")?;
+    let is_masked = name.ends_with(".mask");
+    // The arguments follow the result and the intrinsic's name.
+    let argument = match name.split('.').next()? {
+        "vfadd" | "vfsub" | "vfrsub" | "vfmul" | "vfdiv" | "vfrdiv" | "vfmin" | "vfmax"
+        | "vfsgnj" | "vfsgnjn" | "vfsgnjx" | "vfmerge" | "vfslide1up" | "vfslide1down"
+        | "vfwadd" | "vfwsub" | "vfwmul" => 2,
+        "vfmacc" | "vfnmacc" | "vfmsac" | "vfnmsac" | "vfmadd" | "vfnmadd" | "vfmsub"
+        | "vfnmsub" | "vfwmacc" | "vfwnmacc" | "vfwmsac" | "vfwnmsac" | "vfwmaccbf16" => 1,
+        "vmfeq" | "vmfne" | "vmflt" | "vmfle" | "vmfgt" | "vmfge" => 1 + usize::from(is_masked),
+        _ => return None,
+    };
+    Some(2 + argument)
+}

@@ -12,6 +12,7 @@ pub trait Backend: Sync {
     fn target(&self) -> &'static dyn Target;
 
     fn values(&self) -> &'static dyn ValueHooks;
+    fn combines(&self) -> &'static dyn crate::combine::CombineHooks;
     /// The facts that its rules are compiled against.
     fn rule_facts(&self) -> &'static rllc_mir::Facts;
 

@@ -2,6 +2,7 @@
 
 mod banks;
 mod combine;
+mod costs;
 mod legality;
 mod localizer;
 mod moves;
@@ -38,6 +39,10 @@ impl Backend for AArch64 {
     }
 
     fn values(&self) -> &'static dyn ValueHooks {
+        &BACKEND
+    }
+
+    fn combines(&self) -> &'static dyn rllc_passes::combine::CombineHooks {
         &BACKEND
     }
 

@@ -1,5 +1,6 @@
 //! The AMDGPU target. Internal to rllc; the `rllc` crate holds the stable API.
 
+mod costs;
 mod legality;
 mod select;
 mod delay;
@@ -33,6 +34,10 @@ impl Backend for AmdGpu {
     }
 
     fn values(&self) -> &'static dyn ValueHooks {
+        &BACKEND
+    }
+
+    fn combines(&self) -> &'static dyn rllc_passes::combine::CombineHooks {
         &BACKEND
     }
 

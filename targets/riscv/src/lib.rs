@@ -1,6 +1,7 @@
 //! The RISC-V target. Internal to rllc; the `rllc` crate holds the stable API.
 
 mod banks;
+mod costs;
 mod legality;
 mod materialize;
 mod select;
@@ -34,6 +35,10 @@ impl Backend for RiscV {
     }
 
     fn values(&self) -> &'static dyn ValueHooks {
+        &BACKEND
+    }
+
+    fn combines(&self) -> &'static dyn rllc_passes::combine::CombineHooks {
         &BACKEND
     }
 

@@ -83,3 +83,8 @@ pub fn never_poison(cx: &Context<'_>, reg: VReg) -> bool {
 pub fn never_undef_or_poison(cx: &Context<'_>, reg: VReg) -> bool {
     cx.is_never_undef_or_poison(reg)
 }
+
+pub fn known_bits(cx: &Context<'_>, reg: VReg) -> (Int, Int) {
+    let known = cx.known_bits(reg);
+    (known.zeros, known.ones)
+}

@@ -1,0 +1,19 @@
+//! The externs of rules/combine/selects.rules.
+
+use rllc_mir::{VReg, op};
+
+use crate::Context;
+
+pub fn is_foldable(cx: &Context<'_>, reg: VReg) -> bool {
+    let is_leaf = |reg| {
+        cx.def(reg).is_some_and(|inst| {
+            matches!(cx.opcode(inst), op::G_CONSTANT | op::G_FCONSTANT | op::G_IMPLICIT_DEF)
+        })
+    };
+    match cx.def(reg).map(|inst| (inst, cx.opcode(inst))) {
+        Some((vector, op::G_BUILD_VECTOR | op::G_BUILD_VECTOR_TRUNC)) => {
+            cx.inputs(vector).all(is_leaf)
+        }
+        _ => is_leaf(reg),
+    }
+}

@@ -1,0 +1,19 @@
+//! What the generic combines should know of RISC-V's costs.
+
+use rllc_mir::Type;
+use rllc_passes::Context;
+use rllc_passes::combine::CombineHooks;
+
+use crate::RiscV;
+
+impl CombineHooks for RiscV {
+    /// RV64 has word instructions, and RV32 keeps the halves apart.
+    fn truncate_is_free(&self, from: Type, to: Type) -> bool {
+        !from.is_vector() && (from.bits(), to.bits()) == (64, 32)
+    }
+
+    /// Word instructions extend the sign of their results.
+    fn sext_is_cheaper(&self, cx: &Context<'_>, from: Type, to: Type) -> bool {
+        cx.pointer_type(0).bits() == 64 && (from, to) == (Type::scalar(32), Type::scalar(64))
+    }
+}

@@ -83,7 +83,7 @@ pub fn legal_or_custom2(cx: &Context<'_>, opcode: Opcode, first: Type, second: T
 }
 
 pub fn wants_min_size(cx: &Context<'_>) -> bool {
-    cx.signature().minimizes_size()
+    cx.header.ir.minimizes_size()
 }
 
 pub fn is_stored(cx: &Context<'_>, reg: VReg) -> bool {

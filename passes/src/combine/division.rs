@@ -86,8 +86,11 @@ pub fn unsigned_quotient(cx: &mut Context<'_>, x: VReg, divisor: VReg) -> VReg {
     if any_overflows {
         // The average of `x` and `high`, without overflow. A multiplication can leave lanes out.
         let gap = binary(cx, op::G_SUB, x, high);
-        let (halve, by) =
-            if ty.is_vector() { (op::G_UMULH, half) } else { (op::G_LSHR, cx.constant(amounts, 1)) };
+        let (halve, by) = if ty.is_vector() {
+            (op::G_UMULH, half)
+        } else {
+            (op::G_LSHR, cx.constant(amounts, 1))
+        };
         let half_gap = binary(cx, halve, gap, by);
         high = binary(cx, op::G_ADD, half_gap, high);
     }
@@ -125,7 +128,10 @@ pub fn twin(cx: &Context<'_>, inst: Inst, opcode: Opcode) -> Option<Inst> {
             let (first, second) = (cx.vreg(inst, index), cx.vreg(other, index));
             same_value(cx, first, second) && same_value(cx, second, first)
         };
-        cx.opcode(other) == opcode && cx.block_of(other) == cx.block_of(inst) && agree(1) && agree(2)
+        cx.opcode(other) == opcode
+            && cx.block_of(other) == cx.block_of(inst)
+            && agree(1)
+            && agree(2)
     })
 }
 

@@ -18,7 +18,7 @@ impl CombineHooks for AmdGpu {
     }
 
     fn shift_amount_type(&self, cx: &Context<'_>, shifted: Type) -> Type {
-        let is_short = shifted.element_bits() <= 16 && cx.subtarget.has(feature::SIXTEEN);
+        let is_short = shifted.element_bits() <= 16 && cx.subtarget.has(feature::_16_BIT_INSTS);
         shifted.with_element_bits(if is_short { 16 } else { 32 })
     }
 }

@@ -3,6 +3,7 @@
 use rllc_mir::Type;
 use rllc_passes::Context;
 use rllc_passes::combine::CombineHooks;
+use rllc_riscv_facts::feature;
 
 use crate::RiscV;
 
@@ -14,6 +15,6 @@ impl CombineHooks for RiscV {
 
     /// Word instructions extend the sign of their results.
     fn sext_is_cheaper(&self, cx: &Context<'_>, from: Type, to: Type) -> bool {
-        cx.pointer_type(0).bits() == 64 && (from, to) == (Type::scalar(32), Type::scalar(64))
+        cx.subtarget.has(feature::_64BIT) && (from, to) == (Type::scalar(32), Type::scalar(64))
     }
 }

@@ -92,12 +92,15 @@ impl<'a> Context<'a> {
     }
 
     pub fn pointer_type(&self, address_space: u32) -> rllc_mir::Type {
-        rllc_mir::Type::pointer(address_space, 64)
+        rllc_mir::Type::pointer(
+            address_space,
+            self.subtarget.data_layout.pointer_bits(address_space),
+        )
     }
 
     /// The instruction as diagnostics show it.
     pub fn describe(&self, inst: Inst) -> String {
-        self.facts().opcode_name(self.opcode(inst)).to_owned()
+        rllc_mir::print::instruction(self, inst)
     }
 
     /// Runs `build` at another position, then goes back.

@@ -44,6 +44,7 @@ impl<'a> Compiler<'a> {
         for (index, source) in sources.iter().enumerate() {
             items.read(index, &source.text).map_err(|mistake| mistake.render(&sources))?;
         }
+        items.check_types().map_err(|mistake| mistake.render(&sources))?;
         Ok(Compiler {
             facts,
             sources,

@@ -11,7 +11,8 @@ impl Context<'_> {
         match source {
             MemSource::Global(name) => module.global_holds_floats(self.text(name)),
             MemSource::IrValue(name) => {
-                let pointers = self.analyses.float_pointers.get_or_init(|| module.float_pointers(self));
+                let pointers =
+                    self.analyses.float_pointers.get_or_init(|| module.float_pointers(self));
                 pointers.contains(self.text(name))
             }
             _ => false,

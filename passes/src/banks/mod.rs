@@ -5,12 +5,12 @@
 
 mod mapping;
 
+pub use mapping::{Mapping, is_float_arithmetic};
+use rllc_facts::Property;
 use rllc_mir::{
     Constraint, Function, Inst, InstFlags, Operand, Position, Properties, Reg, RegBank, VReg, op,
     post_order,
 };
-use rllc_facts::Property;
-pub use mapping::{Mapping, is_float_arithmetic};
 
 use crate::{Context, Pass, PassContext, PassError, PassOption, Settings, Stage};
 

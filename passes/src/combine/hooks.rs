@@ -1,8 +1,17 @@
 //! What the generic combines ask a target about costs. No answer can make a rewrite wrong.
 
-use rllc_mir::{Inst, Type};
+use rllc_mir::{Inst, MemOperand, Opcode, Type};
 
+use super::BlockOperation;
 use crate::Context;
+
+/// How well a target does an access that is not naturally aligned.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Misaligned {
+    Unsupported,
+    Slow,
+    Fast,
+}
 
 pub trait CombineHooks: Sync {
     /// Whether the narrow value is simply a part of the wide one's register.
@@ -34,6 +43,54 @@ pub trait CombineHooks: Sync {
 
     fn shift_amount_type(&self, _cx: &Context<'_>, shifted: Type) -> Type {
         shifted
+    }
+
+    /// Whether an access of type `access` can add `offset` to its base register by itself.
+    fn folds_offset(
+        &self,
+        _cx: &Context<'_>,
+        offset: i64,
+        _access: Type,
+        _address_space: u32,
+    ) -> bool {
+        offset.unsigned_abs() < 1 << 16
+    }
+
+    fn misaligned(&self, _cx: &Context<'_>, _access: &MemOperand) -> Misaligned {
+        Misaligned::Unsupported
+    }
+
+    /// The type to copy or fill memory with, if the target prefers one.
+    fn block_type(&self, _cx: &Context<'_>, _operation: &BlockOperation) -> Option<Type> {
+        None
+    }
+
+    /// The most stores that may replace a `G_MEMCPY`, `G_MEMMOVE` or `G_MEMSET`.
+    fn block_store_limit(&self, cx: &Context<'_>, _opcode: Opcode) -> usize {
+        if cx.header.ir.optimizes_for_size() { 4 } else { 8 }
+    }
+
+    /// The type of a lane's index.
+    fn lane_index_type(&self, cx: &Context<'_>) -> Type {
+        cx.pointer_type(0).as_integers()
+    }
+
+    /// Whether to read a lane from its scalar even if the vector is still needed.
+    fn prefers_scalar_lanes(&self) -> bool {
+        false
+    }
+
+    /// How many divisions by one value make it pay to multiply by its reciprocal.
+    fn divisions_worth_a_reciprocal(&self) -> Option<usize> {
+        None
+    }
+}
+
+impl Context<'_> {
+    /// Whether the access is aligned for its type, or as fast as if it were.
+    pub fn is_fast_access(&self, access: &MemOperand) -> bool {
+        access.align() >= u64::from(access.ty.bytes().next_power_of_two())
+            || self.pass.backend.combines().misaligned(self, access) == Misaligned::Fast
     }
 }
 

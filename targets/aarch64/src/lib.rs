@@ -6,6 +6,7 @@ mod costs;
 mod legality;
 mod localizer;
 mod moves;
+mod references;
 mod select;
 mod target;
 mod values;

@@ -55,9 +55,9 @@ fn widest_masks_within(value: u64) -> impl Iterator<Item = u64> {
     PERIODS.into_iter().flat_map(move |period| {
         let common = (0..64 / period).fold(value, |all, n| all & value.rotate_left(n * period));
         let starts = common & !common.rotate_left(1);
-        (0..period).filter(move |start| starts >> start & 1 == 1).map(move |start| {
-            mask(period, common.rotate_right(start).trailing_ones(), start)
-        })
+        (0..period)
+            .filter(move |start| starts >> start & 1 == 1)
+            .map(move |start| mask(period, common.rotate_right(start).trailing_ones(), start))
     })
 }
 

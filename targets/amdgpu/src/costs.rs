@@ -21,4 +21,13 @@ impl CombineHooks for AmdGpu {
         let is_short = shifted.element_bits() <= 16 && cx.subtarget.has(feature::_16_BIT_INSTS);
         shifted.with_element_bits(if is_short { 16 } else { 32 })
     }
+
+    fn lane_index_type(&self, _cx: &Context<'_>) -> Type {
+        Type::S32
+    }
+
+    /// A vector is only a run of registers.
+    fn prefers_scalar_lanes(&self) -> bool {
+        true
+    }
 }

@@ -1,10 +1,10 @@
 //! The AMDGPU target. Internal to rllc; the `rllc` crate holds the stable API.
 
 mod costs;
-mod legality;
-mod select;
 mod delay;
 mod function_info;
+mod legality;
+mod select;
 mod target;
 mod values;
 mod verify;

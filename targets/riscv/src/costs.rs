@@ -17,4 +17,20 @@ impl CombineHooks for RiscV {
     fn sext_is_cheaper(&self, cx: &Context<'_>, from: Type, to: Type) -> bool {
         cx.subtarget.has(feature::_64BIT) && (from, to) == (Type::scalar(32), Type::scalar(64))
     }
+
+    /// Vector accesses have no offset, and others a signed 12-bit one.
+    fn folds_offset(
+        &self,
+        cx: &Context<'_>,
+        offset: i64,
+        access: Type,
+        _address_space: u32,
+    ) -> bool {
+        let is_vector = access.is_vector() && cx.subtarget.has(feature::ZVE32X);
+        if is_vector { offset == 0 } else { (-2048..2048).contains(&offset) }
+    }
+
+    fn divisions_worth_a_reciprocal(&self) -> Option<usize> {
+        Some(2)
+    }
 }

@@ -64,7 +64,7 @@ pub struct Items {
     pub lists: Named<Vec<Token>>,
     pub definitions: Named<Definition>,
     pub externs: Named<Extern>,
-    /// Match data types, with their Rust paths.
+    /// Match data types, with their Rust paths; empty for one not declared yet.
     pub types: Named<String>,
 }
 
@@ -156,9 +156,11 @@ impl Items {
         cursor.expect("{")?;
         while !cursor.eat("}") {
             let style = if cursor.eat("type") {
-                let name = cursor.name()?;
-                let path = format!("{module}::{}", name.0);
-                declare(&mut self.types, name, path)?;
+                let (name, span) = cursor.name()?;
+                if self.types.get(&name).is_some_and(|(_, path)| !path.is_empty()) {
+                    reject_taken(&self.types, &name, span)?;
+                }
+                self.types.insert(name.clone(), (span, format!("{module}::{name}")));
                 continue;
             } else if cursor.eat("fn") {
                 ExternStyle::Query
@@ -202,16 +204,30 @@ impl Items {
     }
 
     /// A kind, after an optional label that is only for the reader.
-    fn kind(&self, cursor: &mut Cursor<'_>) -> Result<Kind> {
+    fn kind(&mut self, cursor: &mut Cursor<'_>) -> Result<Kind> {
         if cursor.peek_at(1).is(":") {
             cursor.name()?;
             cursor.take();
         }
         let (name, span) = cursor.name()?;
-        let declared = || self.types.get_index_of(&name).map(|index| Kind::Data(index as u16));
-        Kind::built_in(&name)
-            .or_else(declared)
-            .ok_or_else(|| span.unknown("kind", &name, self.types.keys().map(|name| &**name)))
+        Ok(Kind::built_in(&name).unwrap_or_else(|| {
+            let entry = self.types.entry(name);
+            let kind = Kind::Data(entry.index() as u16);
+            entry.or_insert((span, String::new()));
+            kind
+        }))
+    }
+
+    /// A type may be used before it is declared, so this waits until all files are read.
+    pub fn check_types(&self) -> Result<()> {
+        let (missing, declared): (Vec<_>, Vec<_>) =
+            self.types.iter().partition(|(_, (_, path))| path.is_empty());
+        match missing.first() {
+            Some((name, (span, _))) => {
+                Err(span.unknown("kind", name, declared.iter().map(|(name, _)| &***name)))
+            }
+            None => Ok(()),
+        }
     }
 
     pub fn kind_name(&self, kind: Kind) -> &str {

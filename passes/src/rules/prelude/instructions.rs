@@ -103,3 +103,7 @@ pub fn legal(cx: &Context<'_>, opcode: Opcode, ty: Type) -> bool {
 pub fn legal2(cx: &Context<'_>, opcode: Opcode, first: Type, second: Type) -> bool {
     cx.is_legal(opcode, &[first, second])
 }
+
+pub fn legal3(cx: &Context<'_>, opcode: Opcode, first: Type, second: Type, third: Type) -> bool {
+    cx.is_legal(opcode, &[first, second, third])
+}

@@ -64,14 +64,21 @@ impl Hints<'_> {
     /// Whether `phi` is a phi whose value ends up being read as a float.
     fn feeds_floats(self, phi: Inst, reach: u32) -> bool {
         let cx = self.0;
-        let leads_on = |user| self.reads_floats_within(user, reach - 1) || self.feeds_floats(user, reach - 1);
+        let leads_on =
+            |user| self.reads_floats_within(user, reach - 1) || self.feeds_floats(user, reach - 1);
         cx.is_phi(phi) && reach > 0 && cx.users(cx.vreg(phi, 0)).any(leads_on)
     }
 
     fn reads_floats_within(self, inst: Inst, reach: u32) -> bool {
         match self.0.opcode(inst) {
-            op::G_FCMP | op::G_FPTOSI | op::G_FPTOUI | op::G_FPTOSI_SAT | op::G_FPTOUI_SAT
-            | op::G_LROUND | op::G_LLROUND | op::G_PMULL => true,
+            op::G_FCMP
+            | op::G_FPTOSI
+            | op::G_FPTOUI
+            | op::G_FPTOSI_SAT
+            | op::G_FPTOUI_SAT
+            | op::G_LROUND
+            | op::G_LLROUND
+            | op::G_PMULL => true,
             op::G_INTRINSIC if self.0.intrinsic(inst).is_some_and(is_conversion_to_integer) => true,
             _ => self.stays_in_fpr(inst, reach),
         }
@@ -79,8 +86,14 @@ impl Hints<'_> {
 
     fn writes_float_within(self, inst: Inst, reach: u32) -> bool {
         match self.0.opcode(inst) {
-            op::G_SITOFP | op::G_UITOFP | op::G_EXTRACT_VECTOR_ELT | op::G_INSERT_VECTOR_ELT
-            | op::G_BUILD_VECTOR | op::G_BUILD_VECTOR_TRUNC | op::G_DUP | op::G_SADDLP
+            op::G_SITOFP
+            | op::G_UITOFP
+            | op::G_EXTRACT_VECTOR_ELT
+            | op::G_INSERT_VECTOR_ELT
+            | op::G_BUILD_VECTOR
+            | op::G_BUILD_VECTOR_TRUNC
+            | op::G_DUP
+            | op::G_SADDLP
             | op::G_UADDLP => true,
             op::G_INTRINSIC_W_SIDE_EFFECTS => self.0.intrinsic(inst).is_some_and(is_structure_load),
             _ => self.stays_in_fpr(inst, reach),
@@ -98,11 +111,14 @@ impl Hints<'_> {
             }
             op::G_INTRINSIC => cx.intrinsic(inst).is_some_and(has_scalars_in_fpr),
             opcode if opcode == op::COPY || opcode.is_hint() || cx.is_phi(inst) => {
-                if let Some(bank) = cx.operand(inst, 0).as_reg().and_then(|result| cx.bank(result)) {
+                if let Some(bank) = cx.operand(inst, 0).as_reg().and_then(|result| cx.bank(result))
+                {
                     return bank == FPR;
                 }
                 let mut defs = cx.inputs(inst).filter_map(|input| cx.def(input));
-                cx.is_phi(inst) && reach > 0 && defs.any(|def| self.writes_float_within(def, reach - 1))
+                cx.is_phi(inst)
+                    && reach > 0
+                    && defs.any(|def| self.writes_float_within(def, reach - 1))
             }
             opcode => is_float_arithmetic(opcode),
         }

@@ -25,15 +25,27 @@ impl BankHooks for AArch64 {
     fn mapping(&self, cx: &Context<'_>, inst: Inst) -> Mapping {
         let ty = |index| cx.operand_type(inst, index);
         match cx.opcode(inst) {
-            op::G_ADD | op::G_SUB | op::G_PTR_ADD | op::G_MUL | op::G_SDIV | op::G_UDIV
-            | op::G_AND | op::G_OR | op::G_XOR | op::G_SHL | op::G_LSHR | op::G_ASHR => {
-                Mapping::uniform(cx, inst, bank_for(ty(0).is_vector()))
-            }
+            op::G_ADD
+            | op::G_SUB
+            | op::G_PTR_ADD
+            | op::G_MUL
+            | op::G_SDIV
+            | op::G_UDIV
+            | op::G_AND
+            | op::G_OR
+            | op::G_XOR
+            | op::G_SHL
+            | op::G_LSHR
+            | op::G_ASHR => Mapping::uniform(cx, inst, bank_for(ty(0).is_vector())),
             opcode if is_float_arithmetic(opcode) => Mapping::uniform(cx, inst, FPR),
             op::COPY => Mapping::of(&[bank_of_type(ty(0))]),
             op::G_BITCAST => {
                 let (to, from) = (bank_of_type(ty(0)), bank_of_type(ty(1)));
-                Mapping::of(&[to, from]).costing(if to == from { 0 } else { self.copy_cost(to, from) })
+                Mapping::of(&[to, from]).costing(if to == from {
+                    0
+                } else {
+                    self.copy_cost(to, from)
+                })
             }
             _ => refined(Hints(cx), inst, by_operand(Hints(cx), inst)),
         }
@@ -52,7 +64,12 @@ impl BankHooks for AArch64 {
             (op::G_BITCAST, 32 | 64) => {
                 let crossing = |banks| Mapping::of(banks).costing(self.copy_cost(GPR, FPR));
                 let within = Mapping::of;
-                vec![within(&[GPR; 2]), within(&[FPR; 2]), crossing(&[FPR, GPR]), crossing(&[GPR, FPR])]
+                vec![
+                    within(&[GPR; 2]),
+                    within(&[FPR; 2]),
+                    crossing(&[FPR, GPR]),
+                    crossing(&[GPR, FPR]),
+                ]
             }
             _ => Vec::new(),
         }
@@ -70,7 +87,10 @@ impl BankHooks for AArch64 {
             _ => return,
         };
         let lane = cx.vreg(inst, index);
-        if mapping.bank(index) != Some(GPR) || cx.bank(lane) != Some(GPR) || cx.ty(lane).bits() >= 32 {
+        if mapping.bank(index) != Some(GPR)
+            || cx.bank(lane) != Some(GPR)
+            || cx.ty(lane).bits() >= 32
+        {
             return;
         }
         let word = Dest::New(Type::S32, Constraint::Bank(GPR));
@@ -86,7 +106,11 @@ impl BankHooks for AArch64 {
 fn by_operand(hints: Hints<'_>, inst: Inst) -> Mapping {
     let (writes, reads) = (hints.writes_float(inst), hints.reads_floats(inst));
     Mapping::by_operand(hints.0, inst, |operand, ty| {
-        if (operand.is_def() && writes) || (operand.is_use() && reads) { FPR } else { bank_of_type(ty) }
+        if (operand.is_def() && writes) || (operand.is_use() && reads) {
+            FPR
+        } else {
+            bank_of_type(ty)
+        }
     })
 }
 
@@ -116,15 +140,22 @@ fn refined(hints: Hints<'_>, inst: Inst, guess: Mapping) -> Mapping {
         }
         op::G_UNMERGE_VALUES if starts_in_gpr => {
             let source = ty(cx.def_count(inst));
-            let is_float = source.is_vector() || source == Type::S128 || hints.is_read_as_float(reg(0));
+            let is_float =
+                source.is_vector() || source == Type::S128 || hints.is_read_as_float(reg(0));
             if is_float { all_fpr() } else { guess }
         }
 
         op::G_SITOFP | op::G_UITOFP if !ty(0).is_vector() => {
             Mapping::of(&[FPR, bank_for(is_in_fpr(1) && hints.converts_within_fpr(inst, 1))])
         }
-        op::G_FPTOSI | op::G_FPTOUI | op::G_FPTOSI_SAT | op::G_FPTOUI_SAT | op::G_LROUND
-        | op::G_LLROUND | op::G_INTRINSIC_LRINT | op::G_INTRINSIC_LLRINT
+        op::G_FPTOSI
+        | op::G_FPTOUI
+        | op::G_FPTOSI_SAT
+        | op::G_FPTOUI_SAT
+        | op::G_LROUND
+        | op::G_LLROUND
+        | op::G_INTRINSIC_LRINT
+        | op::G_INTRINSIC_LLRINT
             if !ty(0).is_vector() =>
         {
             Mapping::of(&[bank_for(ty(0) == Type::S16 || hints.keeps_integer_in_fpr(inst, 1)), FPR])
@@ -143,11 +174,15 @@ fn refined(hints: Hints<'_>, inst: Inst, guess: Mapping) -> Mapping {
             let needs_fpr = is_computed || ty(1).bits() < 32 || is_in_fpr(1);
             if needs_fpr && !is_constant { all_fpr() } else { guess }
         }
-        opcode if (op::G_VECREDUCE_SEQ_FADD.0..=op::G_VECREDUCE_UMIN.0).contains(&opcode.0) => all_fpr(),
+        opcode if (op::G_VECREDUCE_SEQ_FADD.0..=op::G_VECREDUCE_UMIN.0).contains(&opcode.0) => {
+            all_fpr()
+        }
         op::G_SQSHLU_I => all_fpr(),
 
         op::G_INTRINSIC | op::G_INTRINSIC_W_SIDE_EFFECTS => match cx.intrinsic(inst) {
-            Some(id) if is_conversion_to_integer(id) && hints.keeps_integer_in_fpr(inst, 2) => all_fpr(),
+            Some(id) if is_conversion_to_integer(id) && hints.keeps_integer_in_fpr(inst, 2) => {
+                all_fpr()
+            }
             Some(
                 intrinsic::aarch64_neon_vcvtfxs2fp
                 | intrinsic::aarch64_neon_vcvtfxu2fp

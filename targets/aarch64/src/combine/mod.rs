@@ -1,5 +1,7 @@
 //! The combiner passes, and the Rust side of the rules in rules/combine.
 
+pub mod globals;
+
 use rllc_passes::Pass;
 use rllc_passes::combine::Combiner;
 

@@ -20,11 +20,14 @@ impl BankHooks for RiscV {
         let opcode = cx.opcode(inst);
         let (reg, ty) = (|index| cx.vreg(inst, index), |index| cx.operand_type(inst, index));
         let scalars = scalar_bank(is_float_arithmetic(opcode));
-        let guess = Mapping::by_operand(cx, inst, |_, ty| if ty.is_vector() { VRB } else { scalars });
+        let guess =
+            Mapping::by_operand(cx, inst, |_, ty| if ty.is_vector() { VRB } else { scalars });
         let is_double = |index| ty(index) == Type::S64 && !cx.subtarget.has(feature::_64BIT);
         let is_atomic = || cx.memory(inst).iter().any(|access| access.is_atomic());
         match opcode {
-            op::G_SPLAT_VECTOR if is_double(1) || is_written_as_float(cx, reg(1)) => guess.with(1, FPRB),
+            op::G_SPLAT_VECTOR if is_double(1) || is_written_as_float(cx, reg(1)) => {
+                guess.with(1, FPRB)
+            }
             op::G_INTRINSIC => match float_scalar_operand(cx, inst) {
                 Some(index) if guess.bank(index) == Some(GPRB) => guess.with(index, FPRB),
                 _ => guess,
@@ -56,7 +59,11 @@ impl BankHooks for RiscV {
 
 fn is_read_as_float(cx: &Context<'_>, reg: VReg) -> bool {
     cx.users(reg).any(|user| match cx.opcode(user) {
-        op::G_FCMP | op::G_FCLASS | op::G_FPTOSI | op::G_FPTOUI | op::G_FCVT_W_RV64
+        op::G_FCMP
+        | op::G_FCLASS
+        | op::G_FPTOSI
+        | op::G_FPTOUI
+        | op::G_FCVT_W_RV64
         | op::G_FCVT_WU_RV64 => true,
         _ => stays_in_float_bank(cx, user),
     })

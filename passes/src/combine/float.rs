@@ -1,0 +1,157 @@
+//! The Rust side of float.rules.
+
+use std::cmp::Ordering;
+
+use rllc_mir::{Float, FloatFormat, Inst, InstFlags, Opcode, Predicate, Type, VReg, op};
+
+use crate::analysis::evaluate;
+use crate::{Context, operands};
+
+/// The most multiplications that `G_FPOWI` expands to when optimizing for size.
+const SMALL_POWER_STEPS: u32 = 6;
+
+pub fn fconst_or_splat(cx: &Context<'_>, reg: VReg) -> Option<Float> {
+    if cx.ty(reg).is_vector() {
+        cx.direct_float(cx.splat_source(reg, true)?)
+    } else {
+        cx.float_value(reg)
+    }
+}
+
+pub fn is_float_constant(cx: &Context<'_>, reg: VReg) -> bool {
+    let is_constant = |reg| cx.float_value(reg).is_some();
+    match cx.def_through_copies(reg) {
+        Some(vector) if matches!(cx.opcode(vector), op::G_BUILD_VECTOR | op::G_SPLAT_VECTOR) => {
+            cx.inputs(vector).all(is_constant)
+        }
+        _ => is_constant(reg),
+    }
+}
+
+pub fn exactly(value: Float) -> Option<i64> {
+    let whole = value.to_f64() as i32;
+    value.is_exactly(whole.into()).then_some(whole.into())
+}
+
+pub fn float_of(value: i64, ty: Type) -> Option<Float> {
+    Some(Float::nearest(FloatFormat::of_width(ty.element_bits())?, value as f64))
+}
+
+pub fn is_nan(value: Float) -> bool {
+    value.is_nan()
+}
+
+pub fn is_negative_zero(value: Float) -> bool {
+    value.is_zero() && value.is_negative()
+}
+
+pub fn fold_float(opcode: Opcode, value: Float, result: Type) -> Option<Float> {
+    evaluate::float_unary(opcode, value, result.element_bits())
+}
+
+pub use evaluate::{float_binary as fold_floats, float_ternary as fold_fused};
+
+pub fn fold_float_compare(
+    cx: &Context<'_>,
+    predicate: Predicate,
+    left: Float,
+    right: Float,
+    result: Type,
+) -> i64 {
+    if predicate.accepts(left.compare(right)) { cx.true_value(result, true) } else { 0 }
+}
+
+pub fn select_as_extreme(
+    cx: &Context<'_>,
+    predicate: Predicate,
+    a: VReg,
+    b: VReg,
+) -> Option<Opcode> {
+    let holds = |order| predicate.accepts(Some(order));
+    let (is_max, [ignoring_nan, returning_nan]) =
+        match (holds(Ordering::Greater), holds(Ordering::Less)) {
+            (true, false) => (true, [op::G_FMAXNUM, op::G_FMAXIMUM]),
+            (false, true) => (false, [op::G_FMINNUM, op::G_FMINIMUM]),
+            _ => return None,
+        };
+    let is_legal = |opcode| !cx.ty(a).is_pointer() && cx.is_legal(opcode, &[cx.ty(a)]);
+    let opcode = match (cx.is_never_nan(a), cx.is_never_nan(b)) {
+        (false, false) => return None,
+        (true, true) if is_legal(ignoring_nan) => ignoring_nan,
+        (true, true) => returning_nan,
+        (a_is_number, _) if a_is_number == predicate.accepts(None) => ignoring_nan,
+        _ => returning_nan,
+    };
+
+    // The compare takes the two zeros for equal, so the select must happen to pick the right one.
+    let constant = |reg| {
+        fconst_or_splat(cx, reg).filter(|_| opcode == returning_nan || !cx.ty(reg).is_vector())
+    };
+    let (on_tie, other) = if holds(Ordering::Equal) { (a, b) } else { (b, a) };
+    let settles_ties = |reg, wins: bool| {
+        constant(reg).is_some_and(|value| {
+            !value.is_zero() || opcode == returning_nan && wins == (value.is_negative() != is_max)
+        })
+    };
+    let ignores_zeros = opcode == returning_nan && cx.flags(cx.root).contains(InstFlags::NSZ);
+    (is_legal(opcode)
+        && (ignores_zeros || settles_ties(on_tie, true) || settles_ties(other, false)))
+    .then_some(opcode)
+}
+
+pub fn power_is_cheap(cx: &Context<'_>, exponent: i64) -> bool {
+    !cx.header.ir.optimizes_for_size()
+        || exponent.count_ones() + exponent.ilog2() <= SMALL_POWER_STEPS
+}
+
+/// `exponent` is positive.
+pub fn multiply_out(cx: &mut Context<'_>, base: VReg, exponent: i64) -> VReg {
+    let ty = cx.ty(base);
+    let (mut product, mut square) = (None, base);
+    for bit in 0..=exponent.ilog2() {
+        if exponent >> bit & 1 == 1 {
+            product = Some(product.map_or(square, |product: VReg| {
+                cx.build(op::G_FMUL, ty, operands![product, square])
+            }));
+        }
+        square = cx.build(op::G_FMUL, ty, operands![square, square]);
+    }
+    product.unwrap_or(base)
+}
+
+/// Divisions by one value in one block. The first is the earliest.
+pub struct Divisions(Vec<Inst>, Float);
+
+pub fn divisions_sharing(cx: &Context<'_>, divisor: VReg) -> Option<Divisions> {
+    let least = cx.pass.backend.combines().divisions_worth_a_reciprocal()?;
+    let mut divisions = vec![cx.root];
+    for user in cx.users(divisor).filter(|&user| user != cx.root) {
+        if cx.opcode(user) == op::G_FDIV
+            && cx.block_of(user) == cx.block_of(cx.root)
+            && cx.vreg(user, 1) != divisor
+            && cx.flags(user).contains(InstFlags::ARCP)
+        {
+            divisions.push(user);
+            if cx.precedes(user, divisions[0]) {
+                let last = divisions.len() - 1;
+                divisions.swap(0, last);
+            }
+        }
+    }
+    let one = float_of(1, cx.ty(divisor))?;
+    (divisions.len() >= least).then_some(Divisions(divisions, one))
+}
+
+pub fn multiply_by_reciprocal(cx: &mut Context<'_>, Divisions(divisions, one): &Divisions) {
+    let first = divisions[0];
+    let (ty, divisor) = (cx.operand_type(first, 0), cx.vreg(first, 2));
+    cx.build_before(first);
+    let one = cx.float_constant(ty, *one);
+    let reciprocal = cx.build_with(op::G_FDIV, ty, operands![one, divisor], cx.flags(first));
+    for &division in divisions {
+        cx.build_before(division);
+        let inputs = operands![cx.vreg(division, 1), reciprocal];
+        cx.build_with(op::G_FMUL, cx.vreg(division, 0), inputs, cx.flags(division));
+        cx.erase(division);
+    }
+}

@@ -1,0 +1,28 @@
+//! The Rust side of memory.rules.
+
+pub mod block;
+pub mod bytes;
+pub mod extends;
+pub mod narrow;
+
+use rllc_mir::{Inst, MemOperand, Type};
+
+use crate::Context;
+
+/// How many instructions a load may be moved past.
+const REACH: usize = 20;
+
+/// Whether a load at `first` would read the same at `last`, later in its block.
+fn can_delay_load(cx: &Context<'_>, first: Inst, last: Inst) -> bool {
+    let path =
+        std::iter::once(first).chain(cx.insts_after(first)).filter(|&inst| !cx.is_debug(inst));
+    let mut passed = path.take_while(|&inst| inst != last).enumerate();
+    cx.block_of(first) == cx.block_of(last)
+        && passed.all(|(count, inst)| count < REACH && !cx.is_load_barrier(inst))
+}
+
+/// An access of another type at the same address, about whose value and aliases nothing is known.
+fn retyped(access: &MemOperand, ty: Type) -> MemOperand {
+    let (tbaa, alias_scope, noalias, noalias_address_space, range) = Default::default();
+    MemOperand { ty, tbaa, alias_scope, noalias, noalias_address_space, range, ..*access }
+}

@@ -17,8 +17,6 @@ pub struct Pipeline<'a> {
     pub(crate) input: &'a Input,
     pub(crate) steps: Vec<Step>,
     pub(crate) options: Options,
-    /// Whether the passes are a part of llc's own pipeline, and not a list.
-    pub(crate) is_range: bool,
 }
 
 pub(crate) enum Step {
@@ -44,7 +42,7 @@ impl<'a> Pipeline<'a> {
                 None => return Err(input.missing_pass(name)),
             }
         }
-        Ok(Pipeline { input, steps, options, is_range: false })
+        Ok(Pipeline { input, steps, options })
     }
 
     /// A part of the target's GlobalISel pipeline. It starts by default after the IR translator,
@@ -72,7 +70,7 @@ impl<'a> Pipeline<'a> {
         let names = all
             .get(start..stop)
             .ok_or_else(|| Error::Usage("the range stops before it starts".into()))?;
-        Ok(Pipeline { is_range: true, ..Self::of_passes(input, names, options)? })
+        Self::of_passes(input, names, Options { is_pipeline: true, ..options })
     }
 }
 

@@ -142,7 +142,7 @@ impl Run<'_> {
     }
 
     fn function(&self, index: usize, log: &mut String) -> Result<Vec<u8>, Error> {
-        let Pipeline { steps, options, is_range, .. } = self.pipeline;
+        let Pipeline { steps, options, .. } = self.pipeline;
         let mut function = self.load(index)?;
         for (row, step) in (FIRST_STEP..).zip(steps) {
             match step {
@@ -150,7 +150,7 @@ impl Run<'_> {
                 Step::Verify => self.timed(row, || self.verify(&function, None))?,
             }
         }
-        if *is_range
+        if options.is_pipeline
             && options.abort_mode == AbortMode::Warn
             && function.properties.contains(Properties::FAILED_ISEL)
         {

@@ -55,6 +55,8 @@ pub struct Options {
     pub relocation_model: RelocationModel,
     pub code_model: CodeModel,
     pub float: FloatOptions,
+    /// Whether the passes are a part of llc's own pipeline, and not a list.
+    pub is_pipeline: bool,
     /// Whether to print a remark for each function that a pass gives up on.
     pub report_missed: bool,
     /// Rules to try before the built-in ones.

@@ -12,6 +12,8 @@ mod poison;
 mod query;
 mod range;
 mod sign_bits;
+#[cfg(test)]
+mod tests;
 mod value_bits;
 
 use std::cell::OnceCell;

@@ -55,6 +55,7 @@ fn run(function: &mut Function, pass: &PassContext<'_>) -> Result<(), PassError>
         return Err(PassError::Fatal("regbankselect is not implemented for this target".into()));
     };
     let greedy = is_greedy(pass) && !function.header.ir.attributes.has("optnone");
+    function.properties.remove(Properties::NO_PHIS);
     let settings = Settings { stage: Stage::AfterLegalizer, simplify: false, dominators: false };
     let cx = &mut Context::new(function, pass, settings);
     cx.record_changes(false);

@@ -17,13 +17,13 @@ pub(crate) fn is_worth_repeating(cx: &Context<'_>, inst: Inst) -> bool {
             let is_thread_local = global.is_some_and(|global| global.thread_local.is_some());
             return !(is_thread_local && cx.subtarget.triple.is_mach_o());
         }
-        (op::G_CONSTANT, Some(value)) if let Some(value) = cx.int(value) => integer_length(&value),
+        (op::G_CONSTANT, Some(value)) if let Some(value) = cx.int(value) => integer_length(cx, &value),
         (op::G_FCONSTANT, Some(value))
             if let Some(value) = cx.float(value)
                 && matches!(value.format.bits(), 32 | 64)
                 && !is_cheap_float(cx, value) =>
         {
-            integer_length(&value.to_bits()) + 1
+            integer_length(cx, &value.to_bits()) + 1
         }
         _ => return constants_and_addresses(cx, inst),
     };
@@ -34,7 +34,11 @@ pub(crate) fn is_worth_repeating(cx: &Context<'_>, inst: Inst) -> bool {
 
 /// llc's estimate of the instructions that build `value`, word by word. Zero and the masks that
 /// logical instructions can hold are free.
-fn integer_length(value: &Int) -> u32 {
+fn integer_length(cx: &Context<'_>, value: &Int) -> u32 {
+    // Under `-run-pass` llc has no cost model of the target.
+    if !cx.pass.options.is_pipeline {
+        return 1;
+    }
     let words = value.width().div_ceil(64);
     let extended = value.sext(64 * words);
     let lengths = (0..words).map(|index| {

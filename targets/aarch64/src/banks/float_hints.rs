@@ -104,7 +104,7 @@ impl Hints<'_> {
     fn stays_in_fpr(self, inst: Inst, reach: u32) -> bool {
         let cx = self.0;
         match cx.opcode(inst) {
-            op::G_SLI | op::G_SRI | op::G_FPTRUNC_ODD => true,
+            op::G_SLI | op::G_SRI => true,
             op::G_INTRINSIC if cx.intrinsic(inst) == Some(intrinsic::aarch64_neon_saddlv) => {
                 let source = cx.operand_type(inst, 2);
                 source.element_bits() >= 16 && source.lanes() >= 4

@@ -241,7 +241,8 @@ private:
     // The signature only gives `range` attributes their widths.
     constexpr unsigned MostArguments = 32;
     Type *Integer = Type::getInt64Ty(Context);
-    auto *Signature = FunctionType::get(Integer, SmallVector<Type *>(MostArguments, Integer), false);
+    SmallVector<Type *> Arguments(MostArguments, Integer);
+    auto *Signature = FunctionType::get(Integer, Arguments, false);
     for (Intrinsic::ID Id = 1; Id < Intrinsic::num_intrinsics; ++Id) {
       StringRef Name = Intrinsic::getBaseName(Id);
       auto IsOurs = [&](const string &Prefix) { return Name.starts_with(Prefix); };
@@ -261,7 +262,9 @@ private:
       for (auto [Trait, Holds] : Known)
         if (Holds)
           Traits.push_back(Trait);
-      auto IsImmediate = [&](unsigned At) { return Attributes.hasParamAttr(At, Attribute::ImmArg); };
+      auto IsImmediate = [&](unsigned Position) {
+        return Attributes.hasParamAttr(Position, Attribute::ImmArg);
+      };
       Lines.push_back(
           {"intrinsic", Name.str(), list(Traits), rangesWhere(MostArguments, IsImmediate)});
     }
@@ -286,10 +289,11 @@ private:
 
   string describeOperand(const MCInstrDesc &Desc, unsigned Index) {
     const MCOperandInfo &Operand = Desc.operands()[Index];
-    string Text = Operand.OperandType <= MCOI::OPERAND_PCREL ? string(1, "uirmp"[Operand.OperandType])
-                  : Operand.isGenericType() ? "t" + to_string(Operand.getGenericTypeIndex())
-                  : Operand.isGenericImm()  ? "g"
-                                            : "x" + to_string(Operand.OperandType);
+    unsigned Kind = Operand.OperandType;
+    string Text = Kind <= MCOI::OPERAND_PCREL ? string(1, "uirmp"[Kind])
+                  : Operand.isGenericType()   ? "t" + to_string(Operand.getGenericTypeIndex())
+                  : Operand.isGenericImm()    ? "g"
+                                              : "x" + to_string(Kind);
     if (int Class = Instructions->getOpRegClassID(Operand); Class >= 0 && !isGeneric())
       Text += string(":") + Registers->getRegClassName(Registers->getRegClass(Class));
     if (int Tied = Desc.getOperandConstraint(Index, MCOI::TIED_TO); Tied >= 0)

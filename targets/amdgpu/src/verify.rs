@@ -3,7 +3,7 @@
 use rllc_amdgpu_facts::{feature, op, reg};
 use rllc_facts::{OperandKind, Property};
 use rllc_mir::verify::{Reservation, TargetChecks, TerminatorKind, Verdict, require};
-use rllc_mir::{Function, Inst, Opcode, Operand, PhysReg, Properties, Reg};
+use rllc_mir::{Function, Inst, Opcode, Operand, PhysReg, Properties, Reg, RegClass};
 use smallvec::SmallVec;
 
 use crate::AmdGpu;
@@ -14,19 +14,23 @@ const SDWA: u64 = 1 << 14;
 const IMAGE: u64 = 0b111 << 20;
 
 // Bits of a class's `ts_flags`.
+const ALIGNMENT: u8 = 0b11;
 const HAS_VECTOR_REGISTERS: u8 = 0b11 << 2;
 const HAS_SCALAR_REGISTERS: u8 = 1 << 4;
 
 /// An operand that takes a register or a 32-bit inline constant, but no literal.
 const INLINE_32: OperandKind = OperandKind::Target(28);
 
-/// Which kinds of register the class of `reg` holds.
-fn register_kinds(function: &Function, reg: Reg) -> u8 {
-    let class = match reg.as_virtual() {
+fn class_of(function: &Function, reg: Reg) -> Option<RegClass> {
+    match reg.as_virtual() {
         Some(reg) => function.class(reg),
         None => reg.as_physical().and_then(|reg| function.facts().minimal_class(reg)),
-    };
-    let flags = class.map_or(0, |class| function.facts().class(class).ts_flags());
+    }
+}
+
+/// Which kinds of register the class of `reg` holds.
+fn register_kinds(function: &Function, reg: Reg) -> u8 {
+    let flags = class_of(function, reg).map_or(0, |class| function.facts().class(class).ts_flags());
     flags & (HAS_VECTOR_REGISTERS | HAS_SCALAR_REGISTERS)
 }
 
@@ -62,10 +66,31 @@ fn check_immediates(function: &Function, inst: Inst) -> Verdict {
     for (&operand, expected) in function.operands(inst).iter().zip(function.info(inst).operands()) {
         require(
             !matches!(operand, Operand::Float(_)),
-            "FPImm Machine Operands are not supported. ISel should bitcast all fp values to integers.",
+            "FPImm Machine Operands are not supported. ISel should bitcast all fp values to \
+             integers.",
         )?;
         if let Some(value) = operand.as_imm().filter(|_| expected.kind() == INLINE_32) {
             require(is_inline_32(value as i32), "Illegal immediate value for operand.")?;
+        }
+    }
+    Ok(())
+}
+
+/// From gfx90a on, a tuple of vector registers starts at an even one.
+fn check_alignment(function: &Function, inst: Inst) -> Verdict {
+    let facts = function.facts();
+    let alignment = |class| facts.class(class).ts_flags() & ALIGNMENT;
+    for (operand, expected) in function.operands(inst).iter().zip(function.info(inst).operands()) {
+        if let (Operand::Reg(operand), Some(wanted)) = (operand, expected.class())
+            && let Some(whole) = class_of(function, operand.reg)
+            && register_kinds(function, operand.reg) & HAS_VECTOR_REGISTERS != 0
+            && alignment(wanted) == 2
+        {
+            let class = facts.subreg_class(whole, operand.subreg).unwrap_or(whole);
+            require(
+                facts.class(class).size() <= 32 || alignment(class) == 2,
+                "Subtarget requires even aligned vector registers",
+            )?;
         }
     }
     Ok(())
@@ -146,6 +171,7 @@ impl TargetChecks for AmdGpu {
             )?;
         }
         check_immediates(function, inst)?;
+        check_alignment(function, inst)?;
         if info.ts_flags() & SDWA != 0 {
             check_sdwa(function, inst)?;
         }

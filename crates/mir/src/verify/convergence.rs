@@ -86,7 +86,8 @@ impl Verifier<'_> {
                 require(in_entry, "Entry intrinsic can occur only in the entry block.")?;
                 require(
                     !follows_convergent,
-                    "Entry intrinsic cannot be preceded by a convergent operation in the same basic block.",
+                    "Entry intrinsic cannot be preceded by a convergent operation in the same \
+                     basic block.",
                 )?;
                 require(!has_token, TAKES_NO_TOKEN)?;
             }
@@ -95,7 +96,8 @@ impl Verifier<'_> {
                 require(has_token, "Loop intrinsic must have a convergencectrl token operand.")?;
                 require(
                     !follows_convergent,
-                    "Loop intrinsic cannot be preceded by a convergent operation in the same basic block.",
+                    "Loop intrinsic cannot be preceded by a convergent operation in the same \
+                     basic block.",
                 )?;
             }
             _ => return Ok(()),
@@ -160,14 +162,16 @@ impl Verifier<'_> {
         }
         require(
             function.opcode(inst) == op::CONVERGENCECTRL_LOOP,
-            "Convergence token used by an instruction other than llvm.experimental.convergence.loop in a cycle \
+            "Convergence token used by an instruction other than \
+             llvm.experimental.convergence.loop in a cycle \
              that does not contain the token's definition.",
         )?;
         let heads_cycle = cycle.iter().all(|&member| self.dominators.dominates(block, member));
         require(heads_cycle, "Cycle heart must dominate all blocks in the cycle.")?;
         require(
             hearts.insert(block),
-            "Two static convergence token uses in a cycle that does not contain either token's definition.",
+            "Two static convergence token uses in a cycle that does not contain either token's \
+             definition.",
         )
     }
 

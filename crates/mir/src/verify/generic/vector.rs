@@ -231,7 +231,8 @@ impl Rules<'_, '_> {
         let messages = [
             "Second source must be smaller than destination vector",
             "Index must be a multiple of the second source vector's minimum vector length",
-            "Subvector type and index must not cause insert to overrun the vector being inserted into",
+            "Subvector type and index must not cause insert to overrun the vector being inserted \
+             into",
         ];
         self.subvector(self.ty(0), part, index, messages)
     }

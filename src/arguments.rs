@@ -142,6 +142,10 @@ pub struct Arguments {
     #[arg(long, value_name = "MODE", value_parser = DENORMAL_MODES, help_heading = FLOATS)]
     denormal_fp_math_f32: Option<String>,
 
+    /// Try the rules of this file before the built-in ones
+    #[arg(long, value_name = "FILE", help_heading = PASSES)]
+    pub rules: Vec<PathBuf>,
+
     /// Verify after each pass too; input is always verified
     #[arg(long, help_heading = DEBUGGING)]
     verify_machineinstrs: bool,
@@ -188,7 +192,7 @@ pub fn command() -> clap::Command {
     let options =
         BACKENDS.iter().flat_map(|backend| backend.passes()).flat_map(|pass| pass.options);
     let options: IndexMap<_, _> = options.map(|option| (option.name, option)).collect();
-    Arguments::command().args(options.values().map(|option| {
+    Arguments::command().args(rule_options()).args(options.values().map(|option| {
         let argument = Arg::new(option.name).long(option.name).help(option.help);
         let argument = argument.action(ArgAction::Append).help_heading(PASS_OPTIONS);
         match option.value {
@@ -202,6 +206,22 @@ pub fn command() -> clap::Command {
                 .value_parser(BoolishValueParser::new().map(|value| value.to_string())),
         }
     }))
+}
+
+/// `-PASS-disable-rule` and `-PASS-only-enable-rule`, for each pass that has rules.
+fn rule_options() -> impl Iterator<Item = Arg> {
+    const HELP: [&str; 2] = [
+        "Switch off these rules: names, groups, numbers, ranges or `*`; `!` switches one back on",
+        "Switch off all rules but these",
+    ];
+    let passes = BACKENDS.iter().flat_map(|backend| backend.passes());
+    let options = passes.filter_map(|pass| pass.rule_options());
+    let options: IndexMap<_, _> = options.flat_map(|names| names.into_iter().zip(HELP)).collect();
+    options.into_iter().map(|(name, help)| {
+        let name: &str = name.leak();
+        let argument = Arg::new(name).long(name).value_name("RULES").help(help);
+        argument.action(ArgAction::Append).help_heading(PASS_OPTIONS)
+    })
 }
 
 /// The options of passes, in the order in which they were given.

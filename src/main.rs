@@ -61,9 +61,15 @@ fn run(arguments: &Arguments) -> anyhow::Result<()> {
     for warning in input.warnings() {
         _ = writeln!(io::stderr(), "rllc: warning: {warning} (ignoring it)");
     }
+    let mut options = arguments.options(&input);
+    for path in &arguments.rules {
+        let name = path.display().to_string();
+        let text = std::fs::read_to_string(path).with_context(|| format!("cannot read {name}"))?;
+        options.rule_files.push(rllc_rules::Source::new(name, &text));
+    }
     let pipeline = match &arguments.run_pass[..] {
-        [] => Pipeline::of_range(&input, start, stop, arguments.options(&input))?,
-        passes => Pipeline::of_passes(&input, passes, arguments.options(&input))?,
+        [] => Pipeline::of_range(&input, start, stop, options)?,
+        passes => Pipeline::of_passes(&input, passes, options)?,
     };
     let output = arguments.writes_output.then_some(&*arguments.output);
     let timings = run_into(&pipeline, &arguments.run_options(), output)?;

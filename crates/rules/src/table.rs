@@ -133,6 +133,8 @@ pub enum Action {
     },
     /// `dest` indexes [`Program::args`]; `kind` is that of `value`.
     Constant {
+        /// Whether to build it even if an equal one could be reused.
+        raw: bool,
         dest: u32,
         kind: Kind,
         value: ExprId,

@@ -44,8 +44,8 @@ pub fn constant_lanes(cx: &Context<'_>, reg: VReg) -> Option<SmallVec<[Int; 2]>>
     if !ty.is_vector() {
         return Some(SmallVec::from_iter([cx.constant_value(reg)?]));
     }
-    let vector = cx.def_through_copies_if(reg, op::G_BUILD_VECTOR)?;
-    cx.inputs(vector).map(|lane| cx.constant_value(lane)).collect()
+    let gather = if ty.is_scalable() { op::G_SPLAT_VECTOR } else { op::G_BUILD_VECTOR };
+    cx.inputs(cx.def_through_copies_if(reg, gather)?).map(|lane| cx.constant_value(lane)).collect()
 }
 
 pub fn least_lane(cx: &Context<'_>, reg: VReg) -> Option<Int> {

@@ -16,7 +16,8 @@ pub fn known_power_of_two(cx: &Context<'_>, reg: VReg) -> bool {
 
 pub fn lanes_are_powers_of_two(cx: &Context<'_>, reg: VReg, or_negated: bool) -> bool {
     let qualifies = |lane: &Int| lane.is_power_of_two() || or_negated && (-lane).is_power_of_two();
-    constant_lanes(cx, reg).is_some_and(|lanes| lanes.iter().all(qualifies))
+    !cx.ty(reg).is_scalable()
+        && constant_lanes(cx, reg).is_some_and(|lanes| lanes.iter().all(qualifies))
 }
 
 pub fn has_signed_high_multiply(cx: &Context<'_>, ty: Type) -> bool {

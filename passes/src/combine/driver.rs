@@ -8,13 +8,15 @@ use rustc_hash::FxBuildHasher;
 
 use crate::analysis::post_order;
 use crate::worklist::Worklist;
-use crate::{Context, PassContext, PassError, Settings, Stage};
+use crate::{Context, PassContext, PassError, PassOption, Settings, Stage};
 
 /// Real code needs fewer than one rewrite for each instruction; far more means that rules cycle.
 const REWRITES_PER_INSTRUCTION: usize = 100;
 const REWRITES_FOR_ANY_FUNCTION: usize = 10_000;
 /// How many further rewrites are watched, to name the rules of a cycle.
 const CYCLE_SAMPLE: usize = 200;
+
+const PRINT_RULES: &str = "print-combines";
 
 /// What is visited again after a rewrite.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -37,6 +39,13 @@ pub struct Combiner {
 }
 
 impl Combiner {
+    /// The options that every combiner obeys.
+    pub const OPTIONS: &[PassOption] = &[PassOption {
+        name: PRINT_RULES,
+        value: None,
+        help: "Name each rule that a combiner fires, on standard error",
+    }];
+
     pub const BEFORE_LEGALIZER: Combiner = Combiner {
         settings: Settings { stage: Stage::BeforeLegalizer, simplify: true, dominators: true },
         requeue: Requeue::Tracked,
@@ -99,6 +108,7 @@ impl Run<'_> {
         }
         self.seen = self.cx.changes().len();
 
+        let prints_rules = self.cx.pass.options.switch(PRINT_RULES) == Some(true);
         let mut changed = false;
         while let Some(inst) = self.worklist.pop(&self.cx) {
             self.cx.focus(inst);
@@ -111,6 +121,9 @@ impl Run<'_> {
             self.read_journal();
             self.requeue();
             self.cx.pass.rewritten(&self.cx, &fired);
+            if prints_rules {
+                self.cx.pass.log(format_args!("{}: {fired}", self.cx.name));
+            }
         }
         Ok(changed)
     }

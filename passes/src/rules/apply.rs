@@ -41,7 +41,9 @@ impl<'function> Applier<'_, 'function> {
                 let (opcode, flags) = (self.get(opcode), flags.map(|flags| self.get(flags)));
                 self.build(mode, opcode, args, flags, memory);
             }
-            Action::Constant { dest, kind, value } => {
+            Action::Constant { raw, dest, kind, value } => {
+                let simplify = self.cx.settings.simplify;
+                self.cx.settings.simplify &= !raw;
                 let arg = self.rules.program.args[dest as usize];
                 let dest = self.dest(arg).expect("a constant has a destination");
                 let reg = if kind == Kind::Float {
@@ -55,6 +57,7 @@ impl<'function> Applier<'_, 'function> {
                     };
                     self.cx.int_constant(dest, &value)
                 };
+                self.cx.settings.simplify = simplify;
                 self.bind_result(arg, reg.into());
             }
             Action::Replace { old, new } => {

@@ -139,7 +139,7 @@ impl Case<'_, '_> {
                 let instruction = self.build(opcode, args, flags)?;
                 self.graph.add_instruction(instruction);
             }
-            Action::Constant { dest, kind, value } => {
+            Action::Constant { dest, kind, value, .. } => {
                 let bits = self.value(value)?.term()?;
                 let Operand::Register(id) = self.argument(dest)? else { return Err(Exit::NoMatch) };
                 let register = &mut self.graph.registers[id];

@@ -22,6 +22,10 @@ struct Want {
 
 const FRESH: Term = Term { form: Form::Wildcard, span: Span { source: 0, start: 0, end: 0 } };
 
+fn is_constant(name: &str) -> bool {
+    matches!(name, "const" | "raw_const")
+}
+
 impl<'a> Checker<'a> {
     pub(super) fn apply(&mut self, statements: &[Statement]) -> Result<()> {
         let root_results = self.matched[0].2.clone();
@@ -70,8 +74,8 @@ impl<'a> Checker<'a> {
             (Form::Inst(line), Some(dest), _) => {
                 self.build(line, std::slice::from_ref(dest), Want::default()).map(drop)
             }
-            (Form::Call { name, args, .. }, Some(dest), _) if &**name == "const" => {
-                self.build_constant(dest, args, Want::default(), term.span).map(drop)
+            (Form::Call { name, args, .. }, Some(dest), _) if is_constant(name) => {
+                self.build_constant(name, dest, args, Want::default(), term.span).map(drop)
             }
             (Form::Call { name, args, .. }, None, _) => {
                 self.call_action(name, args, term.span).map(drop)
@@ -116,8 +120,8 @@ impl<'a> Checker<'a> {
                 let dests = vec![FRESH; opcode.map_or(1, |info| info.num_defs().max(1))];
                 Ok(self.build(line, &dests, want)?[0])
             }
-            Form::Call { name, args, .. } if &**name == "const" => {
-                self.build_constant(&FRESH, args, want, term.span)
+            Form::Call { name, args, .. } if is_constant(name) => {
+                self.build_constant(name, &FRESH, args, want, term.span)
             }
             Form::Call { name, args, .. } if self.is_action(name) => self
                 .call_action(name, args, term.span)?
@@ -334,6 +338,7 @@ impl<'a> Checker<'a> {
 
     fn build_constant(
         &mut self,
+        name: &str,
         dest: &Term,
         args: &[Term],
         mut want: Want,
@@ -351,7 +356,8 @@ impl<'a> Checker<'a> {
         if matches!(dest, Arg::Fresh { ty: None, .. }) {
             return span.fail("the type of this constant is unknown; give it with `:type`");
         }
-        self.actions.push(Action::Constant { dest: self.pools.arg(dest), kind, value });
+        let (raw, dest) = (name == "raw_const", self.pools.arg(dest));
+        self.actions.push(Action::Constant { raw, dest, kind, value });
         Ok(result)
     }
 }

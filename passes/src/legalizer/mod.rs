@@ -2,7 +2,7 @@
 //!
 //! The table names one [`Action`] at a time. The modules `widen`, `narrow`, `elements`, `bitcast`,
 //! `lower` and `calls` each carry out one kind of action: they edit the simple cases in place and
-//! hand the rest to the module of the opcode's family. Lowerings that are plain rewrites are rules,
+//! hand the rest to the opcode's module in [`families`]. Lowerings that are plain rewrites are rules,
 //! in `rules/lower/`.
 //!
 //! An action joins its new types to the old ones with *artifacts*: extensions, truncations, merges
@@ -11,18 +11,47 @@
 //! Every function here that returns an [`Outcome`] works on the context's root. It either edits
 //! the root, or defines its results anew and ends with [`replaced`].
 
+mod artifacts;
+mod bitcast;
 mod calls;
+mod driver;
+mod elements;
+pub mod families;
 mod hooks;
+mod lower;
+mod narrow;
 pub mod operands;
 pub mod pieces;
+pub mod shorthand;
+mod widen;
 
-use rllc_mir::{Operand, VReg};
+use rllc_mir::{Operand, Properties, Type, VReg};
 
 pub use calls::{CallValue, CallingConvention, LibraryCall, Location, call_library};
 pub use hooks::LegalizerHooks;
 
-use crate::Context;
 use crate::legality::Action;
+use crate::{Context, Pass, PassOption};
+
+const SHARING_OPTION: &str = "enable-cse-in-legalizer";
+const INSERT_OPTION: &str = "allow-ginsert-as-artifact";
+
+pub static PASS: Pass = Pass {
+    options: &[
+        PassOption {
+            name: SHARING_OPTION,
+            value: None,
+            help: "Fold constants and reuse equal instructions while legalizing (default: true)",
+        },
+        PassOption {
+            name: INSERT_OPTION,
+            value: None,
+            help: "Legalize G_INSERT as late as the other artifacts (default: true)",
+        },
+    ],
+    establishes: Properties::LEGALIZED,
+    ..Pass::new("legalizer", "Rewrite instructions into ones the target supports", driver::run)
+};
 
 /// The action does not apply to this instruction.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -34,8 +63,15 @@ pub type Outcome<T = ()> = Result<T, Unable>;
 pub fn apply(cx: &mut Context<'_>, action: Action) -> Outcome {
     match action {
         Action::Legal => Ok(()),
+        Action::WidenScalar(index, ty) => widen::widen(cx, index, ty),
+        Action::NarrowScalar(index, ty) => narrow::narrow(cx, index, ty),
+        Action::MoreElements(index, ty) => elements::more(cx, index, ty),
+        Action::FewerElements(index, ty) => elements::fewer(cx, index, ty),
+        Action::Bitcast(index, ty) => bitcast::bitcast(cx, index, ty),
+        Action::Lower => lower::lower(cx),
+        Action::Libcall => calls::replace_by_call(cx),
         Action::Custom => hooks(cx).custom(cx),
-        _ => Err(Unable),
+        Action::Unsupported | Action::Unknown => Err(Unable),
     }
 }
 
@@ -64,4 +100,9 @@ pub fn immediate(cx: &Context<'_>, index: usize) -> Outcome<u32> {
 
 fn hooks(cx: &Context<'_>) -> &'static dyn LegalizerHooks {
     cx.pass.backend.legalizer().expect("only a target with hooks lists the legalizer")
+}
+
+/// The scalar that is as wide as an address.
+fn index_type(cx: &Context<'_>) -> Type {
+    Type::scalar(cx.subtarget.data_layout.pointer_bits(0))
 }

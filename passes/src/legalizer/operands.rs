@@ -1,24 +1,31 @@
 //! Giving one operand of the root another type, with a conversion before or after the root.
 
-use rllc_mir::{Opcode, Type, VReg, op};
+use rllc_mir::{Opcode, Position, Type, VReg, op};
 
 use super::pieces;
 use crate::{Context, operands};
 
-/// Replaces input `index` by what `convert` builds from it. For a PHI, that goes at the end of
-/// the block that the input comes from.
+/// Where to prepare input `index`. For a PHI, that is the end of the block that it comes from.
+pub fn input_position(cx: &Context<'_>, index: usize) -> Position {
+    match cx.operands(cx.root).get(index + 1).and_then(|next| next.as_block()) {
+        Some(block) if cx.is_phi(cx.root) => cx.before_terminators(block),
+        _ => cx.position,
+    }
+}
+
+/// The first place where the root's results can be used.
+pub fn result_position(cx: &Context<'_>) -> Position {
+    if cx.is_phi(cx.root) { cx.after_phis(cx.block_of(cx.root)) } else { cx.after(cx.root) }
+}
+
+/// Replaces input `index` by what `convert` builds from it.
 pub fn map_input(
     cx: &mut Context<'_>,
     index: usize,
     convert: impl FnOnce(&mut Context<'_>, VReg) -> VReg,
 ) {
     let (root, old) = (cx.root, cx.vreg(cx.root, index));
-    let new = match cx.operands(root).get(index + 1).and_then(|next| next.as_block()) {
-        Some(block) if cx.is_phi(root) => {
-            cx.at(cx.before_terminators(block), |cx| convert(cx, old))
-        }
-        _ => convert(cx, old),
-    };
+    let new = cx.at(input_position(cx, index), |cx| convert(cx, old));
     cx.set_reg(root, index, new);
 }
 
@@ -32,8 +39,7 @@ pub fn map_result<T>(
 ) {
     let root = cx.root;
     let (old, new) = (cx.vreg(root, index), cx.new_vreg(ty));
-    let position = if cx.is_phi(root) { cx.after_phis(cx.block_of(root)) } else { cx.after(root) };
-    cx.at(position, |cx| restore(cx, old, new));
+    cx.at(result_position(cx), |cx| restore(cx, old, new));
     cx.set_reg(root, index, new);
 }
 

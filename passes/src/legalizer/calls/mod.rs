@@ -1,10 +1,13 @@
 //! Replacing an instruction by a call to the C library or the compiler's runtime.
 
+mod names;
+mod replace;
 mod sequence;
 mod tail;
 
 use rllc_mir::{Opcode, Operand, PhysReg, Type, VReg, op};
 
+pub(super) use replace::replace_by_call;
 pub use sequence::call_library;
 
 use super::Outcome;
@@ -42,6 +45,12 @@ pub struct LibraryCall<'a> {
     pub may_be_tail_call: bool,
 }
 
+impl<'a> LibraryCall<'a> {
+    pub fn new(name: &'a str, arguments: &'a [CallValue], result: Option<CallValue>) -> Self {
+        LibraryCall { name, arguments, result, ..LibraryCall::default() }
+    }
+}
+
 /// The registers that hold one value, lowest part first.
 #[derive(Clone, Copy, Debug)]
 pub struct Location {
@@ -72,8 +81,16 @@ pub trait CallingConvention: Sync {
         is_tail_call: bool,
     ) -> (Opcode, Vec<Operand>);
 
-    /// Whether the target's libraries have this function, which not all do.
-    fn has_function(&self, _cx: &Context<'_>, _name: &str) -> bool {
-        true
+    /// This system's name for a function of the usual libraries, unless it lacks that.
+    fn function_name<'a>(&self, cx: &Context<'_>, usual_name: &'a str) -> Outcome<&'a str>;
+
+    /// What the names of the out-of-line atomic operations start with, if there are any.
+    fn atomic_prefix(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// How an integer of this type is extended before its conversion to a float.
+    fn integer_extension(&self, _cx: &Context<'_>, _ty: Type, natural: Opcode) -> Opcode {
+        natural
     }
 }

@@ -1,12 +1,16 @@
 //! Whether a call in the root's place would be the last thing that the function does.
 
 use rllc_facts::Property;
-use rllc_mir::op;
+use rllc_mir::ir::IrType;
+use rllc_mir::{FloatFormat, op};
 
 use super::LibraryCall;
 use crate::Context;
 
 pub(super) fn is_in_tail_position(cx: &Context<'_>, call: &LibraryCall<'_>) -> bool {
+    if !returns_result_as_is(cx, call) {
+        return false;
+    }
     let mut following = cx.insts_after(cx.root).filter(|&inst| !cx.is_debug(inst));
     let Some(mut exit) = following.next() else { return false };
     if cx.opcode(exit) == op::COPY {
@@ -21,4 +25,19 @@ pub(super) fn is_in_tail_position(cx: &Context<'_>, call: &LibraryCall<'_>) -> b
         }
     }
     cx.info(exit).is(Property::Return) && !cx.info(exit).is(Property::Call)
+}
+
+/// Whether the function would do nothing to the call's result, such as extending it.
+fn returns_result_as_is(cx: &Context<'_>, call: &LibraryCall<'_>) -> bool {
+    let signature = &cx.header.ir;
+    let has_return_type = call.result.is_none_or(|result| {
+        let bits = cx.ty(result.reg).bits();
+        match signature.return_type {
+            IrType::Integer(width) => !result.is_float && width == bits,
+            IrType::Float(format) => result.is_float && FloatFormat::of_width(bits) == Some(format),
+            _ => false,
+        }
+    });
+    let mut attributes = signature.return_attributes.iter();
+    has_return_type && attributes.all(|(name, _)| matches!(name, "noalias" | "nonnull"))
 }

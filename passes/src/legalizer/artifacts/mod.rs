@@ -1,0 +1,79 @@
+//! Cancelling artifacts against the instructions that define their inputs.
+//!
+//! A combine creates only what the target can legalize in turn. It notes each register that it
+//! gives a new definition, since the artifacts that use it may now combine as well.
+
+mod casts;
+mod merges;
+mod origin;
+mod unmerges;
+
+use rllc_mir::{Inst, Opcode, Type, VReg, op};
+
+use super::{Outcome, Unable, require};
+use crate::Context;
+use crate::worklist::Worklist;
+
+/// The registers whose definitions a combine has changed.
+type Updated = Vec<VReg>;
+
+/// Whether the root was simplified or erased.
+pub(super) fn combine(cx: &mut Context<'_>, updated: &mut Updated) -> bool {
+    let outcome = match cx.opcode(cx.root) {
+        op::G_ANYEXT | op::G_ZEXT | op::G_SEXT => casts::combine_extension(cx, updated),
+        op::G_TRUNC => casts::combine_truncation(cx, updated),
+        op::G_UNMERGE_VALUES => unmerges::combine(cx, updated),
+        op::G_EXTRACT => merges::combine_extract(cx, updated),
+        opcode if is_merge(opcode) => merges::combine(cx, updated),
+        _ => Err(Unable),
+    };
+    outcome.is_ok()
+}
+
+/// Queues the artifacts that use the updated registers, directly or through copies.
+pub(super) fn affected_users(cx: &Context<'_>, updated: &mut Updated, queue: &mut Worklist) {
+    use op::*;
+    while let Some(reg) = updated.pop() {
+        for user in cx.users(reg) {
+            match cx.opcode(user) {
+                G_ANYEXT | G_ZEXT | G_SEXT | G_TRUNC | G_UNMERGE_VALUES | G_EXTRACT
+                | G_BUILD_VECTOR => queue.push(user),
+                opcode if opcode == COPY || opcode.is_hint() => {
+                    updated.extend(cx.operand(user, 0).as_vreg());
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+fn is_merge(opcode: Opcode) -> bool {
+    matches!(opcode, op::G_MERGE_VALUES | op::G_BUILD_VECTOR | op::G_CONCAT_VECTORS)
+}
+
+/// Makes the users of `old` read `new`, through a copy if their banks or classes differ.
+fn forward(cx: &mut Context<'_>, old: VReg, new: VReg, updated: &mut Updated) {
+    if cx.can_replace(old, new) {
+        cx.replace_uses(old, new);
+        updated.push(new);
+    } else {
+        cx.copy(old, new);
+        updated.push(old);
+    }
+}
+
+fn require_supported(cx: &Context<'_>, opcode: Opcode, types: &[Type]) -> Outcome {
+    use crate::legality::{Action, Query};
+    let action = cx.legality(&Query::new(opcode, types));
+    require(!matches!(action, Action::Unsupported | Action::Unknown))
+}
+
+/// The last operand of an unmerge or a cast.
+fn source_of(cx: &Context<'_>, inst: Inst) -> VReg {
+    cx.vreg(inst, cx.explicit_operands(inst).len() - 1)
+}
+
+/// Which of its instruction's results `reg` is.
+fn result_index(cx: &Context<'_>, reg: VReg) -> usize {
+    cx.defs(reg).next().map_or(0, |def| def.index)
+}

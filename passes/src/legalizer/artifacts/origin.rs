@@ -1,0 +1,94 @@
+//! Tracing a range of bits back through artifacts, to a register that holds just those bits.
+
+use rllc_mir::{Inst, Type, VReg, op};
+
+use super::{result_index, source_of};
+use crate::Context;
+
+/// How many artifacts are looked through, so that a long chain of them costs linear time.
+const TRACE_LIMIT: usize = 256;
+
+/// The earliest register that is known to hold the same bits as `reg`, which may be `reg` itself.
+/// It has the same size, but perhaps another type.
+pub(super) fn earliest_holder(cx: &mut Context<'_>, mut reg: VReg) -> Option<VReg> {
+    let size = cx.ty(reg).bits();
+    let mut start = 0;
+    // An input of a joining artifact is preferred to a result of an unmerge.
+    let (mut whole_input, mut whole_result) = (None, None);
+    for _ in 0..TRACE_LIMIT {
+        reg = cx.skip_copies(reg);
+        let Some(inst) = cx.def(reg) else { break };
+        let holds_range = |offset: u32, input: VReg| {
+            let end = offset + cx.ty(input).bits();
+            (offset <= start && start + size <= end).then(|| (input, start - offset))
+        };
+        let inner = match cx.opcode(inst) {
+            op::G_UNMERGE_VALUES => {
+                if start == 0 && size == cx.ty(reg).bits() {
+                    whole_result = Some(reg);
+                }
+                start += result_index(cx, reg) as u32 * cx.ty(reg).bits();
+                reg = source_of(cx, inst);
+                continue;
+            }
+            op::G_TRUNC if cx.ty(reg).is_scalar() => {
+                reg = source_of(cx, inst);
+                continue;
+            }
+            op::G_ANYEXT | op::G_ZEXT | op::G_SEXT if cx.ty(reg).is_scalar() => {
+                holds_range(0, source_of(cx, inst))
+            }
+            op::G_CONCAT_VECTORS => {
+                let part = cx.operand_type(inst, 1).bits();
+                holds_range(start / part * part, cx.vreg(inst, 1 + (start / part) as usize))
+            }
+            op::G_INSERT => {
+                let (offset, field) = (cx.operand(inst, 3).as_imm()? as u32, cx.vreg(inst, 2));
+                if start + size <= offset || offset + cx.ty(field).bits() <= start {
+                    reg = cx.vreg(inst, 1);
+                    continue;
+                }
+                let Some(inner) = holds_range(offset, field) else { return whole_result };
+                Some(inner)
+            }
+            op::G_BUILD_VECTOR => {
+                whole_input = lanes_holder(cx, inst, start, size).or(whole_input);
+                None
+            }
+            _ => None,
+        };
+        let Some(inner) = inner else { break };
+        (reg, start) = inner;
+        if size == cx.ty(reg).bits() {
+            whole_input = Some(reg);
+        }
+    }
+    whole_input.or(whole_result)
+}
+
+/// A register with some whole lanes of a `G_BUILD_VECTOR`, built here if that is legal.
+fn lanes_holder(cx: &mut Context<'_>, vector: Inst, start: u32, size: u32) -> Option<VReg> {
+    let element = cx.operand_type(vector, 1);
+    if !start.is_multiple_of(element.bits()) || !size.is_multiple_of(element.bits()) {
+        return None;
+    }
+    let (first, count) = ((start / element.bits()) as usize, size / element.bits());
+    let ty = Type::vector(count, element);
+    if count == 1 {
+        return Some(cx.vreg(vector, 1 + first));
+    } else if ty == cx.operand_type(vector, 0) {
+        return Some(cx.vreg(vector, 0));
+    } else if !cx.is_legal(op::G_BUILD_VECTOR, &[ty, element]) {
+        return None;
+    }
+    let lanes: Vec<VReg> = cx.inputs(vector).skip(first).take(count as usize).collect();
+    cx.build_before(vector);
+    let holder = cx.merge(ty, &lanes);
+    cx.build_before(cx.root);
+    Some(holder)
+}
+
+/// An earlier register that can stand for `reg`.
+pub(super) fn earlier_equal(cx: &mut Context<'_>, reg: VReg) -> Option<VReg> {
+    earliest_holder(cx, reg).filter(|&holder| holder != reg && cx.ty(holder) == cx.ty(reg))
+}

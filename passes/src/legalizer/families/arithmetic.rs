@@ -1,0 +1,147 @@
+//! Addition, subtraction and multiplication, with their overflowing and saturating forms.
+
+use rllc_mir::op::*;
+use rllc_mir::{Opcode, Predicate, Type, VReg};
+
+use crate::legalizer::shorthand::{binary, compare_into, keep_low_bits, with_flag};
+use crate::legalizer::{Outcome, pieces, registers, replaced, require};
+use crate::{Context, Dest, operands};
+
+fn is_signed(opcode: Opcode) -> bool {
+    matches!(
+        opcode,
+        G_SADDO | G_SSUBO | G_SADDE | G_SSUBE | G_SMULO | G_SADDSAT | G_SSUBSAT | G_SSHLSAT
+    )
+}
+
+fn is_addition(opcode: Opcode) -> bool {
+    matches!(opcode, G_ADD | G_UADDO | G_SADDO | G_UADDE | G_SADDE)
+}
+
+fn extension_for(opcode: Opcode) -> Opcode {
+    if is_signed(opcode) { G_SEXT } else { G_ZEXT }
+}
+
+/// The narrow operation overflows when the wide result does not survive a round trip.
+pub fn widen_overflow(cx: &mut Context<'_>, wide: Type) -> Outcome {
+    let opcode = cx.opcode(cx.root);
+    let [result, overflow, left, right] = registers(cx);
+    let extension = extension_for(opcode);
+    let [left, right] = [left, right].map(|input| cx.build(extension, wide, operands![input]));
+    let carry = cx.inputs(cx.root).nth(2);
+    let exact = match carry {
+        None => binary(cx, if is_addition(opcode) { G_ADD } else { G_SUB }, left, right),
+        Some(carry) => {
+            let opcode = if is_addition(opcode) { G_UADDE } else { G_USUBE };
+            with_flag(cx, opcode, [wide.into(), cx.ty(overflow).into()], [left, right, carry]).0
+        }
+    };
+    let truncated = cx.build(G_TRUNC, cx.ty(result), operands![exact]);
+    let round_trip = cx.build(extension, wide, operands![truncated]);
+    compare_into(cx, overflow, Predicate::Ne, exact, round_trip);
+    cx.build(G_TRUNC, result, operands![exact]);
+    replaced(cx)
+}
+
+pub fn widen_multiply_overflow(cx: &mut Context<'_>, wide: Type) -> Outcome {
+    let opcode = cx.opcode(cx.root);
+    let [result, overflow, left, right] = registers(cx);
+    let (bits, flag) = (cx.ty(result).element_bits(), cx.ty(overflow));
+    let [left, right] = [left, right].map(|each| cx.build(extension_for(opcode), wide, operands![each]));
+    let (product, wide_overflow) = if wide.element_bits() < 2 * bits {
+        let (product, overflow) = with_flag(cx, opcode, [wide.into(), flag.into()], [left, right]);
+        (product, Some(overflow))
+    } else {
+        (binary(cx, G_MUL, left, right), None)
+    };
+    cx.build(G_TRUNC, result, operands![product]);
+    let round_trip = match opcode {
+        G_SMULO => cx.build(G_SEXT_INREG, wide, operands![product, i64::from(bits)]),
+        _ => keep_low_bits(cx, product, bits),
+    };
+    let dest = if wide_overflow.is_some() { Dest::from(flag) } else { overflow.into() };
+    let differs = compare_into(cx, dest, Predicate::Ne, product, round_trip);
+    if let Some(wide_overflow) = wide_overflow {
+        cx.build(G_OR, overflow, operands![wide_overflow, differs]);
+    }
+    replaced(cx)
+}
+
+/// In the top bits of the wide type, values saturate where they did before.
+pub fn widen_saturating(cx: &mut Context<'_>, wide: Type) -> Outcome {
+    let (opcode, flags) = (cx.opcode(cx.root), cx.flags(cx.root));
+    let [result, left, right] = registers(cx);
+    let is_shift = matches!(opcode, G_USHLSAT | G_SSHLSAT);
+    let left = cx.resize(G_ANYEXT, wide, left);
+    let right = cx.resize(if is_shift { G_ZEXT } else { G_ANYEXT }, wide, right);
+    let spare = cx.constant(wide, i64::from(wide.element_bits() - cx.ty(result).element_bits()));
+    let left = binary(cx, G_SHL, left, spare);
+    let right = if is_shift { right } else { binary(cx, G_SHL, right, spare) };
+    let saturated = cx.build_with(opcode, wide, operands![left, right], flags);
+    let lowered = binary(cx, if is_signed(opcode) { G_ASHR } else { G_LSHR }, saturated, spare);
+    cx.build(G_TRUNC, result, operands![lowered]);
+    replaced(cx)
+}
+
+/// A chain of carries. Only the highest piece has a sign.
+pub fn narrow_add_or_subtract(cx: &mut Context<'_>, narrow: Type) -> Outcome {
+    let (root, opcode) = (cx.root, cx.opcode(cx.root));
+    let [start, unsigned, signed] = match is_addition(opcode) {
+        true => [G_UADDO, G_UADDE, G_SADDE],
+        false => [G_USUBO, G_USUBE, G_SSUBE],
+    };
+    let (first_input, overflow) = (cx.def_count(root), cx.results(root).nth(1));
+    let mut carry = cx.inputs(root).nth(2);
+    let [left, right] = [0, 1].map(|n| pieces::split(cx, cx.vreg(root, first_input + n), narrow));
+    let mut sums = Vec::new();
+    for (index, (&low, &high)) in left.iter().zip(&right).enumerate() {
+        let is_last = index + 1 == left.len();
+        let step = match carry {
+            None => start,
+            Some(_) if is_last && is_signed(opcode) => signed,
+            Some(_) => unsigned,
+        };
+        let carry_out = overflow.filter(|_| is_last).map_or(Type::S1.into(), Dest::from);
+        let dests = [cx.ty(low).into(), carry_out];
+        let (sum, carry_out) = with_flag(cx, step, dests, [low, high].into_iter().chain(carry));
+        sums.push(sum);
+        carry = Some(carry_out);
+    }
+    pieces::join(cx, cx.vreg(root, 0), &sums);
+    replaced(cx)
+}
+
+/// Long multiplication, one column of the product at a time.
+pub fn narrow_multiply(cx: &mut Context<'_>, narrow: Type) -> Outcome {
+    let [result, left, right] = registers(cx);
+    require(cx.ty(result).bits().is_multiple_of(narrow.bits()))?;
+    let [left, right] = [left, right].map(|input| pieces::split_evenly(cx, input, narrow));
+    let count = left.len();
+    let columns = if cx.opcode(cx.root) == G_UMULH { 2 * count } else { count };
+    // The low or high halves of the products whose digits' positions add up to `column`.
+    let products = |cx: &mut Context<'_>, half: Opcode, column: usize| -> Vec<VReg> {
+        let digits = (column + 1).saturating_sub(count)..count.min(column + 1);
+        digits.map(|digit| binary(cx, half, left[column - digit], right[digit])).collect()
+    };
+    let mut digits = products(cx, G_MUL, 0);
+    let mut carries = None;
+    for column in 1..columns {
+        let mut terms = products(cx, G_MUL, column);
+        terms.extend(products(cx, G_UMULH, column - 1));
+        terms.extend(carries.take());
+        let mut sum = terms[0];
+        for &term in &terms[1..] {
+            if column + 1 == columns {
+                sum = binary(cx, G_ADD, sum, term);
+                continue;
+            }
+            let carry;
+            (sum, carry) = with_flag(cx, G_UADDO, [narrow.into(), Type::S1.into()], [sum, term]);
+            let carry = cx.build(G_ZEXT, narrow, operands![carry]);
+            carries = Some(carries.map_or(carry, |total| binary(cx, G_ADD, total, carry)));
+        }
+        digits.push(sum);
+    }
+    pieces::merge_into(cx, result, &digits[columns - count..]);
+    replaced(cx)
+}

@@ -1,0 +1,141 @@
+//! Floating-point arithmetic, and conversions to integers.
+
+use rllc_mir::op::*;
+use rllc_mir::{Float, FloatFormat, InstFlags, Int, Opcode, Predicate, Type, VReg};
+
+use crate::legalizer::operands::{cast_result, map_input, map_result};
+use crate::legalizer::shorthand::{binary, compare};
+use crate::legalizer::{Outcome, Unable, registers, replaced, require};
+use crate::{Context, Dest, operands};
+
+/// Whether the result and all inputs are floats, and a wider float can stand in for them.
+pub fn is_arithmetic(opcode: Opcode) -> bool {
+    matches!(
+        opcode,
+        G_FADD | G_FSUB | G_FMUL | G_FDIV | G_FREM | G_FMA | G_FMAD | G_FSQRT | G_FPOW
+            | G_FNEG | G_FABS | G_FCOPYSIGN | G_FCANONICALIZE
+            | G_FMINNUM | G_FMAXNUM | G_FMINNUM_IEEE | G_FMAXNUM_IEEE
+            | G_FMINIMUM | G_FMAXIMUM | G_FMINIMUMNUM | G_FMAXIMUMNUM
+            | G_FCEIL | G_FFLOOR | G_FRINT | G_FNEARBYINT
+            | G_INTRINSIC_TRUNC | G_INTRINSIC_ROUND | G_INTRINSIC_ROUNDEVEN
+            | G_FSIN | G_FCOS | G_FTAN | G_FASIN | G_FACOS | G_FATAN | G_FATAN2
+            | G_FSINH | G_FCOSH | G_FTANH
+            | G_FEXP | G_FEXP2 | G_FEXP10 | G_FLOG | G_FLOG2 | G_FLOG10
+    )
+}
+
+/// The bits of the fraction field, for the IEEE format of this width.
+pub fn fraction_bits(width: u32) -> Outcome<u32> {
+    match width {
+        16 => Ok(10),
+        32 => Ok(23),
+        64 => Ok(52),
+        128 => Ok(112),
+        _ => Err(Unable),
+    }
+}
+
+fn gives_signed(cx: &Context<'_>) -> bool {
+    matches!(cx.opcode(cx.root), G_FPTOSI | G_FPTOSI_SAT)
+}
+
+/// Converts to the wide type, then clamps to the range of the narrow one.
+pub fn widen_saturating_conversion(cx: &mut Context<'_>, wide: Type) {
+    let is_signed = gives_signed(cx);
+    map_result(cx, 0, wide, |cx, result, converted| {
+        let magnitude = cx.ty(result).element_bits() - u32::from(is_signed);
+        let greatest = Int::low_bits(wide.element_bits(), magnitude);
+        let upper = cx.int_constant(wide, &greatest);
+        let clamped = if is_signed {
+            let lower = cx.int_constant(wide, &!&greatest);
+            let capped = binary(cx, G_SMIN, converted, upper);
+            binary(cx, G_SMAX, capped, lower)
+        } else {
+            binary(cx, G_UMIN, converted, upper)
+        };
+        cx.build(G_TRUNC, result, operands![clamped])
+    });
+}
+
+/// Every finite half fits in 16 bits and a sign.
+pub fn narrow_conversion(cx: &mut Context<'_>, narrow: Type) -> Outcome {
+    let is_signed = gives_signed(cx);
+    require(matches!(cx.opcode(cx.root), G_FPTOSI | G_FPTOUI))?;
+    require(cx.operand_type(cx.root, 1).element() == Type::S16)?;
+    require(narrow.element_bits() >= 16 + u32::from(is_signed))?;
+    cast_result(cx, 0, narrow, if is_signed { G_SEXT } else { G_ZEXT });
+    Ok(())
+}
+
+/// An exponent too large for the narrow type overflows just as the largest one that fits.
+pub fn narrow_exponent(cx: &mut Context<'_>, narrow: Type) {
+    map_input(cx, 2, |cx, exponent| {
+        let (ty, bits) = (cx.ty(exponent), narrow.element_bits());
+        let lower = cx.int_constant(ty, &Int::signed_min(bits));
+        let raised = binary(cx, G_SMAX, exponent, lower);
+        let upper = cx.int_constant(ty, &Int::signed_max(bits));
+        let clamped = binary(cx, G_SMIN, raised, upper);
+        cx.build(G_TRUNC, narrow, operands![clamped])
+    });
+}
+
+/// One end of an integer type's range, and the nearest float that is inside the range.
+struct Bound {
+    integer: Int,
+    float: Float,
+    is_exact: bool,
+}
+
+impl Bound {
+    fn new(format: FloatFormat, integer: Int, is_signed: bool) -> Bound {
+        let converts_back = |float: Float| float.to_int(integer.width(), is_signed);
+        let mut float = Float::from_int(format, &integer, is_signed);
+        if converts_back(float).is_none() {
+            // It was rounded away from zero, and its neighbour is the next smaller bit pattern.
+            float.bits -= 1;
+        }
+        Bound { is_exact: converts_back(float).as_ref() == Some(&integer), integer, float }
+    }
+}
+
+pub fn lower_saturating_conversion(cx: &mut Context<'_>) -> Outcome {
+    let ([result, value], is_signed) = (registers(cx), gives_signed(cx));
+    let (ty, float_type) = (cx.ty(result), cx.ty(value));
+    let format = FloatFormat::of_width(float_type.element_bits()).ok_or(Unable)?;
+    let bits = ty.element_bits();
+    let (conversion, range) = match is_signed {
+        true => (G_FPTOSI, [Int::signed_min(bits), Int::signed_max(bits)]),
+        false => (G_FPTOUI, [Int::zero(bits), Int::all_ones(bits)]),
+    };
+    let [lower, upper] = range.map(|end| Bound::new(format, end, is_signed));
+    // A NaN ends up at the lower bound, which is right only if that is zero.
+    let dest = if is_signed { Dest::from(ty) } else { result.into() };
+    let saturated = if lower.is_exact && upper.is_exact {
+        let raised = clamp(cx, value, Predicate::FloatOgt, lower.float, InstFlags::empty());
+        let clamped = clamp(cx, raised, Predicate::FloatOlt, upper.float, InstFlags::NNAN);
+        cx.build(conversion, dest, operands![clamped])
+    } else {
+        let mut converted = cx.build(conversion, ty, operands![value]);
+        for (bound, beyond, dest) in [(lower, Predicate::FloatUlt, ty.into()), (upper, Predicate::FloatOgt, dest)] {
+            let limit = cx.float_constant(float_type, bound.float);
+            let is_beyond = compare(cx, beyond, value, limit);
+            let end = cx.int_constant(ty, &bound.integer);
+            converted = cx.build_from(G_SELECT, dest, &[is_beyond, end, converted]);
+        }
+        converted
+    };
+    if is_signed {
+        let is_nan = compare(cx, Predicate::FloatUno, value, value);
+        let zero = cx.constant(ty, 0);
+        cx.build_from(G_SELECT, result, &[is_nan, zero, saturated]);
+    }
+    replaced(cx)
+}
+
+/// `value` if it is `inside` the limit, and otherwise the limit.
+fn clamp(cx: &mut Context<'_>, value: VReg, inside: Predicate, limit: Float, flags: InstFlags) -> VReg {
+    let ty = cx.ty(value);
+    let limit = cx.float_constant(ty, limit);
+    let is_inside = cx.build_with(G_FCMP, ty.with_element(Type::S1), operands![inside, value, limit], flags);
+    cx.build_with(G_SELECT, ty, operands![is_inside, value, limit], flags)
+}

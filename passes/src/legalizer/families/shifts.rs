@@ -1,0 +1,199 @@
+//! Shifts of scalars that take several registers.
+
+use std::cmp::Ordering;
+
+use rllc_mir::op::*;
+use rllc_mir::{Opcode, Predicate, Type, VReg};
+
+use crate::legalizer::shorthand::{binary, compare, select};
+use crate::legalizer::{Outcome, pieces, registers, replaced, require};
+use crate::Context;
+
+/// From this many words on, halving again and again would build far more than one flat expansion.
+const MANY_WORDS: u32 = 8;
+
+struct Shift {
+    opcode: Opcode,
+    amount: VReg,
+    /// The pieces of the shifted value.
+    word: Type,
+}
+
+pub fn narrow(cx: &mut Context<'_>, narrow: Type) -> Outcome {
+    let [result, value, amount] = registers(cx);
+    let bits = cx.ty(result).bits();
+    require(bits.is_multiple_of(2))?;
+    let is_flat = bits.is_multiple_of(narrow.bits())
+        && bits / narrow.bits() >= MANY_WORDS
+        && narrow.bits().is_power_of_two();
+    let word = if is_flat { narrow } else { Type::scalar(bits / 2) };
+    let shift = Shift { opcode: cx.opcode(cx.root), amount, word };
+    let words = match cx.constant_value(amount).map(|amount| amount.at_most(bits + 1)) {
+        Some(0) => pieces::split_evenly(cx, value, word),
+        Some(amount) if is_flat => shift.words_by_constant(cx, value, amount),
+        Some(amount) => shift.halves_by_constant(cx, value, amount).to_vec(),
+        None if is_flat => shift.words(cx, value),
+        None => shift.halves(cx, value).to_vec(),
+    };
+    cx.merge(result, &words);
+    replaced(cx)
+}
+
+impl Shift {
+    fn amount_of(&self, cx: &mut Context<'_>, bits: u32) -> VReg {
+        cx.constant(cx.ty(self.amount), bits.into())
+    }
+
+    fn by(&self, cx: &mut Context<'_>, opcode: Opcode, word: VReg, bits: u32) -> VReg {
+        let amount = self.amount_of(cx, bits);
+        binary(cx, opcode, word, amount)
+    }
+
+    /// The word that is shifted in.
+    fn filler(&self, cx: &mut Context<'_>, highest: VReg) -> VReg {
+        match self.opcode {
+            G_ASHR => self.by(cx, G_ASHR, highest, self.word.bits() - 1),
+            _ => cx.constant(self.word, 0),
+        }
+    }
+
+    /// The logical shifts that move bits along and against this one's direction.
+    fn directions(&self) -> [Opcode; 2] {
+        if self.opcode == G_SHL { [G_SHL, G_LSHR] } else { [G_LSHR, G_SHL] }
+    }
+
+    /// The index of the word that lands on `index` after moving `distance` words.
+    fn source(&self, index: usize, distance: usize) -> usize {
+        if self.opcode == G_SHL { index.wrapping_sub(distance) } else { index + distance }
+    }
+
+    fn split_in_two(&self, cx: &mut Context<'_>, value: VReg) -> [VReg; 2] {
+        let halves = pieces::split_evenly(cx, value, self.word);
+        [halves[0], halves[1]]
+    }
+
+    fn halves_by_constant(&self, cx: &mut Context<'_>, value: VReg, amount: u32) -> [VReg; 2] {
+        let ([low, high], half) = (self.split_in_two(cx, value), self.word.bits());
+        if amount > 2 * half {
+            return [self.filler(cx, high); 2];
+        }
+        match (self.opcode, amount.cmp(&half)) {
+            (G_SHL, Ordering::Equal) => [self.filler(cx, high), low],
+            (G_SHL, Ordering::Greater) => {
+                [self.filler(cx, high), self.by(cx, G_SHL, low, amount - half)]
+            }
+            (G_SHL, Ordering::Less) => {
+                let [new_low, kept] = [low, high].map(|word| self.by(cx, G_SHL, word, amount));
+                let carried = self.by(cx, G_LSHR, low, half - amount);
+                [new_low, binary(cx, G_OR, kept, carried)]
+            }
+            (_, Ordering::Equal) => [high, self.filler(cx, high)],
+            (right, Ordering::Greater) => {
+                [self.by(cx, right, high, amount - half), self.filler(cx, high)]
+            }
+            (right, Ordering::Less) => {
+                let distance = self.amount_of(cx, amount);
+                let kept = binary(cx, G_LSHR, low, distance);
+                let carried = self.by(cx, G_SHL, high, half - amount);
+                [binary(cx, G_OR, kept, carried), binary(cx, right, high, distance)]
+            }
+        }
+    }
+
+    /// Computes the result for a short and for a long distance, and selects. A distance of zero is
+    /// a case of its own, because the carried bits would need a shift by a whole word.
+    fn halves(&self, cx: &mut Context<'_>, value: VReg) -> [VReg; 2] {
+        let amount = self.amount;
+        let half = self.amount_of(cx, self.word.bits());
+        let [low, high] = self.split_in_two(cx, value);
+        let (excess, lack) = (binary(cx, G_SUB, amount, half), binary(cx, G_SUB, half, amount));
+        let zero = self.amount_of(cx, 0);
+        let is_short = compare(cx, Predicate::Ult, amount, half);
+        let is_zero = compare(cx, Predicate::Eq, amount, zero);
+
+        let is_left = self.opcode == G_SHL;
+        let (giver, taker) = if is_left { (low, high) } else { (high, low) };
+        let short_giver = binary(cx, self.opcode, giver, amount);
+        let from_low = binary(cx, G_LSHR, low, if is_left { lack } else { amount });
+        let from_high = binary(cx, G_SHL, high, if is_left { amount } else { lack });
+        let short_taker = binary(cx, G_OR, from_low, from_high);
+        let long_giver = self.filler(cx, high);
+        let long_taker = binary(cx, self.opcode, giver, excess);
+
+        let new_giver = |cx: &mut Context<'_>| select(cx, is_short, short_giver, long_giver);
+        let new_taker = |cx: &mut Context<'_>| {
+            let moved = select(cx, is_short, short_taker, long_taker);
+            select(cx, is_zero, taker, moved)
+        };
+        if is_left { [new_giver(cx), new_taker(cx)] } else { [new_taker(cx), new_giver(cx)] }
+    }
+
+    fn words_by_constant(&self, cx: &mut Context<'_>, value: VReg, amount: u32) -> Vec<VReg> {
+        let words = pieces::split_evenly(cx, value, self.word);
+        let (distance, bits) = (amount / self.word.bits(), amount % self.word.bits());
+        let [_, forward, backward] =
+            [distance, bits, self.word.bits() - bits].map(|bits| self.amount_of(cx, bits));
+        cx.constant(self.word, 0);
+        let filler = self.filler(cx, words[words.len() - 1]);
+        let [along, against] = self.directions();
+        let shifted = |index: usize| {
+            let source = self.source(index, distance as usize);
+            let Some(&word) = words.get(source) else { return filler };
+            if bits == 0 {
+                return word;
+            }
+            let opcode = if source + 1 == words.len() { self.opcode } else { along };
+            let kept = binary(cx, opcode, word, forward);
+            let Some(neighbour) = self.neighbour(&words, source, filler) else { return kept };
+            let carried = binary(cx, against, neighbour, backward);
+            binary(cx, G_OR, kept, carried)
+        };
+        (0..words.len()).map(shifted).collect()
+    }
+
+    /// The word whose bits follow those of word `index`, unless they are all zero.
+    fn neighbour(&self, words: &[VReg], index: usize, filler: VReg) -> Option<VReg> {
+        words.get(self.source(index, 1)).copied().or((self.opcode == G_ASHR).then_some(filler))
+    }
+
+    /// Each word of the result selects among all the distances, in words, that it could come from.
+    fn words(&self, cx: &mut Context<'_>, value: VReg) -> Vec<VReg> {
+        let zero = self.amount_of(cx, 0);
+        let is_zero = compare(cx, Predicate::Eq, self.amount, zero);
+        let words = pieces::split_evenly(cx, value, self.word);
+        cx.constant(self.word, 0);
+        let [log, mask] =
+            [self.word.bits().ilog2(), self.word.bits() - 1].map(|bits| self.amount_of(cx, bits));
+        let distance = binary(cx, G_LSHR, self.amount, log);
+        let bits = binary(cx, G_AND, self.amount, mask);
+        let filler = self.filler(cx, words[words.len() - 1]);
+        let shifted = |index: usize| {
+            let moved = (0..words.len()).fold(filler, |otherwise, candidate| {
+                let expected = self.amount_of(cx, candidate as u32);
+                let matches = compare(cx, Predicate::Eq, distance, expected);
+                let source = self.source(index, candidate);
+                let word = words.get(source).map_or(filler, |&word| {
+                    self.funnel(cx, word, self.neighbour(&words, source, filler), bits)
+                });
+                select(cx, matches, word, otherwise)
+            });
+            select(cx, is_zero, words[index], moved)
+        };
+        (0..words.len()).map(shifted).collect()
+    }
+
+    /// Shifts one word by less than its width, filling it from `neighbour`.
+    fn funnel(&self, cx: &mut Context<'_>, word: VReg, neighbour: Option<VReg>, bits: VReg) -> VReg {
+        let [along, against] = self.directions();
+        let kept = binary(cx, along, word, bits);
+        let Some(neighbour) = neighbour else { return kept };
+        let zero = self.amount_of(cx, 0);
+        let is_zero = compare(cx, Predicate::Eq, bits, zero);
+        let width = self.amount_of(cx, self.word.bits());
+        let backward = binary(cx, G_SUB, width, bits);
+        let carried = binary(cx, against, neighbour, backward);
+        let nothing = cx.constant(self.word, 0);
+        let carried = select(cx, is_zero, nothing, carried);
+        binary(cx, G_OR, kept, carried)
+    }
+}

@@ -1,0 +1,108 @@
+//! The stack: temporaries, dynamic allocation and variadic arguments.
+
+use rllc_mir::ir::IrType;
+use rllc_mir::op::*;
+use rllc_mir::{MemFlags, MemOperand, MemSource, Operand, Type, VReg};
+
+use crate::legalizer::shorthand::{binary, with_constant};
+use crate::legalizer::{Outcome, Unable, hooks, immediate, index_type, registers, replaced};
+use crate::{Context, Dest, operands};
+
+pub fn pointer_type(cx: &Context<'_>) -> Type {
+    Type::pointer(0, index_type(cx).bits())
+}
+
+/// An address, with what memory operands say of it.
+#[derive(Clone, Copy)]
+pub struct Place {
+    pub address: VReg,
+    pub source: MemSource,
+    pub alignment: u64,
+}
+
+impl Place {
+    pub fn unknown(address: VReg, alignment: u64) -> Place {
+        Place { address, source: MemSource::Unknown, alignment }
+    }
+
+    /// A new stack object for a value of this type.
+    pub fn temporary(cx: &mut Context<'_>, ty: Type) -> Place {
+        let alignment = natural_alignment(cx, ty);
+        let index = cx.frame.add_object(ty.bytes().into(), alignment);
+        let address = cx.build(G_FRAME_INDEX, pointer_type(cx), &[Operand::FrameIndex(index)]);
+        Place { address, source: MemSource::FrameIndex(index), alignment }
+    }
+
+    pub fn load(self, cx: &mut Context<'_>, dest: impl Into<Dest>) -> VReg {
+        let dest = dest.into();
+        let access = MemOperand::new(MemFlags::LOAD, cx.dest_type(dest), self.source, self.alignment);
+        cx.load(G_LOAD, dest, self.address, access)
+    }
+
+    pub fn store(self, cx: &mut Context<'_>, value: VReg) {
+        let access = MemOperand::new(MemFlags::STORE, cx.ty(value), self.source, self.alignment);
+        cx.store(value, self.address, access);
+    }
+}
+
+/// The alignment of a temporary, which never forces the stack to be realigned.
+pub fn natural_alignment(cx: &Context<'_>, ty: Type) -> u64 {
+    u64::from(ty.bytes()).next_power_of_two().min(hooks(cx).stack_alignment(&cx.subtarget))
+}
+
+/// What the stack pointer is to be after the root, a `G_DYN_STACKALLOC`.
+pub fn allocation_address(cx: &mut Context<'_>) -> Outcome<VReg> {
+    let ([result, size], alignment) = (registers(cx), immediate(cx, 2)?);
+    let pointer = cx.ty(result);
+    let top = cx.build(COPY, pointer, operands![hooks(cx).stack_pointer()]);
+    let top = cx.cast(pointer.as_integers(), top);
+    let mut bottom = binary(cx, G_SUB, top, size);
+    if alignment > 1 {
+        bottom = with_constant(cx, G_AND, bottom, -i64::from(alignment));
+    }
+    Ok(cx.cast(pointer, bottom))
+}
+
+pub fn lower_allocation(cx: &mut Context<'_>) -> Outcome {
+    let address = allocation_address(cx)?;
+    cx.copy(hooks(cx).stack_pointer(), address);
+    cx.copy(cx.vreg(cx.root, 0), address);
+    replaced(cx)
+}
+
+pub fn lower_save_or_restore(cx: &mut Context<'_>) -> Outcome {
+    let ([saved], stack_pointer) = (registers(cx), hooks(cx).stack_pointer());
+    match cx.opcode(cx.root) {
+        G_STACKSAVE => cx.copy(saved, stack_pointer),
+        _ => cx.copy(stack_pointer, saved),
+    };
+    replaced(cx)
+}
+
+/// For a `va_list` that is just a pointer to the next argument.
+pub fn lower_variadic_argument(cx: &mut Context<'_>) -> Outcome {
+    let ([result, list], alignment) = (registers(cx), i64::from(immediate(cx, 2)?));
+    let (ty, pointer) = (cx.ty(result), cx.ty(list));
+    let element = IrType::Integer(ty.element_bits());
+    let ir_type = match ty.lanes() {
+        1 => element,
+        lanes => IrType::Vector { length: lanes.into(), scalable: false, element: Box::new(element) },
+    };
+    let layout = cx.subtarget.data_layout.layout(&ir_type).ok_or(Unable)?;
+    let advance = |cx: &mut Context<'_>, address: VReg, bytes: i64| {
+        let bytes = cx.constant(pointer.as_integers(), bytes);
+        binary(cx, G_PTR_ADD, address, bytes)
+    };
+    let cursor = Place::unknown(list, pointer.bytes().into());
+    let mut address = cursor.load(cx, pointer);
+    if alignment > 1 {
+        address = advance(cx, address, alignment - 1);
+        let mask = cx.new_vreg(pointer.as_integers());
+        cx.constant(mask, -alignment);
+        address = binary(cx, G_PTRMASK, address, mask);
+    }
+    let next = advance(cx, address, layout.size as i64);
+    cursor.store(cx, next);
+    Place::unknown(address, layout.alignment).load(cx, result);
+    replaced(cx)
+}

@@ -1,0 +1,133 @@
+//! Computing in wider scalars or elements: inputs are extended, and results cut back.
+
+use rllc_mir::op::*;
+use rllc_mir::{Opcode, Type};
+
+use super::families::{arithmetic, bits, floats, merges, values, vectors};
+use super::operands::{cast_input, cast_result, input_indices, widen_result};
+use super::{Outcome, Unable, hooks};
+use crate::Context;
+
+pub(super) fn widen(cx: &mut Context<'_>, index: usize, wide: Type) -> Outcome {
+    let root = cx.root;
+    match (cx.opcode(root), index) {
+        (G_UADDO | G_USUBO | G_SADDO | G_SSUBO | G_UADDE | G_USUBE | G_SADDE | G_SSUBE, 0) => {
+            return arithmetic::widen_overflow(cx, wide);
+        }
+        (G_UMULO | G_SMULO, 0) => return arithmetic::widen_multiply_overflow(cx, wide),
+        (G_UADDSAT | G_SADDSAT | G_USUBSAT | G_SSUBSAT | G_USHLSAT | G_SSHLSAT, _) => {
+            return arithmetic::widen_saturating(cx, wide);
+        }
+        (G_CTLZ | G_CTLZ_ZERO_UNDEF | G_CTTZ | G_CTTZ_ZERO_UNDEF | G_CTPOP, 1) => {
+            return bits::widen_count(cx, wide);
+        }
+        (G_BSWAP | G_BITREVERSE, _) => bits::widen_reversal(cx, wide),
+        (G_MERGE_VALUES, 1) => return merges::widen_merge(cx, wide),
+        (G_UNMERGE_VALUES, 0) => return merges::widen_unmerge(cx, wide),
+        (G_EXTRACT, 0) => return merges::widen_extract_result(cx, wide),
+        (G_EXTRACT, 1) => return merges::widen_extract_source(cx, wide),
+        (G_CONSTANT | G_VSCALE, _) => return values::widen_constant(cx, wide),
+        (G_FCONSTANT, _) => return values::float_constant_as_integer(cx),
+        (G_FPTOSI_SAT | G_FPTOUI_SAT, 0) => floats::widen_saturating_conversion(cx, wide),
+        (G_INSERT_SUBVECTOR, 0) => return vectors::widen_insert_subvector(cx, wide),
+        (G_INSERT, 0) if wide.is_vector() => return Err(Unable),
+
+        (G_BUILD_VECTOR, 1) => {
+            input_indices(cx).for_each(|input| cast_input(cx, input, wide, G_ANYEXT));
+            cx.set_opcode(root, G_BUILD_VECTOR_TRUNC);
+        }
+        (G_BUILD_VECTOR, 0)
+        | (G_EXTRACT_VECTOR_ELT, 0)
+        | (G_INSERT_VECTOR_ELT, 0 | 1)
+        | (G_VECREDUCE_ADD, 1) => widen_all_elements(cx, wide, G_ANYEXT, G_TRUNC),
+        (G_VECREDUCE_FADD | G_VECREDUCE_FMUL | G_VECREDUCE_FMIN | G_VECREDUCE_FMAX | G_VECREDUCE_FMINIMUM | G_VECREDUCE_FMAXIMUM, 0) => {
+            widen_all_elements(cx, wide, G_FPEXT, G_FPTRUNC);
+        }
+        (G_STORE, 0) => {
+            let extension = if cx.operand_type(root, 0) == Type::S1 { G_ZEXT } else { G_ANYEXT };
+            cast_input(cx, 0, wide, extension);
+        }
+        _ => return widen_in_place(cx, index, wide),
+    }
+    Ok(())
+}
+
+/// Widens every operand of one type index.
+fn widen_in_place(cx: &mut Context<'_>, index: usize, wide: Type) -> Outcome {
+    let root = cx.root;
+    let declared = cx.info(root).operands();
+    let has_index = |position: usize| {
+        declared.get(position).is_none_or(|operand| operand.type_index() == Some(index))
+    };
+    let mut inputs = input_indices(cx).filter(|&input| has_index(input)).peekable();
+    let first = inputs.peek().copied().unwrap_or(0);
+    let extension = extension(cx, index, cx.operand_type(root, first), wide).ok_or(Unable)?;
+    inputs.for_each(|input| cast_input(cx, input, wide, extension));
+    for result in (0..cx.def_count(root)).filter(|&result| has_index(result)) {
+        match extension {
+            G_FPEXT => cast_result(cx, result, wide, G_FPTRUNC),
+            _ => widen_result(cx, result, wide),
+        }
+    }
+    Ok(())
+}
+
+/// The extension under which the root's low result bits stay the same, if there is one. For a
+/// type index that only results have, it says just whether they are floats.
+fn extension(cx: &Context<'_>, index: usize, narrow: Type, wide: Type) -> Option<Opcode> {
+    let hooks = hooks(cx);
+    let either = || match hooks.prefers_sign_extension(&cx.subtarget, narrow, wide) {
+        true => G_SEXT,
+        false => G_ZEXT,
+    };
+    Some(match (cx.opcode(cx.root), index) {
+        (
+            G_ADD | G_SUB | G_MUL | G_AND | G_OR | G_XOR | G_SHL | G_SELECT | G_PHI | G_FREEZE
+            | G_CONSTANT_FOLD_BARRIER | G_IMPLICIT_DEF | G_SEXT_INREG | G_INSERT | G_SBFX | G_UBFX
+            | G_SHUFFLE_VECTOR | G_LOAD | G_SEXTLOAD | G_ZEXTLOAD | G_ICMP | G_FCMP | G_PTRTOINT
+            | G_CTLZ | G_CTLZ_ZERO_UNDEF | G_CTTZ | G_CTTZ_ZERO_UNDEF | G_CTPOP | G_IS_FPCLASS
+            | G_FPTOSI | G_FPTOUI | G_INTRINSIC_LRINT | G_INTRINSIC_LLRINT | G_LROUND | G_LLROUND
+            | G_ATOMIC_CMPXCHG | G_ATOMICRMW_XCHG | G_ATOMICRMW_ADD | G_ATOMICRMW_SUB
+            | G_ATOMICRMW_AND | G_ATOMICRMW_NAND | G_ATOMICRMW_OR | G_ATOMICRMW_XOR
+            | G_ATOMICRMW_MIN | G_ATOMICRMW_MAX | G_ATOMICRMW_UMIN | G_ATOMICRMW_UMAX,
+            0,
+        )
+        | (G_SPLAT_VECTOR | G_FFREXP, 1)
+        | (G_ATOMIC_CMPXCHG_WITH_SUCCESS, 0 | 1) => G_ANYEXT,
+
+        (G_SDIV | G_SREM | G_SDIVREM | G_SMIN | G_SMAX | G_ABS | G_ABDS | G_ASHR, 0)
+        | (G_SITOFP | G_PTR_ADD | G_FPOWI | G_FLDEXP | G_STRICT_FLDEXP, 1) => G_SEXT,
+
+        (G_UDIV | G_UREM | G_UDIVREM | G_ABDU | G_LSHR, 0)
+        | (G_SHL | G_LSHR | G_ASHR | G_ROTL | G_ROTR | G_SBFX | G_UBFX, 1)
+        | (G_UITOFP | G_INTTOPTR | G_PTRMASK, 1)
+        | (G_EXTRACT_VECTOR_ELT | G_INSERT_VECTOR_ELT, 2) => G_ZEXT,
+
+        (G_UMIN | G_UMAX, 0) => either(),
+        (G_ICMP, 1) if cx.operand(cx.root, 1).as_predicate()?.is_signed() => G_SEXT,
+        (G_ICMP, 1) => either(),
+
+        (G_BRCOND, 0)
+        | (G_SELECT | G_UMULO | G_SMULO, 1)
+        | (G_UADDO | G_USUBO | G_SADDO | G_SSUBO | G_UADDE | G_USUBE | G_SADDE | G_SSUBE, 1) => {
+            hooks.boolean_extension(narrow)
+        }
+
+        (G_SITOFP | G_UITOFP | G_FPOWI | G_FLDEXP | G_STRICT_FLDEXP | G_FFREXP | G_FMODF, 0)
+        | (G_FCMP | G_FPEXT | G_FCOPYSIGN | G_IS_FPCLASS | G_LROUND | G_LLROUND, 1)
+        | (G_FPTOSI | G_FPTOUI | G_FPTOSI_SAT | G_FPTOUI_SAT, 1)
+        | (G_INTRINSIC_LRINT | G_INTRINSIC_LLRINT, 1) => G_FPEXT,
+        (opcode, 0) if floats::is_arithmetic(opcode) => G_FPEXT,
+        _ => return None,
+    })
+}
+
+/// Widens the vectors and the lanes among the operands together. A lane index stays as it is.
+fn widen_all_elements(cx: &mut Context<'_>, wide: Type, extension: Opcode, truncation: Opcode) {
+    let root = cx.root;
+    let has_index = matches!(cx.opcode(root), G_EXTRACT_VECTOR_ELT | G_INSERT_VECTOR_ELT);
+    for input in 1..cx.operands(root).len() - usize::from(has_index) {
+        cast_input(cx, input, cx.operand_type(root, input).with_element(wide), extension);
+    }
+    cast_result(cx, 0, cx.operand_type(root, 0).with_element(wide), truncation);
+}

@@ -21,6 +21,11 @@ pub trait LegalizerHooks: Sync {
 
     fn stack_pointer(&self) -> PhysReg;
 
+    /// The register with this assembly name, if the register allocator leaves it alone.
+    fn reserved_register(&self, _subtarget: &Subtarget, _name: &str) -> Option<PhysReg> {
+        None
+    }
+
     /// In bytes.
     fn stack_alignment(&self, _subtarget: &Subtarget) -> u64 {
         16

@@ -2,15 +2,21 @@
 //! memory are here; the others are rules.
 
 use rllc_mir::op::*;
+use rllc_mir::{Int, Opcode, Type, VReg};
 
 use super::families::{
     bits, compares, float_classes, floats, lanes, memory, merges, reductions, shuffles, stack,
     values, vectors,
 };
-use super::{Outcome, Unable};
+use super::{Outcome, Unable, hooks};
 use crate::Context;
+use crate::legality::{Action, Query};
+use crate::rules::generic::LOWERING;
 
 pub(super) fn lower(cx: &mut Context<'_>) -> Outcome {
+    if cx.apply_rules(&LOWERING).is_some() {
+        return Ok(());
+    }
     match cx.opcode(cx.root) {
         G_CTLZ => bits::lower_leading_zeros(cx),
         G_CTPOP => bits::lower_population_count(cx),
@@ -27,6 +33,7 @@ pub(super) fn lower(cx: &mut Context<'_>) -> Outcome {
         G_ATOMIC_CMPXCHG_WITH_SUCCESS => memory::lower_exchange_with_success(cx),
         G_DYN_STACKALLOC => stack::lower_allocation(cx),
         G_STACKSAVE | G_STACKRESTORE => stack::lower_save_or_restore(cx),
+        G_READ_REGISTER | G_WRITE_REGISTER => stack::lower_named_register(cx),
         G_VAARG => stack::lower_variadic_argument(cx),
         G_IS_FPCLASS => float_classes::lower(cx),
         G_FPTOSI_SAT | G_FPTOUI_SAT => floats::lower_saturating_conversion(cx),
@@ -38,5 +45,40 @@ pub(super) fn lower(cx: &mut Context<'_>) -> Outcome {
         G_SHUFFLE_VECTOR => shuffles::lower(cx),
         opcode if reductions::lane_operation(opcode).is_ok() => reductions::lower(cx),
         _ => Err(Unable),
+    }
+}
+
+// What rules/lower asks.
+
+pub fn native(cx: &Context<'_>, opcode: Opcode, ty: Type) -> bool {
+    cx.is_legal_or_custom(opcode, &[ty])
+}
+
+pub fn native2(cx: &Context<'_>, opcode: Opcode, first: Type, second: Type) -> bool {
+    cx.is_legal_or_custom(opcode, &[first, second])
+}
+
+pub fn is_lowered2(cx: &Context<'_>, opcode: Opcode, first: Type, second: Type) -> bool {
+    cx.legality(&Query::new(opcode, &[first, second])) == Action::Lower
+}
+
+pub fn prefers_selects(cx: &Context<'_>, ty: Type) -> bool {
+    hooks(cx).prefers_selects(ty)
+}
+
+pub fn true_is_all_ones(cx: &Context<'_>, ty: Type) -> bool {
+    hooks(cx).boolean_extension(ty) == G_SEXT
+}
+
+pub fn never_multiple_of(cx: &Context<'_>, reg: VReg, width: i64) -> bool {
+    let holds = |lane: VReg| {
+        let lane = cx.skip_copies(lane);
+        let remainder = |value: Int| value.zext(value.width().max(64)).urem(&Int::new(value.width().max(64), width));
+        cx.def_if(lane, G_IMPLICIT_DEF).is_some()
+            || cx.direct_constant(lane).and_then(remainder).is_some_and(|rest| !rest.is_zero())
+    };
+    match cx.def_through_copies_if(reg, G_BUILD_VECTOR) {
+        Some(vector) => cx.inputs(vector).all(holds),
+        None => holds(reg),
     }
 }

@@ -18,7 +18,7 @@ mod driver;
 mod elements;
 pub mod families;
 mod hooks;
-mod lower;
+pub(crate) mod lower;
 mod narrow;
 pub mod operands;
 pub mod pieces;

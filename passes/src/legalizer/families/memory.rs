@@ -23,7 +23,7 @@ fn address_at(cx: &mut Context<'_>, base: VReg, offset: u32) -> VReg {
         return base;
     }
     let offset = cx.constant(cx.ty(base).as_integers(), offset.into());
-    let address = cx.new_vreg(cx.ty(base));
+    let address = cx.new_vreg_like(base);
     cx.build_with(G_PTR_ADD, address, operands![base, offset], InstFlags::NUW | InstFlags::INBOUNDS)
 }
 

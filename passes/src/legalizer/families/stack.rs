@@ -1,4 +1,4 @@
-//! The stack: temporaries, dynamic allocation and variadic arguments.
+//! The stack: temporaries, dynamic allocation, variadic arguments and reserved registers.
 
 use rllc_mir::ir::IrType;
 use rllc_mir::op::*;
@@ -76,6 +76,17 @@ pub fn lower_save_or_restore(cx: &mut Context<'_>) -> Outcome {
         G_STACKSAVE => cx.copy(saved, stack_pointer),
         _ => cx.copy(stack_pointer, saved),
     };
+    replaced(cx)
+}
+
+/// The register is named by metadata such as `!{!"sp"}`.
+pub fn lower_named_register(cx: &mut Context<'_>) -> Outcome {
+    let is_read = cx.opcode(cx.root) == G_READ_REGISTER;
+    let Operand::Metadata(node) = cx.operand(cx.root, usize::from(is_read)) else { return Err(Unable) };
+    let name = cx.pass.module.node_text(cx, node).and_then(|text| text.split('"').nth(1));
+    let register = name.and_then(|name| hooks(cx).reserved_register(&cx.subtarget, name));
+    let ([value], register) = (registers(cx), register.ok_or(Unable)?);
+    if is_read { cx.copy(value, register) } else { cx.copy(register, value) };
     replaced(cx)
 }
 

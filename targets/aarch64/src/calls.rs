@@ -1,0 +1,91 @@
+//! Library calls under the AArch64 procedure call standard.
+
+use rllc_aarch64_facts::{mask, op, reg};
+use rllc_mir::{Opcode, Operand, PhysReg, RegMask, Type};
+use rllc_passes::Context;
+use rllc_passes::legalizer::{CallValue, CallingConvention, LibraryCall, Location, Outcome, Unable};
+
+/// No library function has more arguments than these take.
+type Registers = [PhysReg; 6];
+
+static W: Registers = [reg::W0, reg::W1, reg::W2, reg::W3, reg::W4, reg::W5];
+static X: Registers = [reg::X0, reg::X1, reg::X2, reg::X3, reg::X4, reg::X5];
+static H: Registers = [reg::H0, reg::H1, reg::H2, reg::H3, reg::H4, reg::H5];
+static S: Registers = [reg::S0, reg::S1, reg::S2, reg::S3, reg::S4, reg::S5];
+static D: Registers = [reg::D0, reg::D1, reg::D2, reg::D3, reg::D4, reg::D5];
+static Q: Registers = [reg::Q0, reg::Q1, reg::Q2, reg::Q3, reg::Q4, reg::Q5];
+
+pub struct Convention;
+
+impl CallingConvention for Convention {
+    fn assign(&self, cx: &Context<'_>, values: &[CallValue]) -> Outcome<Vec<Location>> {
+        let (mut integers, mut floats) = (0usize, 0);
+        let assign = |value: &CallValue| {
+            let ty = cx.ty(value.reg);
+            let (next, file, ty, count) = match (value.is_float, ty.bits()) {
+                (true, 16) => (&mut floats, &H, ty, 1),
+                (true, 32) => (&mut floats, &S, ty, 1),
+                (true, 64) => (&mut floats, &D, ty, 1),
+                (true, 128) => (&mut floats, &Q, ty, 1),
+                (false, ..=32) => (&mut integers, &W, Type::S32, 1),
+                (false, ..=64) => (&mut integers, &X, Type::S64, 1),
+                (false, 128) => (&mut integers, &X, Type::S64, 2),
+                _ => return Err(Unable),
+            };
+            // A pair starts at an even register.
+            *next = next.next_multiple_of(count) + count;
+            Ok(Location { registers: file.get(*next - count..*next).ok_or(Unable)?, ty })
+        };
+        values.iter().map(assign).collect()
+    }
+
+    fn frame_opcodes(&self) -> [Opcode; 2] {
+        [op::ADJCALLSTACKDOWN, op::ADJCALLSTACKUP]
+    }
+
+    /// The callee must preserve all that the caller has to, and need nothing of the caller's frame.
+    fn allows_tail_call(&self, cx: &Context<'_>) -> bool {
+        let caller = &cx.header.ir;
+        let mut attributes = caller.parameters.iter().flat_map(|each| each.attributes.iter());
+        matches!(&*caller.calling_convention, "" | "ccc" | "fastcc" | "coldcc" | "swiftcc")
+            && !attributes.any(|(name, _)| matches!(name, "byval" | "inreg" | "swifterror"))
+    }
+
+    fn call_instruction(
+        &self,
+        cx: &mut Context<'_>,
+        call: &LibraryCall<'_>,
+        is_tail_call: bool,
+    ) -> (Opcode, Vec<Operand>) {
+        let callee = Operand::ExternalSymbol { name: cx.intern(call.name), offset: 0, flags: 0 };
+        let preserved = preserved_registers(cx, call.returns_first_argument && !is_tail_call);
+        let preserved = Operand::RegMask(preserved.0.into());
+        match is_tail_call {
+            true => (op::TCRETURNdi, vec![callee, Operand::Imm(0), preserved]),
+            false => (op::BL, vec![callee, preserved]),
+        }
+    }
+
+    fn function_name<'a>(&self, cx: &Context<'_>, usual_name: &'a str) -> Outcome<&'a str> {
+        match (usual_name, cx.subtarget.triple.is_darwin()) {
+            ("bzero", false) => Err(Unable),
+            ("exp10", true) => Ok("__exp10"),
+            ("exp10f", true) => Ok("__exp10f"),
+            _ => Ok(usual_name),
+        }
+    }
+
+    fn atomic_prefix(&self) -> Option<&'static str> {
+        Some("__aarch64_")
+    }
+}
+
+fn preserved_registers(cx: &Context<'_>, keeps_first_argument: bool) -> RegMask {
+    match (cx.subtarget.triple.is_darwin(), keeps_first_argument) {
+        (true, true) => mask::CSR_Darwin_AArch64_AAPCS_ThisReturn,
+        (true, false) => mask::CSR_Darwin_AArch64_AAPCS,
+        (false, true) => mask::CSR_AArch64_AAPCS_ThisReturn,
+        _ if cx.header.ir.attributes.has("shadowcallstack") => mask::CSR_AArch64_AAPCS_SCS,
+        _ => mask::CSR_AArch64_AAPCS,
+    }
+}

@@ -1,0 +1,100 @@
+//! Library calls under the RISC-V calling conventions.
+
+use rllc_mir::{Opcode, Operand, PhysReg, Type};
+use rllc_passes::Context;
+use rllc_passes::legalizer::{CallValue, CallingConvention, LibraryCall, Location, Outcome, Unable};
+use rllc_riscv_facts::{feature, flag, mask, op, reg};
+
+/// The embedded conventions have no more, and no library function needs more.
+static INTEGERS: [PhysReg; 6] = [reg::X10, reg::X11, reg::X12, reg::X13, reg::X14, reg::X15];
+static HALVES: [PhysReg; 3] = [reg::F10_H, reg::F11_H, reg::F12_H];
+static SINGLES: [PhysReg; 3] = [reg::F10_F, reg::F11_F, reg::F12_F];
+static DOUBLES: [PhysReg; 3] = [reg::F10_D, reg::F11_D, reg::F12_D];
+
+/// The last letter of `ilp32d` and its kin.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Abi {
+    Embedded,
+    SoftFloat,
+    Single,
+    Double,
+}
+
+impl Abi {
+    /// The one that the command line or the module asks for, if the features allow it, and
+    /// otherwise the richest that they do.
+    fn of(cx: &Context<'_>) -> Abi {
+        let has = |feature| cx.subtarget.has(feature);
+        let requested = cx.pass.options.target_abi.as_deref().or(cx.pass.module.flag("target-abi"));
+        match requested.and_then(|name| name.trim_end_matches('"').chars().next_back()) {
+            _ if has(feature::E) => Abi::Embedded,
+            Some('e') => Abi::Embedded,
+            Some('2' | '4') => Abi::SoftFloat,
+            Some('f') if has(feature::F) => Abi::Single,
+            Some('d') if has(feature::D) => Abi::Double,
+            Some('f' | 'd') => Abi::SoftFloat,
+            _ if has(feature::D) => Abi::Double,
+            _ if has(feature::F) => Abi::Single,
+            _ => Abi::SoftFloat,
+        }
+    }
+}
+
+fn word(cx: &Context<'_>) -> Type {
+    Type::scalar(cx.subtarget.data_layout.pointer_bits(0))
+}
+
+pub struct Convention;
+
+impl CallingConvention for Convention {
+    fn assign(&self, cx: &Context<'_>, values: &[CallValue]) -> Outcome<Vec<Location>> {
+        let (abi, word) = (Abi::of(cx), word(cx));
+        let has_halves = cx.subtarget.has(feature::ZFHMIN);
+        let (mut integers, mut floats) = (0, 0);
+        let assign = |value: &CallValue| {
+            let bits = cx.ty(value.reg).bits();
+            let (next, file, ty): (_, &'static [PhysReg], _) = match (value.is_float, bits, abi) {
+                (true, 16, Abi::Single | Abi::Double) if has_halves => (&mut floats, &HALVES, Type::S16),
+                (true, ..=32, Abi::Single | Abi::Double) => (&mut floats, &SINGLES, Type::S32),
+                (true, 64, Abi::Double) => (&mut floats, &DOUBLES, Type::S64),
+                _ if bits <= word.bits() || bits == 2 * word.bits() => (&mut integers, &INTEGERS, word),
+                // A larger value would be passed by its address.
+                _ => return Err(Unable),
+            };
+            let first = *next;
+            *next += bits.div_ceil(ty.bits()) as usize;
+            Ok(Location { registers: file.get(first..*next).ok_or(Unable)?, ty })
+        };
+        values.iter().map(assign).collect()
+    }
+
+    fn frame_opcodes(&self) -> [Opcode; 2] {
+        [op::ADJCALLSTACKDOWN, op::ADJCALLSTACKUP]
+    }
+
+    fn call_instruction(
+        &self,
+        cx: &mut Context<'_>,
+        call: &LibraryCall<'_>,
+        _is_tail_call: bool,
+    ) -> (Opcode, Vec<Operand>) {
+        let name = cx.intern(call.name);
+        let callee = Operand::ExternalSymbol { name, offset: 0, flags: flag::RISCV_CALL };
+        let preserved = match Abi::of(cx) {
+            Abi::Embedded => mask::CSR_ILP32E_LP64E,
+            Abi::SoftFloat => mask::CSR_ILP32_LP64,
+            Abi::Single => mask::CSR_ILP32F_LP64F,
+            Abi::Double => mask::CSR_ILP32D_LP64D,
+        };
+        (op::PseudoCALL, vec![callee, Operand::RegMask(preserved.0.into())])
+    }
+
+    fn function_name<'a>(&self, _cx: &Context<'_>, usual_name: &'a str) -> Outcome<&'a str> {
+        if usual_name == "bzero" { Err(Unable) } else { Ok(usual_name) }
+    }
+
+    /// RV64 keeps every 32-bit integer sign-extended, whatever its own sign.
+    fn integer_extension(&self, _cx: &Context<'_>, ty: Type, natural: Opcode) -> Opcode {
+        if ty == Type::S32 { op::G_SEXT } else { natural }
+    }
+}

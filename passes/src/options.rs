@@ -54,6 +54,8 @@ pub struct Options {
     pub abort_mode: AbortMode,
     pub relocation_model: RelocationModel,
     pub code_model: CodeModel,
+    /// The calling convention's name, such as `lp64d`, in place of the module's.
+    pub target_abi: Option<String>,
     pub float: FloatOptions,
     /// Whether the passes are a part of llc's own pipeline, and not a list.
     pub is_pipeline: bool,

@@ -14,22 +14,95 @@ fn is_lanewise(opcode: Opcode) -> bool {
         || is_division(opcode)
         || matches!(
             opcode,
-            G_IMPLICIT_DEF | G_PHI | G_FREEZE | G_SELECT | G_ICMP | G_FCMP | G_SCMP | G_UCMP
-                | G_ADD | G_SUB | G_MUL | G_SMULH | G_UMULH | G_AND | G_OR | G_XOR
-                | G_SHL | G_LSHR | G_ASHR | G_FSHL | G_FSHR | G_ROTL | G_ROTR
-                | G_SMIN | G_SMAX | G_UMIN | G_UMAX | G_ABS | G_ABDS | G_ABDU
-                | G_UADDSAT | G_SADDSAT | G_USUBSAT | G_SSUBSAT | G_USHLSAT | G_SSHLSAT
-                | G_UADDO | G_USUBO | G_SADDO | G_SSUBO | G_UADDE | G_USUBE | G_SADDE | G_SSUBE
-                | G_UMULO | G_SMULO | G_BSWAP | G_BITREVERSE | G_CTPOP
-                | G_CTLZ | G_CTLZ_ZERO_UNDEF | G_CTTZ | G_CTTZ_ZERO_UNDEF
-                | G_ANYEXT | G_ZEXT | G_SEXT | G_TRUNC | G_SEXT_INREG
-                | G_TRUNC_SSAT_S | G_TRUNC_SSAT_U | G_TRUNC_USAT_U
-                | G_PTR_ADD | G_INTTOPTR | G_PTRTOINT | G_ADDRSPACE_CAST
-                | G_FPEXT | G_FPTRUNC | G_INTRINSIC_FPTRUNC_ROUND | G_SITOFP | G_UITOFP
-                | G_FPTOSI | G_FPTOUI | G_FPTOSI_SAT | G_FPTOUI_SAT
-                | G_LROUND | G_LLROUND | G_INTRINSIC_LRINT | G_INTRINSIC_LLRINT
-                | G_FPOWI | G_FLDEXP | G_FFREXP | G_FMODF | G_FSINCOS | G_IS_FPCLASS
-                | G_STRICT_FADD | G_STRICT_FSUB | G_STRICT_FMUL | G_STRICT_FMA | G_STRICT_FLDEXP
+            G_IMPLICIT_DEF
+                | G_PHI
+                | G_FREEZE
+                | G_SELECT
+                | G_ICMP
+                | G_FCMP
+                | G_SCMP
+                | G_UCMP
+                | G_ADD
+                | G_SUB
+                | G_MUL
+                | G_SMULH
+                | G_UMULH
+                | G_AND
+                | G_OR
+                | G_XOR
+                | G_SHL
+                | G_LSHR
+                | G_ASHR
+                | G_FSHL
+                | G_FSHR
+                | G_ROTL
+                | G_ROTR
+                | G_SMIN
+                | G_SMAX
+                | G_UMIN
+                | G_UMAX
+                | G_ABS
+                | G_ABDS
+                | G_ABDU
+                | G_UADDSAT
+                | G_SADDSAT
+                | G_USUBSAT
+                | G_SSUBSAT
+                | G_USHLSAT
+                | G_SSHLSAT
+                | G_UADDO
+                | G_USUBO
+                | G_SADDO
+                | G_SSUBO
+                | G_UADDE
+                | G_USUBE
+                | G_SADDE
+                | G_SSUBE
+                | G_UMULO
+                | G_SMULO
+                | G_BSWAP
+                | G_BITREVERSE
+                | G_CTPOP
+                | G_CTLZ
+                | G_CTLZ_ZERO_UNDEF
+                | G_CTTZ
+                | G_CTTZ_ZERO_UNDEF
+                | G_ANYEXT
+                | G_ZEXT
+                | G_SEXT
+                | G_TRUNC
+                | G_SEXT_INREG
+                | G_TRUNC_SSAT_S
+                | G_TRUNC_SSAT_U
+                | G_TRUNC_USAT_U
+                | G_PTR_ADD
+                | G_INTTOPTR
+                | G_PTRTOINT
+                | G_ADDRSPACE_CAST
+                | G_FPEXT
+                | G_FPTRUNC
+                | G_INTRINSIC_FPTRUNC_ROUND
+                | G_SITOFP
+                | G_UITOFP
+                | G_FPTOSI
+                | G_FPTOUI
+                | G_FPTOSI_SAT
+                | G_FPTOUI_SAT
+                | G_LROUND
+                | G_LLROUND
+                | G_INTRINSIC_LRINT
+                | G_INTRINSIC_LLRINT
+                | G_FPOWI
+                | G_FLDEXP
+                | G_FFREXP
+                | G_FMODF
+                | G_FSINCOS
+                | G_IS_FPCLASS
+                | G_STRICT_FADD
+                | G_STRICT_FSUB
+                | G_STRICT_FMUL
+                | G_STRICT_FMA
+                | G_STRICT_FLDEXP
         )
 }
 
@@ -84,7 +157,8 @@ pub(super) fn piecewise(
         split_inputs.extend(parts.map(|parts| (input - types.len(), parts)));
     }
     // Flags speak of lanes, not of the parts of a scalar.
-    let flags = if cx.operand_type(root, 0).is_vector() { cx.flags(root) } else { InstFlags::empty() };
+    let flags =
+        if cx.operand_type(root, 0).is_vector() { cx.flags(root) } else { InstFlags::empty() };
     let plain = |operand: &Operand| operand.as_reg().map_or(*operand, Operand::read);
     let mut inputs: Vec<Operand> = cx.operands(root)[types.len()..].iter().map(plain).collect();
     let mut copies = Vec::new();

@@ -73,7 +73,9 @@ pub fn true_is_all_ones(cx: &Context<'_>, ty: Type) -> bool {
 pub fn never_multiple_of(cx: &Context<'_>, reg: VReg, width: i64) -> bool {
     let holds = |lane: VReg| {
         let lane = cx.skip_copies(lane);
-        let remainder = |value: Int| value.zext(value.width().max(64)).urem(&Int::new(value.width().max(64), width));
+        let remainder = |value: Int| {
+            value.zext(value.width().max(64)).urem(&Int::new(value.width().max(64), width))
+        };
         cx.def_if(lane, G_IMPLICIT_DEF).is_some()
             || cx.direct_constant(lane).and_then(remainder).is_some_and(|rest| !rest.is_zero())
     };

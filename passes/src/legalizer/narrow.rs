@@ -12,10 +12,7 @@ pub(super) fn narrow(cx: &mut Context<'_>, index: usize, narrow: Type) -> Outcom
     let root = cx.root;
     let last = cx.explicit_operands(root).len().saturating_sub(1);
     match (cx.opcode(root), index) {
-        (
-            G_SHL | G_LSHR | G_ASHR | G_INTTOPTR | G_PTR_ADD | G_PTRMASK,
-            1,
-        )
+        (G_SHL | G_LSHR | G_ASHR | G_INTTOPTR | G_PTR_ADD | G_PTRMASK, 1)
         | (G_EXTRACT_VECTOR_ELT | G_INSERT_VECTOR_ELT, 2) => cast_input(cx, last, narrow, G_TRUNC),
         (
             G_CTLZ | G_CTLZ_ZERO_UNDEF | G_CTTZ | G_CTTZ_ZERO_UNDEF | G_CTPOP | G_PTRTOINT | G_FCMP,

@@ -10,7 +10,12 @@ pub fn binary(cx: &mut Context<'_>, opcode: Opcode, left: VReg, right: VReg) -> 
 }
 
 /// `left` and a constant of the same type.
-pub fn with_constant(cx: &mut Context<'_>, opcode: Opcode, left: VReg, right: impl Into<i64>) -> VReg {
+pub fn with_constant(
+    cx: &mut Context<'_>,
+    opcode: Opcode,
+    left: VReg,
+    right: impl Into<i64>,
+) -> VReg {
     let right = cx.constant(cx.ty(left), right.into());
     binary(cx, opcode, left, right)
 }
@@ -66,7 +71,12 @@ pub fn extract_lane(cx: &mut Context<'_>, vector: VReg, lane: u32) -> VReg {
     cx.build(op::G_EXTRACT_VECTOR_ELT, cx.ty(vector).element(), operands![vector, index])
 }
 
-pub fn shuffle(cx: &mut Context<'_>, dest: impl Into<Dest>, inputs: [VReg; 2], mask: &[i32]) -> VReg {
+pub fn shuffle(
+    cx: &mut Context<'_>,
+    dest: impl Into<Dest>,
+    inputs: [VReg; 2],
+    mask: &[i32],
+) -> VReg {
     let mask = cx.shuffle_mask_operand(mask);
     cx.build(op::G_SHUFFLE_VECTOR, dest, operands![inputs[0], inputs[1], mask])
 }

@@ -40,7 +40,11 @@ pub(super) fn widen(cx: &mut Context<'_>, index: usize, wide: Type) -> Outcome {
         | (G_EXTRACT_VECTOR_ELT, 0)
         | (G_INSERT_VECTOR_ELT, 0 | 1)
         | (G_VECREDUCE_ADD, 1) => widen_all_elements(cx, wide, G_ANYEXT, G_TRUNC),
-        (G_VECREDUCE_FADD | G_VECREDUCE_FMUL | G_VECREDUCE_FMIN | G_VECREDUCE_FMAX | G_VECREDUCE_FMINIMUM | G_VECREDUCE_FMAXIMUM, 0) => {
+        (
+            G_VECREDUCE_FADD | G_VECREDUCE_FMUL | G_VECREDUCE_FMIN | G_VECREDUCE_FMAX
+            | G_VECREDUCE_FMINIMUM | G_VECREDUCE_FMAXIMUM,
+            0,
+        ) => {
             widen_all_elements(cx, wide, G_FPEXT, G_FPTRUNC);
         }
         (G_STORE, 0) => {
@@ -82,14 +86,53 @@ fn extension(cx: &Context<'_>, index: usize, narrow: Type, wide: Type) -> Option
     };
     Some(match (cx.opcode(cx.root), index) {
         (
-            G_ADD | G_SUB | G_MUL | G_AND | G_OR | G_XOR | G_SHL | G_SELECT | G_PHI | G_FREEZE
-            | G_CONSTANT_FOLD_BARRIER | G_IMPLICIT_DEF | G_SEXT_INREG | G_INSERT | G_SBFX | G_UBFX
-            | G_SHUFFLE_VECTOR | G_LOAD | G_SEXTLOAD | G_ZEXTLOAD | G_ICMP | G_FCMP | G_PTRTOINT
-            | G_CTLZ | G_CTLZ_ZERO_UNDEF | G_CTTZ | G_CTTZ_ZERO_UNDEF | G_CTPOP | G_IS_FPCLASS
-            | G_FPTOSI | G_FPTOUI | G_INTRINSIC_LRINT | G_INTRINSIC_LLRINT | G_LROUND | G_LLROUND
-            | G_ATOMIC_CMPXCHG | G_ATOMICRMW_XCHG | G_ATOMICRMW_ADD | G_ATOMICRMW_SUB
-            | G_ATOMICRMW_AND | G_ATOMICRMW_NAND | G_ATOMICRMW_OR | G_ATOMICRMW_XOR
-            | G_ATOMICRMW_MIN | G_ATOMICRMW_MAX | G_ATOMICRMW_UMIN | G_ATOMICRMW_UMAX,
+            G_ADD
+            | G_SUB
+            | G_MUL
+            | G_AND
+            | G_OR
+            | G_XOR
+            | G_SHL
+            | G_SELECT
+            | G_PHI
+            | G_FREEZE
+            | G_CONSTANT_FOLD_BARRIER
+            | G_IMPLICIT_DEF
+            | G_SEXT_INREG
+            | G_INSERT
+            | G_SBFX
+            | G_UBFX
+            | G_SHUFFLE_VECTOR
+            | G_LOAD
+            | G_SEXTLOAD
+            | G_ZEXTLOAD
+            | G_ICMP
+            | G_FCMP
+            | G_PTRTOINT
+            | G_CTLZ
+            | G_CTLZ_ZERO_UNDEF
+            | G_CTTZ
+            | G_CTTZ_ZERO_UNDEF
+            | G_CTPOP
+            | G_IS_FPCLASS
+            | G_FPTOSI
+            | G_FPTOUI
+            | G_INTRINSIC_LRINT
+            | G_INTRINSIC_LLRINT
+            | G_LROUND
+            | G_LLROUND
+            | G_ATOMIC_CMPXCHG
+            | G_ATOMICRMW_XCHG
+            | G_ATOMICRMW_ADD
+            | G_ATOMICRMW_SUB
+            | G_ATOMICRMW_AND
+            | G_ATOMICRMW_NAND
+            | G_ATOMICRMW_OR
+            | G_ATOMICRMW_XOR
+            | G_ATOMICRMW_MIN
+            | G_ATOMICRMW_MAX
+            | G_ATOMICRMW_UMIN
+            | G_ATOMICRMW_UMAX,
             0,
         )
         | (G_SPLAT_VECTOR | G_FFREXP, 1)

@@ -1,9 +1,11 @@
 //! Library calls under the AArch64 procedure call standard.
 
 use rllc_aarch64_facts::{mask, op, reg};
-use rllc_mir::{Opcode, Operand, PhysReg, RegMask, Type};
+use rllc_mir::{Opcode, Operand, PhysReg, Type};
 use rllc_passes::Context;
-use rllc_passes::legalizer::{CallValue, CallingConvention, LibraryCall, Location, Outcome, Unable};
+use rllc_passes::legalizer::{
+    CallValue, CallingConvention, LibraryCall, Location, Outcome, Unable,
+};
 
 /// No library function has more arguments than these take.
 type Registers = [PhysReg; 6];
@@ -59,7 +61,6 @@ impl CallingConvention for Convention {
     ) -> (Opcode, Vec<Operand>) {
         let callee = Operand::ExternalSymbol { name: cx.intern(call.name), offset: 0, flags: 0 };
         let preserved = preserved_registers(cx, call.returns_first_argument && !is_tail_call);
-        let preserved = Operand::RegMask(preserved.0.into());
         match is_tail_call {
             true => (op::TCRETURNdi, vec![callee, Operand::Imm(0), preserved]),
             false => (op::BL, vec![callee, preserved]),
@@ -80,12 +81,13 @@ impl CallingConvention for Convention {
     }
 }
 
-fn preserved_registers(cx: &Context<'_>, keeps_first_argument: bool) -> RegMask {
-    match (cx.subtarget.triple.is_darwin(), keeps_first_argument) {
+fn preserved_registers(cx: &Context<'_>, keeps_first_argument: bool) -> Operand {
+    let mask = match (cx.subtarget.triple.is_darwin(), keeps_first_argument) {
         (true, true) => mask::CSR_Darwin_AArch64_AAPCS_ThisReturn,
         (true, false) => mask::CSR_Darwin_AArch64_AAPCS,
         (false, true) => mask::CSR_AArch64_AAPCS_ThisReturn,
         _ if cx.header.ir.attributes.has("shadowcallstack") => mask::CSR_AArch64_AAPCS_SCS,
         _ => mask::CSR_AArch64_AAPCS,
-    }
+    };
+    Operand::RegMask(mask.0.into())
 }

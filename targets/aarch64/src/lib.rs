@@ -1,9 +1,11 @@
 //! The AArch64 target. Internal to rllc; the `rllc` crate holds the stable API.
 
 mod banks;
+mod calls;
 mod combine;
 mod costs;
 mod legality;
+mod legalize;
 mod localizer;
 mod moves;
 mod references;
@@ -30,6 +32,7 @@ static PASSES: &[&Pass] = &[
     &combine::PRELEGALIZER,
     &combine::O0_PRELEGALIZER,
     &rllc_passes::localizer::PASS,
+    &rllc_passes::legalizer::PASS,
     &rllc_passes::banks::PASS,
     &select::PASS,
 ];
@@ -65,6 +68,10 @@ impl Backend for AArch64 {
 
     fn passes(&self) -> &'static [&'static Pass] {
         PASSES
+    }
+
+    fn legalizer(&self) -> Option<&'static dyn rllc_passes::legalizer::LegalizerHooks> {
+        Some(&BACKEND)
     }
 
     fn legality(&self) -> rllc_passes::legality::Table {

@@ -2,7 +2,9 @@
 
 use rllc_mir::{Opcode, Operand, PhysReg, Type};
 use rllc_passes::Context;
-use rllc_passes::legalizer::{CallValue, CallingConvention, LibraryCall, Location, Outcome, Unable};
+use rllc_passes::legalizer::{
+    CallValue, CallingConvention, LibraryCall, Location, Outcome, Unable,
+};
 use rllc_riscv_facts::{feature, flag, mask, op, reg};
 
 /// The embedded conventions have no more, and no library function needs more.
@@ -54,10 +56,14 @@ impl CallingConvention for Convention {
         let assign = |value: &CallValue| {
             let bits = cx.ty(value.reg).bits();
             let (next, file, ty): (_, &'static [PhysReg], _) = match (value.is_float, bits, abi) {
-                (true, 16, Abi::Single | Abi::Double) if has_halves => (&mut floats, &HALVES, Type::S16),
+                (true, 16, Abi::Single | Abi::Double) if has_halves => {
+                    (&mut floats, &HALVES, Type::S16)
+                }
                 (true, ..=32, Abi::Single | Abi::Double) => (&mut floats, &SINGLES, Type::S32),
                 (true, 64, Abi::Double) => (&mut floats, &DOUBLES, Type::S64),
-                _ if bits <= word.bits() || bits == 2 * word.bits() => (&mut integers, &INTEGERS, word),
+                _ if bits <= word.bits() || bits == 2 * word.bits() => {
+                    (&mut integers, &INTEGERS, word)
+                }
                 // A larger value would be passed by its address.
                 _ => return Err(Unable),
             };

@@ -1,8 +1,10 @@
 //! The RISC-V target. Internal to rllc; the `rllc` crate holds the stable API.
 
 mod banks;
+mod calls;
 mod costs;
 mod legality;
+mod legalize;
 mod materialize;
 mod select;
 mod target;
@@ -25,6 +27,7 @@ pub static BACKEND: RiscV = RiscV;
 static PASSES: &[&Pass] = &[
     // One to a line, in pipeline order.
     &rllc_passes::localizer::PASS,
+    &rllc_passes::legalizer::PASS,
     &rllc_passes::banks::PASS,
     &select::PASS,
 ];
@@ -56,6 +59,10 @@ impl Backend for RiscV {
 
     fn passes(&self) -> &'static [&'static Pass] {
         PASSES
+    }
+
+    fn legalizer(&self) -> Option<&'static dyn rllc_passes::legalizer::LegalizerHooks> {
+        Some(&BACKEND)
     }
 
     fn legality(&self) -> rllc_passes::legality::Table {

@@ -26,7 +26,8 @@ pub(super) fn combine_extension(cx: &mut Context<'_>, updated: &mut Updated) -> 
         (G_ZEXT, cast @ (G_TRUNC | G_SEXT)) => {
             require_supported(cx, G_AND, &[ty])?;
             require_constants(cx, ty)?;
-            let value = resized_input(cx, inner, if cast == G_SEXT { G_SEXT } else { G_ANYEXT }, ty);
+            let value =
+                resized_input(cx, inner, if cast == G_SEXT { G_SEXT } else { G_ANYEXT }, ty);
             let mask = Int::low_bits(ty.element_bits(), bits);
             if (&cx.known_bits(value).zeros | &mask).is_all_ones() {
                 forward(cx, dest, value, updated);

@@ -116,7 +116,9 @@ fn of_merge(
     match inputs.len().cmp(&results.len()) {
         Ordering::Less => {
             require(results.len().is_multiple_of(inputs.len()))?;
-            for (mut input, run) in inputs.iter().copied().zip(results.chunks(results.len() / inputs.len())) {
+            for (mut input, run) in
+                inputs.iter().copied().zip(results.chunks(results.len() / inputs.len()))
+            {
                 if let Some(cast) = cast {
                     let ty = cx.ty(input).with_element(root.whole);
                     input = cx.build(cast, ty, operands![input]);

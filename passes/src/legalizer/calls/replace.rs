@@ -49,7 +49,8 @@ fn computation(cx: &mut Context<'_>, opcode: Opcode) -> Outcome {
         }
         G_SITOFP | G_UITOFP => {
             let natural = if opcode == G_SITOFP { G_SEXT } else { G_ZEXT };
-            let extension = hooks(cx).calling_convention().integer_extension(cx, input_type, natural);
+            let extension =
+                hooks(cx).calling_convention().integer_extension(cx, input_type, natural);
             arguments[0] = CallValue { extension, ..CallValue::integer(inputs[0]) };
         }
         G_FPOWI | G_FLDEXP => {

@@ -47,7 +47,8 @@ pub fn widen_multiply_overflow(cx: &mut Context<'_>, wide: Type) -> Outcome {
     let opcode = cx.opcode(cx.root);
     let [result, overflow, left, right] = registers(cx);
     let (bits, flag) = (cx.ty(result).element_bits(), cx.ty(overflow));
-    let [left, right] = [left, right].map(|each| cx.build(extension_for(opcode), wide, operands![each]));
+    let [left, right] =
+        [left, right].map(|each| cx.build(extension_for(opcode), wide, operands![each]));
     let (product, wide_overflow) = if wide.element_bits() < 2 * bits {
         let (product, overflow) = with_flag(cx, opcode, [wide.into(), flag.into()], [left, right]);
         (product, Some(overflow))

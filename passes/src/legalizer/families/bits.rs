@@ -182,7 +182,8 @@ pub fn lower_bit_reversal(cx: &mut Context<'_>) -> Outcome {
         cx.copy(result, reversed);
         return replaced(cx);
     }
-    let mut value = if ty.element_bits() == 8 { value } else { cx.build(G_BSWAP, ty, operands![value]) };
+    let mut value =
+        if ty.element_bits() == 8 { value } else { cx.build(G_BSWAP, ty, operands![value]) };
     let bytes = Type::vector(ty.bytes(), Type::S8);
     if ty.is_fixed_vector() && ty != bytes && cx.is_legal(G_BITREVERSE, &[bytes, bytes]) {
         let swapped = cx.cast(bytes, value);
@@ -190,7 +191,9 @@ pub fn lower_bit_reversal(cx: &mut Context<'_>) -> Outcome {
         cx.cast(result, reversed);
         return replaced(cx);
     }
-    for (distance, upper, dest) in [(4, 0xf0, ty.into()), (2, 0xcc, ty.into()), (1, 0xaa, Dest::from(result))] {
+    for (distance, upper, dest) in
+        [(4, 0xf0, ty.into()), (2, 0xcc, ty.into()), (1, 0xaa, Dest::from(result))]
+    {
         let distance = cx.constant(ty, distance);
         let mask = repeated_byte(cx, ty, upper);
         let upper = binary(cx, G_AND, value, mask);

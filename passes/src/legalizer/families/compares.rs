@@ -34,7 +34,12 @@ fn differing_bits(cx: &mut Context<'_>, pairs: &[(VReg, VReg)], narrow: Type) ->
 }
 
 /// The highest pair that differs decides. Only the highest of all has a sign.
-fn order_by_pieces(cx: &mut Context<'_>, result: VReg, predicate: Predicate, pairs: &[(VReg, VReg)]) {
+fn order_by_pieces(
+    cx: &mut Context<'_>,
+    result: VReg,
+    predicate: Predicate,
+    pairs: &[(VReg, VReg)],
+) {
     let unsigned = match predicate {
         Predicate::Sgt => Predicate::Ugt,
         Predicate::Sge => Predicate::Uge,

@@ -83,7 +83,17 @@ impl Pattern {
                 .map(|constant| cx.int_constant(ty, constant));
         let magnitude = binary(cx, G_AND, bits, unsigned);
         let is_negative = compare_into(cx, boolean, Predicate::Ne, bits, magnitude);
-        Ok(Pattern { boolean, fraction_bits, infinity_bits, bits, magnitude, is_negative, sign_bit, infinity, zero })
+        Ok(Pattern {
+            boolean,
+            fraction_bits,
+            infinity_bits,
+            bits,
+            magnitude,
+            is_negative,
+            sign_bit,
+            infinity,
+            zero,
+        })
     }
 
     fn test(&self, cx: &mut Context<'_>, predicate: Predicate, left: VReg, right: VReg) -> VReg {
@@ -102,7 +112,9 @@ impl Pattern {
         // A negative pattern is above every range of positive ones.
         let value = if signs == Signs::Positive { self.bits } else { self.magnitude };
         let in_class = match (class, signs) {
-            (ZERO, Signs::Negative) => return self.test(cx, Predicate::Eq, self.bits, self.sign_bit),
+            (ZERO, Signs::Negative) => {
+                return self.test(cx, Predicate::Eq, self.bits, self.sign_bit);
+            }
             (INFINITE, Signs::Negative) => {
                 let pattern = &self.infinity_bits | &Int::signed_min(width);
                 let pattern = cx.int_constant(cx.ty(value), &pattern);

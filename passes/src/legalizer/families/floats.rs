@@ -12,15 +12,50 @@ use crate::{Context, Dest, operands};
 pub fn is_arithmetic(opcode: Opcode) -> bool {
     matches!(
         opcode,
-        G_FADD | G_FSUB | G_FMUL | G_FDIV | G_FREM | G_FMA | G_FMAD | G_FSQRT | G_FPOW
-            | G_FNEG | G_FABS | G_FCOPYSIGN | G_FCANONICALIZE
-            | G_FMINNUM | G_FMAXNUM | G_FMINNUM_IEEE | G_FMAXNUM_IEEE
-            | G_FMINIMUM | G_FMAXIMUM | G_FMINIMUMNUM | G_FMAXIMUMNUM
-            | G_FCEIL | G_FFLOOR | G_FRINT | G_FNEARBYINT
-            | G_INTRINSIC_TRUNC | G_INTRINSIC_ROUND | G_INTRINSIC_ROUNDEVEN
-            | G_FSIN | G_FCOS | G_FTAN | G_FASIN | G_FACOS | G_FATAN | G_FATAN2
-            | G_FSINH | G_FCOSH | G_FTANH
-            | G_FEXP | G_FEXP2 | G_FEXP10 | G_FLOG | G_FLOG2 | G_FLOG10
+        G_FADD
+            | G_FSUB
+            | G_FMUL
+            | G_FDIV
+            | G_FREM
+            | G_FMA
+            | G_FMAD
+            | G_FSQRT
+            | G_FPOW
+            | G_FNEG
+            | G_FABS
+            | G_FCOPYSIGN
+            | G_FCANONICALIZE
+            | G_FMINNUM
+            | G_FMAXNUM
+            | G_FMINNUM_IEEE
+            | G_FMAXNUM_IEEE
+            | G_FMINIMUM
+            | G_FMAXIMUM
+            | G_FMINIMUMNUM
+            | G_FMAXIMUMNUM
+            | G_FCEIL
+            | G_FFLOOR
+            | G_FRINT
+            | G_FNEARBYINT
+            | G_INTRINSIC_TRUNC
+            | G_INTRINSIC_ROUND
+            | G_INTRINSIC_ROUNDEVEN
+            | G_FSIN
+            | G_FCOS
+            | G_FTAN
+            | G_FASIN
+            | G_FACOS
+            | G_FATAN
+            | G_FATAN2
+            | G_FSINH
+            | G_FCOSH
+            | G_FTANH
+            | G_FEXP
+            | G_FEXP2
+            | G_FEXP10
+            | G_FLOG
+            | G_FLOG2
+            | G_FLOG10
     )
 }
 
@@ -116,7 +151,9 @@ pub fn lower_saturating_conversion(cx: &mut Context<'_>) -> Outcome {
         cx.build(conversion, dest, operands![clamped])
     } else {
         let mut converted = cx.build(conversion, ty, operands![value]);
-        for (bound, beyond, dest) in [(lower, Predicate::FloatUlt, ty.into()), (upper, Predicate::FloatOgt, dest)] {
+        for (bound, beyond, dest) in
+            [(lower, Predicate::FloatUlt, ty.into()), (upper, Predicate::FloatOgt, dest)]
+        {
             let limit = cx.float_constant(float_type, bound.float);
             let is_beyond = compare(cx, beyond, value, limit);
             let end = cx.int_constant(ty, &bound.integer);
@@ -133,9 +170,16 @@ pub fn lower_saturating_conversion(cx: &mut Context<'_>) -> Outcome {
 }
 
 /// `value` if it is `inside` the limit, and otherwise the limit.
-fn clamp(cx: &mut Context<'_>, value: VReg, inside: Predicate, limit: Float, flags: InstFlags) -> VReg {
+fn clamp(
+    cx: &mut Context<'_>,
+    value: VReg,
+    inside: Predicate,
+    limit: Float,
+    flags: InstFlags,
+) -> VReg {
     let ty = cx.ty(value);
     let limit = cx.float_constant(ty, limit);
-    let is_inside = cx.build_with(G_FCMP, ty.with_element(Type::S1), operands![inside, value, limit], flags);
+    let is_inside =
+        cx.build_with(G_FCMP, ty.with_element(Type::S1), operands![inside, value, limit], flags);
     cx.build_with(G_SELECT, ty, operands![is_inside, value, limit], flags)
 }

@@ -3,7 +3,9 @@
 use rllc_mir::op::*;
 use rllc_mir::{InstFlags, MemOperand, Predicate, Type, VReg};
 
-use crate::legalizer::shorthand::{binary, compare_into, extract_lane, keep_low_bits, with_constant};
+use crate::legalizer::shorthand::{
+    binary, compare_into, extract_lane, keep_low_bits, with_constant,
+};
 use crate::legalizer::{Outcome, Unable, hooks, pieces, registers, replaced, require};
 use crate::{Context, Dest, operands};
 

@@ -25,7 +25,8 @@ pub fn widen_merge(cx: &mut Context<'_>, wide: Type) -> Outcome {
     }
     let unit = Type::scalar(pieces::gcd(cx.ty(lowest).bits(), wide.bits()));
     let inputs: Vec<VReg> = cx.inputs(cx.root).collect();
-    let mut units: Vec<VReg> = inputs.into_iter().flat_map(|input| pieces::unmerge(cx, input, unit)).collect();
+    let mut units: Vec<VReg> =
+        inputs.into_iter().flat_map(|input| pieces::unmerge(cx, input, unit)).collect();
     let padded = Type::scalar(ty.bits().next_multiple_of(wide.bits()));
     units.resize((padded.bits() / unit.bits()) as usize, cx.undef(unit));
     let runs = units.chunks((wide.bits() / unit.bits()) as usize);
@@ -57,7 +58,8 @@ fn pack(cx: &mut Context<'_>, wide: Type) -> Outcome {
     for (&input, index) in others.iter().zip(1..) {
         let extended = cx.build(G_ZEXT, wide, operands![input]);
         let shifted = with_constant(cx, G_SHL, extended, index * bits);
-        let dest = if index as usize == others.len() && wide == ty { result } else { cx.new_vreg(wide) };
+        let dest =
+            if index as usize == others.len() && wide == ty { result } else { cx.new_vreg(wide) };
         packed = cx.build(G_OR, dest, operands![packed, shifted]);
     }
     if wide != ty {
@@ -72,7 +74,11 @@ pub fn widen_unmerge(cx: &mut Context<'_>, wide: Type) -> Outcome {
     require(piece.is_scalar() && !ty.is_vector())?;
     let whole = if wide.bits() >= ty.bits() { wide } else { pieces::common_multiple(ty, wide) };
     let source = if whole == ty { source } else { pieces::as_scalar(cx, source) };
-    let source = if whole.bits() > ty.bits() { cx.build(G_ANYEXT, whole, operands![source]) } else { source };
+    let source = if whole.bits() > ty.bits() {
+        cx.build(G_ANYEXT, whole, operands![source])
+    } else {
+        source
+    };
     if whole == wide {
         return unpack(cx, &results, source);
     }
@@ -83,8 +89,11 @@ pub fn widen_unmerge(cx: &mut Context<'_>, wide: Type) -> Outcome {
             pieces::unmerge_lowest(cx, run, part);
         }
     } else {
-        let units: Vec<VReg> = parts.into_iter().flat_map(|part| pieces::unmerge(cx, part, unit)).collect();
-        for (&result, run) in results.iter().zip(units.chunks((piece.bits() / unit.bits()) as usize)) {
+        let units: Vec<VReg> =
+            parts.into_iter().flat_map(|part| pieces::unmerge(cx, part, unit)).collect();
+        for (&result, run) in
+            results.iter().zip(units.chunks((piece.bits() / unit.bits()) as usize))
+        {
             cx.merge(result, run);
         }
     }
@@ -157,7 +166,8 @@ pub fn narrow_extract(cx: &mut Context<'_>, narrow: Type) -> Outcome {
     require(cx.ty(source).bits().is_multiple_of(narrow.bits()))?;
     let field = offset..offset + cx.ty(result).bits();
     let count = cx.ty(source).bits() / narrow.bits();
-    let shares: Vec<Range<u32>> = (0..count).filter_map(|index| overlap(narrow, index, &field)).collect();
+    let shares: Vec<Range<u32>> =
+        (0..count).filter_map(|index| overlap(narrow, index, &field)).collect();
     require(shares.iter().all(|share| share.len() == shares[0].len()))?;
     let parts = pieces::split_evenly(cx, source, narrow);
     let take = |share: Range<u32>| {
@@ -185,7 +195,11 @@ pub fn narrow_insert(cx: &mut Context<'_>, narrow: Type) -> Outcome {
         } else if cx.ty(piece).bits() == narrow.bits() {
             cx.cast(narrow, piece)
         } else {
-            cx.build(G_INSERT, narrow, operands![*part, piece, i64::from(share.start % narrow.bits())])
+            cx.build(
+                G_INSERT,
+                narrow,
+                operands![*part, piece, i64::from(share.start % narrow.bits())],
+            )
         };
     }
     merge_and_truncate(cx, result, &parts);
@@ -223,7 +237,9 @@ pub fn lower_insert(cx: &mut Context<'_>) -> Outcome {
         cx.merge(result, &lanes);
         return replaced(cx);
     }
-    require(!field.is_vector() && (!ty.is_vector() || ty.element() == field && !ty.has_pointers()))?;
+    require(
+        !field.is_vector() && (!ty.is_vector() || ty.element() == field && !ty.has_pointers()),
+    )?;
     let [container, value] = [container, value].map(|each| pieces::as_scalar(cx, each));
     let value = cx.build(G_ZEXT, cx.ty(container), operands![value]);
     let value = if offset == 0 { value } else { with_constant(cx, G_SHL, value, offset) };

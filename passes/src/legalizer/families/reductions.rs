@@ -78,7 +78,8 @@ pub fn split(cx: &mut Context<'_>, narrow: Type) -> Outcome {
         cx.set_reg(root, 1, combined);
         return Ok(());
     } else if narrow.is_vector() {
-        let totals: Vec<VReg> = parts.iter().map(|&part| cx.build(reduction, ty, operands![part])).collect();
+        let totals: Vec<VReg> =
+            parts.iter().map(|&part| cx.build(reduction, ty, operands![part])).collect();
         let last = totals.len() - 1;
         let others = combine_in_order(cx, operation, totals[0], &totals[1..last]);
         cx.build(operation, result, operands![others, totals[last]]);

@@ -5,9 +5,9 @@ use std::cmp::Ordering;
 use rllc_mir::op::*;
 use rllc_mir::{Opcode, Predicate, Type, VReg};
 
+use crate::Context;
 use crate::legalizer::shorthand::{binary, compare, select};
 use crate::legalizer::{Outcome, pieces, registers, replaced, require};
-use crate::Context;
 
 /// From this many words on, halving again and again would build far more than one flat expansion.
 const MANY_WORDS: u32 = 8;
@@ -183,7 +183,13 @@ impl Shift {
     }
 
     /// Shifts one word by less than its width, filling it from `neighbour`.
-    fn funnel(&self, cx: &mut Context<'_>, word: VReg, neighbour: Option<VReg>, bits: VReg) -> VReg {
+    fn funnel(
+        &self,
+        cx: &mut Context<'_>,
+        word: VReg,
+        neighbour: Option<VReg>,
+        bits: VReg,
+    ) -> VReg {
         let [along, against] = self.directions();
         let kept = binary(cx, along, word, bits);
         let Some(neighbour) = neighbour else { return kept };

@@ -21,7 +21,8 @@ fn locate(entry: i32, lanes: u32) -> Option<(usize, u32)> {
 
 /// The mask for inputs that have grown from `old` to `new` lanes, and a result as long as those.
 fn padded_mask(mask: &[i32], old: u32, new: u32) -> Vec<i32> {
-    let moved = |&entry| locate(entry, old).map_or(-1, |(input, lane)| (input as u32 * new + lane) as i32);
+    let moved =
+        |&entry| locate(entry, old).map_or(-1, |(input, lane)| (input as u32 * new + lane) as i32);
     let mut mask: Vec<i32> = mask.iter().map(moved).collect();
     mask.resize(new as usize, -1);
     mask
@@ -116,7 +117,8 @@ fn concatenate_inputs(cx: &mut Context<'_>, mask: &[i32]) -> Outcome {
         shuffle(cx, result, inputs, &mask);
     } else {
         let shuffled = shuffle(cx, wide, inputs, &mask);
-        let lanes: Vec<VReg> = (0..ty.lanes()).map(|lane| extract_lane(cx, shuffled, lane)).collect();
+        let lanes: Vec<VReg> =
+            (0..ty.lanes()).map(|lane| extract_lane(cx, shuffled, lane)).collect();
         cx.merge(result, &lanes);
     }
     replaced(cx)

@@ -35,7 +35,8 @@ impl Place {
 
     pub fn load(self, cx: &mut Context<'_>, dest: impl Into<Dest>) -> VReg {
         let dest = dest.into();
-        let access = MemOperand::new(MemFlags::LOAD, cx.dest_type(dest), self.source, self.alignment);
+        let access =
+            MemOperand::new(MemFlags::LOAD, cx.dest_type(dest), self.source, self.alignment);
         cx.load(G_LOAD, dest, self.address, access)
     }
 
@@ -82,11 +83,17 @@ pub fn lower_save_or_restore(cx: &mut Context<'_>) -> Outcome {
 /// The register is named by metadata such as `!{!"sp"}`.
 pub fn lower_named_register(cx: &mut Context<'_>) -> Outcome {
     let is_read = cx.opcode(cx.root) == G_READ_REGISTER;
-    let Operand::Metadata(node) = cx.operand(cx.root, usize::from(is_read)) else { return Err(Unable) };
+    let Operand::Metadata(node) = cx.operand(cx.root, usize::from(is_read)) else {
+        return Err(Unable);
+    };
     let name = cx.pass.module.node_text(cx, node).and_then(|text| text.split('"').nth(1));
     let register = name.and_then(|name| hooks(cx).reserved_register(&cx.subtarget, name));
     let ([value], register) = (registers(cx), register.ok_or(Unable)?);
-    if is_read { cx.copy(value, register) } else { cx.copy(register, value) };
+    if is_read {
+        cx.copy(value, register)
+    } else {
+        cx.copy(register, value)
+    };
     replaced(cx)
 }
 
@@ -97,7 +104,9 @@ pub fn lower_variadic_argument(cx: &mut Context<'_>) -> Outcome {
     let element = IrType::Integer(ty.element_bits());
     let ir_type = match ty.lanes() {
         1 => element,
-        lanes => IrType::Vector { length: lanes.into(), scalable: false, element: Box::new(element) },
+        lanes => {
+            IrType::Vector { length: lanes.into(), scalable: false, element: Box::new(element) }
+        }
     };
     let layout = cx.subtarget.data_layout.layout(&ir_type).ok_or(Unable)?;
     let advance = |cx: &mut Context<'_>, address: VReg, bytes: i64| {

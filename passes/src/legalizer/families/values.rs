@@ -51,7 +51,11 @@ pub fn load_from_constant_pool(cx: &mut Context<'_>) -> Outcome {
     let value = cx.int(operand).map(Constant::Int).or(cx.float(operand).map(Constant::Float));
     let value = value.ok_or(Unable)?;
     let alignment = cx.subtarget.data_layout.layout(&value.ty()).ok_or(Unable)?.alignment;
-    let entry = Operand::ConstantPool { index: cx.frame.add_constant(value, alignment), offset: 0, flags: 0 };
+    let entry = Operand::ConstantPool {
+        index: cx.frame.add_constant(value, alignment),
+        offset: 0,
+        flags: 0,
+    };
     let address = cx.build(G_CONSTANT_POOL, pointer_type(cx), &[entry]);
     let access = MemOperand::new(MemFlags::LOAD, cx.ty(result), MemSource::ConstantPool, alignment);
     cx.load(G_LOAD, result, address, access);

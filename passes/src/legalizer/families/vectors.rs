@@ -17,7 +17,12 @@ fn is_between(part: Type, middle: Type, whole: Type) -> bool {
     divides(part, middle) && divides(middle, whole)
 }
 
-fn cast_each(cx: &mut Context<'_>, opcode: rllc_mir::Opcode, ty: Type, values: Vec<VReg>) -> Vec<VReg> {
+fn cast_each(
+    cx: &mut Context<'_>,
+    opcode: rllc_mir::Opcode,
+    ty: Type,
+    values: Vec<VReg>,
+) -> Vec<VReg> {
     values.into_iter().map(|value| cx.build(opcode, ty, operands![value])).collect()
 }
 
@@ -47,7 +52,8 @@ pub fn split_concatenated(cx: &mut Context<'_>, narrow: Type) -> Outcome {
     require(narrow.lanes() < cx.ty(first).lanes())?;
     require(cx.ty(result).lanes().is_multiple_of(narrow.lanes()))?;
     let inputs: Vec<VReg> = cx.inputs(cx.root).collect();
-    let lanes: Vec<VReg> = inputs.into_iter().flat_map(|input| cx.unmerge(narrow.element(), input)).collect();
+    let lanes: Vec<VReg> =
+        inputs.into_iter().flat_map(|input| cx.unmerge(narrow.element(), input)).collect();
     let parts = pieces::group_lanes(cx, &lanes, narrow.lanes() as usize);
     cx.merge(result, &parts);
     replaced(cx)
@@ -93,8 +99,8 @@ pub fn bitcast_subvector(cx: &mut Context<'_>, ty: Type) -> Outcome {
 pub fn widen_insert_subvector(cx: &mut Context<'_>, wide: Type) -> Outcome {
     let [result, vector, part] = registers(cx);
     require(cx.ty(result).element() == Type::S1)?;
-    let [vector, part] =
-        [vector, part].map(|each| cx.build(G_ZEXT, cx.ty(each).with_element(wide), operands![each]));
+    let [vector, part] = [vector, part]
+        .map(|each| cx.build(G_ZEXT, cx.ty(each).with_element(wide), operands![each]));
     let first_lane = cx.operand(cx.root, 3);
     let inserted = cx.build(G_INSERT_SUBVECTOR, wide, operands![vector, part, first_lane]);
     let zero = cx.constant(wide, 0);
@@ -104,7 +110,9 @@ pub fn widen_insert_subvector(cx: &mut Context<'_>, wide: Type) -> Outcome {
 
 pub fn split_bitcast(cx: &mut Context<'_>, narrow: Type) -> Outcome {
     let ty = cx.operand_type(cx.root, 1);
-    require(narrow.bits().is_multiple_of(ty.element_bits()) && ty.bits().is_multiple_of(narrow.bits()))?;
+    require(
+        narrow.bits().is_multiple_of(ty.element_bits()) && ty.bits().is_multiple_of(narrow.bits()),
+    )?;
     let [result, value] = registers(cx);
     let parts = pieces::split_evenly(cx, value, ty.with_lanes(narrow.bits() / ty.element_bits()));
     let parts = cast_each(cx, G_BITCAST, narrow, parts);

@@ -1,0 +1,43 @@
+//! What the legalizer asks of RISC-V.
+
+use rllc_mir::{MemOperand, Opcode, PhysReg, Subtarget, Type, op};
+use rllc_passes::legalizer::{CallingConvention, LegalizerHooks};
+use rllc_riscv_facts::{feature, reg};
+
+use crate::{RiscV, calls};
+
+impl LegalizerHooks for RiscV {
+    fn calling_convention(&self) -> &'static dyn CallingConvention {
+        &calls::Convention
+    }
+
+    fn stack_pointer(&self) -> PhysReg {
+        reg::X2
+    }
+
+    fn reserved_register(&self, _subtarget: &Subtarget, name: &str) -> Option<PhysReg> {
+        match name {
+            "zero" | "x0" => Some(reg::X0),
+            "sp" | "x2" => Some(reg::X2),
+            "gp" | "x3" => Some(reg::X3),
+            "tp" | "x4" => Some(reg::X4),
+            _ => None,
+        }
+    }
+
+    fn allows_misaligned(&self, subtarget: &Subtarget, access: &MemOperand) -> bool {
+        if !access.ty.is_vector() {
+            return subtarget.has(feature::UNALIGNED_SCALAR_MEM);
+        }
+        access.align() >= access.ty.element().bytes().into()
+            || subtarget.has(feature::UNALIGNED_VECTOR_MEM)
+    }
+
+    fn constant_extension(&self, _ty: Type) -> Opcode {
+        op::G_SEXT
+    }
+
+    fn prefers_sign_extension(&self, _subtarget: &Subtarget, from: Type, to: Type) -> bool {
+        (from, to) == (Type::S32, Type::S64)
+    }
+}

@@ -5,9 +5,10 @@ use rllc_mir::op::*;
 use rllc_mir::{AtomicOrdering, Type};
 use rllc_passes::legality::{Access, Query};
 
-const SCALAR_BITS: &[u32] = &[1, 4, 8, 12, 16, 24, 32, 48, 64, 88, 96, 128, 192, 256];
-const ELEMENT_BITS: &[u32] = &[1, 8, 16, 24, 32, 64, 128];
-const LANES: &[u32] = &[2, 3, 4, 6, 8, 16, 32];
+const SCALAR_BITS: &[u32] =
+    &[1, 2, 4, 8, 12, 16, 24, 32, 33, 48, 64, 65, 80, 88, 96, 128, 160, 192, 256, 512, 2048];
+const ELEMENT_BITS: &[u32] = &[1, 4, 8, 16, 24, 32, 48, 64, 128];
+const LANES: &[u32] = &[2, 3, 4, 5, 6, 8, 12, 16, 32, 64];
 
 pub struct Grid {
     types: Vec<Type>,

@@ -2,6 +2,8 @@
 
 mod grid;
 mod subtargets;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 use std::io::{BufWriter, Seek, Write};
@@ -49,7 +51,8 @@ fn main() -> Result<ExitCode> {
 
 /// Prints the differences on one subtarget, and returns their number.
 fn compare(choice: &Choice, arguments: &Arguments) -> Result<usize> {
-    let (subtarget, grid, facts) = (choice.subtarget()?, choice.grid(), choice.facts);
+    let (subtarget, grid) = (choice.subtarget(), choice.grid());
+    let facts = subtarget.facts;
     let is_wanted = |name| arguments.only.is_empty() || arguments.only.iter().any(|x| x == name);
     let answer = |query| (query, choice.backend.legality()(&query, &subtarget));
     let (queries, answers): (Vec<Query>, Vec<Action>) = facts
@@ -110,7 +113,7 @@ fn describe(query: &Query, facts: &Facts) -> String {
 fn ask_llvm(choice: &Choice, queries: &[Query], arguments: &Arguments) -> Result<String> {
     let mut input = BufWriter::new(tempfile::tempfile()?);
     for query in queries {
-        write!(input, "{}", choice.facts.opcode_name(query.opcode))?;
+        write!(input, "{}", rllc_facts::generic().opcode_name(query.opcode))?;
         types(query).try_for_each(|ty| write_type(&mut input, ty))?;
         if query.access.ty.is_valid() {
             write!(input, " :")?;

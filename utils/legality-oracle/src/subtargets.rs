@@ -2,9 +2,7 @@
 
 use std::fmt;
 
-use anyhow::{Context, Result};
-use rllc_facts::Facts;
-use rllc_mir::{Subtarget, Type};
+use rllc_mir::{Subtarget, Triple, Type};
 use rllc_passes::Backend;
 
 use crate::grid::Grid;
@@ -30,7 +28,6 @@ const AMDGPU_CPUS: &[&str] = &[
 
 pub struct Choice {
     pub backend: &'static dyn Backend,
-    pub facts: &'static Facts,
     pub triple: &'static str,
     pub cpu: &'static str,
     pub features: &'static str,
@@ -38,28 +35,26 @@ pub struct Choice {
 
 pub fn all() -> Vec<Choice> {
     let mut choices = Vec::new();
-    let mut add = |backend: &'static dyn Backend, facts, triple, cpu, features| {
-        choices.push(Choice { backend, facts, triple, cpu, features });
+    let mut add = |backend: &'static dyn Backend, triple, cpu, features| {
+        choices.push(Choice { backend, triple, cpu, features });
     };
     for features in AARCH64_FEATURES {
-        add(&rllc_aarch64::BACKEND, rllc_aarch64_facts::facts(), "aarch64", "generic", features);
+        add(&rllc_aarch64::BACKEND, "aarch64", "generic", features);
     }
     for features in RISCV_FEATURES {
-        add(&rllc_riscv::BACKEND, rllc_riscv_facts::rv32(), "riscv32", "generic-rv32", features);
-        add(&rllc_riscv::BACKEND, rllc_riscv_facts::rv64(), "riscv64", "generic-rv64", features);
+        add(&rllc_riscv::BACKEND, "riscv32", "generic-rv32", features);
+        add(&rllc_riscv::BACKEND, "riscv64", "generic-rv64", features);
     }
     for cpu in AMDGPU_CPUS {
-        add(&rllc_amdgpu::BACKEND, rllc_amdgpu_facts::wave64(), "amdgcn", cpu, "");
+        add(&rllc_amdgpu::BACKEND, "amdgcn", cpu, "");
     }
     choices
 }
 
 impl Choice {
-    pub fn subtarget(&self) -> Result<Subtarget> {
-        let cpu = self.facts.find_cpu(self.cpu).context("unknown CPU")?;
-        let mut features = cpu.features.union(cpu.tuning);
-        self.facts.apply_features(&mut features, self.features);
-        Ok(Subtarget { target: self.backend.target(), facts: self.facts, features })
+    pub fn subtarget(&self) -> Subtarget {
+        let triple = Triple::new(self.triple);
+        Subtarget::new(self.backend.target(), &triple, self.cpu, None, self.features)
     }
 
     pub fn grid(&self) -> Grid {

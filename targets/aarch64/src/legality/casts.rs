@@ -30,9 +30,8 @@ pub fn extend(query: &Query) -> Action {
 
 pub fn truncate(query: &Query) -> Action {
     let [narrow, wide, ..] = query.types;
-    let takes_steps = narrow.is_vector()
-        && wide.bits() > 128
-        && (2 * narrow.element_bits() < wide.element_bits() || wide.element_bits() > 64);
+    let takes_steps =
+        narrow.is_vector() && wide.bits() > 128 && 2 * narrow.element_bits() <= wide.element_bits();
     query
         .clauses()
         .legal_for_pairs(HALVINGS)

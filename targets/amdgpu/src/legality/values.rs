@@ -44,8 +44,7 @@ pub fn build_vector(query: &Query, subtarget: &Subtarget) -> Action {
     let vector = query.types[0];
     legal_or_unknown(match vector.element() {
         S16 => vector == V2S16 && subtarget.has(feature::GFX9_INSTS),
-        S128 => fills_registers(vector) && is_tuple_size(vector.bits()),
-        _ => fills_registers(vector),
+        _ => fills_registers(vector) && is_tuple_size(vector.bits()),
     })
 }
 

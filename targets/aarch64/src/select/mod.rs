@@ -1,10 +1,55 @@
 //! Instruction selection: what the rules in rules/select leave to Rust.
 
-use rllc_passes::Pass;
+pub(crate) mod addresses;
+mod chains;
+mod code;
+pub(crate) mod conditions;
+pub(crate) mod constants;
+pub(crate) mod operands;
+mod optimize;
+pub(crate) mod registers;
+pub(crate) mod settings;
+pub(crate) mod symbols;
+pub(crate) mod test_bit;
+
+use rllc_aarch64_facts::{feature, op};
 use rllc_passes::select::{self, Selector};
+use rllc_passes::{Context, Pass, PassError};
+
+pub use optimize::PASS as POST_SELECT_OPTIMIZE;
 
 use crate::AArch64;
 
 pub static PASS: Pass = select::pass(&crate::rules::SELECTION);
 
-impl Selector for AArch64 {}
+impl Selector for AArch64 {
+    fn select(&self, cx: &mut Context<'_>) -> bool {
+        let root = cx.root;
+        match cx.opcode(root) {
+            op::COPY => registers::select_copy(cx, root),
+            op::PHI | op::G_PHI => registers::select_phi(cx, root),
+            opcode if opcode.is_generic() => cx.apply_pass_rules().is_some(),
+            op::LOAD_STACK_GUARD => {
+                cx.constrain_operand(root, 0, rllc_aarch64_facts::class::GPR64);
+                true
+            }
+            _ if cx.is_debug(root) => {
+                registers::constrain_debug_operands(cx, root);
+                true
+            }
+            _ => true,
+        }
+    }
+
+    fn prepare(&self, cx: &mut Context<'_>) -> Result<(), PassError> {
+        if cx.subtarget.has(feature::STRICT_ALIGN) {
+            return Err(PassError::Unsupported("cannot select: +strict-align".to_owned()));
+        }
+        registers::unify_phi_banks(cx);
+        Ok(())
+    }
+
+    fn finish(&self, cx: &mut Context<'_>) {
+        cx.frame.max_call_frame_size = Some(crate::target::largest_call_frame(cx));
+    }
+}

@@ -1,0 +1,119 @@
+//! The addressing modes of loads and stores.
+
+use rllc_aarch64_facts::{feature, op};
+use rllc_mir::{Inst, InstFlags, Operand, VReg};
+use rllc_passes::Context;
+
+use super::operands::{Extension, is_free_to_fold, is_worth_folding, known_number};
+use super::settings::is_small_model;
+use super::symbols::{global_reference, page_offset_of};
+
+/// A base, an index, whether that is signed, and whether it is scaled.
+type Indexed = (VReg, VReg, i64, i64);
+
+fn base_and_constant(cx: &Context<'_>, address: VReg) -> Option<(VReg, i64)> {
+    let sum = cx.def_if(address, op::G_PTR_ADD)?;
+    Some((cx.vreg(sum, 1), cx.direct_constant(cx.vreg(sum, 2))?.to_i64()?))
+}
+
+fn fits_scaled(offset: i64, bytes: i64) -> bool {
+    offset % bytes == 0 && (0..0x1000).contains(&(offset / bytes))
+}
+
+pub fn scaled_offset(cx: &Context<'_>, address: VReg, bytes: i64) -> Option<(Operand, Operand)> {
+    let slot = |reg| cx.def_if(reg, op::G_FRAME_INDEX).map(|def| cx.operand(def, 1));
+    if let Some((base, offset)) = base_and_constant(cx, address) {
+        return fits_scaled(offset, bytes)
+            .then(|| (slot(base).unwrap_or(base.into()), (offset / bytes).into()));
+    }
+    slot(address).map(|slot| (slot, 0.into())).or_else(|| page_and_offset(cx, address, bytes))
+}
+
+/// The linker scales a global's offset in its page, which must therefore be aligned.
+fn page_and_offset(cx: &Context<'_>, address: VReg, bytes: i64) -> Option<(Operand, Operand)> {
+    let page = cx.vreg(cx.def_if(address, op::G_ADD_LOW)?, 1);
+    let symbol = cx.operand(cx.def_if(page, op::ADRP)?, 1);
+    let Operand::Global { name, offset, .. } = symbol else { return None };
+    let alignment = cx.pass.module.global(cx.text(name))?.known_alignment;
+    let reference = global_reference(cx, symbol)?;
+    (is_small_model(cx) && offset % bytes == 0 && alignment >= bytes as u64)
+        .then(|| (page.into(), page_offset_of(reference)))
+}
+
+pub fn unscaled_offset(cx: &Context<'_>, address: VReg) -> Option<(VReg, i64)> {
+    base_and_constant(cx, address).filter(|(_, offset)| (-256..256).contains(offset))
+}
+
+/// As [`is_worth_folding`], except that a shift costs an address nothing unless the CPU says so.
+fn is_worth_folding_into_address(cx: &Context<'_>, inst: Inst) -> bool {
+    let result = cx.vreg(inst, 0);
+    let offset = match cx.opcode(inst) {
+        op::G_PTR_ADD => cx.vreg(inst, 2),
+        _ => result,
+    };
+    let shift = cx.def_through_copies_if(offset, op::G_SHL);
+    match shift.and_then(|shift| known_number(cx, cx.vreg(shift, 2))) {
+        Some(1 | 4) if cx.subtarget.has(feature::ADDR_LSL_SLOW_14) => is_free_to_fold(cx, result),
+        Some(_) => true,
+        None => is_worth_folding(cx, result),
+    }
+}
+
+/// What `product` multiplies by `bytes`, with a shift or a multiplication.
+fn unscaled_index(cx: &Context<'_>, product: Inst, bytes: i64) -> Option<VReg> {
+    let is = |index, value| known_number(cx, cx.vreg(product, index)) == Some(value);
+    let index = match cx.opcode(product) {
+        op::G_SHL if is(2, bytes.ilog2().into()) => 1,
+        op::G_MUL if is(2, bytes) => 1,
+        op::G_MUL if is(1, bytes) => 2,
+        _ => return None,
+    };
+    (bytes > 1 && is_worth_folding_into_address(cx, product)).then(|| cx.vreg(product, index))
+}
+
+/// Whether one ADD or SUB applies the offset, and no single MOVZ could build it instead.
+fn prefers_addition(offset: i64) -> bool {
+    let within = |mask: u64| offset.unsigned_abs() & !mask == 0;
+    within(0xfff) || within(0xff_f000) && !within(0xff_0000) && !within(0xf000)
+}
+
+pub fn register_index(cx: &Context<'_>, address: VReg, bytes: i64) -> Option<Indexed> {
+    let sum = cx.def_through_copies_if(address, op::G_PTR_ADD)?;
+    let (base, offset) = (cx.vreg(sum, 1), cx.vreg(sum, 2));
+    if known_number(cx, offset).is_some_and(|by| fits_scaled(by, bytes) || prefers_addition(by)) {
+        return None;
+    }
+    let scaled = cx.def_through_copies(offset).and_then(|def| unscaled_index(cx, def, bytes));
+    match scaled.filter(|_| is_worth_folding_into_address(cx, sum)) {
+        Some(index) => Some((base, index, 0, 1)),
+        None => (cx.vreg(sum, 0) == address && cx.has_one_use(address))
+            .then_some((base, offset, 0, 0)),
+    }
+}
+
+pub fn word_index(cx: &Context<'_>, address: VReg, bytes: i64) -> Option<Indexed> {
+    let sum = cx.def_through_copies_if(address, op::G_PTR_ADD)?;
+    let offset = cx.def_through_copies(cx.vreg(sum, 2))?;
+    let word = |inst| Extension::of(cx, inst).filter(|extension| extension.bits == 32);
+    let scaled = || word(cx.def_through_copies(unscaled_index(cx, offset, bytes)?)?);
+    let (index, is_signed, is_scaled) = if let Some(extension) = scaled() {
+        (extension.source, extension.is_signed, true)
+    } else if let Some(index) = scaled_before_extension(cx, offset, bytes) {
+        (index, false, true)
+    } else {
+        let extension = word(offset).filter(|_| is_worth_folding_into_address(cx, offset))?;
+        (extension.source, extension.is_signed, false)
+    };
+    is_worth_folding_into_address(cx, sum)
+        .then(|| (cx.vreg(sum, 1), index, is_signed.into(), is_scaled.into()))
+}
+
+/// `zext(index * bytes)` is `zext(index) * bytes`, provided that the product does not wrap.
+fn scaled_before_extension(cx: &Context<'_>, extension: Inst, bytes: i64) -> Option<VReg> {
+    let narrow = (cx.opcode(extension) == op::G_ZEXT).then(|| cx.vreg(extension, 1))?;
+    let product = cx.def(narrow).filter(|_| cx.ty(narrow).bits() == 32)?;
+    let index = unscaled_index(cx, product, bytes)?;
+    let fits = cx.flags(product).contains(InstFlags::NUW)
+        || cx.known_bits(index).zeros.leading_ones() >= bytes.ilog2();
+    fits.then_some(index)
+}

@@ -1,0 +1,122 @@
+//! Trees of AND and OR over compares, as chains of conditional compares.
+//!
+//! A conditional compare runs if a code holds, and otherwise sets flags that fail its own test, so
+//! a chain computes a conjunction. A disjunction is the negated conjunction of its negated sides.
+//! A compare is negated by inverting its predicate; anything else only by inverting the code at
+//! its end, which works only if nothing precedes it in the chain.
+
+use rllc_aarch64_facts::op;
+use rllc_mir::{Inst, Operand, Predicate, VReg};
+use rllc_passes::Context;
+
+use super::code::Code;
+use super::conditions::{code_of, predicate_of, set_flags_by};
+use super::operands::known_number;
+use crate::rules::{FOLDING_COMPARES, PLAIN_COMPARES};
+
+const DEPTH_LIMIT: u32 = 6;
+
+pub struct Chain {
+    node: Node,
+    /// Whether inverting predicates is enough to negate it.
+    is_negatable: bool,
+    must_lead: bool,
+}
+
+enum Node {
+    Compare(Inst, Predicate),
+    /// The sides are in the order that they are emitted.
+    And(Box<[Chain; 2]>),
+    Or(Box<[Chain; 2]>),
+}
+
+impl Chain {
+    pub fn of(cx: &Context<'_>, condition: VReg) -> Option<Chain> {
+        Chain::parse(cx, condition, false, 0)
+    }
+
+    fn parse(cx: &Context<'_>, value: VReg, is_under_or: bool, depth: u32) -> Option<Chain> {
+        let def = cx.def(value).filter(|_| cx.has_one_use(value))?;
+        if let Some(predicate) = predicate_of(cx, def) {
+            let is_testable = Code::of(predicate).is_some() || Code::both(predicate).is_some();
+            let node = Node::Compare(def, predicate);
+            return is_testable.then_some(Chain { node, is_negatable: true, must_lead: false });
+        }
+        let is_or = cx.opcode(def) == op::G_OR;
+        if depth > DEPTH_LIMIT || !is_or && cx.opcode(def) != op::G_AND {
+            return None;
+        }
+        let side = |index| Chain::parse(cx, cx.vreg(def, index), is_or, depth + 1);
+        let mut sides = [side(2)?, side(1)?];
+        if sides[1].must_lead || is_or && !sides[1].is_negatable {
+            sides.swap(0, 1);
+        }
+        let [first, second] = &sides;
+        if second.must_lead || is_or && !second.is_negatable {
+            return None;
+        }
+        let is_negatable = is_or && is_under_or && first.is_negatable;
+        let must_lead = if is_or { !is_negatable } else { first.must_lead };
+        let node = if is_or { Node::Or(sides.into()) } else { Node::And(sides.into()) };
+        Some(Chain { node, is_negatable, must_lead })
+    }
+
+    /// Sets the flags, and gives the code that holds if the condition does.
+    pub fn emit(&self, cx: &mut Context<'_>) -> Code {
+        self.append(cx, None, false)
+    }
+
+    /// Continues a chain that has so far ended in `guard`.
+    fn append(&self, cx: &mut Context<'_>, guard: Option<Code>, negate: bool) -> Code {
+        match &self.node {
+            &Node::Compare(compare, predicate) => {
+                let predicate = if negate { predicate.inverse() } else { predicate };
+                append_compare(cx, compare, predicate, guard)
+            }
+            Node::And(sides) => {
+                let first = sides[0].append(cx, guard, false);
+                sides[1].append(cx, Some(first), false)
+            }
+            Node::Or(sides) => {
+                let first = sides[0].append(cx, guard, sides[0].is_negatable);
+                let not_first = if sides[0].is_negatable { first } else { !first };
+                let neither = sides[1].append(cx, Some(not_first), true);
+                if negate { neither } else { !neither }
+            }
+        }
+    }
+}
+
+fn append_compare(
+    cx: &mut Context<'_>,
+    compare: Inst,
+    predicate: Predicate,
+    mut guard: Option<Code>,
+) -> Code {
+    let (codes, rules) = match Code::both(predicate) {
+        Some(codes) => (codes.map(Some), &FOLDING_COMPARES),
+        None => ([code_of(cx, compare, predicate), None], &PLAIN_COMPARES),
+    };
+    for code in codes.into_iter().flatten() {
+        match guard.replace(code) {
+            Some(guard) => compare_if(cx, compare, guard, code),
+            None => set_flags_by(cx, compare, rules),
+        }
+    }
+    guard.expect("parsing accepts only predicates that have codes")
+}
+
+/// Compares if `guard` holds, and otherwise makes `code` fail.
+fn compare_if(cx: &mut Context<'_>, compare: Inst, guard: Code, code: Code) {
+    let (left, right) = (cx.vreg(compare, 2), cx.vreg(compare, 3));
+    let bits = cx.ty(left).bits();
+    let by_width = |word, doubleword| if bits == 32 { word } else { doubleword };
+    let (opcode, right): (_, Operand) = match (cx.opcode(compare), known_number(cx, right)) {
+        (op::G_FCMP, _) if bits == 16 => (op::FCCMPHrr, right.into()),
+        (op::G_FCMP, _) => (by_width(op::FCCMPSrr, op::FCCMPDrr), right.into()),
+        (_, Some(value @ 0..32)) => (by_width(op::CCMPWi, op::CCMPXi), value.into()),
+        (_, Some(value @ -31..0)) => (by_width(op::CCMNWi, op::CCMNXi), (-value).into()),
+        _ => (by_width(op::CCMPWr, op::CCMPXr), right.into()),
+    };
+    cx.emit(opcode, &[], &[left.into(), right, (!code).satisfying_flags().into(), guard.into()]);
+}

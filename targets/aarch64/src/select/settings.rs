@@ -1,0 +1,39 @@
+//! What the options, the subtarget and the function's attributes say about the code to make.
+
+use rllc_passes::{CodeModel, Context, RelocationModel};
+
+pub fn is_big_endian(cx: &Context<'_>) -> bool {
+    cx.subtarget.triple.architecture() == "aarch64_be"
+}
+
+pub fn function_is_optnone(cx: &Context<'_>) -> bool {
+    cx.header.ir.is_optnone()
+}
+
+pub fn function_optimizes_for_size(cx: &Context<'_>) -> bool {
+    cx.header.ir.optimizes_for_size()
+}
+
+pub fn may_branch_without_flags(cx: &Context<'_>) -> bool {
+    !cx.header.ir.attributes.has("speculative_load_hardening")
+}
+
+pub fn is_tiny_model(cx: &Context<'_>) -> bool {
+    cx.pass.options.code_model == CodeModel::Tiny
+}
+
+pub fn is_small_model(cx: &Context<'_>) -> bool {
+    cx.pass.options.code_model == CodeModel::Small
+}
+
+pub fn has_absolute_addresses(cx: &Context<'_>) -> bool {
+    let options = cx.pass.options;
+    options.code_model == CodeModel::Large && options.relocation_model != RelocationModel::Pic
+}
+
+pub fn has_signed_got(cx: &Context<'_>) -> bool {
+    let triple = &cx.subtarget.triple;
+    !triple.is_mach_o()
+        && !triple.is_windows()
+        && cx.pass.module.flag("ptrauth-elf-got") == Some("i32 1")
+}

@@ -1,0 +1,71 @@
+//! Branches on one bit, traced back through the instructions that only move or flip it.
+
+use rllc_aarch64_facts::{class, op};
+use rllc_mir::{Operand, VReg};
+use rllc_passes::Context;
+
+use super::registers::move_to_class;
+
+#[derive(Clone, Copy)]
+struct BitTest {
+    reg: VReg,
+    bit: u32,
+    if_set: bool,
+}
+
+impl BitTest {
+    /// The same test on an operand of the register's definition, which then dies.
+    fn earlier(self, cx: &Context<'_>) -> Option<BitTest> {
+        let BitTest { bit, if_set, .. } = self;
+        let result = cx.skip_copies(self.reg);
+        let def = cx.def(result).filter(|_| cx.has_one_use(result))?;
+        let opcode = cx.opcode(def);
+        let with_constant = |source, constant| {
+            Some((cx.vreg(def, source), cx.constant_value(cx.vreg(def, constant))?))
+        };
+        let test = match opcode {
+            op::G_ANYEXT | op::G_ZEXT | op::G_TRUNC => {
+                BitTest { reg: Some(cx.vreg(def, 1)).filter(|&reg| cx.has_one_use(reg))?, ..self }
+            }
+            op::G_AND | op::G_XOR => {
+                let (reg, mask) = with_constant(1, 2).or_else(|| with_constant(2, 1))?;
+                match (opcode, mask.bit(bit.min(mask.width() - 1))) {
+                    (op::G_AND, true) => BitTest { reg, ..self },
+                    (op::G_AND, false) => return None,
+                    (_, flips) => BitTest { reg, bit, if_set: if_set != flips },
+                }
+            }
+            op::G_SHL | op::G_LSHR | op::G_ASHR => {
+                let (reg, amount) = with_constant(1, 2)?;
+                let width = cx.ty(reg).bits();
+                let bit = match (opcode, amount.at_most(width)) {
+                    (op::G_SHL, amount) => bit.checked_sub(amount)?,
+                    (op::G_LSHR, amount) => bit + amount,
+                    (_, amount) => (bit + amount).min(width - 1),
+                };
+                BitTest { reg, bit, if_set }
+            }
+            _ => return None,
+        };
+        // The bits that an any-extension adds are undefined, so any bit will do for them.
+        let ty = cx.ty(test.reg);
+        (ty.bits() <= 64 && !ty.is_vector() && (test.bit < ty.bits() || opcode == op::G_ANYEXT))
+            .then_some(test)
+    }
+}
+
+pub fn branch_on_bit(cx: &mut Context<'_>, reg: VReg, bit: i64, if_set: bool, target: Operand) {
+    let mut test = BitTest { reg, bit: bit as u32, if_set };
+    while let Some(earlier) = test.earlier(cx) {
+        test = earlier;
+    }
+    let (class, opcode) = match (test.bit < 32, test.if_set) {
+        (true, false) => (class::GPR32, op::TBZW),
+        (true, true) => (class::GPR32, op::TBNZW),
+        (false, false) => (class::GPR64, op::TBZX),
+        (false, true) => (class::GPR64, op::TBNZX),
+    };
+    let tested = move_to_class(cx, test.reg, class);
+    cx.emit(opcode, &[], &[tested.into(), i64::from(test.bit).into(), target]);
+    cx.erase_root();
+}

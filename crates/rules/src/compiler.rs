@@ -14,7 +14,7 @@ use crate::syntax::{Extern, Group, Items, Name, expand_rule};
 use crate::table::{Program, Table};
 use crate::tree::Forest;
 
-/// The table that every `select` rule belongs to.
+/// The table of the `select` rules that no pass lists.
 pub const SELECTION_TABLE: &str = "selection";
 const GROUP_DEPTH_LIMIT: usize = 32;
 
@@ -102,14 +102,30 @@ impl<'a> Compiler<'a> {
 
     /// The table of a pass from [`Compiler::table_names`].
     pub fn table(&mut self, name: &str) -> Result<Table, Error> {
-        let Some((_, Group { members, always })) = self.items.passes.get(name) else {
-            return self.table_of_sources(.., true);
-        };
-        let mut rules = Members::new();
-        self.flatten(members, false, &[], &mut rules)
-            .and_then(|()| self.flatten(always, true, &[], &mut rules))
-            .and_then(|()| self.merge(&rules))
+        self.members(name)
+            .and_then(|rules| self.merge(&rules))
             .map_err(|mistake| mistake.render(&self.sources))
+    }
+
+    /// Whether that table is one of `select` rules.
+    pub fn is_selection(&self, name: &str) -> bool {
+        let is_select = |rule: &Name| self.items.rules[rule].1.is_selection;
+        self.members(name).is_ok_and(|rules| rules.keys().any(is_select))
+    }
+
+    fn members(&self, table: &str) -> source::Result<Members> {
+        let mut rules = Members::new();
+        if let Some((_, Group { members, always })) = self.items.passes.get(table) {
+            self.flatten(members, false, &[], &mut rules)?;
+            self.flatten(always, true, &[], &mut rules)?;
+            return Ok(rules);
+        }
+        for (_, pass) in self.items.passes.values() {
+            self.flatten(&pass.members, false, &[], &mut rules)?;
+        }
+        let unlisted = self.rule_names(.., Some(true)).into_iter();
+        let unlisted = unlisted.filter(|name| !rules.contains_key(name));
+        Ok(unlisted.map(|name| (name, (false, Vec::new()))).collect())
     }
 
     /// A table of all selection rules, or all other rules, of these sources.

@@ -77,7 +77,7 @@ fn write_module(generic: Option<&Path>, folder: &Path, label: &str, facts: &Fact
             "pub static {}: RuleTable = RuleTable {{ library: &LIBRARY, is_selection: {}, table: Table {{\n\
              entries: {},\nnodes: {},\narms: {},\ncatalog: Borrowed({:?}), slots: {} }} }};",
             name.to_uppercase(),
-            name == crate::SELECTION_TABLE,
+            compiler.is_selection(&name),
             slice("", &table.entries),
             slice("", &table.nodes),
             slice("", &table.arms),

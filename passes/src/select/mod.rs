@@ -4,7 +4,8 @@
 mod emit;
 
 use cranelift_entity::SecondaryMap;
-use rllc_mir::{Block, Change, Function, Inst, Properties, RegClass, Type, VReg, op};
+use rllc_mir::frame::FrameFlags;
+use rllc_mir::{Block, Change, Function, Inst, Properties, Property, RegClass, Type, VReg, op};
 
 use crate::analysis::post_order;
 use crate::legality::Action;
@@ -64,6 +65,9 @@ fn run(function: &mut Function, pass: &PassContext<'_>) -> Result<(), PassError>
         }
     }
     check_classes(cx)?;
+    if cx.all_insts().any(|inst| needs_call_frame(cx, inst)) {
+        cx.frame.flags |= FrameFlags::HAS_CALLS;
+    }
     pass.backend.selector().finish(cx);
     cx.vregs().for_each(|reg| cx.set_type(reg, Type::NONE));
     Ok(())
@@ -136,6 +140,16 @@ fn remove_if_plain_copy(cx: &mut Context<'_>, inst: Inst) {
         cx.erase(inst);
         cx.replace_uses(result, source);
     }
+}
+
+/// A call other than a tail call, or inline assembly that wants the stack aligned as for one.
+fn needs_call_frame(cx: &Context<'_>, inst: Inst) -> bool {
+    const ALIGNS_STACK: i64 = 2;
+    if matches!(cx.opcode(inst), op::INLINEASM | op::INLINEASM_BR) {
+        let options = cx.operands(inst).get(1).and_then(|operand| operand.as_imm());
+        return options.is_some_and(|options| options & ALIGNS_STACK != 0);
+    }
+    cx.info(inst).is(Property::Call) && !cx.info(inst).is(Property::Return)
 }
 
 fn check_classes(cx: &Context<'_>) -> Result<(), PassError> {

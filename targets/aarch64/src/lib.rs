@@ -35,6 +35,7 @@ static PASSES: &[&Pass] = &[
     &rllc_passes::legalizer::PASS,
     &rllc_passes::banks::PASS,
     &select::PASS,
+    &select::POST_SELECT_OPTIMIZE,
 ];
 
 impl Backend for AArch64 {

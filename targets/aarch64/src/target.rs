@@ -70,14 +70,15 @@ impl Target for AArch64 {
             header.target_info.set("hasRedZone", InfoValue::Bool(false));
         }
         if function.frame.max_call_frame_size.is_none() {
-            let is_call_frame = |&inst: &_| {
-                matches!(function.opcode(inst), op::ADJCALLSTACKDOWN | op::ADJCALLSTACKUP)
-            };
-            let sizes = function
-                .all_insts()
-                .filter(is_call_frame)
-                .filter_map(|inst| function.operands(inst).first()?.as_imm());
-            function.frame.max_call_frame_size = Some(sizes.max().unwrap_or(0) as u64);
+            function.frame.max_call_frame_size = Some(largest_call_frame(function));
         }
     }
+}
+
+/// The most stack that the arguments of any call take.
+pub(crate) fn largest_call_frame(function: &Function) -> u64 {
+    let is_call_frame =
+        |&inst: &_| matches!(function.opcode(inst), op::ADJCALLSTACKDOWN | op::ADJCALLSTACKUP);
+    let sizes = function.all_insts().filter(is_call_frame);
+    sizes.filter_map(|inst| function.operands(inst).first()?.as_imm()).max().unwrap_or(0) as u64
 }

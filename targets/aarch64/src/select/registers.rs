@@ -9,7 +9,7 @@ pub fn class_on(bank: RegBank, bits: u32) -> Option<RegClass> {
     Some(match (bank, bits) {
         (bank::GPR, 1..=32) => class::GPR32,
         (bank::GPR, 64) => class::GPR64,
-        (bank::GPR, 128) => class::XSEQPAIRSCLASS,
+        (bank::GPR, 128) => class::XSeqPairsClass,
         (bank::FPR, 8) => class::FPR8,
         (bank::FPR, 16) => class::FPR16,
         (bank::FPR, 32) => class::FPR32,
@@ -22,8 +22,8 @@ pub fn class_on(bank: RegBank, bits: u32) -> Option<RegClass> {
 /// As [`class_on`], with the stack pointer and the zero register, which a copy can reach.
 fn copy_class_on(bank: RegBank, bits: u32) -> Option<RegClass> {
     class_on(bank, bits).map(|class| match class {
-        class::GPR32 => class::GPR32ALL,
-        class::GPR64 => class::GPR64ALL,
+        class::GPR32 => class::GPR32all,
+        class::GPR64 => class::GPR64all,
         other => other,
     })
 }
@@ -31,12 +31,12 @@ fn copy_class_on(bank: RegBank, bits: u32) -> Option<RegClass> {
 /// The index of the low `bits` bits of a wider register.
 pub fn low_part(bank: RegBank, bits: u32) -> Option<SubReg> {
     Some(match (bank, bits) {
-        (bank::GPR, 32) => subreg::SUB_32,
-        (bank::GPR, 64) => subreg::SUBE64,
-        (_, 8) => subreg::BSUB,
-        (_, 16) => subreg::HSUB,
-        (_, 32) => subreg::SSUB,
-        (_, 64) => subreg::DSUB,
+        (bank::GPR, 32) => subreg::sub_32,
+        (bank::GPR, 64) => subreg::sube64,
+        (_, 8) => subreg::bsub,
+        (_, 16) => subreg::hsub,
+        (_, 32) => subreg::ssub,
+        (_, 64) => subreg::dsub,
         _ => return None,
     })
 }

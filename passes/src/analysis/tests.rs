@@ -31,7 +31,10 @@ fn range() -> impl Strategy<Value = ConstantRange> {
 
 fn pairs(left: impl Fn(&Int) -> bool, right: impl Fn(&Int) -> bool) -> Vec<(Int, Int)> {
     let rights: Vec<Int> = all_values().filter(right).collect();
-    all_values().filter(left).flat_map(|a| rights.iter().map(move |b| (a.clone(), b.clone()))).collect()
+    all_values()
+        .filter(left)
+        .flat_map(|a| rights.iter().map(move |b| (a.clone(), b.clone())))
+        .collect()
 }
 
 fn integer_predicates() -> impl Iterator<Item = Predicate> {

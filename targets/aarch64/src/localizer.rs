@@ -17,7 +17,9 @@ pub(crate) fn is_worth_repeating(cx: &Context<'_>, inst: Inst) -> bool {
             let is_thread_local = global.is_some_and(|global| global.thread_local.is_some());
             return !(is_thread_local && cx.subtarget.triple.is_mach_o());
         }
-        (op::G_CONSTANT, Some(value)) if let Some(value) = cx.int(value) => integer_length(cx, &value),
+        (op::G_CONSTANT, Some(value)) if let Some(value) = cx.int(value) => {
+            integer_length(cx, &value)
+        }
         (op::G_FCONSTANT, Some(value))
             if let Some(value) = cx.float(value)
                 && matches!(value.format.bits(), 32 | 64)

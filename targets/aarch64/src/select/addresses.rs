@@ -86,8 +86,9 @@ pub fn register_index(cx: &Context<'_>, address: VReg, bytes: i64) -> Option<Ind
     let scaled = cx.def_through_copies(offset).and_then(|def| unscaled_index(cx, def, bytes));
     match scaled.filter(|_| is_worth_folding_into_address(cx, sum)) {
         Some(index) => Some((base, index, 0, 1)),
-        None => (cx.vreg(sum, 0) == address && cx.has_one_use(address))
-            .then_some((base, offset, 0, 0)),
+        None => {
+            (cx.vreg(sum, 0) == address && cx.has_one_use(address)).then_some((base, offset, 0, 0))
+        }
     }
 }
 

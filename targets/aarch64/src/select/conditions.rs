@@ -88,7 +88,8 @@ pub fn load_carry(cx: &mut Context<'_>, carry: VReg, is_borrow: bool) {
     let producers = if is_borrow { [op::G_USUBO, op::G_USUBE] } else { [op::G_UADDO, op::G_UADDE] };
     let previous = cx.previous_inst(cx.root);
     let unused = [class::GPR32.into()];
-    match previous.filter(|&inst| producers.contains(&cx.opcode(inst)) && cx.vreg(inst, 1) == carry) {
+    match previous.filter(|&inst| producers.contains(&cx.opcode(inst)) && cx.vreg(inst, 1) == carry)
+    {
         // It leaves the carry in the flags. Saying so keeps it alive if its results are unused.
         Some(producer) => cx.add_operand(producer, Operand::implicit_def(reg::NZCV)),
         None if is_borrow => _ = cx.emit(op::SUBSWrr, &unused, &[reg::WZR.into(), carry.into()]),

@@ -47,7 +47,8 @@ pub fn load_from_pool(cx: &mut Context<'_>, value: Constant, bits: u32) -> VReg 
             cx.emit(from_page, &[class.into()], &[page.into(), page_offset_of(entry)])
         }
     };
-    let access = MemOperand::new(MemFlags::LOAD, Type::scalar(bits), MemSource::ConstantPool, bytes);
+    let access =
+        MemOperand::new(MemFlags::LOAD, Type::scalar(bits), MemSource::ConstantPool, bytes);
     cx.set_memory(load, &[access]);
     cx.vreg(load, 0)
 }

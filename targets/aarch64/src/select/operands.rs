@@ -35,7 +35,9 @@ pub fn logical_immediate(value: &Int) -> Option<i64> {
     let (period, start) = (64 / starts.count_ones(), starts.trailing_zeros());
     let ones = bits.rotate_right(start).trailing_ones();
     let size_and_length = (!(2 * period - 1) | (ones - 1)) & 0x3f;
-    Some(i64::from(u32::from(period == 64) << 12 | ((period - start) % period) << 6 | size_and_length))
+    Some(i64::from(
+        u32::from(period == 64) << 12 | ((period - start) % period) << 6 | size_and_length,
+    ))
 }
 
 /// Whether folding the definition of `reg` is a gain: it then dies, or size counts, or all of its
@@ -118,7 +120,8 @@ pub fn narrowed(cx: &mut Context<'_>, source: VReg, folded: VReg) -> VReg {
 }
 
 pub fn zero_register_or(cx: &Context<'_>, value: VReg) -> Operand {
-    let is_part = |copy| cx.operand(copy, 1).as_reg_operand().is_some_and(|from| from.subreg.0 != 0);
+    let is_part =
+        |copy| cx.operand(copy, 1).as_reg_operand().is_some_and(|from| from.subreg.0 != 0);
     let is_zero = known_number(cx, value) == Some(0)
         && cx.bank(value) == Some(bank::GPR)
         && !cx.def_if(value, op::COPY).is_some_and(is_part);

@@ -25,7 +25,8 @@ fn run(function: &mut Function, pass: &PassContext<'_>) -> Result<(), PassError>
                 (cx.operand(copy, 0).as_vreg(), cx.operand(copy, 1))
                 && let Some(source) = read.reg.as_virtual().filter(|_| read.subreg.0 == 0)
             {
-                merge_classes(cx, result, source).or_else(|| move_lane_directly(cx, result, source));
+                merge_classes(cx, result, source)
+                    .or_else(|| move_lane_directly(cx, result, source));
             }
         }
     }

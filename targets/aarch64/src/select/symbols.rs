@@ -12,11 +12,14 @@ pub fn global_reference(cx: &Context<'_>, symbol: Operand) -> Option<Operand> {
         return matches!(symbol, Operand::ExternalSymbol { .. }).then_some(symbol);
     };
     let global = cx.pass.module.global(cx.text(name))?;
-    global.thread_local.is_none().then(|| symbol.with_target_flags(references::classify(cx, global)))
+    global
+        .thread_local
+        .is_none()
+        .then(|| symbol.with_target_flags(references::classify(cx, global)))
 }
 
 pub fn is_in_got(symbol: Operand) -> bool {
-    symbol.target_flags() & flag::MO_GOT != 0
+    symbol.target_flags() & flag::AARCH64_GOT != 0
 }
 
 fn with_more_flags(symbol: Operand, flags: u16) -> Operand {
@@ -24,19 +27,19 @@ fn with_more_flags(symbol: Operand, flags: u16) -> Operand {
 }
 
 pub fn page_of(symbol: Operand) -> Operand {
-    with_more_flags(symbol, flag::MO_PAGE)
+    with_more_flags(symbol, flag::AARCH64_PAGE)
 }
 
 pub fn page_offset_of(symbol: Operand) -> Operand {
-    with_more_flags(symbol, flag::MO_PAGEOFF | flag::MO_NC)
+    with_more_flags(symbol, flag::AARCH64_PAGEOFF | flag::AARCH64_NC)
 }
 
 pub fn halfword_of(symbol: Operand, index: i64) -> Operand {
     let part = match index {
-        0 => flag::MO_G0 | flag::MO_NC,
-        1 => flag::MO_G1 | flag::MO_NC,
-        2 => flag::MO_G2 | flag::MO_NC,
-        _ => flag::MO_G3,
+        0 => flag::AARCH64_G0 | flag::AARCH64_NC,
+        1 => flag::AARCH64_G1 | flag::AARCH64_NC,
+        2 => flag::AARCH64_G2 | flag::AARCH64_NC,
+        _ => flag::AARCH64_G3,
     };
     with_more_flags(symbol, part)
 }

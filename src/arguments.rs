@@ -3,20 +3,24 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use anyhow::Context;
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, CommandFactory, FromArgMatches, Parser};
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use regex_lite::Regex;
 use rllc::prove::{self, Validator};
 use rllc::{
-    AbortMode, BACKENDS, Bound, Changes, CodeModel, Dumps, FloatOptions, Input, OptLevel, Options,
-    RelocationModel, RunOptions, TargetOptions,
+    AbortMode, BACKENDS, Bound, Changes, CodeModel, Dumps, FloatOptions, Input, Observer, OptLevel,
+    Options, RelocationModel, RuleFile, RunOptions, TargetOptions,
 };
 use rllc_cli::Shell;
 
 const PASSES: &str = "Passes";
 const TARGET: &str = "Target";
 const FLOATS: &str = "Floating point";
+const CHOOSING_RULES: &str = "-PASS-disable-rule=LIST and -PASS-only-enable-rule=LIST choose a pass's rules \
+    by name, group or number. PASS is its name in lower case, without dashes.";
+const RULES: &str = "Rules";
 const DEBUGGING: &str = "Debugging";
 const PASS_OPTIONS: &str = "Options of passes";
 
@@ -109,9 +113,6 @@ pub struct Arguments {
     /// Features to add or remove, such as `+m,-c`
     #[arg(long, value_name = "FEATURES", value_delimiter = ',', help_heading = TARGET)]
     mattr: Vec<String>,
-    /// The calling convention of library calls on RISC-V, such as `lp64d`
-    #[arg(long, value_name = "NAME", help_heading = TARGET)]
-    target_abi: Option<String>,
     /// How code may refer to addresses
     #[arg(long, value_name = "MODEL", help_heading = TARGET, value_parser = choice(&[
         ("static", RelocationModel::Static), ("pic", RelocationModel::Pic),
@@ -144,10 +145,6 @@ pub struct Arguments {
     /// The same, for 32-bit floats alone
     #[arg(long, value_name = "MODE", value_parser = DENORMAL_MODES, help_heading = FLOATS)]
     denormal_fp_math_f32: Option<String>,
-
-    /// Try the rules of this file before the built-in ones
-    #[arg(long, value_name = "FILE", help_heading = PASSES)]
-    pub rules: Vec<PathBuf>,
 
     /// Verify after each pass too; input is always verified
     #[arg(long, help_heading = DEBUGGING)]
@@ -186,6 +183,25 @@ pub struct Arguments {
     #[arg(long, help_heading = DEBUGGING)]
     pub time_passes: bool,
 
+    /// Try the rules of this file before the built-in ones, in one pass or in all that can
+    #[arg(long, value_name = "[PASS=]FILE", help_heading = RULES)]
+    rules: Vec<String>,
+    /// List a pass's rules, with their numbers and groups
+    #[arg(long, value_name = "PASS", help_heading = RULES)]
+    pub list_rules: Option<String>,
+    /// Show each rewrite: its rule, and the instructions removed and added
+    #[arg(long, help_heading = RULES)]
+    trace_rules: bool,
+    /// Say why this rule does not fire, on each instruction with the opcode of its root
+    #[arg(long, value_name = "RULE", help_heading = RULES)]
+    explain_rule: Option<String>,
+    /// Count the rewrites of each rule
+    #[arg(long, help_heading = RULES)]
+    pub stats: bool,
+    /// Stop combining after this many rewrites, to find the one at fault
+    #[arg(long, value_name = "N", help_heading = RULES)]
+    rewrite_limit: Option<usize>,
+
     #[arg(skip)]
     pass_options: Vec<(String, String)>,
 }
@@ -195,36 +211,32 @@ pub fn command() -> clap::Command {
     let options =
         BACKENDS.iter().flat_map(|backend| backend.passes()).flat_map(|pass| pass.options);
     let options: IndexMap<_, _> = options.map(|option| (option.name, option)).collect();
-    Arguments::command().args(rule_options()).args(options.values().map(|option| {
-        let argument = Arg::new(option.name).long(option.name).help(option.help);
-        let argument = argument.action(ArgAction::Append).help_heading(PASS_OPTIONS);
-        match option.value {
-            Some(value) => argument.value_name(value),
-            None => argument
-                .value_name("BOOL")
-                .num_args(0..=1)
-                .require_equals(true)
-                .default_missing_value("true")
-                .hide_possible_values(true)
-                .value_parser(BoolishValueParser::new().map(|value| value.to_string())),
-        }
-    }))
-}
-
-/// `-PASS-disable-rule` and `-PASS-only-enable-rule`, for each pass that has rules.
-fn rule_options() -> impl Iterator<Item = Arg> {
-    const HELP: [&str; 2] = [
-        "Switch off these rules: names, groups, numbers, ranges or `*`; `!` switches one back on",
-        "Switch off all rules but these",
-    ];
     let passes = BACKENDS.iter().flat_map(|backend| backend.passes());
-    let options = passes.filter_map(|pass| pass.rule_options());
-    let options: IndexMap<_, _> = options.flat_map(|names| names.into_iter().zip(HELP)).collect();
-    options.into_iter().map(|(name, help)| {
-        let name: &str = name.leak();
-        let argument = Arg::new(name).long(name).value_name("RULES").help(help);
-        argument.action(ArgAction::Append).help_heading(PASS_OPTIONS)
-    })
+    let choosers: IndexSet<_> = passes.filter_map(|pass| pass.rule_options()).flatten().collect();
+    // There are two for each pass, so the help gives their form once.
+    let choosers = choosers.into_iter().map(|name| {
+        Arg::new(name.clone())
+            .long(name)
+            .action(ArgAction::Append)
+            .help_heading(PASS_OPTIONS)
+            .hide(true)
+    });
+    Arguments::command().after_help(CHOOSING_RULES).args(choosers).args(options.values().map(
+        |option| {
+            let argument = Arg::new(option.name).long(option.name).help(option.help);
+            let argument = argument.action(ArgAction::Append).help_heading(PASS_OPTIONS);
+            match option.value {
+                Some(value) => argument.value_name(value),
+                None => argument
+                    .value_name("BOOL")
+                    .num_args(0..=1)
+                    .require_equals(true)
+                    .default_missing_value("true")
+                    .hide_possible_values(true)
+                    .value_parser(BoolishValueParser::new().map(|value| value.to_string())),
+            }
+        },
+    ))
 }
 
 /// The options of passes, in the order in which they were given.
@@ -240,6 +252,17 @@ fn pass_options(command: &clap::Command, matches: &ArgMatches) -> Vec<(String, S
     }
     given.sort();
     given.into_iter().map(|(_, option)| option).collect()
+}
+
+/// `FILE`, or `PASS=FILE`.
+fn rule_file(setting: &str) -> anyhow::Result<RuleFile> {
+    let mut passes = BACKENDS.iter().flat_map(|backend| backend.passes());
+    let (pass, path) = match setting.split_once('=') {
+        Some((name, path)) if passes.any(|pass| pass.name == name) => (Some(name.to_owned()), path),
+        _ => (None, setting),
+    };
+    let text = std::fs::read_to_string(path).with_context(|| format!("cannot read '{path}'"))?;
+    Ok(RuleFile { pass, path: path.to_owned(), text })
 }
 
 impl Arguments {
@@ -286,16 +309,28 @@ impl Arguments {
         }
     }
 
-    pub fn options(&self, input: &Input) -> Options {
+    pub fn options(&self, input: &Input) -> anyhow::Result<Options> {
         let defaults = input.default_options(self.opt_level);
         // llc's names for the passes that can give up.
         let remark_sources = ["gisel-legalize", "gisel-regbankselect", "gisel-select"];
         let wants_remarks = |regex: &Regex| remark_sources.iter().any(|name| regex.is_match(name));
-        Options {
+        let observes = self.trace_rules
+            || self.stats
+            || self.explain_rule.is_some()
+            || self.rewrite_limit.is_some();
+        let observer = || {
+            Observer::new(self.trace_rules, self.explain_rule.clone(), self.rewrite_limit).into()
+        };
+        Ok(Options {
+            rule_files: self
+                .rules
+                .iter()
+                .map(|setting| rule_file(setting))
+                .collect::<Result<_, _>>()?,
+            observer: observes.then(observer),
             abort_mode: self.global_isel_abort.unwrap_or(defaults.abort_mode),
             relocation_model: self.relocation_model.unwrap_or(defaults.relocation_model),
             code_model: self.code_model.unwrap_or(defaults.code_model),
-            target_abi: self.target_abi.clone(),
             float: FloatOptions {
                 no_nans: self.enable_no_nans_fp_math,
                 no_infinities: self.enable_no_infs_fp_math,
@@ -305,7 +340,7 @@ impl Arguments {
             report_missed: self.pass_remarks_missed.as_ref().is_some_and(wants_remarks),
             pass_options: self.pass_options.clone(),
             ..defaults
-        }
+        })
     }
 
     pub fn run_options(&self) -> RunOptions {

@@ -10,6 +10,9 @@ pub enum Error {
     Usage(String),
     #[error(transparent)]
     Read(#[from] ReadError),
+    /// A file of rules does not compile.
+    #[error("{0}")]
+    Rules(String),
     /// The verifier's report on a function, and the number of errors in it.
     #[error("{report}LLVM ERROR: Found {count} machine code errors.")]
     Invalid { report: String, count: usize },
@@ -27,6 +30,7 @@ impl From<PassError> for Error {
     fn from(error: PassError) -> Self {
         match error {
             PassError::BadOption(message) => Self::Usage(message),
+            PassError::BadRules(error) => Self::Rules(error.to_string()),
             other => Self::Pass(other.to_string()),
         }
     }

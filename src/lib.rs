@@ -25,8 +25,9 @@ pub use error::Error;
 pub use input::{Input, TargetOptions};
 pub use pipeline::{Bound, Pipeline};
 pub use rllc_mir::ReadError;
+pub use rllc_passes::rules::Observer;
 pub use rllc_passes::{
-    AbortMode, Backend, CodeModel, FloatOptions, OptLevel, Options, Pass, RelocationModel,
+    AbortMode, Backend, CodeModel, FloatOptions, OptLevel, Options, Pass, RelocationModel, RuleFile,
 };
 pub use run::{RunOptions, Timings};
 

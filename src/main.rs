@@ -1,14 +1,14 @@
 //! The `rllc` command.
 
 mod arguments;
+mod listings;
 
-use std::fmt::Write as _;
 use std::io::{self, BufWriter, Read, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, bail};
-use rllc::{BACKENDS, Error, Input, OptLevel, Pipeline, RunOptions, Timings};
+use rllc::{Error, Input, Pipeline, RunOptions, Timings};
 use rllc_cli::AtomicFile;
 
 use arguments::Arguments;
@@ -34,7 +34,7 @@ fn main() -> ExitCode {
             return ExitCode::SUCCESS;
         }
         Some(Error::Invalid { .. }) => ("", ABORTED),
-        Some(Error::Pass(_)) => ("", 1),
+        Some(Error::Pass(_) | Error::Rules(_)) => ("", 1),
         Some(Error::Read(_)) => ("error: ", 1),
         _ => ("rllc: error: ", 1),
     };
@@ -47,7 +47,10 @@ fn run(arguments: &Arguments) -> anyhow::Result<()> {
         return Ok(rllc_cli::print_completions(shell, arguments::command())?);
     }
     if arguments.list_passes {
-        return Ok(rllc_cli::write_stdout(pass_list()?.as_bytes())?);
+        return Ok(rllc_cli::write_stdout(listings::passes()?.as_bytes())?);
+    }
+    if let Some(pass) = &arguments.list_rules {
+        return Ok(rllc_cli::write_stdout(listings::rules(pass)?.as_bytes())?);
     }
     let [start, stop] = arguments.range();
     if arguments.run_pass.is_empty() && start.or(stop).is_none() {
@@ -61,18 +64,17 @@ fn run(arguments: &Arguments) -> anyhow::Result<()> {
     for warning in input.warnings() {
         _ = writeln!(io::stderr(), "rllc: warning: {warning} (ignoring it)");
     }
-    let mut options = arguments.options(&input);
-    for path in &arguments.rules {
-        let name = path.display().to_string();
-        let text = std::fs::read_to_string(path).with_context(|| format!("cannot read {name}"))?;
-        options.rule_files.push(rllc_rules::Source::new(name, &text));
-    }
+    let options = arguments.options(&input)?;
+    let counter = options.observer.clone().filter(|_| arguments.stats);
     let pipeline = match &arguments.run_pass[..] {
         [] => Pipeline::of_range(&input, start, stop, options)?,
         passes => Pipeline::of_passes(&input, passes, options)?,
     };
     let output = arguments.writes_output.then_some(&*arguments.output);
     let timings = run_into(&pipeline, &arguments.run_options(), output)?;
+    if let Some(counts) = counter {
+        _ = write!(io::stderr(), "{counts}");
+    }
     if arguments.time_passes {
         _ = write!(io::stderr(), "{timings}");
     }
@@ -120,26 +122,4 @@ fn run_buffered(
     let outcome = outcome.and_then(|timings| Ok(output.flush().map(|()| timings)?));
     drop(output.into_parts());
     outcome
-}
-
-fn pass_list() -> Result<String, std::fmt::Error> {
-    let mut list = String::new();
-    writeln!(list, "every target:")?;
-    writeln!(list, "  {:36} Read, verify and print, and nothing else", "none")?;
-    writeln!(list, "  {:36} Verify the function", "machineverifier")?;
-    for backend in BACKENDS {
-        writeln!(list, "\n{}:", backend.target().name())?;
-        for pass in backend.passes() {
-            writeln!(list, "  {:36} {}", pass.name, pass.description)?;
-        }
-        for level in [OptLevel::O0, OptLevel::O2] {
-            let names = backend.pipeline(level).iter().map(|&name| {
-                let is_present = backend.passes().iter().any(|pass| pass.name == name);
-                if is_present { name.to_owned() } else { format!("[{name}]") }
-            });
-            writeln!(list, "  pipeline at -{level:?}: {}", names.collect::<Vec<_>>().join(" "))?;
-        }
-    }
-    writeln!(list, "\nPasses in brackets are llc's alone.")?;
-    Ok(list)
 }

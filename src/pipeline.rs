@@ -42,6 +42,7 @@ impl<'a> Pipeline<'a> {
                 None => return Err(input.missing_pass(name)),
             }
         }
+        check_rule_options(&steps, &options)?;
         Ok(Pipeline { input, steps, options })
     }
 
@@ -71,6 +72,29 @@ impl<'a> Pipeline<'a> {
             .get(start..stop)
             .ok_or_else(|| Error::Usage("the range stops before it starts".into()))?;
         Self::of_passes(input, names, Options { is_pipeline: true, ..options })
+    }
+}
+
+/// Rejects a rule file or a rule to explain that none of the passes would use.
+fn check_rule_options(steps: &[Step], options: &Options) -> Result<(), Error> {
+    let passes = steps.iter().filter_map(|step| match step {
+        Step::Pass(scheduled) => Some(scheduled),
+        Step::Verify => None,
+    });
+    let rules = || passes.clone().flat_map(ScheduledPass::rules);
+    if let Some(file) =
+        options.rule_files.iter().find(|file| !rules().any(|rule| rule.path == file.path))
+    {
+        return Err(Error::Usage(format!(
+            "none of the passes to run takes a rule of '{}'",
+            file.path
+        )));
+    }
+    match options.observer.as_ref().and_then(|observer| observer.explained.as_deref()) {
+        Some(name) if !rules().any(|rule| rule.name == name) => {
+            Err(Error::Usage(unknown("rule of these passes", name, rules().map(|rule| rule.name))))
+        }
+        _ => Ok(()),
     }
 }
 

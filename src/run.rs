@@ -89,6 +89,9 @@ impl Pipeline<'_> {
         }
         let cores = || std::thread::available_parallelism().ok();
         let threads = options.threads.or_else(|| (module.size() >= PARALLEL_BYTES).then(cores)?);
+        let counts_in_order =
+            self.options.observer.as_ref().is_some_and(|each| each.limit.is_some());
+        let threads = threads.filter(|_| !counts_in_order);
         let job = |index| {
             let mut messages = String::new();
             (run.function(index, &mut messages), messages)

@@ -42,6 +42,7 @@ pub struct Context<'a> {
     pub(crate) cse: Cse,
     /// Where rules keep their captures; here so that it is allocated once.
     pub(crate) slots: Vec<crate::rules::Value>,
+    pub(crate) listing: crate::rules::Listing,
     /// The debug location and such that new instructions get.
     pub(crate) inherited: Option<Extras>,
 }
@@ -65,6 +66,7 @@ impl<'a> Context<'a> {
             position: Position::Before(root),
             analyses: Analyses::default(),
             slots: Vec::new(),
+            listing: Default::default(),
             inherited: None,
         }
     }

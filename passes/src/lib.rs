@@ -22,7 +22,9 @@ pub mod worklist;
 pub use backend::Backend;
 pub use builder::Dest;
 pub use context::{Context, Settings, Stage};
-pub use options::{AbortMode, CodeModel, FloatOptions, OptLevel, Options, RelocationModel};
+pub use options::{
+    AbortMode, CodeModel, FloatOptions, OptLevel, Options, RelocationModel, RuleFile,
+};
 pub use pass::{Pass, PassContext, PassError, PassOption, ScheduledPass};
 #[doc(hidden)]
 pub use rllc_mir::Operand;

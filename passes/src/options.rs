@@ -1,5 +1,9 @@
 //! The settings of one run that passes read.
 
+use std::sync::Arc;
+
+use crate::rules::Observer;
+
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug, Default)]
 pub enum OptLevel {
     O0,
@@ -48,6 +52,16 @@ pub struct FloatOptions {
     pub fuse_freely: bool,
 }
 
+/// A user's rules.
+#[derive(Clone, Debug)]
+pub struct RuleFile {
+    /// The pass that runs them; by default, every pass that takes their kind of rule.
+    pub pass: Option<String>,
+    /// Its name in messages.
+    pub path: String,
+    pub text: String,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub opt_level: OptLevel,
@@ -62,7 +76,8 @@ pub struct Options {
     /// Whether to print a remark for each function that a pass gives up on.
     pub report_missed: bool,
     /// Rules to try before the built-in ones.
-    pub rule_files: Vec<rllc_rules::Source>,
+    pub rule_files: Vec<RuleFile>,
+    pub observer: Option<Arc<Observer>>,
     /// The options that passes declare, as name and value in command-line order.
     /// A switch given without a value has `true`.
     pub pass_options: Vec<(String, String)>,

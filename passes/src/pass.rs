@@ -49,6 +49,7 @@ pub type Watcher<'a> = &'a dyn Fn(&Function, &dyn fmt::Display);
 
 /// What a pass may know beyond its function.
 pub struct PassContext<'a> {
+    pub name: &'static str,
     pub module: &'a Module,
     pub options: &'a Options,
     pub backend: &'static dyn Backend,
@@ -101,6 +102,11 @@ pub struct ScheduledPass {
 }
 
 impl ScheduledPass {
+    /// The rules that it runs, a user's first.
+    pub fn rules(&self) -> impl Iterator<Item = rllc_rules::table::RuleEntry<'_>> {
+        self.rules.entries()
+    }
+
     /// Runs the pass, adding to `log` what belongs on standard error.
     pub fn run(
         &self,
@@ -121,6 +127,7 @@ impl ScheduledPass {
         watcher: Option<Watcher<'_>>,
     ) -> Result<(), PassError> {
         let context = PassContext {
+            name: self.pass.name,
             module,
             options,
             backend: self.backend,

@@ -7,16 +7,15 @@ use rllc_mir::{Change, Function, Inst, VReg};
 use rustc_hash::FxBuildHasher;
 
 use crate::analysis::post_order;
+use crate::rules::Observer;
 use crate::worklist::Worklist;
-use crate::{Context, PassContext, PassError, PassOption, Settings, Stage};
+use crate::{Context, PassContext, PassError, Settings, Stage};
 
 /// Real code needs fewer than one rewrite for each instruction; far more means that rules cycle.
 const REWRITES_PER_INSTRUCTION: usize = 100;
 const REWRITES_FOR_ANY_FUNCTION: usize = 10_000;
 /// How many further rewrites are watched, to name the rules of a cycle.
 const CYCLE_SAMPLE: usize = 200;
-
-const PRINT_RULES: &str = "print-combines";
 
 /// What is visited again after a rewrite.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,13 +38,6 @@ pub struct Combiner {
 }
 
 impl Combiner {
-    /// The options that every combiner obeys.
-    pub const OPTIONS: &[PassOption] = &[PassOption {
-        name: PRINT_RULES,
-        value: None,
-        help: "Name each rule that a combiner fires, on standard error",
-    }];
-
     pub const BEFORE_LEGALIZER: Combiner = Combiner {
         settings: Settings { stage: Stage::BeforeLegalizer, simplify: true, dominators: true },
         requeue: Requeue::Tracked,
@@ -108,12 +100,16 @@ impl Run<'_> {
         }
         self.seen = self.cx.changes().len();
 
-        let prints_rules = self.cx.pass.options.switch(PRINT_RULES) == Some(true);
-        let mut changed = false;
-        while let Some(inst) = self.worklist.pop(&self.cx) {
+        let (mut changed, observer) = (false, self.cx.pass.options.observer.as_deref());
+        while !observer.is_some_and(Observer::is_spent)
+            && let Some(inst) = self.worklist.pop(&self.cx)
+        {
             self.cx.focus(inst);
             let Some(fired) = self.cx.apply_pass_rules() else { continue };
             changed = true;
+            if observer.is_some_and(Observer::count_combine) {
+                self.cx.pass.log(format_args!("{}: the last rewrite is by {fired}", self.cx.name));
+            }
             match self.budget.checked_sub(1) {
                 Some(budget) => self.budget = budget,
                 None => self.suspect(fired.to_string())?,
@@ -121,9 +117,6 @@ impl Run<'_> {
             self.read_journal();
             self.requeue();
             self.cx.pass.rewritten(&self.cx, &fired);
-            if prints_rules {
-                self.cx.pass.log(format_args!("{}: {fired}", self.cx.name));
-            }
         }
         Ok(changed)
     }

@@ -59,6 +59,10 @@ fn lane_index(cx: &Context<'_>, vector: VReg, index: VReg) -> Option<usize> {
         .map(|lane| lane as usize)
 }
 
+pub fn has_only_undefined_inputs(cx: &Context<'_>, inst: Inst) -> bool {
+    cx.inputs(inst).all(|input| cx.def_through_copies_if(input, op::G_IMPLICIT_DEF).is_some())
+}
+
 pub fn inserted_lanes(cx: &Context<'_>, vector: VReg) -> Option<Parts> {
     let ty = cx.ty(vector);
     let continues = |user| cx.opcode(user) == op::G_INSERT_VECTOR_ELT;

@@ -1,10 +1,11 @@
 //! Which rules a pass runs, once its options have had their say.
 
 use rllc_rules::table::{Program, RuleEntry, Table};
-use rllc_rules::{Compiler, nearest};
+use rllc_rules::{Compiler, Source, nearest};
 
-use super::{RuleTable, Rules};
-use crate::{Backend, Options, Pass, PassError};
+use super::explain::Explainer;
+use super::{Fired, RuleTable, Rules};
+use crate::{Backend, Context, Options, Pass, PassError};
 
 #[derive(Default)]
 pub(crate) struct ActiveRules {
@@ -12,6 +13,7 @@ pub(crate) struct ActiveRules {
     disabled: Vec<bool>,
     /// From `-rules=`.
     user: Option<(Program, Table)>,
+    explainer: Option<Explainer>,
 }
 
 impl Pass {
@@ -29,8 +31,54 @@ impl ActiveRules {
             return Ok(ActiveRules::default());
         };
         let disabled = disabled_rules(&built_in.table, options, &disable, &only_enable)?;
-        let user = user_rules(built_in, backend, options).map_err(PassError::BadRules)?;
-        Ok(ActiveRules { built_in: Some(built_in), disabled, user })
+        let mut active =
+            ActiveRules { built_in: Some(built_in), disabled, ..ActiveRules::default() };
+        active.compile(pass.name, built_in, backend, options).map_err(PassError::BadRules)?;
+        Ok(active)
+    }
+
+    /// Runs the rule compiler, if a user's rules or an explanation call for it.
+    fn compile(
+        &mut self,
+        pass: &str,
+        built_in: &RuleTable,
+        backend: &dyn Backend,
+        options: &Options,
+    ) -> Result<(), rllc_rules::Error> {
+        let files = options
+            .rule_files
+            .iter()
+            .filter(|file| file.pass.as_ref().is_none_or(|name| name == pass));
+        let files: Vec<_> = files.map(|file| Source::new(&file.path, &file.text)).collect();
+        let explained =
+            options.observer.as_ref().and_then(|observer| observer.explained.as_deref());
+        if files.is_empty() && explained.is_none() {
+            return Ok(());
+        }
+        let mut sources = built_in.library.all_sources();
+        let first = sources.len();
+        sources.extend(files);
+        let mut compiler = Compiler::new(sources, backend.rule_facts())?;
+        compiler.forbid_externs(first)?;
+        compiler.check(first..)?;
+        let table = compiler.table_of_sources(first.., built_in.is_selection)?;
+        self.user = Some((compiler.program(), table));
+        if let Some(name) = explained.filter(|&name| self.entries().any(|rule| rule.name == name)) {
+            self.explainer = Explainer::new(&mut compiler, name)?;
+        }
+        Ok(())
+    }
+
+    /// A user's rules, then the built-in ones.
+    pub fn entries(&self) -> impl Iterator<Item = RuleEntry<'_>> {
+        self.tables().flat_map(|rules| rules.table.rules())
+    }
+
+    #[inline]
+    pub(super) fn explain(&self, cx: &Context<'_>, winner: Option<Fired<'_>>) {
+        if let (Some(explainer), Some(built_in)) = (&self.explainer, self.built_in) {
+            explainer.explain(cx, built_in.with_disabled(&[]), winner);
+        }
     }
 
     #[inline]
@@ -41,24 +89,6 @@ impl ActiveRules {
             user.map(|(rules, (program, table))| Rules { program, table, disabled: &[], ..rules });
         user.into_iter().chain(built_in)
     }
-}
-
-fn user_rules(
-    built_in: &RuleTable,
-    backend: &dyn Backend,
-    options: &Options,
-) -> Result<Option<(Program, Table)>, rllc_rules::Error> {
-    if options.rule_files.is_empty() {
-        return Ok(None);
-    }
-    let mut sources = built_in.library.all_sources();
-    let first = sources.len();
-    sources.extend(options.rule_files.iter().cloned());
-    let mut compiler = Compiler::new(sources, backend.rule_facts())?;
-    compiler.forbid_externs(first)?;
-    compiler.check(first..)?;
-    let table = compiler.table_of_sources(first.., built_in.is_selection)?;
-    Ok(Some((compiler.program(), table)))
 }
 
 /// Both options take lists of names, numbers, ranges and `*`; `!` turns an item's effect round.

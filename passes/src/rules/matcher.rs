@@ -1,11 +1,11 @@
 //! Walking a decision tree, and evaluating expressions.
 
 use rllc_mir::{Inst, Int, Opcode, RegBank, Type, VReg};
-use rllc_rules::table::{Arm, Expr, ExprId, List, ROOT, Slot, Step, Test};
+use rllc_rules::table::{Arm, Expr, ExprId, List, NO_NODE, ROOT, Slot, Step, Test};
 use rllc_rules::{Binary, Unary};
 use smallvec::SmallVec;
 
-use super::{Native, Rules, Value};
+use super::{Fired, Native, Rules, Value};
 use crate::Context;
 
 pub(super) type Arguments = SmallVec<[Value; 4]>;
@@ -17,12 +17,22 @@ pub(super) struct Evaluator<'a, 'function> {
 }
 
 /// The first enabled arm that matches the root, whose captures are then in `slots`.
-pub(super) fn find(
+#[inline]
+pub(super) fn find<'a>(
     cx: &Context<'_>,
-    rules: Rules<'_>,
-    entry: u32,
-    slots: &mut [Value],
-) -> Option<Arm> {
+    rules: Rules<'a>,
+    slots: &mut Vec<Value>,
+) -> Option<Fired<'a>> {
+    let entry = rules.table.entry(cx.opcode(cx.root).0);
+    if entry == NO_NODE {
+        return None;
+    } else if slots.len() < rules.table.slots {
+        slots.resize(rules.table.slots, Value::default());
+    }
+    walk(cx, rules, entry, slots).map(|arm| Fired { table: rules.table, arm })
+}
+
+fn walk(cx: &Context<'_>, rules: Rules<'_>, entry: u32, slots: &mut [Value]) -> Option<Arm> {
     slots[usize::from(ROOT)] = Value::of(cx.root);
     let steps = &*rules.program.steps;
     let mut evaluator = Evaluator { cx, rules, slots };

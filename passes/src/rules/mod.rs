@@ -3,7 +3,9 @@
 
 mod active;
 mod apply;
+mod explain;
 mod matcher;
+mod observer;
 pub(crate) mod prelude;
 mod value;
 
@@ -13,6 +15,8 @@ use rllc_rules::table::{Program, RuleEntry, Table};
 use rllc_rules::{Source, table};
 
 pub(crate) use active::ActiveRules;
+pub(crate) use observer::Listing;
+pub use observer::Observer;
 pub use value::Value;
 
 use crate::Context;
@@ -117,29 +121,38 @@ impl fmt::Display for Fired<'_> {
 impl<'a> Context<'a> {
     /// Rewrites the root by the first of the pass's rules that matches it; a user's come first.
     pub fn apply_pass_rules(&mut self) -> Option<Fired<'a>> {
-        let pass = self.pass;
-        pass.rules.tables().find_map(|rules| self.run(rules))
+        let active = self.pass.rules;
+        self.with_slots(|cx, slots| {
+            let found =
+                active.tables().find_map(|rules| Some((rules, matcher::find(cx, rules, slots)?)));
+            active.explain(cx, found.map(|(_, fired)| fired));
+            found.map(|(rules, fired)| cx.fire(rules, fired, slots))
+        })
     }
 
     /// Rewrites the root by the first rule of a table that options do not affect.
     pub fn apply_rules(&mut self, table: &'static RuleTable) -> Option<Fired<'a>> {
-        self.run(table.with_disabled(&[]))
+        let rules = table.with_disabled(&[]);
+        self.with_slots(|cx, slots| {
+            matcher::find(cx, rules, slots).map(|fired| cx.fire(rules, fired, slots))
+        })
     }
 
+    /// The slots are taken out of the context, since an action may run rules of its own.
     #[inline]
-    fn run(&mut self, rules: Rules<'a>) -> Option<Fired<'a>> {
-        let entry = rules.table.entry(self.opcode(self.root).0);
-        if entry == table::NO_NODE {
-            return None;
-        }
-        // Taken, since an action may run rules of its own.
+    fn with_slots<T>(&mut self, run: impl FnOnce(&mut Self, &mut Vec<Value>) -> T) -> T {
         let mut slots = std::mem::take(&mut self.slots);
-        slots.resize(slots.len().max(rules.table.slots), Value::default());
-        let arm = matcher::find(self, rules, entry, &mut slots);
-        if let Some(arm) = arm {
-            apply::apply(self, rules, arm, &mut slots);
-        }
+        let result = run(self, &mut slots);
         self.slots = slots;
-        arm.map(|arm| Fired { table: rules.table, arm })
+        result
+    }
+
+    fn fire(&mut self, rules: Rules<'_>, fired: Fired<'a>, slots: &mut [Value]) -> Fired<'a> {
+        let mut rewrite = |cx: &mut Self| apply::apply(cx, rules, fired.arm, slots);
+        match &self.pass.options.observer {
+            Some(observer) => self.observe(observer, fired, rewrite),
+            None => rewrite(self),
+        }
+        fired
     }
 }

@@ -181,7 +181,9 @@ impl Parser<'_, '_> {
     }
 
     fn name_or_call(&mut self, name: Name, span: Span) -> Result<Form> {
-        if self.items.definitions.contains_key(&name) {
+        // Without arguments, the name of a definition that takes some is free for a capture.
+        let definition = self.items.definitions.get(&name);
+        if definition.is_some_and(|(_, body)| body.parameters.is_empty() || self.follows_closely("(")) {
             return self.expand_definition(&name, span);
         }
         let (has_parameters, mut parameters, mut args) =
@@ -228,9 +230,11 @@ impl Parser<'_, '_> {
 
 /// In parentheses, unless it is one token, so that an argument stays one term.
 fn enclose(tokens: &[Token]) -> Vec<Token> {
-    let [first, _, ..] = tokens else { return tokens.to_vec() };
-    let symbol = |text: &str| [Token { class: Class::Symbol, text: text.into(), ..first.clone() }];
-    [&symbol("("), tokens, &symbol(")")].concat()
+    let [first, .., last] = tokens else { return tokens.to_vec() };
+    let symbol = |text: &str, near: &Token| {
+        [Token { class: Class::Symbol, text: text.into(), ..near.clone() }]
+    };
+    [&symbol("(", first), tokens, &symbol(")", last)].concat()
 }
 
 /// Hexadecimal numbers may use all 64 bits.

@@ -8,7 +8,6 @@ use rllc_passes::combine::Combiner;
 use crate::rules;
 
 pub static PRELEGALIZER: Pass = Pass {
-    options: Combiner::OPTIONS,
     rules: Some(&rules::PRELEGALIZER),
     ..Pass::new("aarch64-prelegalizer-combiner", "Combine before legalization", |function, pass| {
         Combiner::BEFORE_LEGALIZER.run(function, pass)

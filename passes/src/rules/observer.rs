@@ -1,0 +1,111 @@
+//! Watching rules at work: tracing, counting and limiting rewrites.
+
+use std::collections::BTreeMap;
+use std::fmt::{self, Write};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError};
+
+use cranelift_entity::SecondaryMap;
+use indexmap::IndexSet;
+use rllc_mir::{Change, Inst};
+
+use super::Fired;
+use crate::Context;
+
+/// What to watch for in one run. It displays as the counts by rule.
+#[derive(Debug, Default)]
+pub struct Observer {
+    /// Whether to log each rewrite.
+    pub traces: bool,
+    /// The rule whose failures to match are logged.
+    pub explained: Option<String>,
+    /// How many combines may fire in all. Functions must then run in order.
+    pub limit: Option<usize>,
+    combines: AtomicUsize,
+    counts: Mutex<BTreeMap<(&'static str, String), u64>>,
+}
+
+impl Observer {
+    pub fn new(traces: bool, explained: Option<String>, limit: Option<usize>) -> Observer {
+        Observer { traces, explained, limit, ..Observer::default() }
+    }
+
+    /// Whether the limit forbids another combine.
+    pub(crate) fn is_spent(&self) -> bool {
+        self.limit.is_some_and(|limit| self.combines.load(Ordering::Relaxed) >= limit)
+    }
+
+    /// Returns whether it was the last that the limit allows.
+    pub(crate) fn count_combine(&self) -> bool {
+        self.combines.fetch_add(1, Ordering::Relaxed);
+        self.is_spent()
+    }
+}
+
+impl fmt::Display for Observer {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(out, "Rewrites by rule")?;
+        let counts = self.counts.lock().unwrap_or_else(PoisonError::into_inner);
+        counts
+            .iter()
+            .try_for_each(|((pass, rule), count)| writeln!(out, "{count:8} {pass} - {rule}"))
+    }
+}
+
+/// The text of each instruction before a rewrite, since one that is edited in place forgets it.
+#[derive(Default)]
+pub(crate) struct Listing {
+    lines: SecondaryMap<Inst, String>,
+    /// How much of the journal it reflects; `None` before the first rewrite.
+    seen: Option<usize>,
+}
+
+impl Listing {
+    /// Catches up with the function, and returns what changed as a diff.
+    fn update(&mut self, cx: &Context<'_>) -> String {
+        let touched: IndexSet<Inst> = match self.seen.replace(cx.changes().len()) {
+            None => cx.all_insts().collect(),
+            Some(seen) => (cx.changes()[seen..].iter())
+                .filter_map(|change| match *change {
+                    Change::Created(inst) | Change::Changed(inst) | Change::Erased(inst) => {
+                        Some(inst)
+                    }
+                    Change::LostUse(_) => None,
+                })
+                .collect(),
+        };
+        let (mut removed, mut added) = (String::new(), String::new());
+        for inst in touched {
+            let new = if cx.is_erased(inst) { String::new() } else { cx.describe(inst) };
+            let old = std::mem::replace(&mut self.lines[inst], new.clone());
+            for (diff, sign, line) in [(&mut removed, '-', &old), (&mut added, '+', &new)] {
+                if old != new && !line.is_empty() {
+                    let _ = write!(diff, "\n  {sign} {line}");
+                }
+            }
+        }
+        removed + &added
+    }
+}
+
+impl Context<'_> {
+    /// Runs `rewrite`, which is the work of `fired`, under the observer.
+    pub(super) fn observe(
+        &mut self,
+        observer: &Observer,
+        fired: Fired<'_>,
+        rewrite: impl FnOnce(&mut Self),
+    ) {
+        let key = (self.pass.name, fired.rule().name.to_owned());
+        *observer.counts.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default() +=
+            1;
+        if !observer.traces {
+            return rewrite(self);
+        }
+        let mut listing = std::mem::take(&mut self.listing);
+        listing.update(self);
+        rewrite(self);
+        self.pass.log(format_args!("{}: {fired}{}", self.name, listing.update(self)));
+        self.listing = listing;
+    }
+}

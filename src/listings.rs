@@ -1,0 +1,47 @@
+//! What `-list-passes` and `-list-rules` print.
+
+use std::fmt::Write;
+
+use rllc::{BACKENDS, OptLevel};
+
+pub fn passes() -> Result<String, std::fmt::Error> {
+    let mut list = String::new();
+    writeln!(list, "every target:")?;
+    writeln!(list, "  {:36} Read, verify and print, and nothing else", "none")?;
+    writeln!(list, "  {:36} Verify the function", "machineverifier")?;
+    for backend in BACKENDS {
+        writeln!(list, "\n{}:", backend.target().name())?;
+        for pass in backend.passes() {
+            writeln!(list, "  {:36} {}", pass.name, pass.description)?;
+        }
+        for level in [OptLevel::O0, OptLevel::O2] {
+            let names = backend.pipeline(level).iter().map(|&name| {
+                let is_present = backend.passes().iter().any(|pass| pass.name == name);
+                if is_present { name.to_owned() } else { format!("[{name}]") }
+            });
+            writeln!(list, "  pipeline at -{level:?}: {}", names.collect::<Vec<_>>().join(" "))?;
+        }
+    }
+    writeln!(list, "\nPasses in brackets are llc's alone.")?;
+    Ok(list)
+}
+
+/// For each target that has the pass.
+pub fn rules(name: &str) -> anyhow::Result<String> {
+    let mut list = String::new();
+    for backend in BACKENDS {
+        let pass = backend.passes().iter().find(|pass| pass.name == name);
+        let Some(rules) = pass.and_then(|pass| pass.rules) else { continue };
+        writeln!(list, "{}:", backend.target().name())?;
+        for (number, rule) in rules.table.rules().enumerate() {
+            let groups: String = rule.names().skip(1).map(|group| format!(" {group}")).collect();
+            let groups = if rule.always { " (always on)" } else { &groups };
+            writeln!(list, "{number:5} {:44} {}:{}{groups}", rule.name, rule.path, rule.line)?;
+        }
+    }
+    anyhow::ensure!(
+        !list.is_empty(),
+        "'{name}' is not a pass with rules; -list-passes shows the passes"
+    );
+    Ok(list)
+}

@@ -17,6 +17,7 @@ mod options;
 mod pass;
 pub mod rules;
 pub mod select;
+pub mod store_merging;
 pub mod worklist;
 
 pub use backend::Backend;

@@ -11,6 +11,7 @@ mod nan;
 mod poison;
 mod query;
 mod range;
+mod report;
 mod sign_bits;
 #[cfg(test)]
 mod tests;
@@ -22,6 +23,7 @@ pub use hooks::{BooleanContents, ValueHooks};
 pub use known_bits::KnownBits;
 pub use query::Query;
 pub use range::{ConstantRange, Overflow};
+pub use report::REPORT;
 pub use rllc_mir::{Dominators, post_order};
 
 /// What the analyses keep between questions.

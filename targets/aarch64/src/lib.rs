@@ -32,10 +32,12 @@ static PASSES: &[&Pass] = &[
     &combine::PRELEGALIZER,
     &combine::O0_PRELEGALIZER,
     &rllc_passes::localizer::PASS,
+    &rllc_passes::store_merging::PASS,
     &rllc_passes::legalizer::PASS,
     &rllc_passes::banks::PASS,
     &select::PASS,
     &select::POST_SELECT_OPTIMIZE,
+    &rllc_passes::analysis::REPORT,
 ];
 
 impl Backend for AArch64 {

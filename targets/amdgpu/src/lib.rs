@@ -26,6 +26,7 @@ static PASSES: &[&Pass] = &[
     // One to a line, in pipeline order.
     &rllc_passes::localizer::PASS,
     &select::PASS,
+    &rllc_passes::analysis::REPORT,
 ];
 
 impl Backend for AmdGpu {

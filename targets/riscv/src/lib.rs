@@ -30,6 +30,7 @@ static PASSES: &[&Pass] = &[
     &rllc_passes::legalizer::PASS,
     &rllc_passes::banks::PASS,
     &select::PASS,
+    &rllc_passes::analysis::REPORT,
 ];
 
 impl Backend for RiscV {

@@ -41,22 +41,21 @@ impl Hints<'_> {
         self.0.memory(inst).first().is_some_and(|access| self.0.holds_ir_float(access.source))
     }
 
-    /// Whether a conversion between float and integer has a form with both in `fpr`.
-    pub fn converts_within_fpr(self, inst: Inst, source: usize) -> bool {
+    /// A conversion between a float and an integer of one size has a form with both in `fpr`.
+    pub fn keeps_size(self, inst: Inst, source: usize) -> bool {
         let cx = self.0;
         cx.operand_type(inst, 0).bits() == cx.operand_type(inst, source).bits()
-            || cx.subtarget.has(feature::FPRCVT)
     }
 
     /// Whether a conversion can leave its integer in `fpr`, and all users want it there.
     pub fn keeps_integer_in_fpr(self, inst: Inst, source: usize) -> bool {
-        self.converts_within_fpr(inst, source)
+        (self.keeps_size(inst, source) || self.0.subtarget.has(feature::FPRCVT))
             && self.0.users(self.0.vreg(inst, 0)).all(|user| self.prefers_floats(user))
     }
 
     fn prefers_floats(self, user: Inst) -> bool {
         match self.0.opcode(user) {
-            op::G_SITOFP | op::G_UITOFP => self.converts_within_fpr(user, 1),
+            op::G_SITOFP | op::G_UITOFP => self.keeps_size(user, 1),
             _ => self.reads_floats(user) || self.writes_float(user),
         }
     }

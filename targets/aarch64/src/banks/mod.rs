@@ -146,7 +146,7 @@ fn refined(hints: Hints<'_>, inst: Inst, guess: Mapping) -> Mapping {
         }
 
         op::G_SITOFP | op::G_UITOFP if !ty(0).is_vector() => {
-            Mapping::of(&[FPR, bank_for(is_in_fpr(1) && hints.converts_within_fpr(inst, 1))])
+            Mapping::of(&[FPR, bank_for(is_in_fpr(1) && hints.keeps_size(inst, 1))])
         }
         op::G_FPTOSI
         | op::G_FPTOUI

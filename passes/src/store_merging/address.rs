@@ -1,0 +1,87 @@
+//! Addresses as a base and an offset, and whether two accesses can overlap.
+
+use rllc_mir::{Inst, MemFlags, Operand, VReg, op};
+
+use crate::Context;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Address {
+    pub base: VReg,
+    /// `None` if it is not a constant.
+    pub offset: Option<i128>,
+}
+
+impl Address {
+    /// The address of a load or store.
+    pub fn of(cx: &Context<'_>, access: Inst) -> Address {
+        let pointer = cx.vreg(access, 1);
+        let Some(add) = cx.def_if(pointer, op::G_PTR_ADD) else {
+            return Address { base: pointer, offset: Some(0) };
+        };
+        let offset = cx.constant_value(cx.vreg(add, 2)).and_then(|offset| offset.to_i64());
+        Address { base: cx.vreg(add, 1), offset: offset.map(i128::from) }
+    }
+}
+
+/// Whether `store` and `other`, which accesses memory, might touch the same bytes.
+pub(super) fn may_overlap(cx: &Context<'_>, store: Inst, other: Inst) -> bool {
+    let is_plain =
+        matches!(cx.opcode(other), op::G_LOAD | op::G_SEXTLOAD | op::G_ZEXTLOAD | op::G_STORE);
+    let ([stored], [accessed], true) = (cx.memory(store), cx.memory(other), is_plain) else {
+        return true;
+    };
+    if accessed.flags.contains(MemFlags::INVARIANT) && !cx.may_store(other) {
+        return false;
+    }
+    let (first, second) = (Address::of(cx, store), Address::of(cx, other));
+    match (first.offset, second.offset) {
+        (Some(start), Some(other_start)) if first.base == second.base => {
+            !accessed.ty.is_valid()
+                || accessed.ty.is_scalable()
+                || (start < other_start + i128::from(accessed.ty.bytes())
+                    && other_start < start + i128::from(stored.ty.bytes()))
+        }
+        _ => !are_distinct_objects(cx, first.base, second.base),
+    }
+}
+
+enum Object<'a> {
+    Local(i32),
+    Variable(&'a str),
+    /// What the caller passed in a register, which cannot point at this function's locals.
+    Argument,
+}
+
+fn are_distinct_objects(cx: &Context<'_>, first: VReg, second: VReg) -> bool {
+    use Object::*;
+    match (object(cx, first), object(cx, second)) {
+        (Some(Local(first)), Some(Local(second))) => first != second,
+        (Some(Variable(first)), Some(Variable(second))) => first != second,
+        (Some(Local(_)), Some(_)) | (Some(_), Some(Local(_))) => true,
+        _ => false,
+    }
+}
+
+fn object<'a>(cx: &'a Context<'_>, pointer: VReg) -> Option<Object<'a>> {
+    let def = cx.def_through_copies(pointer)?;
+    match (cx.opcode(def), *cx.operands(def).get(1)?) {
+        // Fixed objects, with negative indices, may overlap each other.
+        (op::G_FRAME_INDEX, Operand::FrameIndex(index @ 0..)) => Some(Object::Local(index)),
+        (op::G_GLOBAL_VALUE, Operand::Global { name, .. }) => {
+            let global = cx.pass.module.global(cx.text(name))?;
+            (global.kind == rllc_mir::ir::GlobalKind::Variable)
+                .then(|| Object::Variable(&global.name))
+        }
+        (op::COPY, Operand::Reg(source)) => {
+            let (register, block) = (source.reg.as_physical()?, cx.block_of(def));
+            let is_incoming = cx.blocks().first() == Some(&block)
+                && cx.block(block).live_ins.iter().any(|&(live, _)| live == register)
+                && cx.insts_before(def).all(|before| {
+                    cx.opcode(before) == op::COPY && cx.operand(before, 0).as_vreg().is_some()
+                        || cx.is_debug(before)
+                });
+            is_incoming.then_some(Object::Argument)
+        }
+        _ => None,
+    }
+}

@@ -1,7 +1,7 @@
 //! The legalizer's loop. Ordinary instructions go first, users before definitions, so that an
 //! artifact has its partner beside it by the time it is looked at.
 
-use rllc_mir::{Change, Function, Inst, op};
+use rllc_mir::{Change, Function, Inst, Properties, op};
 
 use super::{INSERT_OPTION, Outcome, SHARING_OPTION, apply, artifacts, hooks};
 use crate::analysis::post_order;
@@ -13,6 +13,7 @@ const STEPS_PER_INSTRUCTION: usize = 1 << 10;
 const SPARE_STEPS: usize = 1 << 20;
 
 pub(super) fn run(function: &mut Function, pass: &PassContext<'_>) -> Result<(), PassError> {
+    function.properties.remove(Properties::NO_PHIS | Properties::NO_VREGS);
     let simplify = pass.options.switch(SHARING_OPTION).unwrap_or(true);
     let settings = Settings { stage: Stage::AfterLegalizer, simplify, dominators: false };
     let mut driver = Driver {

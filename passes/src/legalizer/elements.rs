@@ -210,11 +210,13 @@ pub(super) fn more(cx: &mut Context<'_>, index: usize, wide: Type) -> Outcome {
     Ok(())
 }
 
+/// An operation on scalars becomes one on vectors. Otherwise, scalar operands stay as they are.
 fn pad_vectors(cx: &mut Context<'_>, lanes: u32) {
     let root = cx.root;
+    let is_scalar_operation = !cx.operand_type(root, 0).is_vector();
     for operand in input_indices(cx).chain(0..cx.def_count(root)) {
         let ty = cx.operand_type(root, operand);
-        if ty.is_vector() {
+        if ty.is_vector() || is_scalar_operation {
             let pad = if operand < cx.def_count(root) { pad_result } else { pad_input };
             pad(cx, operand, ty.with_lanes(lanes));
         }

@@ -45,6 +45,10 @@ impl CallingConvention for Convention {
         [op::ADJCALLSTACKDOWN, op::ADJCALLSTACKUP]
     }
 
+    fn extends_at_copy(&self) -> bool {
+        true
+    }
+
     /// The callee must preserve all that the caller has to, and need nothing of the caller's frame.
     fn allows_tail_call(&self, cx: &Context<'_>) -> bool {
         let caller = &cx.header.ir;

@@ -2,7 +2,7 @@
 
 use rllc_mir::{Inst, Type, VReg, op};
 
-use super::{Updated, forward, is_merge, origin, result_index, source_of};
+use super::{Updated, forward, is_merge, origin, require_supported, result_index, source_of};
 use crate::Context;
 use crate::legalizer::{Outcome, Unable, immediate, pieces, registers, replaced, require};
 
@@ -71,6 +71,12 @@ fn require_run(cx: &mut Context<'_>, inputs: &[VReg], first: Piece, allow_undef:
 pub(super) fn combine_extract(cx: &mut Context<'_>, updated: &mut Updated) -> Outcome {
     let [dest, source] = registers(cx);
     let merge = cx.def_through_copies(source).ok_or(Unable)?;
+    if cx.opcode(merge) == op::G_IMPLICIT_DEF {
+        require_supported(cx, op::G_IMPLICIT_DEF, &[cx.ty(dest)])?;
+        let undefined = cx.undef(cx.ty(dest));
+        forward(cx, dest, undefined, updated);
+        return replaced(cx);
+    }
     require(is_merge(cx.opcode(merge)))?;
     let (offset, part) = (immediate(cx, 2)?, cx.operand_type(merge, 1).bits());
     require(offset % part + cx.ty(dest).bits() <= part)?;

@@ -68,6 +68,11 @@ pub trait CallingConvention: Sync {
     /// The opcodes that open and close a call sequence.
     fn frame_opcodes(&self) -> [Opcode; 2];
 
+    /// Whether a narrow argument is extended just before its copy, rather than before all copies.
+    fn extends_at_copy(&self) -> bool {
+        false
+    }
+
     /// Whether this function may leave by jumping to a library function.
     fn allows_tail_call(&self, _cx: &Context<'_>) -> bool {
         false

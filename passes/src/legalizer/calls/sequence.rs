@@ -22,12 +22,9 @@ pub fn call_library(cx: &mut Context<'_>, call: &LibraryCall<'_>) -> Outcome {
         cx.build_raw(open_frame, &[], operands![0, 0], InstFlags::empty());
     }
     let (opcode, mut operands) = convention.call_instruction(cx, call, is_tail_call);
-    let values = call.arguments.iter().zip(&arguments);
-    let parts: Vec<VReg> = values.flat_map(|(&value, at)| fit(cx, value, at.ty)).collect();
-    for (&register, part) in arguments.iter().flat_map(|location| location.registers).zip(parts) {
-        cx.copy(register, part);
-        operands.push(Operand::implicit_use(register));
-    }
+    pass_arguments(cx, call.arguments, &arguments, convention.extends_at_copy());
+    let argument_registers = arguments.iter().flat_map(|location| location.registers);
+    operands.extend(argument_registers.map(|&reg| Operand::implicit_use(reg)));
     if is_tail_call {
         cx.build_raw(opcode, &[], &operands, InstFlags::empty());
         let rest: Vec<Inst> = cx.insts_after(cx.root).collect();
@@ -45,13 +42,34 @@ pub fn call_library(cx: &mut Context<'_>, call: &LibraryCall<'_>) -> Outcome {
     Ok(())
 }
 
-/// Extends or splits a value to registers of type `ty`.
-fn fit(cx: &mut Context<'_>, value: CallValue, ty: Type) -> Vec<VReg> {
-    if cx.ty(value.reg).bits() >= ty.bits() {
-        return pieces::split_evenly(cx, value.reg, ty);
+/// The copies come last, so that no physical register is live for longer than it must be.
+fn pass_arguments(
+    cx: &mut Context<'_>,
+    values: &[CallValue],
+    locations: &[Location],
+    extends_at_copy: bool,
+) {
+    let is_narrow = |cx: &Context<'_>, reg, ty: Type| cx.ty(reg).bits() < ty.bits();
+    let mut copies = Vec::new();
+    for (value, location) in values.iter().zip(locations) {
+        let parts = if !is_narrow(cx, value.reg, location.ty) {
+            pieces::split_evenly(cx, value.reg, location.ty)
+        } else if extends_at_copy {
+            vec![value.reg]
+        } else {
+            let extended = cx.new_vreg(location.ty);
+            vec![cx.build(value.extension, extended, operands![value.reg])]
+        };
+        copies.extend(
+            location.registers.iter().zip(parts).map(|pair| (pair, value.extension, location.ty)),
+        );
     }
-    let extended = cx.new_vreg(ty);
-    vec![cx.build(value.extension, extended, operands![value.reg])]
+    for ((&register, mut part), extension, ty) in copies {
+        if is_narrow(cx, part, ty) {
+            part = cx.build(extension, ty, operands![part]);
+        }
+        cx.copy(register, part);
+    }
 }
 
 fn receive_result(cx: &mut Context<'_>, result: VReg, location: &Location) {

@@ -101,7 +101,15 @@ pub fn lower_load(cx: &mut Context<'_>) -> Outcome {
     let [low_access, high_access] = halves(cx, &access)?;
     if access.ty.is_vector() {
         require(access.ty == ty)?;
-        return split(cx, ty.element());
+        // Alignment ensures that the extra lanes are on the same page.
+        let padded = ty.with_lanes(ty.lanes().next_power_of_two());
+        let is_within_alignment = access.align() >= u64::from(padded.bytes());
+        if padded == ty || !is_within_alignment || !ty.element_bits().is_power_of_two() {
+            return split(cx, ty.element());
+        }
+        let loaded = cx.load(G_LOAD, padded, address, access.part(0, padded));
+        pieces::trim(cx, result, loaded);
+        return replaced(cx);
     }
     let wide = Type::scalar(ty.bits().next_power_of_two());
     let low = cx.load(G_ZEXTLOAD, wide, address, low_access);

@@ -126,3 +126,13 @@ pub fn lower_variadic_argument(cx: &mut Context<'_>) -> Outcome {
     Place::unknown(address, layout.alignment).load(cx, result);
     replaced(cx)
 }
+
+/// For `llvm.va_copy`. `list_type` gives the type of a `va_list` from that of a pointer.
+pub fn copy_argument_list(cx: &mut Context<'_>, list_type: impl FnOnce(Type) -> Type) -> Outcome {
+    let lists: Vec<VReg> = cx.inputs(cx.root).collect();
+    let &[destination, source] = lists.as_slice() else { return Err(Unable) };
+    let pointer = cx.ty(source);
+    let list = Place::unknown(source, pointer.bytes().into()).load(cx, list_type(pointer));
+    Place::unknown(destination, pointer.bytes().into()).store(cx, list);
+    replaced(cx)
+}

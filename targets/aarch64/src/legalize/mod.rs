@@ -1,12 +1,25 @@
 //! What the legalizer asks of AArch64.
 
+mod atomics;
+mod custom;
+mod stack;
+
 use rllc_aarch64_facts::{feature, reg};
 use rllc_mir::{MemOperand, Opcode, PhysReg, Subtarget, Type, op};
-use rllc_passes::legalizer::{CallingConvention, LegalizerHooks};
+use rllc_passes::Context;
+use rllc_passes::legalizer::{CallingConvention, LegalizerHooks, Outcome};
 
 use crate::{AArch64, calls};
 
 impl LegalizerHooks for AArch64 {
+    fn custom(&self, cx: &mut Context<'_>) -> Outcome {
+        custom::instruction(cx)
+    }
+
+    fn intrinsic(&self, cx: &mut Context<'_>) -> Outcome {
+        custom::intrinsic(cx)
+    }
+
     fn calling_convention(&self) -> &'static dyn CallingConvention {
         &calls::Convention
     }

@@ -1,12 +1,24 @@
 //! What the legalizer asks of RISC-V.
 
+mod custom;
+pub(crate) mod vectors;
+
 use rllc_mir::{MemOperand, Opcode, PhysReg, Subtarget, Type, op};
-use rllc_passes::legalizer::{CallingConvention, LegalizerHooks};
+use rllc_passes::Context;
+use rllc_passes::legalizer::{CallingConvention, LegalizerHooks, Outcome};
 use rllc_riscv_facts::{feature, reg};
 
 use crate::{RiscV, calls};
 
 impl LegalizerHooks for RiscV {
+    fn custom(&self, cx: &mut Context<'_>) -> Outcome {
+        custom::instruction(cx)
+    }
+
+    fn intrinsic(&self, cx: &mut Context<'_>) -> Outcome {
+        custom::intrinsic(cx)
+    }
+
     fn calling_convention(&self) -> &'static dyn CallingConvention {
         &calls::Convention
     }

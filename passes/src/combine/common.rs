@@ -56,16 +56,6 @@ pub fn greatest_lane(cx: &Context<'_>, reg: VReg) -> Option<Int> {
     constant_lanes(cx, reg)?.into_iter().max_by(Int::unsigned_cmp)
 }
 
-pub fn loose_splat(cx: &Context<'_>, reg: VReg) -> Option<Int> {
-    let Some(vector) = cx.def_through_copies_if(reg, op::G_BUILD_VECTOR) else {
-        return cx.constant_value(reg);
-    };
-    let is_defined = |&lane: &VReg| cx.def_through_copies_if(lane, op::G_IMPLICIT_DEF).is_none();
-    let mut lanes = cx.inputs(vector).filter(is_defined).map(|lane| cx.constant_value(lane));
-    let first = lanes.next()?;
-    lanes.all(|lane| lane == first).then_some(first)?
-}
-
 pub fn constant_bits(cx: &Context<'_>, reg: VReg) -> Option<Int> {
     cx.direct_constant(reg).or_else(|| Some(cx.direct_float(reg)?.to_bits()))
 }

@@ -1,6 +1,6 @@
 //! The externs of rules/combine/selects.rules.
 
-use rllc_mir::{VReg, op};
+use rllc_mir::{Int, VReg, op};
 
 use crate::Context;
 
@@ -15,5 +15,17 @@ pub fn is_foldable(cx: &Context<'_>, reg: VReg) -> bool {
             cx.inputs(vector).all(is_leaf)
         }
         _ => is_leaf(reg),
+    }
+}
+
+pub fn is_or_undef(cx: &Context<'_>, reg: VReg, value: i64) -> bool {
+    let expected = Some(Int::new(cx.ty(reg).element_bits(), value));
+    let fits = |lane| {
+        cx.constant_value(lane) == expected
+            || cx.def_through_copies_if(lane, op::G_IMPLICIT_DEF).is_some()
+    };
+    match cx.def_through_copies_if(reg, op::G_BUILD_VECTOR) {
+        Some(vector) => cx.inputs(vector).all(fits),
+        None => fits(reg),
     }
 }

@@ -73,6 +73,8 @@ impl Context<'_> {
                 BooleanContents::ZeroOrOne => Final(width - 1),
                 BooleanContents::Undefined => Final(1),
             },
+            // llc gives up on a shuffle that takes nothing from its first input.
+            op::G_SHUFFLE_VECTOR if !self.shuffles_first_input(inst, query) => AtLeast(1),
             op::G_BUILD_VECTOR | op::G_CONCAT_VECTORS | op::G_SHUFFLE_VECTOR => {
                 let sources = self.lane_sources(inst, query).unwrap_or_default();
                 let counts =
@@ -86,6 +88,12 @@ impl Context<'_> {
             }
             _ => AtLeast(self.pass.backend.values().sign_bits(self, inst, reg, query)),
         }
+    }
+
+    fn shuffles_first_input(&self, shuffle: Inst, query: &Query) -> bool {
+        let first = 0..self.operand_type(shuffle, 1).lanes() as i32;
+        let mask = self.shuffle_mask(self.operand(shuffle, 3)).unwrap_or_default();
+        (0..).zip(mask).any(|(lane, source)| query.lanes.bit(lane) && first.contains(source))
     }
 
     fn sign_bits_of_load(&self, load: Inst) -> u32 {

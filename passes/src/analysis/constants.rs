@@ -94,7 +94,7 @@ impl Context<'_> {
         self.def_if(source, op::G_CONSTANT).map(|_| value.zext(self.ty(reg).element_bits()))
     }
 
-    /// The register of the integer or float constant in every lane, undefined ones aside if allowed.
+    /// The register of the constant in every lane, undefined lanes aside if that is allowed.
     pub fn splat_source(&self, reg: VReg, allow_undef: bool) -> Option<VReg> {
         self.trace_splat(reg, allow_undef, 0).map(|(_, source)| source)
     }

@@ -1,4 +1,4 @@
-//! A pass that shows what is known of each register, to explain why a combine does or does not fire.
+//! A pass that shows what is known of each register, to explain why a combine does not fire.
 
 use rllc_mir::{Constraint, Function, print};
 

@@ -95,7 +95,8 @@ proptest! {
     fn compares_are_decided_whenever_they_can_be(a in known_bits(), b in known_bits()) {
         let inputs = pairs(|x| a.covers(x), |y| b.covers(y));
         for predicate in integer_predicates() {
-            let always = |&answer: &bool| inputs.iter().all(|(x, y)| predicate.compare(x, y) == answer);
+            let always =
+                |&answer: &bool| inputs.iter().all(|(x, y)| predicate.compare(x, y) == answer);
             prop_assert_eq!(a.compare(predicate, &b), [false, true].into_iter().find(always));
         }
     }
@@ -135,7 +136,8 @@ proptest! {
         for (x, y) in pairs(|x| a.contains(x), |y| b.contains(y)) {
             for (opcode, verdict) in verdicts {
                 let (_, overflows) = evaluate::overflowing(opcode, &x, &y).unwrap();
-                prop_assert_ne!(verdict, if overflows { Overflow::Never } else { Overflow::Always });
+                let ruled_out = if overflows { Overflow::Never } else { Overflow::Always };
+                prop_assert_ne!(verdict, ruled_out);
             }
         }
     }

@@ -24,8 +24,11 @@ pub fn instruction(cx: &mut Context<'_>) -> Outcome {
     }
     match opcode {
         op::G_SHL | op::G_LSHR | op::G_ASHR | op::G_ICMP => Ok(()),
-        op::G_FSHL | op::G_FSHR => lower_unless(cx, is_extr(cx)),
-        op::G_EXTRACT_VECTOR_ELT => lower_unless(cx, is_constant(cx, 2)),
+        op::G_FSHL | op::G_FSHR => {
+            require(is_extr(cx) || cx.apply_rules(&rules::FUNNEL_LOWERING).is_some())
+        }
+        op::G_EXTRACT_VECTOR_ELT if is_constant(cx, 2) => Ok(()),
+        op::G_EXTRACT_VECTOR_ELT => apply(cx, Action::Lower),
         op::G_SBFX | op::G_UBFX => require(is_constant(cx, 2) && is_constant(cx, 3)),
         op::G_GLOBAL_VALUE => split_address(cx),
         op::G_FPTRUNC => doubles_to_halves(cx),
@@ -59,10 +62,6 @@ pub fn intrinsic(cx: &mut Context<'_>) -> Outcome {
         | intrinsic::vector_reverse => Err(Unable),
         _ => Ok(()),
     }
-}
-
-fn lower_unless(cx: &mut Context<'_>, is_selectable: bool) -> Outcome {
-    if is_selectable { Ok(()) } else { apply(cx, Action::Lower) }
 }
 
 fn is_constant(cx: &Context<'_>, index: usize) -> bool {

@@ -143,7 +143,7 @@ impl<'function> Applier<'_, 'function> {
         if !matches!(mode, Mode::Update(_)) {
             self.inherit_memory(inst, program.list(memory));
         }
-        if self.rules.is_selection && !opcode.is_generic() {
+        if self.rules.is_selection && !self.cx.awaits_selection(inst) {
             self.cx.constrain_operands(inst);
         }
     }

@@ -35,15 +35,22 @@ impl Context<'_> {
 
     pub fn mark_implicit_defs_dead(&mut self, inst: Inst) {
         for index in self.explicit_operands(inst).len()..self.operands(inst).len() {
-            if let Some(def) = self.operand(inst, index).as_reg_operand().filter(|def| def.is_def())
-            {
-                self.set_operand(
-                    inst,
-                    index,
-                    RegOperand { flags: def.flags | RegFlags::DEAD, ..def }.into(),
-                );
-            }
+            self.mark_dead(inst, index);
         }
+    }
+
+    /// Says that nothing reads this operand, if it is a definition.
+    pub fn mark_dead(&mut self, inst: Inst, index: usize) {
+        if let Some(def) = self.operand(inst, index).as_reg_operand().filter(|def| def.is_def()) {
+            let dead = RegOperand { flags: def.flags | RegFlags::DEAD, ..def };
+            self.set_operand(inst, index, dead.into());
+        }
+    }
+
+    /// Whether it is generic, or one of the target's own opcodes that must not survive selection.
+    #[inline]
+    pub fn awaits_selection(&self, inst: Inst) -> bool {
+        self.info(inst).is(Property::PreIsel)
     }
 
     /// Gives each virtual register of a target instruction the class that its opcode asks for.

@@ -19,7 +19,7 @@ pub trait Selector: Sync {
     /// Selects the root, which is any live instruction, copies and target instructions included;
     /// false if it cannot. Generic instructions that this builds are selected next.
     fn select(&self, cx: &mut Context<'_>) -> bool {
-        !cx.opcode(cx.root).is_generic() || cx.apply_pass_rules().is_some()
+        !cx.awaits_selection(cx.root) || cx.apply_pass_rules().is_some()
     }
 
     /// The class that a register's bank and type call for, where that can narrow an operand's.
@@ -88,10 +88,10 @@ fn select_block(cx: &mut Context<'_>, block: Block) -> Result<(), PassError> {
                 return Err(cannot_select(cx, inst));
             }
             pending.extend(cx.changes()[seen..].iter().filter_map(|change| match *change {
-                Change::Created(new) if cx.opcode(new).is_generic() => Some(new),
+                Change::Created(new) if cx.awaits_selection(new) => Some(new),
                 _ => None,
             }));
-            if !cx.is_erased(inst) && cx.opcode(inst).is_generic() {
+            if !cx.is_erased(inst) && cx.awaits_selection(inst) {
                 pending.push(inst);
             }
         }
@@ -119,8 +119,9 @@ fn select_one(cx: &mut Context<'_>, inst: Inst) -> bool {
 }
 
 fn cannot_select(cx: &Context<'_>, inst: Inst) -> PassError {
-    let is_checked =
-        cx.pass.options.switch(NO_LEGALITY_CHECK) != Some(true) && cx.opcode(inst).is_generic();
+    let is_checked = cx.pass.options.switch(NO_LEGALITY_CHECK) != Some(true)
+        && cx.opcode(inst).is_generic()
+        && cx.intrinsic(inst).is_none();
     if is_checked
         && !matches!(cx.legality_of(inst), Action::Legal | Action::Custom | Action::Unknown)
     {

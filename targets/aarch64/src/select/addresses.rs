@@ -1,12 +1,12 @@
 //! The addressing modes of loads and stores.
 
 use rllc_aarch64_facts::{feature, op};
-use rllc_mir::{Inst, InstFlags, Operand, VReg};
+use rllc_mir::{AtomicOrdering, Inst, InstFlags, Operand, VReg};
 use rllc_passes::Context;
 
 use super::operands::{Extension, is_free_to_fold, is_worth_folding, known_number};
 use super::settings::is_small_model;
-use super::symbols::{global_reference, page_offset_of};
+use super::symbols::{global_of, global_reference, page_offset_of, symbol_offset};
 
 /// A base, an index, whether that is signed, and whether it is scaled.
 type Indexed = (VReg, VReg, i64, i64);
@@ -33,8 +33,7 @@ pub fn scaled_offset(cx: &Context<'_>, address: VReg, bytes: i64) -> Option<(Ope
 fn page_and_offset(cx: &Context<'_>, address: VReg, bytes: i64) -> Option<(Operand, Operand)> {
     let page = cx.vreg(cx.def_if(address, op::G_ADD_LOW)?, 1);
     let symbol = cx.operand(cx.def_if(page, op::ADRP)?, 1);
-    let Operand::Global { name, offset, .. } = symbol else { return None };
-    let alignment = cx.pass.module.global(cx.text(name))?.known_alignment;
+    let (offset, alignment) = (symbol_offset(symbol)?, global_of(cx, symbol)?.known_alignment);
     let reference = global_reference(cx, symbol)?;
     (is_small_model(cx) && offset % bytes == 0 && alignment >= bytes as u64)
         .then(|| (page.into(), page_offset_of(reference)))
@@ -117,4 +116,24 @@ fn scaled_before_extension(cx: &Context<'_>, extension: Inst, bytes: i64) -> Opt
     let fits = cx.flags(product).contains(InstFlags::NUW)
         || cx.known_bits(index).zeros.leading_ones() >= bytes.ilog2();
     fits.then_some(index)
+}
+
+/// Bit 0 says that the access acquires, and bit 1 that it releases.
+pub fn ordering(cx: &Context<'_>, inst: Inst) -> Option<i64> {
+    let strength = |ordering| match ordering {
+        AtomicOrdering::NotAtomic | AtomicOrdering::Unordered | AtomicOrdering::Monotonic => 0,
+        AtomicOrdering::Acquire => 1,
+        AtomicOrdering::Release => 2,
+        AtomicOrdering::AcquireRelease | AtomicOrdering::SequentiallyConsistent => 3,
+    };
+    let access = cx.memory(inst).first()?;
+    Some(strength(access.ordering) | strength(access.failure_ordering))
+}
+
+pub fn is_sequentially_consistent(cx: &Context<'_>, inst: Inst) -> bool {
+    cx.memory(inst).iter().any(|access| access.ordering == AtomicOrdering::SequentiallyConsistent)
+}
+
+pub fn plain_access_size(cx: &Context<'_>, inst: Inst) -> Option<i64> {
+    (ordering(cx, inst)? == 0).then(|| cx.memory(inst)[0].ty.bits().into())
 }

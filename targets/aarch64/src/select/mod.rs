@@ -1,10 +1,12 @@
 //! Instruction selection: what the rules in rules/select leave to Rust.
 
 pub(crate) mod addresses;
+pub(crate) mod authentication;
 mod chains;
 mod code;
 pub(crate) mod conditions;
 pub(crate) mod constants;
+pub(crate) mod frames;
 pub(crate) mod operands;
 mod optimize;
 pub(crate) mod registers;
@@ -28,7 +30,7 @@ impl Selector for AArch64 {
         match cx.opcode(root) {
             op::COPY => registers::select_copy(cx, root),
             op::PHI | op::G_PHI => registers::select_phi(cx, root),
-            opcode if opcode.is_generic() => cx.apply_pass_rules().is_some(),
+            _ if cx.awaits_selection(root) => cx.apply_pass_rules().is_some(),
             op::LOAD_STACK_GUARD => {
                 cx.constrain_operand(root, 0, rllc_aarch64_facts::class::GPR64);
                 true

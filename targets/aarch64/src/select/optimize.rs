@@ -1,7 +1,7 @@
 //! Clean-ups that need the whole block selected: unread flags, and copies between related classes.
 
 use rllc_aarch64_facts::{class, op, reg};
-use rllc_mir::{Block, Function, Inst, Opcode, Operand, RegFlags, RegOperand, VReg};
+use rllc_mir::{Block, Function, Inst, Opcode, Operand, VReg};
 use rllc_passes::{Context, Pass, PassContext, PassError, Settings, Stage};
 
 /// A class with fewer registers would cost the allocator more than a copy does.
@@ -81,8 +81,8 @@ fn drop_flags(cx: &mut Context<'_>, inst: Inst, index: usize) {
         if let Some(class) = cx.info(inst).operands()[0].class() {
             cx.constrain_operand(inst, 0, class);
         }
-    } else if let Operand::Reg(def) = cx.operand(inst, index) {
-        cx.set_operand(inst, index, RegOperand { flags: def.flags | RegFlags::DEAD, ..def }.into());
+    } else {
+        cx.mark_dead(inst, index);
     }
 }
 

@@ -48,8 +48,11 @@ pub fn natural_class(cx: &Context<'_>, reg: VReg) -> Option<RegClass> {
     class_on(cx.bank(reg)?, cx.register_bits(reg))
 }
 
-pub fn register_like(cx: &mut Context<'_>, model: VReg) -> VReg {
-    cx.new_vreg_like(model)
+pub fn mark_unused(cx: &mut Context<'_>, reg: VReg) {
+    let Some(inst) = cx.def(reg) else { return };
+    if let Some(index) = cx.operands(inst).iter().position(|def| def.as_vreg() == Some(reg)) {
+        cx.mark_dead(inst, index);
+    }
 }
 
 pub fn retype_as_integer(cx: &mut Context<'_>, reg: VReg) {

@@ -3,7 +3,7 @@
 use rllc_passes::{CodeModel, Context, RelocationModel};
 
 pub fn is_big_endian(cx: &Context<'_>) -> bool {
-    cx.subtarget.triple.architecture() == "aarch64_be"
+    cx.subtarget.data_layout.is_big_endian
 }
 
 pub fn function_is_optnone(cx: &Context<'_>) -> bool {
@@ -36,4 +36,8 @@ pub fn has_signed_got(cx: &Context<'_>) -> bool {
     !triple.is_mach_o()
         && !triple.is_windows()
         && cx.pass.module.flag("ptrauth-elf-got") == Some("i32 1")
+}
+
+pub fn is_darwin(cx: &Context<'_>) -> bool {
+    cx.subtarget.triple.is_darwin()
 }

@@ -1,17 +1,24 @@
 //! Operands that name a symbol, and the target flags that pick a part of its address.
 
-use rllc_aarch64_facts::flag;
+use rllc_aarch64_facts::{class, feature, flag, op, reg};
 use rllc_mir::Operand;
+use rllc_mir::frame::FrameFlags;
+use rllc_mir::ir::Global;
 use rllc_passes::Context;
 
 use crate::references;
 
+pub(super) fn global_of<'a>(cx: &Context<'a>, symbol: Operand) -> Option<&'a Global> {
+    let Operand::Global { name, .. } = symbol else { return None };
+    cx.pass.module.global(cx.text(name))
+}
+
 pub fn global_reference(cx: &Context<'_>, symbol: Operand) -> Option<Operand> {
-    let Operand::Global { name, .. } = symbol else {
+    if matches!(symbol, Operand::ExternalSymbol { .. }) {
         // The legalizer has already said how a library function is reached.
-        return matches!(symbol, Operand::ExternalSymbol { .. }).then_some(symbol);
-    };
-    let global = cx.pass.module.global(cx.text(name))?;
+        return Some(symbol);
+    }
+    let global = global_of(cx, symbol)?;
     global
         .thread_local
         .is_none()
@@ -47,4 +54,36 @@ pub fn halfword_of(symbol: Operand, index: i64) -> Operand {
 pub fn jump_table_number(table: Operand) -> Option<i64> {
     let Operand::JumpTable { index, .. } = table else { return None };
     Some(index.into())
+}
+
+pub fn symbol_offset(symbol: Operand) -> Option<i64> {
+    let Operand::Global { offset, .. } = symbol else { return None };
+    Some(offset)
+}
+
+pub fn is_mach_o_thread_local(cx: &Context<'_>, symbol: Operand) -> bool {
+    cx.subtarget.triple.is_mach_o()
+        && global_of(cx, symbol).is_some_and(|global| global.thread_local.is_some())
+}
+
+/// A variable's descriptor starts with a function, which takes the descriptor and preserves nearly
+/// every register.
+pub fn call_thread_local_getter(cx: &mut Context<'_>, symbol: Operand) {
+    let symbol = symbol.with_target_flags(flag::AARCH64_TLS);
+    let descriptor = cx.build(op::LOADgot, class::GPR64common, &[symbol]);
+    let getter = cx.build(op::LDRXui, class::GPR64common, &[descriptor.into(), 0.into()]);
+    cx.copy(reg::X0, descriptor);
+    let opcode = if cx.header.ir.attributes.has("ptrauth-calls") {
+        op::BLRAAZ
+    } else if cx.subtarget.has(feature::HARDEN_SLS_BLR) {
+        op::BLRNoIP
+    } else {
+        op::BLR
+    };
+    let preserved = cx.facts().find_mask("csr_darwin_aarch64_tls");
+    let mut inputs = vec![getter.into()];
+    inputs.extend(preserved.map(|mask| Operand::RegMask(mask.0.into())));
+    inputs.extend([Operand::implicit_use(reg::X0), Operand::implicit_def(reg::X0)]);
+    cx.emit(opcode, &[], &inputs);
+    cx.frame.flags |= FrameFlags::ADJUSTS_STACK;
 }

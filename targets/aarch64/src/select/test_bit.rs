@@ -38,11 +38,13 @@ impl BitTest {
             op::G_SHL | op::G_LSHR | op::G_ASHR => {
                 let (reg, amount) = with_constant(1, 2)?;
                 let width = cx.ty(reg).bits();
-                let bit = match (opcode, amount.at_most(width)) {
-                    (op::G_SHL, amount) => bit.checked_sub(amount)?,
-                    (op::G_LSHR, amount) => bit + amount,
-                    (_, amount) => (bit + amount).min(width - 1),
+                let (from, amount) = (i64::from(bit), amount.to_i64()?);
+                let bit = match opcode {
+                    op::G_SHL => from.checked_sub(amount).filter(|_| amount >= 0)?,
+                    op::G_LSHR => from.checked_add(amount)?,
+                    _ => (from.wrapping_add(amount) as u64).min(u64::from(width) - 1) as i64,
                 };
+                let bit = u32::try_from(bit).ok()?;
                 BitTest { reg, bit, if_set }
             }
             _ => return None,

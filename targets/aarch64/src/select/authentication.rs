@@ -1,0 +1,46 @@
+//! The operands of pointer authentication.
+
+use rllc_aarch64_facts::{intrinsic, op};
+use rllc_mir::ir::Linkage;
+use rllc_mir::{Operand, Reg, VReg};
+use rllc_passes::Context;
+
+use super::operands::known_number;
+use super::symbols::{global_of, global_reference, is_in_got};
+
+pub fn discriminator(cx: &Context<'_>, value: VReg) -> (i64, Operand) {
+    let small = |reg| known_number(cx, reg).filter(|number| (0..0x10000).contains(number));
+    let blended = || {
+        let blend =
+            cx.def(value).filter(|&def| cx.intrinsic(def) == Some(intrinsic::ptrauth_blend))?;
+        Some((small(cx.operands(blend).get(3)?.as_vreg()?)?, cx.operand(blend, 2).as_reg()?))
+    };
+    let (number, address) = small(value)
+        .map(|number| (number, Reg::NONE))
+        .or_else(blended)
+        .unwrap_or((0, value.into()));
+    (number, address.into())
+}
+
+pub fn addressed_global(cx: &Context<'_>, address: VReg) -> Option<Operand> {
+    let (base, added) = match cx.def_if(address, op::G_PTR_ADD) {
+        Some(sum) => (cx.vreg(sum, 1), known_number(cx, cx.vreg(sum, 2))?),
+        None => (address, 0),
+    };
+    let def = cx.def(base)?;
+    let symbol = match cx.opcode(def) {
+        op::G_GLOBAL_VALUE => cx.operand(def, 1),
+        op::G_ADD_LOW => cx.operand(def, 2),
+        _ => return None,
+    };
+    let Operand::Global { name, offset, .. } = symbol else { return None };
+    Some(Operand::Global { name, offset: offset.wrapping_add(added), flags: 0 })
+}
+
+pub fn is_weak_global(cx: &Context<'_>, symbol: Operand) -> bool {
+    global_of(cx, symbol).is_some_and(|global| global.linkage == Linkage::ExternalWeak)
+}
+
+pub fn is_reached_by_got(cx: &Context<'_>, symbol: Operand) -> bool {
+    global_reference(cx, symbol).is_some_and(is_in_got)
+}

@@ -39,11 +39,6 @@ pub trait LegalizerHooks: Sync {
         op::G_ZEXT
     }
 
-    /// The extension that gives the cheapest wide constant for one of this type.
-    fn constant_extension(&self, ty: Type) -> Opcode {
-        if ty.bits().is_multiple_of(8) { op::G_SEXT } else { op::G_ZEXT }
-    }
-
     /// Whether to sign-extend where a zero extension would do as well.
     fn prefers_sign_extension(&self, _subtarget: &Subtarget, _from: Type, _to: Type) -> bool {
         false

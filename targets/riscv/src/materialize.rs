@@ -211,3 +211,50 @@ fn load_latency(cpu: &str) -> usize {
     let is_among = |families: &[&str]| families.iter().any(|family| cpu.starts_with(family));
     [(TWO, 2), (THREE, 3)].iter().find(|(families, _)| is_among(families)).map_or(4, |row| row.1)
 }
+
+#[cfg(test)]
+mod tests {
+    use rllc_mir::Triple;
+
+    use super::*;
+
+    fn run(value: i64, step: &Step) -> i64 {
+        match *step {
+            Upper(bits) => low(bits << 12, 32),
+            ZeroExtend => value & 0xffff_ffff,
+            WithImmediate(op::ADDI, term) if fits(term, 12) => value.wrapping_add(term),
+            WithImmediate(op::ADDIW, term) if fits(term, 12) => low(value.wrapping_add(term), 32),
+            WithImmediate(op::XORI, -1) => !value,
+            WithImmediate(op::SLLI, amount) => value << amount,
+            WithImmediate(op::SLLI_UW, amount) => (value & 0xffff_ffff) << amount,
+            WithImmediate(op::SRLI, amount) => (value as u64 >> amount) as i64,
+            WithImmediate(op::RORI, amount @ 0..64) => value.rotate_right(amount as u32),
+            WithImmediate(op::BSETI, bit) => value | 1 << bit,
+            WithImmediate(op::BCLRI, bit) => value & !(1 << bit),
+            WithItself(op::SH1ADD) => value.wrapping_mul(3),
+            WithItself(op::SH2ADD) => value.wrapping_mul(5),
+            WithItself(op::SH3ADD) => value.wrapping_mul(9),
+            WithItself(op::PACK) => value << 32 | value & 0xffff_ffff,
+            _ => panic!("{step:?} is no instruction"),
+        }
+    }
+
+    #[test]
+    fn the_steps_give_the_value() {
+        let fields = [0, 1, 0x7ff, 0x800, 0x1801, 0x7fff_ffff, 0x1234_5679, 0x1234_5678_9abc_def1];
+        let placed = (0..64).flat_map(|shift| fields.map(|field: i64| field.rotate_left(shift)));
+        let values: Vec<i64> = placed
+            .flat_map(|high| fields.map(|field| high ^ field))
+            .flat_map(|value| [value, !value, value.wrapping_mul(9)])
+            .collect();
+        for features in ["", "+zba", "+zbs", "+zbb,+zbkb"] {
+            let triple = Triple::new("riscv64");
+            let subtarget = Subtarget::new(&crate::BACKEND, &triple, "", None, features);
+            for &value in &values {
+                let steps = steps(value, &subtarget);
+                assert_eq!(steps.iter().fold(0, run), value, "{features}: {steps:?}");
+                assert!(steps.len() <= 8, "{features}: {steps:?}");
+            }
+        }
+    }
+}

@@ -156,7 +156,7 @@ pub fn narrow_reversal(cx: &mut Context<'_>, narrow: Type) -> Outcome {
 pub fn lower_byte_swap(cx: &mut Context<'_>) -> Outcome {
     let [result, value] = registers(cx);
     let (ty, bits) = (cx.ty(value), cx.ty(value).element_bits());
-    require(bits.is_multiple_of(16))?;
+    require(bits == 8 || bits.is_multiple_of(16))?;
     let distance = cx.constant(ty, i64::from(bits - 8));
     let [up, down] = [G_SHL, G_LSHR].map(|shift| binary(cx, shift, value, distance));
     let mut halves = [down, up];
@@ -182,8 +182,7 @@ pub fn lower_bit_reversal(cx: &mut Context<'_>) -> Outcome {
         cx.copy(result, reversed);
         return replaced(cx);
     }
-    let mut value =
-        if ty.element_bits() == 8 { value } else { cx.build(G_BSWAP, ty, operands![value]) };
+    let mut value = cx.build(G_BSWAP, ty, operands![value]);
     let bytes = Type::vector(ty.bytes(), Type::S8);
     if ty.is_fixed_vector() && ty != bytes && cx.is_legal(G_BITREVERSE, &[bytes, bytes]) {
         let swapped = cx.cast(bytes, value);

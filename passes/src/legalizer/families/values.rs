@@ -6,8 +6,7 @@ use rllc_mir::{Int, MemFlags, MemOperand, MemSource, Operand, Type, VReg};
 
 use super::stack::pointer_type;
 use crate::legalizer::operands::{cast_input, cast_result, widen_result};
-use crate::legalizer::shorthand::with_constant;
-use crate::legalizer::{Outcome, Unable, hooks, immediate, pieces, registers, replaced, require};
+use crate::legalizer::{Outcome, Unable, immediate, pieces, registers, replaced, require};
 use crate::{Context, operands};
 
 fn integer(cx: &Context<'_>) -> Outcome<Int> {
@@ -17,7 +16,7 @@ fn integer(cx: &Context<'_>) -> Outcome<Int> {
 /// Also for `G_VSCALE`, whose operand is a constant factor.
 pub fn widen_constant(cx: &mut Context<'_>, wide: Type) -> Outcome {
     let (root, value) = (cx.root, integer(cx)?);
-    let extension = hooks(cx).constant_extension(cx.operand_type(root, 0));
+    let extension = if cx.operand_type(root, 0).bits().is_multiple_of(8) { G_SEXT } else { G_ZEXT };
     let value = match (cx.opcode(root), extension) {
         (G_CONSTANT, G_ZEXT) => value.zext(wide.bits()),
         _ => value.sext(wide.bits()),
@@ -112,13 +111,14 @@ pub fn narrow_sign_extension_in_register(cx: &mut Context<'_>, narrow: Type) -> 
         return Ok(());
     }
     require(cx.ty(value).bits().is_multiple_of(narrow.bits()))?;
+    let sign_position = cx.constant(narrow, i64::from(narrow.bits() - 1));
     let mut parts: Vec<VReg> = pieces::split_evenly(cx, value, narrow);
     let (signed, spare) = (((bits - 1) / narrow.bits()) as usize, bits % narrow.bits());
     if spare != 0 {
         parts[signed] = cx.build(G_SEXT_INREG, narrow, operands![parts[signed], i64::from(spare)]);
     }
     if signed + 1 < parts.len() {
-        let sign = with_constant(cx, G_ASHR, parts[signed], narrow.bits() - 1);
+        let sign = cx.build(G_ASHR, narrow, operands![parts[signed], sign_position]);
         parts[signed + 1..].fill(sign);
     }
     cx.merge(result, &parts);

@@ -17,6 +17,11 @@ use crate::{materialize, rules};
 pub fn instruction(cx: &mut Context<'_>) -> Outcome {
     match cx.opcode(cx.root) {
         op::G_ADD | op::G_SUB => add_words(cx),
+        // The selector finds the W instruction again, and until then combines understand the shift.
+        op::G_SHL | op::G_LSHR | op::G_ASHR if cx.constant_value(cx.vreg(cx.root, 2)).is_some() => {
+            apply(cx, Action::WidenScalar(0, Type::S64))?;
+            apply(cx, Action::WidenScalar(1, Type::S64))
+        }
         op::G_CONSTANT if is_better_loaded(cx) => apply(cx, Action::Lower),
         op::G_SEXT_INREG if !has_sign_extension(cx)? => apply(cx, Action::Lower),
         op::G_CONSTANT | op::G_SEXT_INREG => Ok(()),
@@ -37,11 +42,6 @@ pub fn intrinsic(cx: &mut Context<'_>) -> Outcome {
         | intrinsic::riscv_vsetvlimax
         | intrinsic::riscv_masked_atomicrmw_add
         | intrinsic::riscv_masked_atomicrmw_sub
-        | intrinsic::riscv_masked_atomicrmw_xchg
-        | intrinsic::riscv_masked_atomicrmw_max
-        | intrinsic::riscv_masked_atomicrmw_min
-        | intrinsic::riscv_masked_atomicrmw_umax
-        | intrinsic::riscv_masked_atomicrmw_umin
         | intrinsic::riscv_masked_cmpxchg => Ok(()),
         other => {
             let name = cx.facts().intrinsic_name(other).strip_prefix("llvm.riscv.");

@@ -3,7 +3,7 @@
 mod custom;
 pub(crate) mod vectors;
 
-use rllc_mir::{MemOperand, Opcode, PhysReg, Subtarget, Type, op};
+use rllc_mir::{MemOperand, PhysReg, Subtarget, Type};
 use rllc_passes::Context;
 use rllc_passes::legalizer::{CallingConvention, LegalizerHooks, Outcome};
 use rllc_riscv_facts::{feature, reg};
@@ -43,10 +43,6 @@ impl LegalizerHooks for RiscV {
         }
         access.align() >= access.ty.element().bytes().into()
             || subtarget.has(feature::UNALIGNED_VECTOR_MEM)
-    }
-
-    fn constant_extension(&self, _ty: Type) -> Opcode {
-        op::G_SEXT
     }
 
     fn prefers_sign_extension(&self, _subtarget: &Subtarget, from: Type, to: Type) -> bool {

@@ -102,14 +102,17 @@ impl Generator {
     pub fn new(facts: &'static Facts, pointer: Type) -> Generator {
         let mut taken: Vec<PhysReg> = Vec::new();
         let registers = [32, 64].map(|size| {
-            let classes = facts.all_classes().map(|class| facts.class(class));
-            let members =
-                classes.filter(|class| class.is_allocatable()).flat_map(|c| c.registers());
+            let classes = facts.all_classes().filter(|&class| facts.bank_of_class(class).is_some());
+            let mut classes: Vec<_> = classes.map(|class| facts.class(class)).collect();
+            classes.retain(|class| class.is_allocatable() && class.size() == size);
+            // Plain registers come before tuples, whose names join those of their parts.
+            let mut members: Vec<_> = classes.iter().flat_map(|class| class.registers()).collect();
+            members.sort_by_key(|&&register| facts.register_name(register).contains('_'));
             let mut names = Vec::new();
             for &register in members {
                 let class = facts.minimal_class(register).map(|class| facts.class(class));
-                if names.len() < 8
-                    && class.is_some_and(|class| class.size() == size && class.is_allocatable())
+                if names.len() < 6
+                    && class.is_some_and(|class| class.size() == size)
                     && !facts.is_reserved_by_default(register)
                     && !taken.iter().any(|&other| facts.registers_overlap(register, other))
                 {

@@ -258,7 +258,10 @@ impl Machine<'_> {
                 self.trace.caveat = Some("bfloat is not modelled".to_owned());
             }
         }
-        let set = function.flags(inst) | self.evaluator.conventions.float_flags;
+        let mut set = function.flags(inst);
+        if semantics::is_float_operand(opcode, 1) {
+            set |= self.evaluator.conventions.float_flags;
+        }
         let flags = Flags { set, conditional: Vec::new() };
         let results = &types[..result_count];
         let operation = Operation { opcode, flags: &flags, results, arguments: &arguments };

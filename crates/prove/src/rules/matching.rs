@@ -97,6 +97,7 @@ fn possible_flags(opcode: Opcode) -> InstFlags {
         op::G_OR => F::DISJOINT,
         op::G_ZEXT | op::G_UITOFP => F::NNEG,
         op::G_ICMP => F::SAMESIGN,
+        op::G_SELECT => F::NNAN,
         op::G_PTR_ADD => F::NUW | F::NUSW | F::INBOUNDS,
         op::G_FPTOSI | op::G_FPTOUI | op::G_FPTOSI_SAT | op::G_FPTOUI_SAT | op::G_FCONSTANT => {
             F::empty()

@@ -3,7 +3,7 @@
 use rllc_mir::{InstFlags, Int, Opcode, op};
 
 use super::soft_float::{Format, Rounding};
-use super::{Evaluator, Lane, Operation};
+use super::{Evaluator, Lane, Operation, is_float_operand};
 use crate::term::{Choice, Term};
 
 /// These let a rewrite change the result by an amount that nobody has defined.
@@ -23,7 +23,8 @@ fn rounding(opcode: Opcode) -> Option<Rounding> {
 
 /// When `x` breaks the promise of `nnan` or `ninf`.
 fn breaks_promise(operation: &Operation, x: Term) -> Term {
-    let Some(format) = Format::of_width(x.width()) else { return Term::FALSE };
+    let promises = operation.flags.has(InstFlags::NNAN | InstFlags::NINF) != Term::FALSE;
+    let Some(format) = Format::of_width(x.width()).filter(|_| promises) else { return Term::FALSE };
     operation.flags.has(InstFlags::NNAN) & format.is_nan(x)
         | operation.flags.has(InstFlags::NINF) & format.is_infinite(x)
 }
@@ -33,35 +34,50 @@ impl Evaluator {
         let (opcode, width) = (operation.opcode, operation.width());
         if let (op::G_SITOFP | op::G_UITOFP, &[a]) = (opcode, operands) {
             let bits = Format::of_width(width)?.convert_integer(a, opcode == op::G_SITOFP);
-            let is_negative = (opcode == op::G_UITOFP).then(|| a.sign()).unwrap_or(Term::FALSE);
+            let is_negative = a.sign() & (opcode == op::G_UITOFP).into();
             return Some(Lane { bits, poison: operation.flags.has(InstFlags::NNEG) & is_negative });
         }
         let format = Format::of_width(operands.first()?.width())?;
-        let floats = if opcode == op::G_FLDEXP { &operands[..1] } else { operands };
+        let float_count = if opcode == op::G_FLDEXP { 1 } else { operands.len() };
         let lane = match self.float_to_integer(operation, format, operands) {
             Some(lane) => lane,
-            None => {
+            None if is_float_operand(opcode, 0) => {
+                let mut operands = operands.to_vec();
+                for x in &mut operands[..float_count] {
+                    *x = self.blur_zero(operation, *x);
+                }
                 let exact = self
-                    .select_bits(opcode, format, operands)
-                    .or_else(|| self.float_arithmetic(operation, format, operands))?;
-                let bits = self.loosen(operation, exact);
-                Lane { bits, poison: breaks_promise(operation, bits) }
+                    .select_bits(opcode, format, &operands)
+                    .or_else(|| self.float_arithmetic(operation, format, &operands))?;
+                self.float_result(operation, exact)
             }
+            None => return None,
         };
-        Some(lane.poison_if(Term::any(floats.iter().map(|&x| breaks_promise(operation, x)))))
+        let broken = operands[..float_count].iter().map(|&x| breaks_promise(operation, x));
+        Some(lane.poison_if(Term::any(broken)))
     }
 
-    /// Applies the flags that permit other results than the exact one.
-    fn loosen(&mut self, operation: &Operation, exact: Term) -> Term {
+    /// What the flags of an operation make of its exact result.
+    pub(super) fn float_result(&mut self, operation: &Operation, exact: Term) -> Lane {
         let is_tested = self.inputs.is_some() && self.side == Choice::SOURCE;
-        if is_tested && operation.flags.has(APPROXIMATE) == Term::TRUE {
-            return self.opaque("an approximate float operation", &[], exact.width());
-        }
-        let magnitude = exact.zext(exact.width() - 1);
-        match operation.flags.has(InstFlags::NSZ) & magnitude.is_zero() {
-            Term::FALSE => exact,
-            is_open => is_open.select(self.choose(1), exact.sign()).concat(magnitude),
-        }
+        let is_approximate = is_tested && operation.flags.has(APPROXIMATE) == Term::TRUE;
+        let bits = match operation.opcode {
+            op::G_FABS | op::G_FCOPYSIGN => exact,
+            _ if is_approximate => self.opaque("an approximate operation", &[], exact.width()),
+            _ => self.blur_zero(operation, exact),
+        };
+        Lane { bits, poison: breaks_promise(operation, bits) }
+    }
+
+    /// Under `nsz`, a zero has either sign.
+    fn blur_zero(&mut self, operation: &Operation, x: Term) -> Term {
+        let has_flag = operation.flags.has(InstFlags::NSZ);
+        let Some(format) = Format::of_width(x.width()).filter(|_| has_flag != Term::FALSE) else {
+            return x;
+        };
+        // The choice is whether to flip the sign, so that choosing zero changes nothing.
+        let flips = has_flag & format.is_zero(x) & self.choose(1);
+        flips.select(format.negate(x), x)
     }
 
     fn float_to_integer(

@@ -247,7 +247,8 @@ impl Evaluator {
             (op::G_SELECT, [condition, a, b]) => (0..a.len())
                 .map(|index| {
                     let choice = self.condition(condition.lane(index), condition.len() > 1);
-                    Lane::select(choice.bits, a[index], b[index]).poison_if(choice.poison)
+                    let chosen = Lane::select(choice.bits, a[index], b[index]);
+                    self.float_result(operation, chosen.bits).poison_if(choice.poison | chosen.poison)
                 })
                 .collect(),
             _ => {

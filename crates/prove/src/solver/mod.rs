@@ -6,6 +6,7 @@
 
 mod blast;
 mod circuit;
+mod reciprocal;
 mod refinement;
 #[cfg(test)]
 mod tests;
@@ -68,7 +69,8 @@ impl Solver {
                 return Answer::Satisfiable(model);
             }
         }
-        match self.share(if self.use_z3 { 2 } else { 1 }).search(formula, MAX_SPLITS) {
+        let embedded = self.share(if self.use_z3 { 2 } else { 1 });
+        match checked(formula, embedded.search(reciprocal::replace_divisions(formula), MAX_SPLITS)) {
             Answer::Unknown if self.use_z3 => z3::solve(formula, self.remaining())
                 .map_or(Answer::Unknown, |a| checked(formula, a)),
             answer => answer,
@@ -119,7 +121,6 @@ impl Solver {
         for (index, &pivot) in pivots.iter().enumerate() {
             let limit = best.as_ref().map_or(MAX_CASES, |(_, values)| values.len());
             let solver = self.share((pivots.len() - index) as u32);
-            // The formula minus its last condition, the goal, is quick to satisfy many times.
             let values = solver.values_of(assumptions(formula, pivot), pivot, limit);
             best = values.map(|values| (pivot, values)).or(best);
         }
@@ -146,7 +147,7 @@ impl Solver {
     }
 }
 
-/// The conditions of a conjunction that are small: the guards, rather than the goal.
+/// The easy conditions of a conjunction that concern `pivot`: its guards, rather than the goal.
 fn assumptions(formula: Term, pivot: Term) -> Term {
     let (mut pending, mut kept) = (vec![(formula, true)], Vec::new());
     let mut seen = rustc_hash::FxHashSet::default();

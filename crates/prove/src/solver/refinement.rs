@@ -73,9 +73,11 @@ fn check(solver: Solver, claim: Term) -> Finding {
     let search = Search::new(claim);
     let mut strategy = search.mirror();
     let mut open = !search.follow(claim, &strategy);
-    if open != Term::FALSE && !strategy.is_empty() {
-        strategy = search.solve_equations(strategy);
-        open &= !search.follow(claim, &strategy);
+    for improve in [Search::share_undefs, Search::solve_equations] {
+        if open != Term::FALSE && !strategy.is_empty() {
+            strategy = improve(&search, strategy);
+            open &= !search.follow(claim, &strategy);
+        }
     }
     for _ in 0..MAX_STRATEGIES {
         let mut case = match solver.solve(open) {
@@ -133,12 +135,39 @@ impl Search {
         })
     }
 
-    /// Changes one choice for each equation that `strategy` does not plainly meet.
+    /// Deals the bits of the target's undefs that have no twin to those of the source, in order.
+    fn share_undefs(&self, mut strategy: Substitution) -> Substitution {
+        let twins: FxHashSet<Term> = strategy.values().copied().collect();
+        let mut spare = self.claim.variables(Choice::UNDEF);
+        spare.retain(|undef| is_fixed(*undef) && !twins.contains(undef));
+        let (mut offset, Some(bits)) = (0, (!spare.is_empty()).then(|| Term::join(spare))) else {
+            return strategy;
+        };
+        for &choice in self.choices.iter().filter(|choice| choice.depends_on(Choice::UNDEF)) {
+            if strategy[&choice].is_constant() && offset + choice.width() <= bits.width() {
+                strategy.insert(choice, bits.extract(offset, choice.width()));
+                offset += choice.width();
+            }
+        }
+        strategy
+    }
+
+    /// Changes one choice for each part of each equation that `strategy` does not plainly meet.
     fn solve_equations(&self, mut strategy: Substitution) -> Substitution {
-        for (free, fixed) in self.equations() {
-            if self.follow(free, &strategy) != fixed {
-                let last = self.invert(free, fixed, &strategy).into_iter().max();
-                strategy.extend(last);
+        let mut pending: Vec<(Term, Term)> = self.equations().collect();
+        pending.reverse();
+        while let Some((free, fixed)) = pending.pop() {
+            match (free.op(), &free.arguments()[..]) {
+                _ if is_fixed(free) || self.follow(free, &strategy) == fixed => {}
+                (Op::SignExtend, &[narrow]) => pending.push((narrow, fixed.zext(narrow.width()))),
+                (Op::Concat, &[high, low]) => pending.extend([
+                    (high, fixed.extract(low.width(), high.width())),
+                    (low, fixed.zext(low.width())),
+                ]),
+                _ => {
+                    let last = self.invert(free, fixed, &strategy).into_iter().max();
+                    strategy.extend(last);
+                }
             }
         }
         strategy

@@ -9,13 +9,18 @@ use rllc_rules::Kind;
 use rllc_rules::table::List;
 
 use super::Exit;
-use super::graph::{Operand, RegisterId};
+use super::analyses::{outcome, overflows};
+use super::graph::Operand;
 use super::matching::{Case, Datum, type_word, word};
-use crate::semantics::{Format, Lane, Value};
 use crate::term::Term;
 
 /// Tests that say nothing of any value.
-const INDIFFERENT: &[&str] = &["before_legalizer", "has_feature", "legal", "legal2", "same_block"];
+const INDIFFERENT: &[&str] = &[
+    "before_legalizer", "commutes_with_shift", "extend_will_fold", "has_feature",
+    "has_signed_high_multiply", "is_integral_pointer", "is_stored", "legal", "legal2", "legal3",
+    "legal_or_custom2", "narrows_shift_of_extend", "optimizing", "prefers_scalar_lanes",
+    "same_block", "sext_is_cheaper", "truncate_is_free", "wants_min_size", "zext_is_free",
+];
 
 /// What is tried where a width comes from a constant.
 const WIDTHS: &[i64] = &[1, 2, 7, 8, 16, 24, 32, 64];
@@ -23,11 +28,11 @@ const MAX_WIDTH: i64 = 1024;
 
 type Answer = Result<Option<Datum>, Exit>;
 
-fn truth(holds: impl Into<Term>) -> Datum {
+pub fn truth(holds: impl Into<Term>) -> Datum {
     Datum::Word(holds.into())
 }
 
-fn count(term: Term) -> Datum {
+pub fn count(term: Term) -> Datum {
     Datum::Word(term.zext(64))
 }
 
@@ -35,16 +40,15 @@ fn is_mask(bits: Term) -> Term {
     !bits.is_zero() & (bits & (bits + bits.like(1))).is_zero()
 }
 
-/// Whether the register has uses beyond the pattern, which then see its value.
-pub fn is_shared(register: RegisterId) -> Term {
-    !Term::apply(&format!("%{register} is private"), &[], 1)
-}
-
 impl Case<'_, '_> {
     pub fn call(&mut self, function: u16, args: List) -> Result<Vec<Datum>, Exit> {
         let declared = &self.book.externs[usize::from(function)];
         let (name, args) = (declared.name.as_str(), self.arguments(args)?);
-        let groups = [Self::on_register, Self::on_instruction, Self::on_types, Self::on_numbers];
+        if name == "known_bits" {
+            return Ok(vec![self.known_bits(&args[0], false)?, self.known_bits(&args[0], true)?]);
+        }
+        let groups =
+            [Self::on_constant, Self::on_value, Self::on_instruction, Self::on_types, Self::on_numbers];
         for group in groups {
             if let Some(result) = group(self, name, &args)? {
                 return Ok(vec![result]);
@@ -60,7 +64,7 @@ impl Case<'_, '_> {
     }
 
     /// An unknown that is the same whenever the function gets the same arguments.
-    fn unknown(&self, name: &str, args: &[Datum], width: u32) -> Term {
+    pub(super) fn unknown(&self, name: &str, args: &[Datum], width: u32) -> Term {
         let key = |arg: &Datum| match (self.register(arg), arg) {
             (Ok(id), _) => format!("%{id}"),
             (_, Datum::Word(term) | Datum::Bits(term)) => term.id().to_string(),
@@ -73,93 +77,6 @@ impl Case<'_, '_> {
             &[],
             width,
         )
-    }
-
-    /// Assumes something of each lane that is not poison.
-    fn assume_of_lanes(&mut self, register: RegisterId, holds: impl Fn(Term) -> Term + 'static) {
-        self.assume(register, move |value| {
-            Term::all(value.iter().map(|l| l.poison | holds(l.bits)))
-        });
-    }
-
-    /// The constant in every lane, in the cases where `function` finds one.
-    fn constant(&mut self, function: &str, register: RegisterId) -> Result<Term, Exit> {
-        if !self.decide(format!("{function} of %{register}")) {
-            return Err(Exit::NoMatch);
-        }
-        let ty = self.graph.registers[register].ty;
-        let known = self.graph.registers[register].constant.as_ref().map(|value| value[0].bits);
-        let bits =
-            known.unwrap_or_else(|| Term::apply(&format!("%{register}"), &[], ty.element_bits()));
-        self.make_constant(register, Value::splat(ty, bits));
-        Ok(bits)
-    }
-
-    fn on_register(&mut self, name: &str, args: &[Datum]) -> Answer {
-        let Some(&Datum::Register(register)) = args.first() else { return Ok(None) };
-        let register = self.graph.resolve(register);
-        let ty = self.graph.registers[register].ty;
-        let (width, format) = (ty.element_bits(), Format::of_width(ty.element_bits()));
-        let answer = self.unknown(name, args, 1);
-        Ok(Some(match name {
-            "const" | "known_const" | "fconst" | "known_fconst" if ty.is_vector() => {
-                return Err(Exit::NoMatch);
-            }
-            "fconst" | "known_fconst" if format.is_none() => return Err(Exit::NoMatch),
-            "splat" if !ty.is_vector() => return Err(Exit::NoMatch),
-            "const" | "known_const" | "splat" | "const_or_splat" | "fconst" | "known_fconst" => {
-                Datum::Bits(self.constant(name, register)?)
-            }
-            "known_zeros" | "known_ones" => {
-                let (mask, is_ones) = (self.unknown(name, args, width), name == "known_ones");
-                self.assume_of_lanes(register, move |bits| {
-                    (mask & if is_ones { !bits } else { bits }).is_zero()
-                });
-                Datum::Bits(mask)
-            }
-            "sign_bits" => {
-                let copies = self.unknown(name, args, width.next_power_of_two().ilog2().max(1));
-                self.guard &= copies.is_below(width);
-                let shift = copies.zext(width);
-                self.assume_of_lanes(register, move |bits| {
-                    (bits << shift).ashr(shift).equals(bits)
-                });
-                Datum::Word(copies.zext(64) + Term::int(64, 1))
-            }
-            "never_nan" => {
-                let is_nan = move |bits| format.map_or(Term::FALSE, |format| format.is_nan(bits));
-                self.assume_of_lanes(register, move |bits| answer.implies(!is_nan(bits)));
-                truth(answer)
-            }
-            "never_poison" | "never_undef_or_poison" => {
-                let is_poison = |lane: &Lane| lane.poison;
-                self.assume(register, move |value| {
-                    answer.implies(!Term::any(value.iter().map(is_poison)))
-                });
-                truth(answer)
-            }
-            "skip_copies" => Datum::Register(register),
-            "one_use" | "one_user" if self.is_read(register) => {
-                truth(answer & !is_shared(register))
-            }
-            "one_use" | "one_user" => truth(answer),
-            "use_count" => {
-                let uses = self.unknown(name, args, 8);
-                let has_more = !uses.is_below(1 + u32::from(self.is_read(register)));
-                self.guard &= is_shared(register).implies(has_more);
-                count(uses)
-            }
-            "can_replace" => {
-                truth(answer & (self.graph.registers[self.register(&args[1])?].ty == ty).into())
-            }
-            _ => return Ok(None),
-        }))
-    }
-
-    /// Whether an instruction of the pattern reads the register.
-    fn is_read(&self, register: RegisterId) -> bool {
-        let mut inputs = self.graph.instructions.iter().flat_map(|i| i.registers().skip(i.results));
-        inputs.any(|input| self.graph.resolve(input) == register)
     }
 
     fn on_instruction(&mut self, name: &str, args: &[Datum]) -> Answer {
@@ -222,6 +139,17 @@ impl Case<'_, '_> {
             ("with_width", [ty, width]) => {
                 type_word(ty.ty()?.with_element_bits(self.width(width)?))
             }
+            ("true_value", [ty, _]) => {
+                let is_all_ones = ty.ty()?.is_vector() && self.conventions.vector_true_is_all_ones;
+                word(if is_all_ones { -1 } else { 1 })
+            }
+            ("amount_type", [ty]) => {
+                let ty = ty.ty()?;
+                let is_same = ty.element_bits() == 32 || self.decide("amounts are as wide".into());
+                type_word(if is_same { ty } else { ty.with_element_bits(32) })
+            }
+            ("lane_index_type", []) => type_word(Type::S64),
+            ("little_endian", []) => truth(!self.conventions.is_big_endian),
             ("pointers", [shape, space]) => {
                 type_word(shape.ty()?.with_element(Type::pointer(space.number()? as u32, 64)))
             }
@@ -247,6 +175,16 @@ impl Case<'_, '_> {
                 let ones = Term::from(Int::all_ones(self.width(width)?));
                 let size = amount(self, size.term()?, ones.width());
                 Datum::Bits(!if name == "low_bits" { ones << size } else { ones >> size })
+            }
+            ("overflows", &[ref opcode, Datum::Bits(a), Datum::Bits(b)]) => {
+                truth(overflows(opcode.opcode()?, a, b).ok_or(Exit::NoMatch)?)
+            }
+            ("folded", &[ref opcode, Datum::Bits(a), Datum::Bits(b)]) => {
+                let types = [Type::scalar(a.width())];
+                let (results, undefined) = outcome(opcode.opcode()?, &types, a, b).ok_or(Exit::NoMatch)?;
+                let (lane, other) = (results[0][0], self.unknown(name, args, a.width()));
+                self.succeeds &= !(undefined & b.is_zero());
+                Datum::Bits((undefined | lane.poison).select(other, lane.bits))
             }
             (_, &[Datum::Bits(bits)]) => return Ok(self.on_bits(name, bits)),
             _ => return Ok(None),

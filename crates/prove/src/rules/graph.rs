@@ -31,6 +31,7 @@ pub struct Register {
     pub alias: Option<RegisterId>,
     /// Its value, if the match has found it to be constant.
     pub constant: Option<Value>,
+    pub may_have_undef_lanes: bool,
 }
 
 #[derive(Clone)]
@@ -61,7 +62,7 @@ impl Instruction {
 impl Graph {
     pub fn add_register(&mut self, ty: Type) -> RegisterId {
         let name = format!("%{}", self.registers.len());
-        self.registers.push(Register { ty, name, definition: None, alias: None, constant: None });
+        self.registers.push(Register { ty, name, definition: None, alias: None, constant: None, may_have_undef_lanes: false });
         self.registers.len() - 1
     }
 
@@ -139,10 +140,8 @@ impl<'a> Values<'a> {
             }
             Some(definition) if !self.is_started[definition] => self.run(definition, evaluator)?,
             Some(_) => {}
-            None => {
-                self.values[id] =
-                    Some(register.constant.clone().unwrap_or_else(|| leaf(id, register.ty)))
-            }
+            None if self.values[id].is_some() => {}
+            None => self.values[id] = Some(leaf(id, register, evaluator)),
         }
         let value = self.values[id].as_ref();
         let value = value.ok_or_else(|| Exit::unsupported("it makes a value depend on itself"))?;
@@ -256,11 +255,17 @@ impl<'a> Values<'a> {
     }
 }
 
-/// A register of which nothing is known: any value or poison, in each lane.
-fn leaf(id: RegisterId, ty: Type) -> Value {
-    let lane = |index| Lane {
-        bits: Term::apply(&format!("%{id}.{index}"), &[], ty.element_bits()),
-        poison: Term::apply(&format!("%{id}.{index} is poison"), &[], 1),
+/// A register that the graph does not define: a constant, or else any value or poison in each lane.
+fn leaf(id: RegisterId, register: &Register, evaluator: &mut Evaluator) -> Value {
+    let width = register.ty.element_bits();
+    let input = |index: u32, what: &str, width| Term::apply(&format!("%{id}.{index}{what}"), &[], width);
+    evaluator.move_to(id);
+    let lane = |index| match register.constant.as_ref().map(|value| value[index as usize]) {
+        Some(lane) if register.may_have_undef_lanes && index > 0 => {
+            input(index, " is undef", 1).select(evaluator.undef(width), lane.bits).into()
+        }
+        Some(lane) => lane,
+        None => Lane { bits: input(index, "", width), poison: input(index, " is poison", 1) },
     };
-    (0..ty.lanes()).map(lane).collect()
+    (0..register.ty.lanes()).map(lane).collect()
 }

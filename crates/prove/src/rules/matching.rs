@@ -12,7 +12,7 @@ use super::graph::{Graph, Instruction, InstructionId, Operand, RegisterId};
 use super::shapes::{Anchor, Shapes};
 use super::tape::Tape;
 use super::{Exit, RuleBook};
-use crate::semantics::{Conventions, Value, is_float_operand};
+use crate::semantics::{Conventions, Lane, Value, is_float_operand};
 use crate::term::Term;
 
 /// A value of the rule language.
@@ -30,8 +30,8 @@ pub enum Datum {
     Operand(Operand),
 }
 
-/// What an analysis has said of a register, as a condition on its value.
-pub type Assumption = Box<dyn Fn(&Value) -> Term>;
+/// What an analysis has said of registers, as a condition on their values.
+pub type Assumption = (Vec<RegisterId>, Box<dyn Fn(&[Value]) -> Term>);
 
 pub struct Case<'a, 'book> {
     pub book: &'book RuleBook<'book>,
@@ -43,7 +43,7 @@ pub struct Case<'a, 'book> {
     pub guard: Term,
     /// When the expression at hand has a value.
     pub succeeds: Term,
-    pub assumptions: Vec<(RegisterId, Assumption)>,
+    pub assumptions: Vec<Assumption>,
     /// A test whose meaning is not known, so that the guard is weaker than the real one.
     pub guess: Option<String>,
     /// The answers to questions that must get the same one each time.
@@ -67,7 +67,7 @@ impl Datum {
         }
     }
 
-    fn truth(&self) -> Result<Term, Exit> {
+    pub fn truth(&self) -> Result<Term, Exit> {
         match self {
             Datum::Word(term) if term.width() == 1 => Ok(*term),
             _ => Ok(!self.term()?.is_zero()),
@@ -81,6 +81,10 @@ impl Datum {
 
     pub fn ty(&self) -> Result<Type, Exit> {
         Ok(Type::from_raw(self.number()? as u64))
+    }
+
+    pub fn opcode(&self) -> Result<Opcode, Exit> {
+        Ok(Opcode(self.number()? as u16))
     }
 
     pub fn predicate(&self) -> Result<Predicate, Exit> {
@@ -207,6 +211,11 @@ impl<'a, 'book> Case<'a, 'book> {
                 self.guard &= !count.is_zero() & count.is_below(ty.element_bits());
                 operands.push(Operand::Immediate(count));
             }
+            op::G_SMULFIX | op::G_UMULFIX | op::G_SMULFIXSAT | op::G_UMULFIXSAT => {
+                let scale = unknown(8).zext(64);
+                self.guard &= scale.is_below(ty.element_bits());
+                operands.push(Operand::Immediate(scale));
+            }
             op::G_IS_FPCLASS => operands.push(Operand::Immediate(unknown(10).zext(64))),
             op::G_SHUFFLE_VECTOR if ty.lanes() > 2 => {
                 return Err(Exit::unsupported("a shuffle of that length has too many masks"));
@@ -292,13 +301,11 @@ impl<'a, 'book> Case<'a, 'book> {
     pub fn make_constant(&mut self, register: RegisterId, value: Value) {
         let register = self.graph.resolve(register);
         self.graph.registers[register].constant.get_or_insert_with(|| value.clone());
-        self.assume(register, move |actual| {
-            Term::all(crate::semantics::Lane::refinement(&value, actual))
-        });
+        self.assume(&[register], move |actual| Term::all(Lane::refinement(&value, &actual[0])));
     }
 
-    pub fn assume(&mut self, register: RegisterId, holds: impl Fn(&Value) -> Term + 'static) {
-        self.assumptions.push((register, Box::new(holds)));
+    pub fn assume(&mut self, registers: &[RegisterId], holds: impl Fn(&[Value]) -> Term + 'static) {
+        self.assumptions.push((registers.to_vec(), Box::new(holds)));
     }
 
     pub fn register(&self, datum: &Datum) -> Result<RegisterId, Exit> {
@@ -463,7 +470,7 @@ impl<'a, 'book> Case<'a, 'book> {
         let is_same = match (&left, &right) {
             (Datum::Word(_) | Datum::Bits(_), Datum::Word(_) | Datum::Bits(_)) => None,
             (&Datum::OpcodeOf(id), other) | (other, &Datum::OpcodeOf(id)) => {
-                Some(self.is_defined_by(id, Opcode(other.number()? as u16))?.into())
+                Some(self.is_defined_by(id, other.opcode()?)?.into())
             }
             (Datum::Operand(Operand::Immediate(a)), Datum::Operand(Operand::Immediate(b))) => {
                 Some(a.equals(*b))

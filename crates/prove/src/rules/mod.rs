@@ -3,6 +3,7 @@
 //! An arm is checked case by case. A case fixes the types and predicates; constants, flags and the
 //! values of registers stay unknown. A rule is proved at a type if every case of every arm is.
 
+mod analyses;
 mod externs;
 mod graph;
 mod matching;
@@ -12,7 +13,7 @@ mod tape;
 
 use std::fmt;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use rllc_mir::{Facts, Type};
 use rllc_rules::table::{Action, Program, Step};
 use rllc_rules::{CheckedArm, Compiler, Extern};
@@ -25,6 +26,7 @@ use tape::Tape;
 
 /// Of one arm at one type.
 const MAX_CASES: usize = 50_000;
+const TIMED_OUT: &str = "the solver ran out of time";
 
 /// What compiled rules refer to.
 pub struct RuleBook<'a> {
@@ -81,47 +83,49 @@ impl Status {
     }
 }
 
-#[derive(Clone, Debug)]
-pub enum RuleReport {
-    /// The rule has only arms that this Rust function applies.
-    InRust(String),
-    ByType(IndexMap<Type, Status>),
+#[derive(Clone, Debug, Default)]
+pub struct RuleReport {
+    /// Of the declarative arms, by the type of the root.
+    pub statuses: IndexMap<Type, Status>,
+    /// A Rust function that rewrites for some arm, which is then not checked.
+    pub rust_action: Option<String>,
 }
 
 impl RuleReport {
-    /// The worst status at any type; `None` for a rule in Rust.
+    /// The worst status at any type; `None` if an arm is in Rust and no other is refuted.
     pub fn status(&self) -> Option<&Status> {
-        let RuleReport::ByType(statuses) = self else { return None };
-        statuses.values().rev().max_by_key(|status| status.rank())
+        self.worst().filter(|worst| self.rust_action.is_none() || matches!(worst, Status::Refuted(..)))
+    }
+
+    fn worst(&self) -> Option<&Status> {
+        self.statuses.values().rev().max_by_key(|status| status.rank())
+    }
+
+    fn types(&self, wanted: impl Fn(&Status) -> bool) -> String {
+        let types = self.statuses.iter().filter(|(_, status)| wanted(status));
+        types.map(|(ty, _)| ty.to_string()).collect::<Vec<_>>().join(", ")
     }
 }
 
 impl fmt::Display for RuleReport {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let statuses = match self {
-            RuleReport::InRust(action) => {
-                return write!(out, "not declarative: it calls {action}()");
-            }
-            RuleReport::ByType(statuses) => statuses,
-        };
-        let types = |wanted: &dyn Fn(&Status) -> bool| {
-            let types = statuses.iter().filter(|(_, status)| wanted(status));
-            types.map(|(ty, _)| ty.to_string()).collect::<Vec<_>>().join(", ")
-        };
-        let proved = types(&|status| *status == Status::Proved);
-        match self.status() {
-            None | Some(Status::NeverApplicable) => write!(out, "never applicable"),
+        if let (Some(action), None) = (&self.rust_action, self.status()) {
+            let rest = if self.statuses.is_empty() { "" } else { "; its other arms: " };
+            write!(out, "not declarative: it calls {action}(){rest}")?;
+        }
+        let proved = self.types(|status| *status == Status::Proved);
+        match self.worst() {
+            None => Ok(()),
+            Some(Status::NeverApplicable) => write!(out, "never applicable"),
             Some(Status::Proved) => write!(out, "proved at {proved}"),
             Some(worst @ Status::Refuted(line, counterexample)) => {
-                let at = types(&|status| status == worst);
+                let at = self.types(|status| status == worst);
                 write!(out, "refuted at {at}, in the arm on line {line}{counterexample}")
             }
+            Some(Status::Unknown(reason)) if proved.is_empty() => write!(out, "unknown: {reason}"),
             Some(Status::Unknown(reason)) => {
-                let at = types(&|status| matches!(status, Status::Unknown(_)));
-                match proved.is_empty() {
-                    true => write!(out, "unknown: {reason}"),
-                    false => write!(out, "unknown at {at}: {reason}; proved at {proved}"),
-                }
+                let at = self.types(|status| matches!(status, Status::Unknown(_)));
+                write!(out, "unknown at {at}: {reason}; proved at {proved}")
             }
         }
     }
@@ -136,45 +140,47 @@ impl<'a> RuleBook<'a> {
 
     /// Checks the arms of one rule, each given with its line.
     pub fn check(&self, arms: &[(CheckedArm, usize)], options: &Options) -> RuleReport {
-        let rust_action = |arm: &CheckedArm| {
-            arm.actions.iter().find_map(|action| match action {
-                Action::Call { action, .. } => Some(&self.externs[usize::from(*action)].name),
-                _ => None,
-            })
-        };
-        let actions: Option<Vec<_>> = arms.iter().map(|(arm, _)| rust_action(arm)).collect();
-        if let Some(action) = actions.and_then(|actions| actions.into_iter().next()) {
-            return RuleReport::InRust(action.clone());
-        }
-        let mut statuses: IndexMap<Type, Status> = IndexMap::new();
+        let mut report = RuleReport::default();
         for (arm, line) in arms {
+            if let Some(action) = self.rust_action(arm) {
+                report.rust_action.get_or_insert_with(|| action.to_owned());
+                continue;
+            }
             let named = arm.steps.iter().filter_map(|(step, _)| match *step {
                 Step::Type { ty, .. } => Some(Type::from_raw(ty)),
                 _ => None,
             });
-            let named: Vec<Type> = named.collect();
-            let mut shapes = Shapes::new(self.facts, named.clone());
-            let (mut tried, mut applies) = (Vec::new(), false);
-            for types in [&[&MAIN_TYPES[..], &named].concat()[..], &FURTHER_TYPES] {
-                for &ty in if applies { &[] } else { types } {
-                    let known = statuses.entry(ty).or_insert(Status::NeverApplicable);
-                    if tried.contains(&ty) || matches!(known, Status::Unknown(_)) && ty.bits() > 8 {
-                        applies |= !tried.contains(&ty);
-                        continue;
-                    }
-                    tried.push(ty);
-                    let status = self.check_arm(arm, *line, ty, &mut shapes, options);
-                    applies |= status != Status::NeverApplicable;
-                    if status.rank() > known.rank() {
-                        *known = status;
-                    }
-                    if matches!(known, Status::Refuted(..)) {
-                        return RuleReport::ByType(statuses);
-                    }
+            let named: IndexSet<Type> = named.collect();
+            let first: IndexSet<Type> = MAIN_TYPES.into_iter().chain(named.clone()).collect();
+            let mut shapes = Shapes::new(self.facts, named.into_iter().collect());
+            let mut applies = false;
+            for (index, &ty) in first.iter().chain(&FURTHER_TYPES).enumerate() {
+                if applies && index == first.len() {
+                    break;
+                }
+                let known = report.statuses.entry(ty).or_insert(Status::NeverApplicable);
+                // Another arm has used up the time at this type; the narrow ones find most faults.
+                let is_lost = *known == Status::Unknown(TIMED_OUT.to_owned()) && ty.bits() > 8;
+                let status =
+                    if is_lost { known.clone() } else { self.check_arm(arm, *line, ty, &mut shapes, options) };
+                applies |= status != Status::NeverApplicable;
+                if status.rank() > known.rank() {
+                    *known = status;
+                }
+                if matches!(known, Status::Refuted(..)) {
+                    return report;
                 }
             }
         }
-        RuleReport::ByType(statuses)
+        report
+    }
+
+    fn rust_action(&self, arm: &CheckedArm) -> Option<&str> {
+        let called = arm.actions.iter().filter_map(|action| match action {
+            Action::Call { action, .. } => Some(self.externs[usize::from(*action)].name.as_str()),
+            _ => None,
+        });
+        called.into_iter().find(|name| !rewriting::KNOWN_ACTIONS.contains(name))
     }
 
     fn check_arm<'b>(
@@ -198,7 +204,7 @@ impl<'a> RuleBook<'a> {
                 Ok(Outcome::Holds) => {}
                 Ok(Outcome::Fails(counterexample)) => return Status::Refuted(line, counterexample),
                 Ok(Outcome::Undecided) => {
-                    return Status::Unknown("the solver ran out of time".to_owned());
+                    return Status::Unknown(TIMED_OUT.to_owned());
                 }
                 Err(Exit::Unsupported(reason)) => status = Status::Unknown(reason),
                 Err(Exit::IllTyped(what)) => {

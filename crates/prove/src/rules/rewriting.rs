@@ -1,10 +1,12 @@
 //! Carries out the actions of an arm, and checks what they leave against what was matched.
 
-use rllc_mir::{InstFlags, Opcode};
+use std::cmp::Ordering;
+
+use rllc_mir::{Opcode, op};
 use rllc_rules::table::{Action, Arg, Expr, ExprId, List, Mode};
 use rllc_rules::{CheckedArm, Kind};
 
-use super::externs::is_shared;
+use super::analyses::is_shared;
 use super::graph::{Graph, Instruction, Operand, RegisterId, Values};
 use super::matching::{Case, Datum};
 use super::{Exit, Outcome};
@@ -12,6 +14,9 @@ use crate::semantics::{APPROXIMATE, Evaluator, Lane, Value};
 use crate::solver::{Answer, Finding, Solver, check_refinement};
 use crate::term::{self, Model, Op, Term};
 use crate::verdict::{Counterexample, Trial, shrink};
+
+/// The actions in Rust that have a meaning here.
+pub const KNOWN_ACTIONS: [&str; 2] = ["resize_into", "resized"];
 
 impl Case<'_, '_> {
     /// Checks the case that the tape describes. Unless `is_known_to_apply`, a case that holds
@@ -27,8 +32,9 @@ impl Case<'_, '_> {
         let (matched, facts) = (self.graph.clone(), self.book.facts);
         let mut evaluator = Evaluator::new(self.conventions, None);
         let mut before = Values::new(&matched, facts, &mut evaluator)?;
-        for (register, holds) in std::mem::take(&mut self.assumptions) {
-            self.guard &= holds(&before.read(register, &mut evaluator)?);
+        for (registers, holds) in std::mem::take(&mut self.assumptions) {
+            let values = registers.into_iter().map(|register| before.read(register, &mut evaluator));
+            self.guard &= holds(&values.collect::<Result<Vec<_>, _>>()?);
         }
         let results = matched.instructions.iter().flat_map(|i| i.registers().take(i.results));
         let old = results.map(|id| Ok((id, before.read(id, &mut evaluator)?)));
@@ -128,8 +134,8 @@ impl Case<'_, '_> {
     fn act(&mut self, action: Action) -> Result<(), Exit> {
         match action {
             Action::Build { mode, opcode, args, flags, .. } => {
-                let opcode = Opcode(self.value(opcode)?.number()? as u16);
-                let mut kept = Term::int(64, InstFlags::empty().bits().into());
+                let opcode = self.value(opcode)?.opcode()?;
+                let mut kept = Term::zero(64);
                 if let Mode::Update(slot) = mode {
                     let old = self.instruction(&self.slots[usize::from(slot)])?;
                     self.graph.instructions[old].is_erased = true;
@@ -176,12 +182,29 @@ impl Case<'_, '_> {
                 self.graph.instructions[inst].is_erased = true;
             }
             Action::Constrain { .. } => {}
-            Action::Call { action, .. } => {
-                let name = &self.book.externs[usize::from(action)].name;
-                return Err(Exit::no_semantics(&format!("{name}()")));
+            Action::Call { slot, action, args } => {
+                let args = self.arguments(args)?;
+                let (result, extension, source) = match (&*self.book.externs[usize::from(action)].name, &args[..]) {
+                    ("resize_into", &[Datum::Register(result), ref extension, ref source]) => (result, extension, source),
+                    ("resized", [extension, source, ty]) => (self.graph.add_register(ty.ty()?), extension, source),
+                    (name, _) => return Err(Exit::no_semantics(&format!("{name}()"))),
+                };
+                self.resize(result, extension.opcode()?, self.register(source)?);
+                self.slots[usize::from(slot)] = Datum::Register(result);
             }
         }
         Ok(())
+    }
+
+    fn resize(&mut self, result: RegisterId, extension: Opcode, source: RegisterId) {
+        let [to, from] = [result, source].map(|id| self.graph.registers[id].ty.bits());
+        let opcode = match to.cmp(&from) {
+            Ordering::Less => op::G_TRUNC,
+            Ordering::Equal => op::COPY,
+            Ordering::Greater => extension,
+        };
+        let (flags, operands) = (Term::zero(64), [result, source].map(Operand::Register).into());
+        self.graph.add_instruction(Instruction { opcode, flags, results: 1, operands, is_erased: false });
     }
 }
 

@@ -16,6 +16,8 @@ fn is_signed(opcode: Opcode) -> bool {
             | op::G_SMAX
             | op::G_SMULH
             | op::G_SMULO
+            | op::G_SMULFIX
+            | op::G_SMULFIXSAT
             | op::G_SADDO
             | op::G_SADDE
             | op::G_SSUBO
@@ -190,6 +192,16 @@ impl Evaluator {
                 bits: keep_low_bits(shift_right(a, start.zext(width), signed), count, signed),
                 poison: !(start.is_below(width) & count.is_below(width + 1)),
             },
+            (op::G_SMULFIX | op::G_UMULFIX | op::G_SMULFIXSAT | op::G_UMULFIXSAT, &[a, b]) => {
+                let scale = operation.number()?.zext(2 * width);
+                let wide = shift_right(wide_product(a, b, signed), scale, signed);
+                let (bits, fits) = (wide.zext(width), wide.fits(width, signed));
+                let limit = if signed { signed_limit(wide.sign().sext(width)) } else { a.like(-1) };
+                match opcode {
+                    op::G_SMULFIX | op::G_UMULFIX => Lane { bits, poison: !fits },
+                    _ => fits.select(bits, limit).into(),
+                }
+            }
             (op::G_ANYEXT, &[a]) => self.any_extend(a, width).into(),
             (op::G_SEXT_INREG, &[a]) => keep_low_bits(a, operation.number()?, true).into(),
             _ => total_operation(opcode, operands, width)?.into(),

@@ -16,7 +16,7 @@ use std::time::{Duration, Instant};
 
 use rllc_mir::Int;
 
-use crate::term::{self, Model, Op, Sampler, Term};
+use crate::term::{self, Model, Op, Sampler, Substitution, Term};
 use blast::{Arithmetic, Blaster, is_hard};
 pub use refinement::{Finding, check_refinement};
 pub use z3::is_installed as z3_is_installed;
@@ -24,7 +24,7 @@ pub use z3::is_installed as z3_is_installed;
 const SAMPLES: u64 = 12;
 /// Enough cases for every shift amount, or every power of two with either sign.
 const MAX_CASES: usize = 130;
-const MAX_SPLITS: u32 = 3;
+const MAX_SPLITS: u32 = 4;
 
 pub enum Answer {
     Satisfiable(Model),
@@ -84,11 +84,14 @@ impl Solver {
         let order = term::subterms(&[formula]);
         let hard: Vec<Term> = order.iter().copied().filter(|&term| is_hard(term)).collect();
         let is_easy = hard.is_empty();
-        let first = self.share(if is_easy && splits == 0 { 1 } else { 8 });
+        let first = self.share(if is_easy { [1, 2][usize::from(splits > 0)] } else { 8 });
         match first.blast(formula, Arithmetic::Abstract) {
             Answer::Unknown if splits > 0 => {}
             Answer::Unknown => return self.blast(formula, Arithmetic::Exact),
             answer => return answer,
+        }
+        if let Some(pinned) = self.share(8).pin_inputs(formula, &order) {
+            return checked(formula, self.search(pinned, splits - 1));
         }
         let pivots = pivots(if is_easy { &order } else { &hard });
         let Some((pivot, values)) = self.share(4).fewest_cases(formula, &pivots) else {
@@ -113,6 +116,20 @@ impl Solver {
             Some(false) => Answer::Unsatisfiable,
             None => Answer::Unknown,
         }
+    }
+
+    /// `formula` with constants for the inputs that its guards leave one value, if there are any.
+    fn pin_inputs(self, formula: Term, order: &[Term]) -> Option<Term> {
+        let is_input = |term: &&Term| is_leaf(**term) && term.width() > 1;
+        let only_value = |&input: &Term| {
+            let values = self.values_of(assumptions(formula, input), input, 2)?;
+            Some((input, Term::from(values.into_iter().next()?)))
+        };
+        let pins: Substitution = order.iter().filter(is_input).filter_map(only_value).collect();
+        let pinned = formula.rebuild(order, |term| pins.get(&term).copied());
+        let is_simpler = term::subterms(&[pinned]).len() + 4 * pins.len() < order.len();
+        let pinned = pinned & Term::all(pins.iter().map(|(input, &value)| input.equals(value)));
+        is_simpler.then_some(pinned)
     }
 
     /// The pivot that `formula` leaves the fewest values, with a list that holds them all.
@@ -161,11 +178,11 @@ fn assumptions(formula: Term, pivot: Term) -> Term {
             _ => kept.push(if holds { term } else { !term }),
         }
     }
-    let is_leaf = |term: &Term| term.arguments().is_empty() && !term.is_constant();
-    let own: Vec<Term> = term::subterms(&[pivot]).into_iter().filter(is_leaf).collect();
+    let own: Vec<Term> = term::subterms(&[pivot]).into_iter().filter(|&t| is_leaf(t)).collect();
     kept.retain(|&condition| {
         let parts = term::subterms(&[condition]);
-        !parts.iter().copied().any(is_hard) && own.iter().any(|leaf| parts.contains(leaf))
+        let is_relevant = parts.len() <= 4 || own.iter().any(|leaf| parts.contains(leaf));
+        is_relevant && !parts.iter().copied().any(is_hard)
     });
     Term::all(kept)
 }
@@ -189,6 +206,10 @@ fn pivots(roots: &[Term]) -> Vec<Term> {
     let inputs = below.into_iter().filter(|term| term.arguments().is_empty());
     let all: indexmap::IndexSet<Term> = inputs.chain(found).collect();
     all.into_iter().filter(|term| !term.is_constant()).take(MAX_PIVOTS).collect()
+}
+
+fn is_leaf(term: Term) -> bool {
+    term.arguments().is_empty() && !term.is_constant()
 }
 
 fn checked(formula: Term, mut answer: Answer) -> Answer {

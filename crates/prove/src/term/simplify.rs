@@ -50,6 +50,7 @@ fn simplify(op: &Op, arguments: &[Term], width: u32) -> Option<Term> {
         (Op::Xor, &[a, b]) => xor(a, b),
         (Op::Add | Op::Sub, &[a, b]) if width == 1 => Some(a ^ b),
         (Op::Mul, &[a, b]) if width == 1 => Some(a & b),
+        (Op::UDiv | Op::SDiv, &[a, b]) if a == a.like(0) => Some(b.is_zero().sext(width)),
         (Op::UDiv | Op::URem | Op::SDiv, &[a, b]) => divide(op, a, &b.value()?),
         (Op::Shl | Op::LShr | Op::AShr, &[a, b]) => shift(op, a, b.value()?.at_most(width)),
         (&Op::Extract(offset), &[a]) => extract(a, offset, width),
@@ -86,6 +87,9 @@ fn lattice(op: &Op, a: Term, b: Term) -> Option<Term> {
         let pairings = [(p, r, q, s), (p, s, q, r), (q, r, p, s), (q, s, p, r)];
         let meeting = pairings.into_iter().find(|&(g, h, c, d)| g == h && c.is_complement_of(d));
         return meeting.map(|(shared, ..)| shared);
+    }
+    if let Some(mask) = b.value().filter(|mask| *op == Op::And && mask.is_mask()) {
+        return Some(a.zext(mask.count_ones()).zext(a.width()));
     }
     // A mask that decides the high part frees the result of that part's unknowns.
     let [high, low] = a.operands_of(Op::Concat).filter(|_| b.is_constant())?;

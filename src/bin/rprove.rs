@@ -53,6 +53,9 @@ enum Command {
         /// Not these rules
         #[arg(long, value_name = "NAME", value_delimiter = ',')]
         skip: Vec<String>,
+        /// Only at types whose scalars have at most this many bits
+        #[arg(long, value_name = "BITS", value_parser = clap::value_parser!(u32).range(1..))]
+        max_width: Option<u32>,
         #[command(flatten)]
         solver: Solver,
     },
@@ -77,6 +80,9 @@ struct Fuzz {
     /// The target triple
     #[arg(long, value_name = "TRIPLE", default_value = "aarch64")]
     mtriple: String,
+    /// The processor
+    #[arg(long, value_name = "NAME")]
+    mcpu: Option<String>,
     /// Features to add or remove, such as `+m,-c`
     #[arg(long, value_name = "FEATURES", value_delimiter = ',')]
     mattr: Vec<String>,
@@ -132,14 +138,14 @@ fn run(command: Command) -> Result<u8> {
             };
             pair(&open(&before)?, &open(&after)?, &Options { samples, seed, ..solver.options() })
         }
-        Command::Rules { files, mtriple, rule, skip, solver } => {
+        Command::Rules { files, mtriple, rule, skip, max_width, solver } => {
             let open = |path: &PathBuf| {
                 let text = std::fs::read_to_string(path).with_context(|| cannot_read(path))?;
                 Ok((path.display().to_string(), text))
             };
             let files = files.iter().map(open).collect::<Result<_>>()?;
             rules(
-                &RuleChoice { triple: mtriple, files, names: rule, skipped: skip },
+                &RuleChoice { triple: mtriple, files, names: rule, skipped: skip, max_width },
                 &solver.options(),
             )
         }
@@ -203,9 +209,10 @@ fn rules(choice: &RuleChoice, options: &Options) -> Result<u8> {
     Ok(status(refuted, unknown + never + in_rust))
 }
 
-fn fuzz(Fuzz { mtriple, mattr, run_pass, count, seed, samples, print }: Fuzz) -> Result<u8> {
+fn fuzz(Fuzz { mtriple, mcpu, mattr, run_pass, count, seed, samples, print }: Fuzz) -> Result<u8> {
     let target = TargetOptions {
         triple: Some(mtriple),
+        cpu: mcpu,
         features: mattr,
         passes: run_pass,
         ..Default::default()

@@ -18,6 +18,8 @@ pub struct RuleChoice {
     pub names: Vec<String>,
     /// Not these.
     pub skipped: Vec<String>,
+    /// Only at types whose scalars have at most this many bits.
+    pub max_width: Option<u32>,
 }
 
 /// Gives `report` each combine's name, its file and line, and its result, in the order of the files.
@@ -56,7 +58,8 @@ pub fn check_rules(
     let chosen: Vec<_> = chosen.collect();
     let book = RuleBook::new(&compiler, backend.rule_facts());
     let options = Options { conventions: super::conventions(backend), ..*options };
-    let job = |index: usize| (chosen[index], book.check(&chosen[index].arms, &options));
+    let max_width = choice.max_width.unwrap_or(u32::MAX);
+    let job = |index: usize| (chosen[index], book.check(&chosen[index].arms, max_width, &options));
     parallel::in_order(chosen.len(), super::cores(), job, |(rule, result)| {
         let source = &compiler.sources()[rule.span.source];
         let (line, _) = source.line_and_column(rule.span.start);

@@ -115,8 +115,8 @@ impl fmt::Display for RuleReport {
         }
         let proved = self.types(|status| *status == Status::Proved);
         match self.worst() {
-            None => Ok(()),
-            Some(Status::NeverApplicable) => write!(out, "never applicable"),
+            None if self.rust_action.is_some() => Ok(()),
+            None | Some(Status::NeverApplicable) => write!(out, "never applicable"),
             Some(Status::Proved) => write!(out, "proved at {proved}"),
             Some(worst @ Status::Refuted(line, counterexample)) => {
                 let at = self.types(|status| status == worst);
@@ -138,8 +138,9 @@ impl<'a> RuleBook<'a> {
         RuleBook { facts, program: compiler.program(), externs }
     }
 
-    /// Checks the arms of one rule, each given with its line.
-    pub fn check(&self, arms: &[(CheckedArm, usize)], options: &Options) -> RuleReport {
+    /// Checks the arms of one rule, each given with its line, at roots with lanes of at most
+    /// `max_width` bits.
+    pub fn check(&self, arms: &[(CheckedArm, usize)], max_width: u32, options: &Options) -> RuleReport {
         let mut report = RuleReport::default();
         for (arm, line) in arms {
             if let Some(action) = self.rust_action(arm) {
@@ -157,6 +158,8 @@ impl<'a> RuleBook<'a> {
             for (index, &ty) in first.iter().chain(&FURTHER_TYPES).enumerate() {
                 if applies && index == first.len() {
                     break;
+                } else if ty.element_bits() > max_width {
+                    continue;
                 }
                 let known = report.statuses.entry(ty).or_insert(Status::NeverApplicable);
                 // Another arm has used up the time at this type; the narrow ones find most faults.

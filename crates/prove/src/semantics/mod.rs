@@ -16,11 +16,14 @@ use rllc_mir::{InstFlags, Opcode, Predicate, Type, op};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::{SmallVec, smallvec};
 
-use crate::term::{Choice, Model, Substitution, Term, Unknown};
+use crate::term::{Choice, Model, Op, Origin, Substitution, Term, Unknown};
 pub use float::APPROXIMATE;
 pub use soft_float::Format;
 pub use typing::{is_float_operand, is_modelled, is_well_typed};
 pub use value::{Lane, Value};
+
+/// A value of the source with more undefs than this keeps them for all its uses.
+const MAX_SOURCE_UNDEFS: usize = 16;
 
 /// What differs between targets.
 #[derive(Clone, Copy, Default, Debug)]
@@ -173,10 +176,14 @@ impl Evaluator {
         }
     }
 
-    fn variable(&mut self, kind: Choice, place: u64, width: u32) -> Term {
+    fn next_place(&mut self, place: u64) -> u64 {
         let count = self.choices_made.entry(place).or_default();
         *count += 1;
-        Term::variable(kind, hash((place, *count)), width)
+        hash((place, *count))
+    }
+
+    fn variable(&mut self, kind: Choice, place: u64, width: u32) -> Term {
+        Term::variable(kind, self.next_place(place).into(), width)
     }
 
     /// Any value, the same at each use.
@@ -188,27 +195,38 @@ impl Evaluator {
         self.variable(self.side | Choice::UNDEF, self.place, width)
     }
 
-    /// `bits` with arbitrary bits above them.
+    /// `bits` with arbitrary bits above them. A rewrite may treat those as undef, but may also
+    /// count on its own to stay as they are, as they do in a register.
     pub fn any_extend(&mut self, bits: Term, width: u32) -> Term {
         match width.saturating_sub(bits.width()) {
             0 => bits.zext(width),
+            extra if self.side == Choice::SOURCE => self.undef(extra).concat(bits),
             extra => self.choose(extra).concat(bits),
         }
     }
 
     /// `value` as a further use sees it: each undef that went into it is chosen again.
     pub fn use_again(&mut self, value: &Value) -> Value {
-        self.replace_undefs(value, Self::undef)
+        // The undefs can double with each instruction. Less freedom for the source keeps proofs sound.
+        let is_vast = |lane: &Lane| lane.bits.variables(Choice::UNDEF).len() > MAX_SOURCE_UNDEFS;
+        let has_undef = |lane: &Lane| lane.bits.depends_on(Choice::UNDEF) || lane.poison.depends_on(Choice::UNDEF);
+        if !value.iter().any(has_undef) || self.side == Choice::SOURCE && value.iter().any(is_vast) {
+            return value.clone();
+        }
+        self.replace_undefs(value, Choice::UNDEF)
     }
 
-    fn replace_undefs(&mut self, value: &Value, fresh: fn(&mut Self, u32) -> Term) -> Value {
+    /// Puts new choices of this kind in place of the undefs in `value`.
+    fn replace_undefs(&mut self, value: &Value, kind: Choice) -> Value {
         let mut substitution = Substitution::default();
         let mut replace = |term: Term| {
-            if !term.depends_on(Choice::UNDEF) {
-                return term;
-            }
             for undef in term.variables(Choice::UNDEF) {
-                substitution.entry(undef).or_insert_with(|| fresh(self, undef.width()));
+                if let Op::Variable { origin, .. } = undef.op() {
+                    substitution.entry(undef).or_insert_with(|| {
+                        let origin = Origin { place: self.next_place(self.place), ..origin };
+                        Term::variable(self.side | kind, origin, undef.width())
+                    });
+                }
             }
             term.substitute(Choice::UNDEF, &substitution)
         };
@@ -239,7 +257,7 @@ impl Evaluator {
                 Value::splat(ty, operation.number()?.sext(ty.element_bits()))
             }
             (op::G_FREEZE, [value]) => {
-                let fixed = self.replace_undefs(value, Self::choose);
+                let fixed = self.replace_undefs(value, Choice::empty());
                 let settle =
                     |lane: &Lane| lane.poison.select(self.choose(ty.element_bits()), lane.bits);
                 fixed.iter().map(settle).collect()

@@ -119,10 +119,11 @@ impl Search {
     /// Chooses as the target does at the same place, or else zero.
     fn mirror(&self) -> Substitution {
         let twin = |choice: Term| {
-            let Op::Variable { kind, origin } = choice.op() else { return None };
-            let twin =
-                Term::variable(kind ^ Choice::SOURCE | Choice::TARGET, origin, choice.width());
-            self.order.binary_search(&twin).is_ok().then_some(twin)
+            let Op::Variable { origin, .. } = choice.op() else { return None };
+            let kinds = [Choice::TARGET, Choice::TARGET | Choice::UNDEF];
+            let origins = [origin, origin.first_place.into()].into_iter();
+            let mut twins = origins.flat_map(|at| kinds.map(|k| Term::variable(k, at, choice.width())));
+            twins.find(|twin| self.order.binary_search(twin).is_ok())
         };
         self.choices.iter().map(|&c| (c, twin(c).unwrap_or_else(|| c.like(0)))).collect()
     }

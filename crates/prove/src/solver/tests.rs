@@ -113,8 +113,8 @@ fn a_guarded_multiplier_is_split_into_cases() {
 fn the_source_may_choose_and_the_target_may_not() {
     term::scope(|| {
         let x = Term::apply("x", &[], 64);
-        let source = Term::variable(Choice::SOURCE, 1, 64);
-        let target = Term::variable(Choice::TARGET, 2, 64);
+        let source = Term::variable(Choice::SOURCE, 1.into(), 64);
+        let target = Term::variable(Choice::TARGET, 2.into(), 64);
         let check = |goal| check_refinement(solver(), Term::FALSE, &[goal]);
         assert!(matches!(check((x + source).equals(target)), Finding::Holds));
         assert!(matches!(check((x & source).is_zero()), Finding::Holds));

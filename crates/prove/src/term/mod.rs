@@ -42,14 +42,27 @@ bitflags! {
     }
 }
 
+/// Where a choice is made. Those of the two sides that have one origin probably play one part.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct Origin {
+    pub place: u64,
+    /// For an undef that is chosen again, the place where it arose.
+    pub first_place: u64,
+}
+
+impl From<u64> for Origin {
+    fn from(place: u64) -> Origin {
+        Origin { place, first_place: place }
+    }
+}
+
 /// Division by zero and long shifts are as in SMT-LIB.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub enum Op {
     Constant(Int),
-    /// Variables of the two sides that have the same origin probably play the same part.
     Variable {
         kind: Choice,
-        origin: u64,
+        origin: Origin,
     },
     /// A function of which only the name is known. Without arguments, an input.
     Apply(Arc<str>),
@@ -149,7 +162,7 @@ impl Term {
         ARENA.with_borrow(|arena| read(&arena.nodes[self.id as usize]))
     }
 
-    pub fn variable(kind: Choice, origin: u64, width: u32) -> Term {
+    pub fn variable(kind: Choice, origin: Origin, width: u32) -> Term {
         Term::intern(Op::Variable { kind, origin }, &[], width)
     }
 

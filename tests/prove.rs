@@ -1,0 +1,106 @@
+//! rprove's exit statuses, its verdict on rllc's own rules and passes, and the tutorial.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+/// Runs a command line of one of the package's programs: its status, and all that it prints.
+fn run(folder: &Path, line: &str) -> Result<(i32, String)> {
+    let mut words = line.split_whitespace();
+    let programs = Path::new(env!("CARGO_BIN_EXE_rprove")).parent().context("no folder")?;
+    let program = programs.join(words.next().context("no program")?);
+    let output = Command::new(program).args(words).current_dir(folder).output()?;
+    let text = String::from_utf8([output.stdout, output.stderr].concat())?;
+    Ok((output.status.code().context("killed")?, text))
+}
+
+fn function(name: &str, opcode: &str) -> String {
+    format!(
+        "name: {name}\nbody: |\n  bb.0:\n    %0:_(s32) = COPY $w0\n    %1:_(s32) = {opcode} %0\n    \
+         $w0 = COPY %1\n"
+    )
+}
+
+#[test]
+fn each_verdict_has_its_status() -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let status = |before: &str, after: &str| -> Result<i32> {
+        fs::write(folder.path().join("before.mir"), before)?;
+        fs::write(folder.path().join("after.mir"), after)?;
+        Ok(run(folder.path(), "rprove pair -mtriple=aarch64 before.mir after.mir")?.0)
+    };
+    let copy = function("f", "COPY");
+    assert_eq!(status(&copy, &function("f", "G_FREEZE").replace('\n', "\r\n"))?, 0);
+    assert_eq!(status(&copy, &function("f", "G_ABS"))?, 1);
+    assert_eq!(status(&copy, &function("f", "G_FSIN"))?, 3);
+    for bad in [function("g", "COPY"), function("f", "G_NOPE"), function("f", "G_ZEXT"), String::new()] {
+        assert_eq!(status(&copy, &bad)?, 2, "{bad}");
+    }
+    assert_eq!(run(folder.path(), "rprove pair missing.mir after.mir")?.0, 2);
+    assert_eq!(run(folder.path(), "rprove rules -timeout=0")?.0, 2);
+    Ok(())
+}
+
+fn assert_no_rule_is_refuted(options: &str) -> Result<()> {
+    let (status, text) = run(Path::new("."), &format!("rprove rules -no-z3 {options}"))?;
+    assert!(status != 1 && status != 2 && text.contains(" 0 refuted,"), "{text}");
+    Ok(())
+}
+
+/// A wrong rule is nearly always wrong at a narrow type, where the solver needs no time.
+#[test]
+fn no_built_in_rule_is_refuted_at_narrow_types() -> Result<()> {
+    assert_no_rule_is_refuted("-max-width=16 -timeout=1")
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn no_built_in_rule_is_refuted() -> Result<()> {
+    let triples = ["aarch64", "riscv64", "amdgcn"];
+    triples.iter().try_for_each(|triple| assert_no_rule_is_refuted(&format!("-mtriple={triple}")))
+}
+
+#[test]
+fn passes_agree_with_the_interpreter_on_generated_functions() -> Result<()> {
+    for target in ["aarch64", "riscv64 -mattr=+m,+d", "amdgcn -mcpu=gfx900"] {
+        let (status, text) = run(Path::new("."), &format!("rprove fuzz -count=200 -mtriple={target}"))?;
+        assert_eq!(status, 0, "{target}: {text}");
+        let agreed = text.split(" agreed").next().and_then(|start| start.rsplit(' ').next());
+        assert!(agreed.context("no count")?.parse::<u32>()? >= 80, "{target}: {text}");
+    }
+    Ok(())
+}
+
+/// A block of the tutorial that follows a line ending in `` `NAME`: `` is written to that file. In
+/// a `console` block, each command must print the lines below it; `...` stands for any others.
+#[test]
+fn the_tutorial_is_true() -> Result<()> {
+    let page = include_str!("../docs/proving.md");
+    let tutorial = page.split("\n## ").find(|section| section.starts_with("Tutorial"));
+    let pieces: Vec<&str> = tutorial.context("no tutorial")?.split("```").collect();
+    let (folder, mut commands) = (tempfile::tempdir()?, 0);
+    for pair in pieces.chunks_exact(2) {
+        let (language, block) = pair[1].split_once('\n').context("an empty block")?;
+        if language != "console" {
+            let name = pair[0].trim_end().strip_suffix("`:").and_then(|text| text.rsplit('`').next());
+            fs::write(folder.path().join(name.context("a block without a name")?), block)?;
+            continue;
+        }
+        for session in format!("\n{block}").split("\n$ ").skip(1) {
+            let (line, expected) = session.split_once('\n').unwrap_or((session, ""));
+            let printed = match line.strip_prefix("cat ") {
+                Some(name) => fs::read_to_string(folder.path().join(name))?,
+                None => run(folder.path(), line)?.1,
+            };
+            let mut rest = printed.as_str();
+            for part in expected.split("...\n").map(str::trim_end) {
+                rest = rest.split_once(part).with_context(|| format!("{line}:\n{printed}"))?.1;
+            }
+            commands += 1;
+        }
+    }
+    assert!(commands >= 5);
+    Ok(())
+}

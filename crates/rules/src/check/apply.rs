@@ -71,7 +71,7 @@ impl<'a> Checker<'a> {
             _ => register_name(dest),
         });
         match (&term.form, dest, name) {
-            (Form::Inst(line), Some(dest), _) => {
+            (Form::Inst(line), Some(dest), _) if !matches!(dest.form, Form::Name(_)) => {
                 self.build(line, std::slice::from_ref(dest), Want::default()).map(drop)
             }
             (Form::Call { name, args, .. }, Some(dest), _) if is_constant(name) => {

@@ -137,3 +137,9 @@ pub fn is_sequentially_consistent(cx: &Context<'_>, inst: Inst) -> bool {
 pub fn plain_access_size(cx: &Context<'_>, inst: Inst) -> Option<i64> {
     (ordering(cx, inst)? == 0).then(|| cx.memory(inst)[0].ty.bits().into())
 }
+
+pub fn forget_memory(cx: &mut Context<'_>, result: VReg) {
+    if let Some(inst) = cx.def(result) {
+        cx.set_memory(inst, &[]);
+    }
+}

@@ -1,7 +1,7 @@
 //! Setting the flags just before the instruction that reads them.
 
 use rllc_aarch64_facts::{class, op, reg};
-use rllc_mir::{Inst, Operand, Predicate, VReg};
+use rllc_mir::{Inst, InstFlags, Operand, Predicate, VReg};
 use rllc_passes::Context;
 use rllc_passes::rules::RuleTable;
 
@@ -36,7 +36,17 @@ pub(super) fn code_of(cx: &Context<'_>, compare: Inst, predicate: Predicate) -> 
 }
 
 pub fn compare_code(cx: &Context<'_>, compare: Inst) -> Option<i64> {
-    Some(code_of(cx, compare, predicate_of(cx, compare)?)? as i64)
+    let predicate = predicate_of(cx, compare)?;
+    let is_negation = |index| movable_negation(cx, cx.vreg(compare, index), predicate).is_some();
+    let predicate = if is_negation(2) && !is_negation(3) { predicate.swapped() } else { predicate };
+    Some(code_of(cx, compare, predicate)? as i64)
+}
+
+pub fn movable_negation(cx: &Context<'_>, reg: VReg, predicate: Predicate) -> Option<VReg> {
+    let negation = cx.def_through_copies_if(reg, op::G_SUB)?;
+    let keeps_order = matches!(predicate, Predicate::Eq | Predicate::Ne)
+        || predicate.is_signed() && cx.flags(negation).contains(InstFlags::NSW);
+    (keeps_order && known_number(cx, cx.vreg(negation, 1)) == Some(0)).then(|| cx.vreg(negation, 2))
 }
 
 pub fn either_code(predicate: Predicate) -> Option<(i64, i64)> {

@@ -114,6 +114,10 @@ fn clears_top_half(cx: &Context<'_>, reg: VReg) -> bool {
     cx.ty(reg).bits() == 32 && !cx.def(reg).is_some_and(only_renames)
 }
 
+pub fn has_clear_top_half(cx: &Context<'_>, reg: VReg) -> bool {
+    cx.known_bits(reg).zeros.leading_ones() >= 32
+}
+
 pub fn narrowed(cx: &mut Context<'_>, source: VReg, folded: VReg) -> VReg {
     let site = cx.def_through_copies(folded).unwrap_or(cx.root);
     cx.at(Position::Before(site), |cx| move_to_class(cx, source, class::GPR32))

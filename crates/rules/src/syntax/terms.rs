@@ -183,7 +183,9 @@ impl Parser<'_, '_> {
     fn name_or_call(&mut self, name: Name, span: Span) -> Result<Form> {
         // Without arguments, the name of a definition that takes some is free for a capture.
         let definition = self.items.definitions.get(&name);
-        if definition.is_some_and(|(_, body)| body.parameters.is_empty() || self.follows_closely("(")) {
+        if definition
+            .is_some_and(|(_, body)| body.parameters.is_empty() || self.follows_closely("("))
+        {
             return self.expand_definition(&name, span);
         }
         let (has_parameters, mut parameters, mut args) =

@@ -48,6 +48,11 @@ impl Context<'_> {
         self.float(self.operand(self.def_if(reg, op::G_FCONSTANT)?, 1))
     }
 
+    /// The bits of an integer or float constant.
+    pub fn direct_bits(&self, reg: VReg) -> Option<Int> {
+        self.direct_constant(reg).or_else(|| Some(self.direct_float(reg)?.to_bits()))
+    }
+
     /// The value of `reg`, through copies, truncations, defined extensions and `G_INTTOPTR`.
     pub fn constant_value(&self, reg: VReg) -> Option<Int> {
         self.trace_constant(reg, false, false).map(|(value, _)| value)

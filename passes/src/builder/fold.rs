@@ -42,7 +42,7 @@ pub(super) fn fold(
         | op::G_UMIN
         | op::G_UMAX => {
             let combine = |left: &Int, right: &Int| evaluate::int_binary(opcode, left, right);
-            lane_by_lane(cx, [input(0)?, input(1)?], constant_bits, combine)?
+            lane_by_lane(cx, [input(0)?, input(1)?], Context::direct_bits, combine)?
         }
         op::G_ICMP => {
             let predicate = inputs.first()?.as_predicate()?;
@@ -85,11 +85,6 @@ pub(super) fn fold(
     }
     let lanes: Vec<VReg> = lanes.iter().map(|lane| cx.int_constant(ty.element(), lane)).collect();
     Some(cx.build_from(op::G_BUILD_VECTOR, dest, &lanes))
-}
-
-/// The bits of an integer or float constant.
-fn constant_bits(cx: &Context<'_>, reg: VReg) -> Option<Int> {
-    cx.direct_constant(reg).or_else(|| Some(cx.direct_float(reg)?.to_bits()))
 }
 
 /// The lanes of a vector that is built of constants, or a scalar constant as one lane.

@@ -57,7 +57,7 @@ pub fn greatest_lane(cx: &Context<'_>, reg: VReg) -> Option<Int> {
 }
 
 pub fn constant_bits(cx: &Context<'_>, reg: VReg) -> Option<Int> {
-    cx.direct_constant(reg).or_else(|| Some(cx.direct_float(reg)?.to_bits()))
+    cx.direct_bits(reg)
 }
 
 pub fn folded(opcode: Opcode, left: &Int, right: &Int) -> Option<Int> {

@@ -17,6 +17,9 @@ const REFUTED: u8 = 1;
 const BAD_INPUT: u8 = 2;
 const UNKNOWN: u8 = 3;
 
+/// For the inputs on which a generated function's undefs need the solver.
+const FUZZ_TIME_LIMIT: Duration = Duration::from_secs(1);
+
 /// Proves or refutes rewrites of generic machine IR.
 ///
 /// Exits with 0 if all is proved, 1 if anything is refuted, 2 on bad input, and 3 if anything is
@@ -218,7 +221,7 @@ fn fuzz(Fuzz { mtriple, mcpu, mattr, run_pass, count, seed, samples, print }: Fu
         ..Default::default()
     };
     let fuzzer =
-        Fuzzer::new(target, Validator::testing(Options { samples, ..Options::default() }))?;
+        Fuzzer::new(target, Validator::testing(Options { samples, time_limit: FUZZ_TIME_LIMIT, ..Options::default() }))?;
     let seeds = seed..seed.saturating_add(count);
     if print {
         seeds.into_iter().try_for_each(|seed| write_stdout(fuzzer.function(seed).as_bytes()))?;

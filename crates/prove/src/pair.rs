@@ -3,9 +3,9 @@
 use rllc_mir::{Function, Int};
 
 use crate::machine::{self, Observation, Shared, Stop, Trace};
-use crate::semantics::Evaluator;
+use crate::semantics::{DRAWN, Evaluator};
 use crate::solver::{Finding, Solver, check_refinement};
-use crate::term::{self, Model, Sampler, Term, Unknown};
+use crate::term::{self, Choice, Model, Sampler, Term, Unknown};
 use crate::verdict::{Counterexample, Options, Trial, Verdict, shrink};
 
 /// The runs that come before an attempt at a proof.
@@ -19,8 +19,8 @@ pub fn check_pair(before: &Function, after: &Function, options: &Options) -> Ver
     }
     match term::scope(|| pair.prove()) {
         Ok(Finding::Holds) => Verdict::Proved,
-        Ok(Finding::Fails(model)) => match pair.trial(model, options.solver()) {
-            Trial::Differs(found, inputs) => pair.refute(found, inputs),
+        Ok(Finding::Fails(model)) => match pair.trial(model, Choice::empty(), options.solver()) {
+            Trial::Differs(found, inputs) => pair.refute(found, inputs, Choice::empty()),
             Trial::Inconclusive(reason) => pair.test(options.samples, &reason),
             _ => pair.test(options.samples, "it depends on an operation without exact semantics"),
         },
@@ -60,8 +60,9 @@ impl<'a> Pair<'a> {
         Pair { before, after, options }
     }
 
-    fn run(&self, inputs: Option<Model>) -> Result<Runs, Stop> {
+    fn run(&self, inputs: Option<Model>, drawn_choices: Choice) -> Result<Runs, Stop> {
         let mut evaluator = Evaluator::new(self.options.conventions, inputs);
+        evaluator.drawn_choices = drawn_choices;
         let mut shared = Shared::new(self.before, !self.options.may_resize_volatile_accesses);
         let before = machine::run(self.before, &mut evaluator, &mut shared)?;
         let before_is_undefined = evaluator.start_target();
@@ -73,7 +74,7 @@ impl<'a> Pair<'a> {
     }
 
     fn prove(&self) -> Result<Finding, String> {
-        let mut runs = self.run(None).map_err(|stop| stop.to_string())?;
+        let mut runs = self.run(None, Choice::empty()).map_err(|stop| stop.to_string())?;
         if runs.before.has_call || runs.after.has_call {
             return Err("it has a call".to_owned());
         }
@@ -91,10 +92,16 @@ impl<'a> Pair<'a> {
         for sample in (0..samples).take_while(|_| !solver.is_late()) {
             // Boundary values come first: they make the better counterexamples.
             let seed = self.options.seed.wrapping_mul(samples).wrapping_add(sample + 1);
-            match self.trial(Model::sampled(Sampler::new(seed, &notable)), solver.share(4)) {
+            // Choosing alike on both sides is quick, and nearly always makes them agree.
+            let drawn = Model::sampled(Sampler::new(seed, &notable));
+            let trial = match self.trial(drawn, Choice::SOURCE | Choice::TARGET, solver) {
+                Trial::Differs(_, read) => self.trial(read, Choice::TARGET, solver.share(4)),
+                settled => settled,
+            };
+            match trial {
                 Trial::Agrees => inputs += 1,
                 Trial::Vacuous => {}
-                Trial::Differs(found, read) => return self.refute(found, read),
+                Trial::Differs(found, read) => return self.refute(found, read, Choice::TARGET),
                 Trial::Inconclusive(reason) => obstacle = Some(reason),
             }
         }
@@ -104,16 +111,16 @@ impl<'a> Pair<'a> {
         }
     }
 
-    fn refute(&self, found: Counterexample, inputs: Model) -> Verdict {
+    fn refute(&self, found: Counterexample, inputs: Model, drawn: Choice) -> Verdict {
         let solver = self.options.solver().share(8);
-        Verdict::Refuted(shrink(found, inputs, solver, |inputs| self.trial(inputs, solver)))
+        Verdict::Refuted(shrink(found, inputs, solver, |inputs| self.trial(inputs, drawn, solver)))
     }
 
     /// Runs both functions on the interpreter.
-    fn trial(&self, mut inputs: Model, solver: Solver) -> Trial {
+    fn trial(&self, mut inputs: Model, drawn_choices: Choice, solver: Solver) -> Trial {
         inputs.variables.clear();
         term::scope(|| {
-            let mut runs = match self.run(Some(inputs)) {
+            let mut runs = match self.run(Some(inputs), drawn_choices) {
                 Ok(runs) if runs.before_is_undefined == Term::TRUE => return Trial::Vacuous,
                 Ok(runs) => runs,
                 Err(stop) => return Trial::Inconclusive(stop.to_string()),
@@ -151,6 +158,7 @@ fn describe_inputs(inputs: &Model, trace: &Trace, choices: &mut Model) -> Vec<St
     for (Unknown { name, arguments, .. }, value) in &inputs.unknowns {
         let value = format!("{:#x}", value.to_unsigned());
         match (&**name, &arguments[..]) {
+            _ if name.starts_with(DRAWN) => {}
             (_, []) => lines.push(format!("{name} = {value}")),
             ("memory", [address]) => {
                 memory.extend(address.to_u64().filter(|&at| is_touched(at)).map(|at| (at, value)));

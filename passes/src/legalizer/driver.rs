@@ -65,8 +65,10 @@ impl Driver<'_> {
             if !self.visit(inst)? {
                 continue;
             }
+            let original = self.cx.info(inst);
             let outcome = self.step(inst);
             self.queue_changes(Some(inst));
+            self.cx.pass.rewritten(&self.cx, &format_args!("for {}", original.name()));
             match outcome {
                 Ok(()) => {}
                 Err(_) if self.is_artifact(inst) => stuck.push(inst),
@@ -99,12 +101,13 @@ impl Driver<'_> {
             if !self.visit(inst)? {
                 continue;
             }
-            let start = self.seen;
+            let (start, original) = (self.seen, self.cx.info(inst));
             let combined = artifacts::combine(&mut self.cx, &mut updated);
             self.queue_changes(None);
             artifacts::affected_users(&self.cx, &mut updated, &mut self.artifacts);
             if combined {
                 self.erase_dead_inputs(start);
+                self.cx.pass.rewritten(&self.cx, &format_args!("for {}", original.name()));
             } else {
                 self.ordinary.push(inst);
             }

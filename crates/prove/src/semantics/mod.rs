@@ -25,6 +25,9 @@ pub use value::{Lane, Value};
 /// A value of the source with more undefs than this keeps them for all its uses.
 const MAX_SOURCE_UNDEFS: usize = 16;
 
+/// Starts the names of the inputs that stand for choices.
+pub const DRAWN: &str = "drawn";
+
 /// What differs between targets.
 #[derive(Clone, Copy, Default, Debug)]
 pub struct Conventions {
@@ -33,6 +36,8 @@ pub struct Conventions {
     pub is_big_endian: bool,
     /// The fast-math flags that every float operation is taken to have.
     pub float_flags: InstFlags,
+    /// Whether the target may count on an undef to be one value, as it is in a register.
+    pub target_undef_is_stable: bool,
 }
 
 /// The flags of an instruction. In a rule, some are not known.
@@ -113,8 +118,8 @@ pub struct Evaluator {
     pub reached: Term,
     /// When this side has had undefined behaviour.
     pub undefined: Term,
-    /// An operation whose result is not exactly known, if one was met.
-    pub inexact: Option<String>,
+    /// The sides whose choices a concrete run draws with its inputs, rather than leaving them open.
+    pub drawn_choices: Choice,
     side: Choice,
     /// Names the current instruction in the same way on both sides, where that is possible.
     place: u64,
@@ -130,7 +135,7 @@ impl Evaluator {
             inputs,
             reached: Term::TRUE,
             undefined: Term::FALSE,
-            inexact: None,
+            drawn_choices: Choice::empty(),
             side: Choice::SOURCE,
             place: 0,
             choices_made: FxHashMap::default(),
@@ -169,11 +174,10 @@ impl Evaluator {
     /// function. A concrete run gives it whatever value suits the rewrite, so that no refutation
     /// rests on it.
     pub fn opaque(&mut self, name: &str, arguments: &[Term], width: u32) -> Term {
-        self.inexact.get_or_insert_with(|| name.to_owned());
-        match self.inputs {
-            Some(_) => self.variable(Choice::SOURCE, hash((self.side, self.place)), width),
-            None => Term::apply(name, arguments, width),
+        if self.inputs.is_none() || self.drawn_choices.contains(Choice::SOURCE) {
+            return self.input(&format!("{DRAWN} {name}"), arguments, width);
         }
+        self.variable(Choice::SOURCE, hash((self.side, self.place)), width)
     }
 
     fn next_place(&mut self, place: u64) -> u64 {
@@ -183,7 +187,11 @@ impl Evaluator {
     }
 
     fn variable(&mut self, kind: Choice, place: u64, width: u32) -> Term {
-        Term::variable(kind, self.next_place(place).into(), width)
+        let place = self.next_place(place);
+        match self.drawn_choices.intersects(kind) {
+            true => self.input(DRAWN, &[Term::int(64, place as i64)], width),
+            false => Term::variable(kind, place.into(), width),
+        }
     }
 
     /// Any value, the same at each use.
@@ -192,7 +200,10 @@ impl Evaluator {
     }
 
     pub fn undef(&mut self, width: u32) -> Term {
-        self.variable(self.side | Choice::UNDEF, self.place, width)
+        match self.side == Choice::TARGET && self.conventions.target_undef_is_stable {
+            true => self.choose(width),
+            false => self.variable(self.side | Choice::UNDEF, self.place, width),
+        }
     }
 
     /// `bits` with arbitrary bits above them. A rewrite may treat those as undef, but may also

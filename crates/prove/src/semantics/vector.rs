@@ -4,7 +4,7 @@ use rllc_mir::{Opcode, op};
 use smallvec::smallvec;
 
 use super::{Argument, Evaluator, Lane, Operation, Results, Value};
-use crate::term::Term;
+use crate::term::{Choice, Term};
 
 /// The operation that a reduction repeats.
 fn reduced_operation(opcode: Opcode) -> Option<Opcode> {
@@ -88,9 +88,18 @@ impl Evaluator {
             (op::G_SHUFFLE_VECTOR, _) => {
                 let Argument::Mask(mask) = operation.arguments.last()? else { return None };
                 let lanes: Value = all_lanes().collect();
-                let pick = |&index: &i32| lanes.get(usize::try_from(index).ok()?).copied();
-                let picked = mask.iter().map(|index| pick(index).unwrap_or(Lane::poison(width)));
-                Some(picked.collect::<Value>()).filter(|_| mask.len() == ty.lanes() as usize)?
+                let mut is_used = vec![false; lanes.len()];
+                let pick = |&index: &i32| match usize::try_from(index).ok().filter(|&at| at < lanes.len()) {
+                    Some(at) if std::mem::replace(&mut is_used[at], true) => {
+                        self.use_again(&Value::scalar(lanes[at]))[0]
+                    }
+                    Some(at) => lanes[at],
+                    // Combines take this lane for poison when they read it, and for undef when
+                    // they write it.
+                    None if self.side == Choice::SOURCE => Lane::poison(width),
+                    None => self.undef(width).into(),
+                };
+                Some(mask.iter().map(pick).collect::<Value>()).filter(|_| mask.len() == ty.lanes() as usize)?
             }
             (opcode, [.., vector]) => {
                 let step = Operation { opcode: reduced_operation(opcode)?, ..*operation };

@@ -69,11 +69,16 @@ impl Fuzzer {
     }
 
     fn check(&self, seed: u64) -> Result<(), Error> {
-        let input = Input::read("<generated>", self.function(seed).into(), &self.target)?;
+        let text = self.function(seed);
+        let mut passes = &self.pipelines[(seed % self.pipelines.len() as u64) as usize][..];
+        if self.target.passes.is_empty() && text.contains("G_IMPLICIT_DEF") {
+            // Like llc's, the legalizer repeats operands without freezing them.
+            passes = passes.split(|name| name == "legalizer").next().unwrap_or_default();
+        }
+        let input = Input::read("<generated>", text.into(), &self.target)?;
         // A function that cannot be legalized has still tested the passes before.
         let options =
             Options { abort_mode: AbortMode::Continue, ..input.default_options(OptLevel::O2) };
-        let passes = &self.pipelines[(seed % self.pipelines.len() as u64) as usize];
         let validator = Some(self.validator.clone());
         let run = RunOptions { verify_each: true, validator, ..RunOptions::default() };
         Pipeline::of_passes(&input, passes, options)?

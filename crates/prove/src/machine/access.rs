@@ -88,6 +88,10 @@ impl Machine<'_> {
         let addresses: Vec<Term> = (0..size).map(|at| address + address.like(at.into())).collect();
         let from_object = self.has_object_pointer(inst);
         self.evaluator.undefined_if(pointer.poison);
+        if self.evaluator.is_source() {
+            // No object wraps around the address space. The target keeps to the source's bytes.
+            self.evaluator.undefined_if((!pointer.bits).is_below(size.saturating_sub(1)));
+        }
         if !from_object && self.shared.has_frame {
             let ends = [addresses.first(), addresses.last()].into_iter().flatten();
             self.evaluator.undefined_if(Term::any(ends.map(|&end| is_in_frame(end))));

@@ -112,18 +112,18 @@ impl<'a> Observation<'a> {
     fn strays(&self) -> Vec<(Term, Term)> {
         let mut strays = Vec::new();
         for access in self.after.accesses.iter().filter(|access| !access.is_safe) {
+            let encloses = |old: &Access| {
+                let room = old.safe_size.checked_sub(access.size);
+                [Term::TRUE, access.when].contains(&old.when)
+                    && room.is_some_and(|room| (access.address - old.address).is_below(room + 1) == Term::TRUE)
+            };
+            if self.before.accesses.iter().any(encloses) {
+                continue;
+            }
             for offset in 0..access.size {
                 let address = access.address + access.address.like(offset.into());
-                let mut covers = Vec::new();
-                for old in &self.before.accesses {
-                    let is_inside = (address - old.address).is_below(old.safe_size);
-                    if is_inside == Term::TRUE && [Term::TRUE, access.when].contains(&old.when) {
-                        covers = vec![Term::TRUE];
-                        break;
-                    }
-                    covers.push(old.when & is_inside);
-                }
-                strays.push((address, access.when & !Term::any(covers)));
+                let covers = |old: &Access| old.when & (address - old.address).is_below(old.safe_size);
+                strays.push((address, access.when & !Term::any(self.before.accesses.iter().map(covers))));
             }
         }
         strays

@@ -59,7 +59,7 @@ impl Evaluator {
 
     /// What the flags of an operation make of its exact result.
     pub(super) fn float_result(&mut self, operation: &Operation, exact: Term) -> Lane {
-        let is_tested = self.inputs.is_some() && self.side == Choice::SOURCE && !self.drawn_choices.contains(Choice::SOURCE);
+        let is_tested = self.inputs.is_some() && self.is_source() && !self.drawn_choices.contains(Choice::SOURCE);
         let is_approximate = is_tested && operation.flags.has(APPROXIMATE) == Term::TRUE;
         let bits = match operation.opcode {
             op::G_FABS | op::G_FCOPYSIGN => exact,
@@ -155,6 +155,8 @@ impl Evaluator {
                 let signals = format.is_signalling(a) | format.is_signalling(b);
                 signals.select(format.quieted(format.nan_from(self.choose(a.width()))), result)
             }
+            // Before a rewrite it may be any NaN, as for arithmetic.
+            _ if self.is_source() => self.with_open_nan(format, result),
             _ => result,
         })
     }
@@ -162,6 +164,13 @@ impl Evaluator {
     /// `x` with the default NaN for an open one, for a use that ignores which NaN it is.
     fn plain_float(&self, x: Term) -> Term {
         self.plain_floats.get(&x).copied().unwrap_or(x)
+    }
+
+    fn with_open_nan(&mut self, format: Format, x: Term) -> Term {
+        match format.is_nan(x) {
+            Term::FALSE => x,
+            is_nan => is_nan.select(format.nan_from(self.choose(x.width())), x),
+        }
     }
 
     fn float_arithmetic(
@@ -190,10 +199,7 @@ impl Evaluator {
             (opcode, &[a]) => format.round_to_integral(a, rounding(opcode)?),
             _ => return None,
         };
-        let open = match to.is_nan(result) {
-            Term::FALSE => result,
-            is_nan => is_nan.select(to.nan_from(self.choose(result.width())), result),
-        };
+        let open = self.with_open_nan(to, result);
         self.plain_floats.insert(open, result);
         Some(open)
     }

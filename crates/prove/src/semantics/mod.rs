@@ -151,6 +151,10 @@ impl Evaluator {
         std::mem::replace(&mut self.undefined, Term::FALSE)
     }
 
+    pub fn is_source(&self) -> bool {
+        self.side == Choice::SOURCE
+    }
+
     pub fn move_to(&mut self, place: impl Hash) {
         self.place = hash(place);
     }
@@ -200,7 +204,7 @@ impl Evaluator {
     }
 
     pub fn undef(&mut self, width: u32) -> Term {
-        match self.side == Choice::TARGET && self.conventions.target_undef_is_stable {
+        match !self.is_source() && self.conventions.target_undef_is_stable {
             true => self.choose(width),
             false => self.variable(self.side | Choice::UNDEF, self.place, width),
         }
@@ -211,7 +215,7 @@ impl Evaluator {
     pub fn any_extend(&mut self, bits: Term, width: u32) -> Term {
         match width.saturating_sub(bits.width()) {
             0 => bits.zext(width),
-            extra if self.side == Choice::SOURCE => self.undef(extra).concat(bits),
+            extra if self.is_source() => self.undef(extra).concat(bits),
             extra => self.choose(extra).concat(bits),
         }
     }
@@ -221,7 +225,7 @@ impl Evaluator {
         // The undefs can double with each instruction. Less freedom for the source keeps proofs sound.
         let is_vast = |lane: &Lane| lane.bits.variables(Choice::UNDEF).len() > MAX_SOURCE_UNDEFS;
         let has_undef = |lane: &Lane| lane.bits.depends_on(Choice::UNDEF) || lane.poison.depends_on(Choice::UNDEF);
-        if !value.iter().any(has_undef) || self.side == Choice::SOURCE && value.iter().any(is_vast) {
+        if !value.iter().any(has_undef) || self.is_source() && value.iter().any(is_vast) {
             return value.clone();
         }
         self.replace_undefs(value, Choice::UNDEF)

@@ -4,7 +4,7 @@ use rllc_mir::{Opcode, op};
 use smallvec::smallvec;
 
 use super::{Argument, Evaluator, Lane, Operation, Results, Value};
-use crate::term::{Choice, Term};
+use crate::term::Term;
 
 /// The operation that a reduction repeats.
 fn reduced_operation(opcode: Opcode) -> Option<Opcode> {
@@ -96,7 +96,7 @@ impl Evaluator {
                     Some(at) => lanes[at],
                     // Combines take this lane for poison when they read it, and for undef when
                     // they write it.
-                    None if self.side == Choice::SOURCE => Lane::poison(width),
+                    None if self.is_source() => Lane::poison(width),
                     None => self.undef(width).into(),
                 };
                 Some(mask.iter().map(pick).collect::<Value>()).filter(|_| mask.len() == ty.lanes() as usize)?

@@ -65,6 +65,7 @@ impl Term {
             (Op::Or, Term::FALSE, rest) | (Op::Or, rest, Term::FALSE) => rest,
             (Op::And, Term::TRUE, rest) | (Op::And, rest, Term::TRUE) => rest,
             (Op::And, Term::FALSE, _) | (Op::And, _, Term::FALSE) => Term::FALSE,
+            (Op::Equal, a, b) if a.is_constant && b.is_constant => (a == b).into(),
             (Op::Equal | Op::Less, ..) => Term::build(op, &[self, other], 1),
             _ => Term::build(op, &[self, other], self.width),
         }

@@ -27,6 +27,7 @@ pub use model::{Model, Sampler, Unknown, evaluate};
 pub struct Term {
     id: u32,
     width: u32,
+    is_constant: bool,
 }
 
 bitflags! {
@@ -142,19 +143,20 @@ impl From<bool> for Term {
 }
 
 impl Term {
-    pub const FALSE: Term = Term { id: 0, width: 1 };
-    pub const TRUE: Term = Term { id: 1, width: 1 };
+    pub const FALSE: Term = Term { id: 0, width: 1, is_constant: true };
+    pub const TRUE: Term = Term { id: 1, width: 1, is_constant: true };
 
     fn intern(op: Op, arguments: &[Term], width: u32) -> Term {
         ARENA.with_borrow_mut(|arena| {
             let own = if let Op::Variable { kind, .. } = op { kind } else { Choice::empty() };
+            let is_constant = matches!(op, Op::Constant(_));
             let (id, is_new) =
                 arena.nodes.insert_full(Node { op, arguments: arguments.into(), width });
             if is_new {
                 let below = arguments.iter().map(|term| arena.choices[term.id as usize]);
                 arena.choices.push(below.fold(own, Choice::union));
             }
-            Term { id: id as u32, width }
+            Term { id: id as u32, width, is_constant }
         })
     }
 
@@ -193,7 +195,7 @@ impl Term {
     }
 
     pub fn is_constant(self) -> bool {
-        self.read(|node| matches!(node.op, Op::Constant(_)))
+        self.is_constant
     }
 
     pub fn is_variable(self) -> bool {

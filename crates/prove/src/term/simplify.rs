@@ -10,8 +10,8 @@ const MAX_NESTING: u32 = 10;
 
 impl Term {
     pub(crate) fn build(op: Op, arguments: &[Term], width: u32) -> Term {
-        let values: Option<SmallVec<[Int; 3]>> = arguments.iter().map(|a| a.value()).collect();
-        if let Some(values) = values {
+        if arguments.iter().all(|argument| argument.is_constant) {
+            let values: SmallVec<[Int; 3]> = arguments.iter().filter_map(|a| a.value()).collect();
             return model::fold(&op, &values, width).into();
         }
         let mut arguments = Arguments::from(arguments);

@@ -26,6 +26,6 @@ pub fn is_or_undef(cx: &Context<'_>, reg: VReg, value: i64) -> bool {
     };
     match cx.def_through_copies_if(reg, op::G_BUILD_VECTOR) {
         Some(vector) => cx.inputs(vector).all(fits),
-        None => fits(reg),
+        None => !cx.ty(reg).is_vector() && fits(reg),
     }
 }

@@ -70,6 +70,32 @@ pub(crate) fn expand_rule(items: &Items, rule: &Rule, span: Span) -> Result<Vec<
     }
 }
 
+/// The rules that `rule a_{X} for X in ...` stands for: one for each row of its first loop.
+pub(super) fn expand_family(
+    items: &Items,
+    (name, span): (Name, Span),
+    rule: &Rule,
+) -> Result<Vec<(Name, Rule)>> {
+    // The name goes between header and body, to be pasted into with them.
+    let divider = [Token { class: Class::End, text: name, span, starts_line: false, spaced: true }];
+    let tokens = [&rule.header[..], &divider, &rule.body].concat();
+    let mut cursor = Cursor::new(&tokens, span);
+    cursor.expect("for")?;
+    let mut family = Vec::new();
+    let mut expander = Expander { items, span, budget: EXPANSION_LIMIT, arms: Vec::new() };
+    expander.repeat(cursor, |expander, tokens| {
+        expander.spend(tokens.len(), 0)?;
+        let at = tokens.iter().position(|token| token.class == Class::End);
+        let Some(at) = at.filter(|&at| !tokens[at].text.contains('{')) else {
+            return span.fail("a rule's name can use only the variables of its first `for`");
+        };
+        let (header, body) = (tokens[..at].to_vec(), tokens[at + 1..].to_vec());
+        family.push((tokens[at].text.clone(), Rule { header, body, ..*rule }));
+        Ok(())
+    })?;
+    Ok(family)
+}
+
 impl Expander<'_> {
     fn spend(&mut self, tokens: usize, depth: usize) -> Result<()> {
         self.budget = self.budget.saturating_sub(tokens + 1);
@@ -96,6 +122,15 @@ impl Expander<'_> {
             self.arms.push(parse_arm(self.items, cursor, priority, &mut self.budget)?);
             return Ok(());
         }
+        self.repeat(cursor, |expander, tokens| expander.unroll(&tokens, priority, depth + 1))
+    }
+
+    /// Reads a loop's variables and values, and visits what follows them once for each row.
+    fn repeat(
+        &mut self,
+        mut cursor: Cursor<'_>,
+        mut visit: impl FnMut(&mut Self, Vec<Token>) -> Result<()>,
+    ) -> Result<()> {
         let is_tuple = cursor.peek().is("(");
         let names =
             if is_tuple { cursor.list(["(", ")"], Cursor::name)? } else { vec![cursor.name()?] };
@@ -107,7 +142,7 @@ impl Expander<'_> {
                 return row[0].span.fail(format!("expected {} values", names.len()));
             }
             let values: Vec<_> = names.iter().map(|(name, _)| name.clone()).zip(values).collect();
-            self.unroll(&substitute(cursor.rest(), &values), priority, depth + 1)?;
+            visit(self, substitute(cursor.rest(), &values))?;
         }
         Ok(())
     }

@@ -5,6 +5,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::Name;
 use super::cursor::Cursor;
+use super::expand::expand_family;
 use super::lex::{Class, Token, lex};
 use crate::Kind;
 use crate::source::{Result, Span};
@@ -123,12 +124,19 @@ impl Items {
         name: (Name, Span),
         is_selection: bool,
     ) -> Result<()> {
-        reject_taken(&self.groups, &name.0, name.1)?;
         let header = cursor.until(|token| token.is("{")).to_vec();
         cursor.expect("{")?;
         let body = cursor.until(|_| false).to_vec();
         cursor.expect("}")?;
-        declare(&mut self.rules, name, Rule { is_selection, header, body })
+        let (rule, span) = (Rule { is_selection, header, body }, name.1);
+        let family = match name.0.contains('{') {
+            true => expand_family(self, name, &rule)?,
+            false => vec![(name.0, rule)],
+        };
+        family.into_iter().try_for_each(|(name, rule)| {
+            reject_taken(&self.groups, &name, span)?;
+            declare(&mut self.rules, (name, span), rule)
+        })
     }
 
     fn definition(&mut self, cursor: &mut Cursor<'_>, name: (Name, Span)) -> Result<()> {

@@ -1,5 +1,6 @@
 //! The combiner passes, and the Rust side of the rules in rules/combine.
 
+pub mod checked_sums;
 pub mod globals;
 
 use rllc_passes::Pass;

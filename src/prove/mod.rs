@@ -39,7 +39,6 @@ fn options_for(
     let conventions = Conventions {
         is_big_endian: module.data_layout().is_big_endian,
         float_flags: made.map(|(_, flag)| flag).chain([options.conventions.float_flags]).collect(),
-        target_undef_is_stable: options.conventions.target_undef_is_stable,
         ..conventions(backend)
     };
     Options { conventions, ..*options }

@@ -1,10 +1,12 @@
 //! Proving the built-in rules, or those of a user's files.
 
+use indexmap::IndexSet;
 use rllc_mir::Triple;
 use rllc_passes::PassError;
 use rllc_prove::{Options, RuleBook, RuleReport};
 use rllc_rules::{Compiler, Source};
 
+use super::Validator;
 use crate::error::unknown;
 use crate::{Error, parallel};
 
@@ -12,7 +14,7 @@ use crate::{Error, parallel};
 #[derive(Clone, Default)]
 pub struct RuleChoice {
     pub triple: String,
-    /// The path and text of each file; with none, the generic rules and those of the target.
+    /// The path and text of each file; with none, the rules of the target's combiners.
     pub files: Vec<(String, String)>,
     /// Only these rules, if there are any.
     pub names: Vec<String>,
@@ -51,11 +53,15 @@ pub fn check_rules(
             "there is no combine to prove; selection rules have no semantics".into(),
         ));
     }
-    let chosen = rules.iter().map(|rule| &**rule).filter(|rule| {
-        (choice.names.is_empty() || choice.names.contains(&rule.name))
-            && !choice.skipped.contains(&rule.name)
-    });
-    let chosen: Vec<_> = chosen.collect();
+    let combiners = backend.passes().iter().filter(|pass| Validator::is_combiner(pass.name));
+    let tables = combiners.filter_map(|pass| pass.rules);
+    let combines: IndexSet<&str> = tables.flat_map(|all| all.table.rules()).map(|rule| rule.name).collect();
+    let is_wanted = |name: &String| match &choice.names[..] {
+        [] => !choice.files.is_empty() || combines.contains(name.as_str()),
+        names => names.contains(name),
+    };
+    let chosen = rules.iter().map(|rule| &**rule).filter(|rule| is_wanted(&rule.name));
+    let chosen: Vec<_> = chosen.filter(|rule| !choice.skipped.contains(&rule.name)).collect();
     let book = RuleBook::new(&compiler, backend.rule_facts());
     let options = Options { conventions: super::conventions(backend), ..*options };
     let max_width = choice.max_width.unwrap_or(u32::MAX);

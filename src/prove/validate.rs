@@ -50,7 +50,11 @@ impl Validator {
 
     /// Whether the pass goes from generic code to generic code.
     pub(crate) fn covers(pass: &str) -> bool {
-        pass.contains("combiner") || pass.contains("legalizer")
+        Self::is_combiner(pass) || pass == "legalizer"
+    }
+
+    pub(crate) fn is_combiner(pass: &str) -> bool {
+        pass.ends_with("-combiner") || pass.ends_with("legalizer-lowering")
     }
 
     /// Checks that `scheduled`, which made `after` of `before`, was right to.
@@ -70,6 +74,7 @@ impl Validator {
         let mut options = super::options_for(before, &input.module, input.backend, &self.options);
         let is_legalizer = pass == "legalizer";
         options.may_resize_volatile_accesses = is_legalizer;
+        options.conventions.source_makes_no_poison = is_legalizer;
         options.conventions.target_undef_is_stable = true;
         if pipeline.options.float.fuse_freely {
             options.conventions.float_flags |= InstFlags::CONTRACT;

@@ -76,6 +76,10 @@ pub fn wants_min_size(cx: &Context<'_>) -> bool {
     cx.header.ir.minimizes_size()
 }
 
+pub fn is_incoming(cx: &Context<'_>, reg: VReg) -> bool {
+    cx.def_if(reg, op::COPY).is_some_and(|copy| cx.operand(copy, 1).as_vreg().is_none())
+}
+
 pub fn is_stored(cx: &Context<'_>, reg: VReg) -> bool {
     cx.users(reg).any(|user| cx.opcode(user) == op::G_STORE)
 }

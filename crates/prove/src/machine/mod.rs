@@ -145,6 +145,9 @@ impl Machine<'_> {
     fn define(&mut self, inst: Inst, index: usize, mut value: Value) -> Result<(), Stop> {
         let function = self.function;
         let reg = function.operand(inst, index).as_reg().ok_or_else(|| self.unsupported(inst))?;
+        if self.evaluator.conventions.source_makes_no_poison && self.evaluator.is_source() {
+            self.evaluator.undefined_if(Term::any(value.iter().map(|lane| lane.poison)));
+        }
         if let Some(register) = reg.as_physical() {
             self.shared.registers.write(self.evaluator, function.facts(), register, &value);
         } else if let Some(reg) = reg.as_virtual() {

@@ -14,10 +14,14 @@ pub fn is_shared(register: RegisterId) -> Term {
     !Term::apply(&format!("%{register} is private"), &[], 1)
 }
 
-/// What an instruction without flags makes of two scalars, and when that is undefined behaviour.
-pub fn outcome(opcode: Opcode, results: &[Type], a: Term, b: Term) -> Option<(Results, Term)> {
-    let arguments = &[a, b].map(|bits| Argument::Value(Value::scalar(bits)));
+/// What an instruction without flags makes of scalars, and when that is undefined behaviour.
+pub fn outcome(opcode: Opcode, results: &[Type], operands: &[Term]) -> Option<(Results, Term)> {
+    let argument = |&bits| Argument::Value(Value::scalar(bits));
+    let arguments: &Vec<Argument> = &operands.iter().map(argument).collect();
+    // Where it has a choice, as of a NaN, a folder may make any.
     let mut evaluator = Evaluator::new(Default::default(), None);
+    evaluator.start_target();
+    evaluator.move_to((opcode, operands));
     let operation = Operation { opcode, flags: &Flags::default(), results, arguments };
     Some((evaluator.evaluate(&operation)?, evaluator.undefined))
 }
@@ -25,7 +29,7 @@ pub fn outcome(opcode: Opcode, results: &[Type], a: Term, b: Term) -> Option<(Re
 /// Whether `G_UADDO` or one of its kin reports an overflow.
 pub fn overflows(opcode: Opcode, a: Term, b: Term) -> Option<Term> {
     let types = [Type::scalar(a.width()), Type::S1];
-    let (results, _) = (a.width() == b.width()).then(|| outcome(opcode, &types, a, b))??;
+    let (results, _) = (a.width() == b.width()).then(|| outcome(opcode, &types, &[a, b]))??;
     Some(results.get(1)?[0].bits)
 }
 
@@ -78,10 +82,10 @@ impl Case<'_, '_> {
         let suits = match name {
             "const" | "known_const" | "constant_bits" => !ty.is_vector(),
             "fconst" | "known_fconst" => is_float && !ty.is_vector(),
-            "fconst_or_splat" => is_float,
+            "fconst_or_splat" if !is_float => false,
             "splat" => ty.is_vector(),
             "const_or_splat" => true,
-            "loose_splat" => {
+            "loose_splat" | "fconst_or_splat" | "is_or_undef" => {
                 let known = &self.graph.registers[register];
                 let is_new = known.constant.is_none() && known.definition.is_none();
                 let (bits, held) = (self.constant(name, register, true)?[0], self.assumptions.len());
@@ -89,7 +93,10 @@ impl Case<'_, '_> {
                     self.assumptions.truncate(held - 1);
                     self.graph.registers[register].may_have_undef_lanes = true;
                 }
-                return Ok(Some(Datum::Bits(bits)));
+                return Ok(Some(match args {
+                    [_, wanted] => truth(bits.equals(wanted.term()?.sext(bits.width()))),
+                    _ => Datum::Bits(bits),
+                }));
             }
             "least_lane" | "greatest_lane" => {
                 let better = if name == "least_lane" { Term::minimum } else { Term::maximum };
@@ -157,11 +164,16 @@ impl Case<'_, '_> {
                 answer.implies(Term::all(Lane::refinement(&values[1], &values[0])))
             }),
             "known_power_of_two" => self.assume_of_lanes(register, move |x| answer.implies(x.is_power_of_two())),
+            "never_multiple_of" => {
+                let (wide, divisor) = (width.max(64), args[1].term()?);
+                let remainder = move |x: Term| x.zext(wide).urem(divisor.zext(wide));
+                self.assume_of_lanes(register, move |x| answer.implies(!remainder(x).is_zero()));
+            }
             "never_nan" => {
                 let is_nan = move |x| Format::of_width(width).map_or(Term::FALSE, |format| format.is_nan(x));
                 self.assume_of_lanes(register, move |x| answer.implies(!is_nan(x)));
             }
-            "never_poison" | "never_undef_or_poison" | "is_foldable" | "is_float_constant" => {
+            "never_poison" | "never_undef_or_poison" | "is_incoming" | "is_foldable" | "is_float_constant" => {
                 self.assume(&[register], move |values| {
                     answer.implies(!Term::any(values[0].iter().map(|lane| lane.poison)))
                 });

@@ -12,12 +12,13 @@ use super::Exit;
 use super::analyses::{outcome, overflows};
 use super::graph::Operand;
 use super::matching::{Case, Datum, type_word, word};
+use crate::semantics::{Format, Rounding};
 use crate::term::Term;
 
 /// Tests that say nothing of any value.
 const INDIFFERENT: &[&str] = &[
     "before_legalizer", "commutes_with_shift", "extend_will_fold", "has_feature",
-    "has_signed_high_multiply", "is_integral_pointer", "is_stored", "legal", "legal2", "legal3",
+    "has_signed_high_multiply", "is_integral_pointer", "is_lowered2", "is_stored", "native2", "power_is_cheap", "legal", "legal2", "legal3",
     "legal_or_custom2", "narrows_shift_of_extend", "optimizing", "prefers_scalar_lanes",
     "same_block", "sext_is_cheaper", "truncate_is_free", "wants_min_size", "zext_is_free",
 ];
@@ -48,7 +49,7 @@ impl Case<'_, '_> {
             return Ok(vec![self.known_bits(&args[0], false)?, self.known_bits(&args[0], true)?]);
         }
         let groups =
-            [Self::on_constant, Self::on_value, Self::on_instruction, Self::on_types, Self::on_numbers];
+            [Self::on_constant, Self::on_value, Self::on_instruction, Self::on_types, Self::on_floats, Self::on_numbers];
         for group in groups {
             if let Some(result) = group(self, name, &args)? {
                 return Ok(vec![result]);
@@ -101,6 +102,14 @@ impl Case<'_, '_> {
                 Datum::Bits(*bits)
             }
             ("imm" | "pred" | "int_operand" | "float_operand", _) => return Err(Exit::NoMatch),
+            ("reads_lanes", [Datum::Operand(Operand::Mask(mask)), from, to]) => {
+                let range = from.number()?..to.number()?;
+                truth(mask.iter().any(|&lane| range.contains(&lane.into())))
+            }
+            ("mask_lane", [Datum::Operand(Operand::Mask(mask)), index]) => {
+                let index = self.settle(index.term()?, &(0..mask.len() as i64).collect::<Vec<_>>())?;
+                word(*mask.get(index as usize).ok_or(Exit::NoMatch)?)
+            }
             ("inverse", [predicate]) => word(predicate.predicate()?.inverse() as u8),
             ("swapped", [predicate]) => word(predicate.predicate()?.swapped() as u8),
             ("is_signed", [predicate]) => truth(predicate.predicate()?.is_signed()),
@@ -157,6 +166,36 @@ impl Case<'_, '_> {
         }))
     }
 
+    fn on_floats(&mut self, name: &str, args: &[Datum]) -> Answer {
+        let format = |width| Format::of_width(width).ok_or(Exit::NoMatch);
+        let bits = |arg: &Datum| if let Datum::Bits(bits) = arg { Some(*bits) } else { None };
+        let floats: Vec<Term> = args.iter().filter_map(bits).collect();
+        Ok(Some(match (name, args, &floats[..]) {
+            ("is_nan", _, &[x]) => truth(format(x.width())?.is_nan(x)),
+            ("is_negative_zero", _, &[x]) => truth(x.equals(Int::signed_min(x.width()).into())),
+            ("exactly", _, &[x]) => {
+                let format = format(x.width())?;
+                let (whole, fits) = format.to_integer(x, Rounding::TowardZero, 32, true);
+                self.succeeds &= fits & format.convert_integer(whole, true).equals(x);
+                Datum::Word(whole.sext(64))
+            }
+            ("float_of", [value, ty], _) => {
+                Datum::Bits(format(ty.ty()?.element_bits())?.convert_integer(value.term()?, true))
+            }
+            ("fold_float" | "fold_floats" | "fold_fused", [opcode, .., last], [x, ..]) => {
+                let ty = if name == "fold_float" { last.ty()? } else { Type::scalar(x.width()) };
+                let folded = outcome(opcode.opcode()?, &[ty.element()], &floats);
+                Datum::Bits(folded.ok_or_else(|| Exit::no_semantics(name))?.0[0][0].bits)
+            }
+            ("fold_float_compare", [predicate, .., ty], &[a, b]) => {
+                let holds = format(a.width())?.satisfies(a, predicate.predicate()?, b);
+                let is_all_ones = ty.ty()?.is_vector() && self.conventions.vector_true_is_all_ones;
+                Datum::Word(holds.extend(64, is_all_ones))
+            }
+            _ => return Ok(None),
+        }))
+    }
+
     fn on_numbers(&mut self, name: &str, args: &[Datum]) -> Answer {
         // An amount or a count is a `u32`.
         let amount = |case: &mut Self, number: Term, width: u32| {
@@ -181,7 +220,7 @@ impl Case<'_, '_> {
             }
             ("folded", &[ref opcode, Datum::Bits(a), Datum::Bits(b)]) => {
                 let types = [Type::scalar(a.width())];
-                let (results, undefined) = outcome(opcode.opcode()?, &types, a, b).ok_or(Exit::NoMatch)?;
+                let (results, undefined) = outcome(opcode.opcode()?, &types, &[a, b]).ok_or(Exit::NoMatch)?;
                 let (lane, other) = (results[0][0], self.unknown(name, args, a.width()));
                 self.succeeds &= !(undefined & b.is_zero());
                 Datum::Bits((undefined | lane.poison).select(other, lane.bits))

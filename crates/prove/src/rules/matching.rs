@@ -9,7 +9,7 @@ use rllc_rules::{Binary, Kind, Unary};
 use rustc_hash::FxHashMap;
 
 use super::graph::{Graph, Instruction, InstructionId, Operand, RegisterId};
-use super::shapes::{Anchor, Shapes};
+use super::shapes::{Anchor, Shapes, VARIADIC};
 use super::tape::Tape;
 use super::{Exit, RuleBook};
 use crate::semantics::{Conventions, Lane, Value, is_float_operand};
@@ -180,7 +180,8 @@ impl<'a, 'book> Case<'a, 'book> {
         let effects =
             [Property::MayLoad, Property::MayStore, Property::SideEffects, Property::Branch];
         let is_generic = opcode.is_generic() && !opcode.is_target_specific() || opcode == op::COPY;
-        if !is_generic || effects.into_iter().any(|effect| info.is(effect)) || opcode == op::G_PHI {
+        let is_open = info.is(Property::Variadic) && !VARIADIC.contains(&opcode);
+        if !is_generic || effects.into_iter().any(|effect| info.is(effect)) || is_open {
             return Err(Exit::no_semantics(info.name()));
         }
         let shapes = self.shapes.of(opcode, anchor);
@@ -217,9 +218,7 @@ impl<'a, 'book> Case<'a, 'book> {
                 operands.push(Operand::Immediate(scale));
             }
             op::G_IS_FPCLASS => operands.push(Operand::Immediate(unknown(10).zext(64))),
-            op::G_SHUFFLE_VECTOR if ty.lanes() > 2 => {
-                return Err(Exit::unsupported("a shuffle of that length has too many masks"));
-            }
+            op::G_SHUFFLE_VECTOR if ty.lanes() != 2 => return Err(Exit::NoMatch),
             op::G_SHUFFLE_VECTOR => {
                 let lanes: Vec<i32> = (-1..2 * shape.types[1].lanes() as i32).collect();
                 let mask = (0..ty.lanes()).map(|_| self.pick(&lanes)).collect::<Result<_, _>>()?;

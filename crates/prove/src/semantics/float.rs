@@ -76,7 +76,7 @@ impl Evaluator {
             return x;
         };
         // The choice is whether to flip the sign, so that choosing zero changes nothing.
-        let flips = has_flag & format.is_zero(x) & self.choose(1);
+        let flips = has_flag & format.is_zero(x) & self.unspecified(1);
         flips.select(format.negate(x), x)
     }
 
@@ -91,10 +91,8 @@ impl Evaluator {
         let plain: Vec<Term> = operands.iter().map(|&x| self.plain_float(x)).collect();
         Some(match (opcode, &plain[..]) {
             (op::G_FCMP, &[a, b]) => {
-                let accepted = operation.predicate().filter(|p| p.is_float())? as u8;
-                let outcomes = (0..).zip(format.compare(a, b));
-                let holds = outcomes.filter(|(bit, _)| accepted >> bit & 1 == 1).map(|(_, is)| is);
-                self.boolean(Term::any(holds), ty).into()
+                let predicate = operation.predicate().filter(|predicate| predicate.is_float())?;
+                self.boolean(format.satisfies(a, predicate, b), ty).into()
             }
             (op::G_FPTOSI | op::G_FPTOUI, &[a]) => {
                 let (bits, fits) = format.to_integer(a, Rounding::TowardZero, width, signed);

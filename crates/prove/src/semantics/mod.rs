@@ -18,7 +18,7 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::term::{Choice, Model, Op, Origin, Substitution, Term, Unknown};
 pub use float::APPROXIMATE;
-pub use soft_float::Format;
+pub use soft_float::{Format, Rounding};
 pub use typing::{is_float_operand, is_modelled, is_well_typed};
 pub use value::{Lane, Value};
 
@@ -38,6 +38,8 @@ pub struct Conventions {
     pub float_flags: InstFlags,
     /// Whether the target may count on an undef to be one value, as it is in a register.
     pub target_undef_is_stable: bool,
+    /// Whether only the runs count in which the source makes no poison at all.
+    pub source_makes_no_poison: bool,
 }
 
 /// The flags of an instruction. In a rule, some are not known.
@@ -210,13 +212,17 @@ impl Evaluator {
         }
     }
 
-    /// `bits` with arbitrary bits above them. A rewrite may treat those as undef, but may also
-    /// count on its own to stay as they are, as they do in a register.
+    /// Bits that a rewrite may take for undef where it finds them, and for one value where it
+    /// makes them, as they are in a register.
+    fn unspecified(&mut self, width: u32) -> Term {
+        if self.is_source() { self.undef(width) } else { self.choose(width) }
+    }
+
+    /// `bits` with arbitrary bits above them.
     pub fn any_extend(&mut self, bits: Term, width: u32) -> Term {
         match width.saturating_sub(bits.width()) {
             0 => bits.zext(width),
-            extra if self.is_source() => self.undef(extra).concat(bits),
-            extra => self.choose(extra).concat(bits),
+            extra => self.unspecified(extra).concat(bits),
         }
     }
 

@@ -1,6 +1,6 @@
 //! IEEE 754 binary arithmetic on terms, rounding to nearest even. A NaN result is the default NaN.
 
-use rllc_mir::Int;
+use rllc_mir::{Int, Predicate};
 
 use crate::term::Term;
 
@@ -175,11 +175,16 @@ impl Format {
     }
 
     /// Whether `a` is equal to, greater than, less than and unordered with `b`.
-    pub fn compare(self, a: Term, b: Term) -> [Term; 4] {
+    fn compare(self, a: Term, b: Term) -> [Term; 4] {
         let ordered = !self.is_nan(a) & !self.is_nan(b);
         let equal = a.equals(b) | self.is_zero(a) & self.is_zero(b);
         let differ = ordered & !equal;
         [ordered & equal, differ & self.precedes(b, a), differ & self.precedes(a, b), !ordered]
+    }
+
+    pub fn satisfies(self, a: Term, predicate: Predicate, b: Term) -> Term {
+        let outcomes = (0..).zip(self.compare(a, b));
+        Term::any(outcomes.filter(|(bit, _)| predicate as u8 >> bit & 1 == 1).map(|(_, is)| is))
     }
 
     fn unpack(self, x: Term) -> Number {

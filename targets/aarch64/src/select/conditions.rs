@@ -1,7 +1,7 @@
 //! Setting the flags just before the instruction that reads them.
 
 use rllc_aarch64_facts::{class, op, reg};
-use rllc_mir::{Inst, InstFlags, Operand, Predicate, VReg};
+use rllc_mir::{Inst, InstFlags, Operand, Predicate, Type, VReg};
 use rllc_passes::Context;
 use rllc_passes::rules::RuleTable;
 
@@ -11,13 +11,12 @@ use super::operands::known_number;
 use crate::rules::{FOLDING_COMPARES, PLAIN_COMPARES};
 
 pub fn is_scalar_compare(cx: &Context<'_>, inst: Inst) -> bool {
-    let sizes: &[u32] = match cx.opcode(inst) {
-        op::G_ICMP => &[32, 64],
-        op::G_FCMP => &[16, 32, 64],
-        _ => return false,
-    };
-    let compared = cx.operand_type(inst, 2);
-    !compared.is_vector() && sizes.contains(&compared.bits())
+    let compared = || cx.operand_type(inst, 2);
+    match cx.opcode(inst) {
+        op::G_ICMP => !compared().is_vector() && matches!(compared().bits(), 32 | 64),
+        op::G_FCMP => matches!(compared(), Type::S16 | Type::S32 | Type::S64),
+        _ => false,
+    }
 }
 
 pub(super) fn predicate_of(cx: &Context<'_>, compare: Inst) -> Option<Predicate> {

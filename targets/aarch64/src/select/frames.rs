@@ -2,7 +2,7 @@
 
 use rllc_aarch64_facts::{class, op, reg};
 use rllc_mir::frame::FrameFlags;
-use rllc_mir::{Inst, Operand, Type, VReg};
+use rllc_mir::{Inst, MemOperand, Operand, Type, VReg};
 use rllc_passes::Context;
 
 use super::settings::is_darwin;
@@ -52,7 +52,10 @@ pub fn start_arguments(cx: &mut Context<'_>, list: VReg) {
     let store = |cx: &mut Context<'_>, opcode, value: VReg, offset: i64, ty: Type| {
         let scaled = offset / i64::from(ty.bytes());
         let store = cx.emit(opcode, &[], &[value.into(), list.into(), scaled.into()]);
-        cx.set_memory(store, &[whole.part(offset, ty)]);
+        cx.set_memory(
+            store,
+            &[MemOperand { ty, offset: whole.offset.wrapping_add(offset), ..whole }],
+        );
     };
     // Darwin's list is one pointer. Elsewhere there are three, and two offsets from the last two.
     let (pointers, offsets): (&[i64], &[i64]) =

@@ -62,8 +62,10 @@ pub fn retype_as_integer(cx: &mut Context<'_>, reg: VReg) {
 
 pub fn source_in_other_bank(cx: &Context<'_>, reg: VReg) -> Option<VReg> {
     let source = cx.skip_copies(reg);
-    (source != reg && cx.ty(source).bits() == cx.ty(reg).bits() && cx.bank(source) != cx.bank(reg))
-        .then_some(source)
+    let (from, to) = (cx.ty(source), cx.ty(reg));
+    // A pointer is stored through an integer copy, which must not be undone.
+    let is_alike = from.bits() == to.bits() && (to.is_pointer() || !from.is_pointer());
+    (source != reg && is_alike && cx.bank(source) != cx.bank(reg)).then_some(source)
 }
 
 /// One end of a copy.

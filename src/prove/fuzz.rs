@@ -41,7 +41,9 @@ impl Fuzzer {
         };
         Pipeline::of_passes(&empty, &pipelines[0], Options::default())?;
         let pointer = Type::pointer(0, module.data_layout().pointer_bits(0));
-        let generator = Generator::new(module.read_function(0)?.facts(), pointer);
+        let function = module.read_function(0)?;
+        let lane_index = Type::scalar(backend.target().vector_index_bits(&function));
+        let generator = Generator::new(function.facts(), pointer, lane_index);
         Ok(Fuzzer { target, generator, pipelines, validator: Arc::new(validator) })
     }
 

@@ -50,7 +50,7 @@ impl Validator {
 
     /// Whether the pass goes from generic code to generic code.
     pub(crate) fn covers(pass: &str) -> bool {
-        Self::is_combiner(pass) || pass == "legalizer"
+        Self::is_combiner(pass) || matches!(pass, "legalizer" | "localizer" | "loadstore-opt")
     }
 
     pub(crate) fn is_combiner(pass: &str) -> bool {

@@ -94,12 +94,13 @@ pub struct Generator {
     /// Registers of 32 and of 64 bits, none overlapping another.
     registers: [Vec<&'static str>; 2],
     pointer: Type,
+    lane_index: Type,
     opcodes: Vec<Choice>,
 }
 
 impl Generator {
     /// `pointer` is the type of the pointers in address space 0.
-    pub fn new(facts: &'static Facts, pointer: Type) -> Generator {
+    pub fn new(facts: &'static Facts, pointer: Type, lane_index: Type) -> Generator {
         let mut taken: Vec<PhysReg> = Vec::new();
         let registers = [32, 64].map(|size| {
             let classes = facts.all_classes().filter(|&class| facts.bank_of_class(class).is_some());
@@ -124,7 +125,7 @@ impl Generator {
         });
         let members =
             |&(names, shape, flags): &Choice| names.split(' ').map(move |n| (n, shape, flags));
-        Generator { registers, pointer, opcodes: FAMILIES.iter().flat_map(members).collect() }
+        Generator { registers, pointer, lane_index, opcodes: FAMILIES.iter().flat_map(members).collect() }
     }
 
     /// A MIR document with one function, `seed_N`.
@@ -481,7 +482,7 @@ impl Writer<'_> {
     }
 
     fn index(&mut self, vector: Type) -> String {
-        self.small(self.generator.pointer.as_integers(), vector.lanes(), 0)
+        self.small(self.generator.lane_index, vector.lanes(), 0)
     }
 
     /// A regular pattern, such as a reversal or a splat, with a few lanes changed.

@@ -3,7 +3,7 @@
 //! Memory is one flat space of 64-bit addresses. Each stack object and each global has an address
 //! of its own, far from the others.
 
-use rllc_mir::{Inst, MemFlags, MemOperand, Type, op};
+use rllc_mir::{Inst, MemFlags, MemOperand, MemSource, Type, op};
 
 use super::storage::Byte;
 use super::{Event, Machine, Stop};
@@ -14,6 +14,7 @@ use crate::term::Term;
 const OBJECT_BITS: u32 = 17;
 const FRAME_START: i64 = 0x7000_0000;
 const FRAME_BITS: u32 = 28;
+const POOL_START: i64 = 0x3000_0000;
 const GLOBALS_START: i64 = 0x4000_0000;
 /// The longest `G_MEMCPY` that is modelled.
 const MAX_COPY: u64 = 512;
@@ -25,6 +26,10 @@ pub fn frame_address(index: i32) -> i64 {
 
 pub fn global_address(number: usize) -> i64 {
     GLOBALS_START + ((number as i64) << OBJECT_BITS)
+}
+
+pub fn pool_address(index: u32) -> i64 {
+    POOL_START + (i64::from(index) << OBJECT_BITS)
 }
 
 pub fn is_in_frame(address: Term) -> Term {
@@ -138,6 +143,9 @@ impl Machine<'_> {
                     self.evaluator.input("result of event", &[position], 8 * stored.bytes());
                 Byte::split(&[loaded.into()])
             }
+            None if memory.source == MemSource::ConstantPool => {
+                self.read_pool(pointer.bits, stored.bytes()).ok_or_else(|| self.unsupported(inst))?
+            }
             None => self.read_bytes(&addresses),
         };
         let reverse = self.evaluator.conventions.is_big_endian;
@@ -156,6 +164,15 @@ impl Machine<'_> {
             self.trace.caveat = Some("!range metadata is not modelled".to_owned());
         }
         self.define(inst, 0, value)
+    }
+
+    fn read_pool(&self, address: Term, size: u32) -> Option<Vec<Byte>> {
+        let place = usize::try_from(address.value()?.to_i64()?.checked_sub(POOL_START)?).ok()?;
+        let constant = self.function.frame.constants.get(place >> OBJECT_BITS)?;
+        let is_little_endian = !self.evaluator.conventions.is_big_endian;
+        let bits = Term::from(constant.value.bits().filter(|_| is_little_endian)?);
+        let bytes = Byte::split(&[bits.into()]);
+        Some(bytes.get(place % (1 << OBJECT_BITS)..)?.get(..size as usize)?.to_vec())
     }
 
     fn read_bytes(&mut self, addresses: &[Term]) -> Vec<Byte> {

@@ -166,7 +166,7 @@ impl Machine<'_> {
 
     fn address_operand(&self, inst: Inst) -> Option<Operand> {
         let opcode = self.function.opcode(inst);
-        matches!(opcode, op::G_FRAME_INDEX | op::G_GLOBAL_VALUE)
+        matches!(opcode, op::G_FRAME_INDEX | op::G_GLOBAL_VALUE | op::G_CONSTANT_POOL)
             .then(|| self.function.operand(inst, 1))
     }
 
@@ -205,6 +205,9 @@ impl Machine<'_> {
     fn address(&mut self, operand: Operand) -> Option<i64> {
         match operand {
             Operand::FrameIndex(index) => Some(access::frame_address(index)),
+            Operand::ConstantPool { index, offset, flags: 0 } => {
+                Some(access::pool_address(index).wrapping_add(offset))
+            }
             Operand::Global { name, offset, flags: 0 } => {
                 let (number, _) =
                     self.shared.globals.insert_full(self.function.text(name).to_owned());
@@ -233,13 +236,14 @@ impl Machine<'_> {
     fn compute(&mut self, inst: Inst) -> Result<bool, Stop> {
         let function = self.function;
         let (opcode, operands) = (function.opcode(inst), function.explicit_operands(inst));
-        if opcode.is_target_specific() || function.intrinsic(inst).is_some() {
+        let (name, is_own) = (function.info(inst).name(), opcode.is_target_specific());
+        if is_own && !name.starts_with("G_") || function.intrinsic(inst).is_some() {
             return Ok(false);
         }
         let registers = (0..operands.len()).filter(|&index| operands[index].as_reg().is_some());
         let types =
             registers.map(|index| self.type_of(inst, index)).collect::<Result<Vec<_>, _>>()?;
-        if types.is_empty() || !semantics::is_well_typed(opcode, &types) {
+        if types.is_empty() || !is_own && !semantics::is_well_typed(opcode, &types) {
             return Ok(false);
         }
         let result_count = function.def_count(inst);
@@ -268,7 +272,11 @@ impl Machine<'_> {
         let flags = Flags { set, conditional: Vec::new() };
         let results = &types[..result_count];
         let operation = Operation { opcode, flags: &flags, results, arguments: &arguments };
-        let Some(values) = self.evaluator.evaluate(&operation) else { return Ok(false) };
+        let values = match is_own {
+            true => self.evaluator.evaluate_by_name(name, &operation),
+            false => self.evaluator.evaluate(&operation),
+        };
+        let Some(values) = values else { return Ok(false) };
         for (index, value) in values.into_iter().enumerate() {
             self.define(inst, index, value)?;
         }

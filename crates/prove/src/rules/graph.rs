@@ -181,8 +181,11 @@ impl<'a> Values<'a> {
         let results = &types[..instruction.results];
         evaluator.move_to(instruction.registers().next());
         let operation = Operation { opcode, flags: &flags, results, arguments: &arguments };
-        let values =
-            evaluator.evaluate(&operation).ok_or_else(|| Exit::no_semantics(info.name()))?;
+        let values = match opcode.is_target_specific() {
+            true => evaluator.evaluate_by_name(info.name(), &operation),
+            false => evaluator.evaluate(&operation),
+        };
+        let values = values.ok_or_else(|| Exit::no_semantics(info.name()))?;
         for (register, value) in instruction.registers().zip(values) {
             if self.graph.registers[register].definition == Some(id) {
                 self.values[register] = Some(value);

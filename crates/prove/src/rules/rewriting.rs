@@ -61,21 +61,18 @@ impl Case<'_, '_> {
         let approximate = Term::int(64, APPROXIMATE.bits().into());
         let is_exact =
             Term::all(matched.instructions.iter().map(|i| (i.flags & approximate).is_zero()));
-        let inputs = match check_refinement(solver, excuse | !is_exact, &goals) {
-            Finding::Fails(inputs) => inputs,
-            Finding::Undecided => return Ok(Outcome::Undecided),
-            Finding::Holds if is_exact != Term::TRUE => {
-                let with_licence = check_refinement(solver, excuse | is_exact, &goals);
-                return match with_licence {
-                    Finding::Fails(_) => Err(Exit::unsupported("it relies on a fast-math flag")),
-                    Finding::Undecided => Ok(Outcome::Undecided),
-                    Finding::Holds => (is_known_to_apply || applies())
-                        .then_some(Outcome::Holds)
-                        .ok_or(Exit::NoMatch),
-                };
-            }
+        let finding = match check_refinement(solver, excuse, &goals) {
             Finding::Holds if is_known_to_apply || applies() => return Ok(Outcome::Holds),
             Finding::Holds => return Err(Exit::NoMatch),
+            Finding::Fails(_) if is_exact != Term::TRUE => {
+                check_refinement(solver, excuse | !is_exact, &goals)
+            }
+            finding => finding,
+        };
+        let inputs = match finding {
+            Finding::Fails(inputs) => inputs,
+            Finding::Undecided => return Ok(Outcome::Undecided),
+            Finding::Holds => return Err(Exit::unsupported("it relies on a fast-math flag")),
         };
         if let Some(name) = &self.guess {
             return Err(Exit::no_semantics(&format!("{name}()")));

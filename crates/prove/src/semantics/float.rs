@@ -76,8 +76,12 @@ impl Evaluator {
             return x;
         };
         // The choice is whether to flip the sign, so that choosing zero changes nothing.
+        // It is named after the magnitude, to be found again where the operands have moved.
+        let place = self.place;
+        self.move_to((place, format.magnitude(x)));
         let flips = has_flag & format.is_zero(x) & self.unspecified(1);
-        flips.select(format.negate(x), x)
+        self.place = place;
+        (x.sign() ^ flips).concat(format.magnitude(x))
     }
 
     fn float_to_integer(

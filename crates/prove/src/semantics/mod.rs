@@ -6,6 +6,7 @@
 mod float;
 mod integer;
 mod soft_float;
+mod target_opcodes;
 mod typing;
 mod value;
 mod vector;

@@ -1,0 +1,112 @@
+//! The generic opcodes that targets add, known by name. One that is not here is an unknown
+//! function, which limits what can be checked but never what is sound.
+
+use rllc_mir::{Predicate, op};
+use smallvec::smallvec;
+
+use super::{Argument, Evaluator, Format, Lane, Operation, Results, Value};
+use crate::term::Term;
+
+/// Which lane of the two operands, side by side, each lane of a permutation's result comes from.
+fn permutation(name: &str, operation: &Operation, values: &[&Value]) -> Option<Vec<i32>> {
+    let (lanes, width) = (operation.results[0].lanes(), operation.width());
+    let immediate = || values.last()?[0].bits.value()?.to_u64()?.try_into().ok();
+    let (stem, digits) = name.split_at(name.find(|c: char| c.is_ascii_digit()).unwrap_or(name.len()));
+    let number: u32 = digits.parse().unwrap_or(0);
+    let half = number.saturating_sub(1);
+    let source = |lane: u32| -> Option<u32> {
+        Some(match stem {
+            "G_ZIP" => half * lanes / 2 + lane / 2 + lane % 2 * lanes,
+            "G_UZP" => half + 2 * lane,
+            "G_TRN" => half + lane - lane % 2 + lane % 2 * lanes,
+            "G_REV" if number > width && lanes > 1 => lane ^ (number / width - 1),
+            "G_DUPLANE" if number == width => immediate()?,
+            "G_EXT" => {
+                let bits = u32::checked_mul(immediate()?, 8).filter(|bits| bits % width == 0)?;
+                bits / width + lane
+            }
+            _ => return None,
+        })
+    };
+    (0..lanes).map(|lane| source(lane)?.try_into().ok()).collect()
+}
+
+/// One lane of the operations that work on each lane alone.
+fn lane(name: &str, operation: &Operation, operands: &[Term]) -> Option<Term> {
+    let width = operation.width();
+    let is_signed = name.starts_with("G_S") || name.starts_with("G_AMDGPU_S");
+    let fits = operands.iter().all(|operand| operand.width() == width);
+    let mask = |a: Term, predicate, b| Some(Format::of_width(width)?.satisfies(a, predicate, b).sext(width));
+    let amount = || operands.get(1).copied().or(operation.number()).map(|n| n.clamp_to(width));
+    Some(match (name, operands) {
+        ("G_DUP", &[a]) => a.zext(width),
+        ("G_UMULL" | "G_SMULL", &[a, b]) => a.extend(width, is_signed) * b.extend(width, is_signed),
+        ("G_VASHR", &[a, ..]) => a.sext(width).ashr(amount()?),
+        ("G_VLSHR", &[a, ..]) => a.zext(width) >> amount()?,
+        _ if !fits => return None,
+        ("G_BSP", &[mask, a, b]) => mask & a | !mask & b,
+        ("G_FCMEQ", &[a, b]) => mask(a, Predicate::FloatOeq, b)?,
+        ("G_FCMGE", &[a, b]) => mask(a, Predicate::FloatOge, b)?,
+        ("G_FCMGT", &[a, b]) => mask(a, Predicate::FloatOgt, b)?,
+        ("G_AMDGPU_SMED3" | "G_AMDGPU_UMED3", &[a, b, c]) => {
+            a.maximum(b, is_signed).minimum(c, is_signed).maximum(a.minimum(b, is_signed), is_signed)
+        }
+        ("G_AMDGPU_FFBH_U32", &[a]) => a.is_zero().select(a.like(-1), a.leading_zeros().zext(width)),
+        ("G_AMDGPU_FFBL_B32", &[a]) => a.is_zero().select(a.like(-1), a.trailing_zeros().zext(width)),
+        (_, &[a]) if width == 32 => {
+            let byte: u32 = name.strip_prefix("G_AMDGPU_CVT_F32_UBYTE")?.parse().ok()?;
+            Format::of_width(32)?.convert_integer(a.extract(8 * byte, 8), false)
+        }
+        _ if width == 64 => on_words(name, operands)?.sext(64),
+        _ => return None,
+    })
+}
+
+/// RISC-V's operations on the low halves of their operands.
+fn on_words(name: &str, operands: &[Term]) -> Option<Term> {
+    let (a, b) = (operands.first()?.zext(32), operands.last()?.zext(32));
+    let amount = b & b.like(31);
+    let opposite = -b & b.like(31);
+    Some(match name {
+        "G_SLLW" => a << amount,
+        "G_SRLW" => a >> amount,
+        "G_SRAW" => a.ashr(amount),
+        "G_ROLW" => a << amount | a >> opposite,
+        "G_RORW" => a >> amount | a << opposite,
+        "G_DIVW" => b.is_zero().select(a.like(-1), a.sdiv(b)),
+        "G_DIVUW" => a.udiv(b),
+        "G_REMUW" => a.urem(b),
+        "G_CLZW" => a.leading_zeros().zext(32),
+        "G_CTZW" => a.trailing_zeros().zext(32),
+        _ => return None,
+    })
+}
+
+impl Evaluator {
+    /// As [`evaluate`](Self::evaluate), for the target's opcode of this name.
+    pub fn evaluate_by_name(&mut self, name: &str, operation: &Operation) -> Option<Results> {
+        let &[ty] = operation.results else { return None };
+        let values: Vec<&Value> = operation.values().collect();
+        if let Some(mask) = permutation(name, operation, &values) {
+            let vectors = values.iter().filter(|value| value[0].bits.width() == ty.element_bits());
+            let vectors = vectors.take(2).map(|&value| Argument::Value(value.clone()));
+            let arguments: &Vec<_> = &vectors.chain([Argument::Mask(mask)]).collect();
+            return self.evaluate(&Operation { opcode: op::G_SHUFFLE_VECTOR, arguments, ..*operation });
+        }
+        let count = ty.lanes() as usize;
+        let is_pairwise = matches!(name, "G_UADDLP" | "G_SADDLP");
+        let one_lane = |index: usize| {
+            if is_pairwise {
+                let &[a, b] = values.first()?.get(2 * index..2 * index + 2)? else { return None };
+                let extend = |lane: Lane| lane.bits.extend(ty.element_bits(), name == "G_SADDLP");
+                return Some(Lane { bits: extend(a) + extend(b), poison: a.poison | b.poison });
+            }
+            let fits = |value: &&&Value| value.len() == 1 || value.len() == count;
+            let lanes: Vec<Lane> = values.iter().filter(fits).map(|value| value.lane(index)).collect();
+            let bits: Vec<Term> = lanes.iter().map(|lane| lane.bits).collect();
+            let poison = Term::any(lanes.iter().map(|lane| lane.poison));
+            Some(Lane { bits: lane(name, operation, &bits).filter(|_| lanes.len() == values.len())?, poison })
+        };
+        Some(smallvec![(0..count).map(one_lane).collect::<Option<Value>>()?])
+    }
+}

@@ -1,0 +1,104 @@
+//! Complex operands, register classes and constants.
+
+use rllc_mir::{Inst, Int, Operand, Reg, RegClass, VReg, op as generic};
+use rllc_passes::{Context, Dest, operands};
+use rllc_riscv_facts::{bank, class, feature, op, reg};
+
+use crate::materialize::{self, Step};
+
+/// How many instructions a use of the low bits is followed through.
+const USE_DEPTH: u32 = 6;
+
+fn small_constant(cx: &Context<'_>, reg: VReg, range: std::ops::Range<i64>) -> Option<i64> {
+    cx.direct_constant(reg)?.to_i64().filter(|value| range.contains(value))
+}
+
+pub fn base_and_offset(cx: &Context<'_>, address: VReg) -> (Operand, i64) {
+    let split = |sum| Some((cx.vreg(sum, 1), small_constant(cx, cx.vreg(sum, 2), -2048..2048)?));
+    let (base, offset) = cx.def_if(address, generic::G_PTR_ADD).and_then(split).unwrap_or((address, 0));
+    (cx.def_if(base, generic::G_FRAME_INDEX).map_or(base.into(), |slot| cx.operand(slot, 1)), offset)
+}
+
+pub fn vector_length(cx: &Context<'_>, length: VReg) -> Operand {
+    small_constant(cx, length, -1..32).map_or(length.into(), Operand::Imm)
+}
+
+pub fn without_word_sext(cx: &Context<'_>, reg: VReg) -> Option<VReg> {
+    match cx.def_if(reg, generic::G_SEXT_INREG) {
+        Some(extend) if cx.operand(extend, 2) == Operand::Imm(32) => Some(cx.vreg(extend, 1)),
+        _ => (cx.sign_bits(reg) > 32).then_some(reg),
+    }
+}
+
+pub fn without_word_zext(cx: &Context<'_>, reg: VReg) -> Option<VReg> {
+    let is_word_mask = |and: &Inst| cx.direct_constant(cx.vreg(*and, 2)) == Some(Int::low_bits(64, 32));
+    let extend = cx.def_if(reg, generic::G_AND).filter(is_word_mask);
+    match extend.or_else(|| cx.def_if(reg, generic::G_ZEXT).filter(|&zext| cx.operand_type(zext, 1).bits() == 32)) {
+        Some(extend) => Some(cx.vreg(extend, 1)),
+        None => cx.are_bits_zero(reg, &Int::high_bits(64, 32)).then_some(reg),
+    }
+}
+
+pub fn only_word_is_used(cx: &Context<'_>, reg: VReg) -> bool {
+    only_low_bits_are_used(cx, reg, 32, USE_DEPTH)
+}
+
+fn only_low_bits_are_used(cx: &Context<'_>, reg: VReg, bits: i64, depth: u32) -> bool {
+    depth > 0
+        && cx.uses(reg).all(|each| {
+            let immediate = || cx.operand(each.inst, 2).as_imm().unwrap_or_default();
+            let passes_on = |bits| {
+                let result = cx.operand(each.inst, 0).as_vreg();
+                result.is_some_and(|result| only_low_bits_are_used(cx, result, bits, depth - 1))
+            };
+            match cx.opcode(each.inst) {
+                op::ADDW | op::ADDIW | op::SUBW | op::FCVT_D_W | op::FCVT_S_W => bits >= 32,
+                op::SLL | op::SRA | op::SRL => each.index == 2 && bits >= 6,
+                op::SLLI => bits >= 64 - immediate(),
+                op::ANDI => immediate() >> bits == 0 || passes_on(bits),
+                op::AND | op::OR | op::XOR => passes_on(bits),
+                op::SRLI => bits > immediate() && passes_on(bits - immediate()),
+                _ => false,
+            }
+        })
+}
+
+pub fn natural_class(cx: &Context<'_>, reg: VReg) -> Option<RegClass> {
+    match (cx.bank(reg)?, cx.ty(reg).bits()) {
+        (bank::GPRB, ..=32) => Some(class::GPR),
+        (bank::GPRB, 64) if cx.subtarget.has(feature::_64BIT) => Some(class::GPR),
+        (bank::FPRB, 16) => Some(class::FPR16),
+        (bank::FPRB, 32) => Some(class::FPR32),
+        (bank::FPRB, 64) => Some(class::FPR64),
+        (bank::VRB, ..=64) => Some(class::VR),
+        (bank::VRB, 128) => Some(class::VRM2),
+        (bank::VRB, 256) => Some(class::VRM4),
+        (bank::VRB, 512) => Some(class::VRM8),
+        _ => None,
+    }
+}
+
+pub fn materialize(cx: &mut Context<'_>, dest: VReg, value: i64) {
+    let steps = materialize::steps(value, &cx.subtarget);
+    let mut source = Reg::from(reg::X0);
+    for (index, &step) in steps.iter().enumerate() {
+        let dests = &[if index + 1 == steps.len() { dest.into() } else { Dest::from(class::GPR) }];
+        let inst = match step {
+            Step::Upper(immediate) => cx.emit(op::LUI, dests, operands![immediate]),
+            Step::WithImmediate(opcode, immediate) => cx.emit(opcode, dests, operands![source, immediate]),
+            Step::WithItself(opcode) => cx.emit(opcode, dests, operands![source, source]),
+            Step::ZeroExtend => cx.emit(op::ADD_UW, dests, operands![source, reg::X0]),
+        };
+        source = cx.vreg(inst, 0).into();
+    }
+}
+
+pub fn materialized(cx: &mut Context<'_>, value: i64) -> VReg {
+    let dest = cx.new_vreg_of_class(class::GPR);
+    if value == 0 {
+        cx.copy(dest, reg::X0);
+    } else {
+        materialize(cx, dest, value);
+    }
+    dest
+}

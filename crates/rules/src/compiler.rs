@@ -42,7 +42,7 @@ impl<'a> Compiler<'a> {
     pub fn new(sources: Vec<Source>, facts: &'a Facts) -> Result<Compiler<'a>, Error> {
         let mut items = Items::default();
         for (index, source) in sources.iter().enumerate() {
-            items.read(index, &source.text).map_err(|mistake| mistake.render(&sources))?;
+            items.read(index, source).map_err(|mistake| mistake.render(&sources))?;
         }
         items.check_types().map_err(|mistake| mistake.render(&sources))?;
         Ok(Compiler {

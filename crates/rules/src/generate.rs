@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use rllc_facts::Facts;
 use walkdir::WalkDir;
 
-use crate::{Compiler, Extern, ExternStyle, Kind, Source};
+use crate::{Compiler, Extern, ExternStyle, Kind, Layer, Source};
 
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 
@@ -51,7 +51,8 @@ fn read_folder(folder: &Path, label: &str) -> Outcome<Vec<(Source, PathBuf)>> {
         let path = entry?.into_path();
         if path.extension().is_some_and(|extension| extension == "rules") {
             let name = format!("{label}/{}", path.strip_prefix(folder)?.display());
-            files.push((Source::new(name, &std::fs::read_to_string(&path)?), path));
+            let layer = if label == GENERIC_LABEL { Layer::Generic } else { Layer::Target };
+            files.push((Source { layer, ..Source::new(name, &std::fs::read_to_string(&path)?) }, path));
         }
     }
     Ok(files)

@@ -20,5 +20,5 @@ pub use check::CheckedArm;
 pub use compiler::{CheckedRule, Compiler, SELECTION_TABLE};
 pub use kind::Kind;
 pub use operator::{Binary, Unary};
-pub use source::{Error, Source, Span, nearest};
+pub use source::{Error, Layer, Source, Span, nearest};
 pub use syntax::{Extern, ExternStyle};

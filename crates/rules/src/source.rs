@@ -2,8 +2,19 @@
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
+/// A file sees the names of its own layer and of earlier ones, and may hide the latter. So new
+/// built-in rules and definitions do not break a user's file.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug, Default)]
+pub enum Layer {
+    #[default]
+    Generic,
+    Target,
+    User,
+}
+
 #[derive(Clone, Debug)]
 pub struct Source {
+    pub layer: Layer,
     pub path: String,
     pub text: String,
 }
@@ -12,6 +23,7 @@ pub struct Source {
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
 pub struct Span {
     pub source: usize,
+    pub layer: Layer,
     pub start: usize,
     pub end: usize,
 }
@@ -32,8 +44,9 @@ pub(crate) struct Mistake {
 pub(crate) type Result<T> = std::result::Result<T, Mistake>;
 
 impl Source {
+    /// A user's file.
     pub fn new(path: impl Into<String>, text: &str) -> Source {
-        Source { path: path.into(), text: text.trim_start_matches('\u{feff}').to_owned() }
+        Source { layer: Layer::User, path: path.into(), text: text.trim_start_matches('\u{feff}').to_owned() }
     }
 
     /// Counted from 1.
@@ -47,6 +60,10 @@ impl Source {
 impl Span {
     pub(crate) fn mistake(self, message: impl Into<String>) -> Mistake {
         Mistake { span: self, message: message.into(), related: None }
+    }
+
+    pub(crate) fn declared_twice(self, name: &str, first: Span) -> Mistake {
+        self.mistake(format!("`{name}` is declared twice")).see(first, "first here")
     }
 
     pub(crate) fn fail<T>(self, message: impl Into<String>) -> Result<T> {

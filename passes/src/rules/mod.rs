@@ -12,7 +12,7 @@ mod value;
 use std::fmt;
 
 use rllc_rules::table::{Program, RuleEntry, Table};
-use rllc_rules::{Source, table};
+use rllc_rules::{Layer, Source, table};
 
 pub(crate) use active::ActiveRules;
 pub(crate) use observer::Listing;
@@ -68,8 +68,9 @@ pub struct RuleTable {
 impl Library {
     /// All the files that its rules were compiled with.
     pub fn all_sources(&self) -> Vec<Source> {
-        let inherited = self.base.map_or(&[][..], |base| base.sources);
-        inherited.iter().chain(self.sources).map(|&(path, text)| Source::new(path, text)).collect()
+        let layer = if self.base.is_some() { Layer::Target } else { Layer::Generic };
+        let own = self.sources.iter().map(|&(path, text)| Source { layer, ..Source::new(path, text) });
+        self.base.into_iter().flat_map(Library::all_sources).chain(own).collect()
     }
 
     #[inline]

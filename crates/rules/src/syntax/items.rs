@@ -7,8 +7,9 @@ use super::Name;
 use super::cursor::Cursor;
 use super::expand::expand_family;
 use super::lex::{Class, Token, lex};
+use super::scoped::Scoped;
 use crate::Kind;
-use crate::source::{Result, Span};
+use crate::source::{Layer, Result, Source, Span};
 
 type Named<T> = IndexMap<Name, (Span, T), FxBuildHasher>;
 
@@ -62,8 +63,8 @@ pub struct Items {
     pub rules: Named<Rule>,
     pub groups: Named<Group>,
     pub passes: Named<Group>,
-    pub lists: Named<Vec<Token>>,
-    pub definitions: Named<Definition>,
+    pub lists: Scoped<Vec<Token>>,
+    pub definitions: Scoped<Definition>,
     pub externs: Named<Extern>,
     /// Match data types, with their Rust paths; empty for one not declared yet.
     pub types: Named<String>,
@@ -77,10 +78,8 @@ fn declare<T>(items: &mut Named<T>, (name, span): (Name, Span), item: T) -> Resu
 
 fn reject_taken<T>(items: &Named<T>, name: &str, span: Span) -> Result<()> {
     match items.get(name) {
-        Some(&(first, _)) => {
-            Err(span.mistake(format!("`{name}` is declared twice")).see(first, "first here"))
-        }
-        None => Ok(()),
+        Some(&(first, _)) if first.layer == span.layer || span.layer != Layer::User => Err(span.declared_twice(name, first)),
+        _ => Ok(()),
     }
 }
 
@@ -91,9 +90,10 @@ fn until_next_item(cursor: &mut Cursor<'_>) -> Vec<Token> {
 }
 
 impl Items {
-    pub fn read(&mut self, source: usize, text: &str) -> Result<()> {
-        let tokens = lex(source, text)?;
-        let cursor = &mut Cursor::new(&tokens, Span { source, ..Span::default() });
+    pub fn read(&mut self, index: usize, source: &Source) -> Result<()> {
+        let file = Span { source: index, layer: source.layer, ..Span::default() };
+        let tokens = lex(file, &source.text)?;
+        let cursor = &mut Cursor::new(&tokens, file);
         while !cursor.is_done() {
             if !ITEM_KEYWORDS.iter().any(|keyword| cursor.peek().is(keyword)) {
                 return cursor.expected(&format!("one of `{}`", ITEM_KEYWORDS.join("`, `")));
@@ -109,7 +109,7 @@ impl Items {
                 "pass" => declare(&mut self.passes, name, group(cursor)?)?,
                 "list" => {
                     cursor.expect("=")?;
-                    declare(&mut self.lists, name, until_next_item(cursor))?;
+                    self.lists.declare(name, until_next_item(cursor))?;
                 }
                 "define" => self.definition(cursor, name)?,
                 _ => self.extern_block(cursor, &name.0)?,
@@ -140,7 +140,9 @@ impl Items {
     }
 
     fn definition(&mut self, cursor: &mut Cursor<'_>, name: (Name, Span)) -> Result<()> {
-        reject_taken(&self.externs, &name.0, name.1)?;
+        if self.externs.get(&name.0).is_some_and(|(first, _)| first.layer == name.1.layer) {
+            reject_taken(&self.externs, &name.0, name.1)?;
+        }
         let mut parameters = Vec::new();
         if cursor.peek().is("(") {
             parameters = cursor.list(["(", ")"], |cursor| match cursor.peek().class {
@@ -149,9 +151,7 @@ impl Items {
             })?;
         }
         cursor.expect("=")?;
-        declare(
-            &mut self.definitions,
-            name,
+        self.definitions.declare(name,
             Definition { parameters, body: until_next_item(cursor) },
         )
     }
@@ -191,7 +191,9 @@ impl Items {
         style: ExternStyle,
     ) -> Result<()> {
         let (name, span) = cursor.name()?;
-        reject_taken(&self.definitions, &name, span)?;
+        if let Some(&(first, _)) = self.definitions.get(&name, span) {
+            return Err(span.declared_twice(&name, first));
+        }
         let parameters = cursor.list(["(", ")"], |cursor| self.kind(cursor))?;
         let results = match cursor.eat("->") {
             false => Vec::new(),

@@ -74,7 +74,8 @@ fn token(input: &str) -> IResult<&str, (Class, &str)> {
     .parse(input)
 }
 
-pub fn lex(source: usize, text: &str) -> Result<Vec<Token>> {
+/// `file` gives the tokens their source and layer.
+pub fn lex(file: Span, text: &str) -> Result<Vec<Token>> {
     let mut tokens = Vec::new();
     let mut rest = text;
     loop {
@@ -82,10 +83,10 @@ pub fn lex(source: usize, text: &str) -> Result<Vec<Token>> {
         let start = text.len() - after.len();
         let Some(first) = after.chars().next() else { return Ok(tokens) };
         let Ok((after, (class, lexeme))) = token(after) else {
-            let span = Span { source, start, end: start + first.len_utf8() };
+            let span = Span { start, end: start + first.len_utf8(), ..file };
             return span.fail(format!("unexpected character {first:?}"));
         };
-        let span = Span { source, start, end: text.len() - after.len() };
+        let span = Span { start, end: text.len() - after.len(), ..file };
         let (starts_line, spaced) = (gap.contains('\n'), !gap.is_empty());
         tokens.push(Token { class, text: lexeme.into(), span, starts_line, spaced });
         rest = after;

@@ -6,6 +6,7 @@ mod cursor;
 mod expand;
 mod items;
 mod lex;
+mod scoped;
 mod statements;
 mod terms;
 

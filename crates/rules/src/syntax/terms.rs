@@ -2,6 +2,7 @@
 
 use super::cursor::Cursor;
 use super::expand::substitute;
+use super::items::Definition;
 use super::lex::{Class, Token};
 use super::{Form, Items, Line, Name, Range, Term};
 use crate::source::{Result, Span};
@@ -182,11 +183,10 @@ impl Parser<'_, '_> {
 
     fn name_or_call(&mut self, name: Name, span: Span) -> Result<Form> {
         // Without arguments, the name of a definition that takes some is free for a capture.
-        let definition = self.items.definitions.get(&name);
-        if definition
-            .is_some_and(|(_, body)| body.parameters.is_empty() || self.follows_closely("("))
+        if let Some(declared @ (_, definition)) = self.items.definitions.get(&name, span)
+            && (definition.parameters.is_empty() || self.follows_closely("("))
         {
-            return self.expand_definition(&name, span);
+            return self.expand_definition(&name, declared, span);
         }
         let (has_parameters, mut parameters, mut args) =
             (self.follows_closely("["), Vec::new(), Vec::new());
@@ -201,8 +201,7 @@ impl Parser<'_, '_> {
         Ok(Form::Call { name, parameters, args })
     }
 
-    fn expand_definition(&mut self, name: &str, span: Span) -> Result<Form> {
-        let (declared, definition) = &self.items.definitions[name];
+    fn expand_definition(&mut self, name: &str, (declared, definition): &(Span, Definition), span: Span) -> Result<Form> {
         let args =
             if self.follows_closely("(") { self.cursor.raw_list(["(", ")"])? } else { Vec::new() };
         if args.len() != definition.parameters.len() {

@@ -52,7 +52,10 @@ fn read_folder(folder: &Path, label: &str) -> Outcome<Vec<(Source, PathBuf)>> {
         if path.extension().is_some_and(|extension| extension == "rules") {
             let name = format!("{label}/{}", path.strip_prefix(folder)?.display());
             let layer = if label == GENERIC_LABEL { Layer::Generic } else { Layer::Target };
-            files.push((Source { layer, ..Source::new(name, &std::fs::read_to_string(&path)?) }, path));
+            files.push((
+                Source { layer, ..Source::new(name, &std::fs::read_to_string(&path)?) },
+                path,
+            ));
         }
     }
     Ok(files)

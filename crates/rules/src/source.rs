@@ -46,7 +46,11 @@ pub(crate) type Result<T> = std::result::Result<T, Mistake>;
 impl Source {
     /// A user's file.
     pub fn new(path: impl Into<String>, text: &str) -> Source {
-        Source { layer: Layer::User, path: path.into(), text: text.trim_start_matches('\u{feff}').to_owned() }
+        Source {
+            layer: Layer::User,
+            path: path.into(),
+            text: text.trim_start_matches('\u{feff}').to_owned(),
+        }
     }
 
     /// Counted from 1.

@@ -69,7 +69,8 @@ impl Library {
     /// All the files that its rules were compiled with.
     pub fn all_sources(&self) -> Vec<Source> {
         let layer = if self.base.is_some() { Layer::Target } else { Layer::Generic };
-        let own = self.sources.iter().map(|&(path, text)| Source { layer, ..Source::new(path, text) });
+        let own =
+            self.sources.iter().map(|&(path, text)| Source { layer, ..Source::new(path, text) });
         self.base.into_iter().flat_map(Library::all_sources).chain(own).collect()
     }
 

@@ -20,7 +20,10 @@ struct Want {
     bank: Option<ExprId>,
 }
 
-const FRESH: Term = Term { form: Form::Wildcard, span: Span { source: 0, layer: crate::Layer::Generic, start: 0, end: 0 } };
+const FRESH: Term = Term {
+    form: Form::Wildcard,
+    span: Span { source: 0, layer: crate::Layer::Generic, start: 0, end: 0 },
+};
 
 fn is_constant(name: &str) -> bool {
     matches!(name, "const" | "raw_const")

@@ -75,7 +75,9 @@ impl<'a> Checker<'a> {
                 Deferred::Line(line, reg) => self.definition(line, reg)?,
                 Deferred::Pattern(term, subject) => match &term.form {
                     Form::Call { name, parameters, args } => {
-                        self.specificity += FUNCTION_WEIGHT;
+                        if matches!(subject.kind, Kind::Reg | Kind::Operand) {
+                            self.specificity += FUNCTION_WEIGHT;
+                        }
                         self.extract(name, Some(subject), parameters, args, term.span)?;
                     }
                     Form::Name(name) => self.extract(name, Some(subject), &[], &[], term.span)?,

@@ -154,7 +154,8 @@ impl Expander<'_> {
             let (name, span) = cursor.name()?;
             let lists = &self.items.lists;
             let known = lists.keys().map(|name| &**name);
-            let (_, tokens) = lists.get(&name, span).ok_or_else(|| span.unknown("list", &name, known))?;
+            let (_, tokens) =
+                lists.get(&name, span).ok_or_else(|| span.unknown("list", &name, known))?;
             return self.rows(&mut Cursor::new(tokens, span), depth + 1);
         }
         let mut rows = Vec::new();

@@ -78,7 +78,9 @@ fn declare<T>(items: &mut Named<T>, (name, span): (Name, Span), item: T) -> Resu
 
 fn reject_taken<T>(items: &Named<T>, name: &str, span: Span) -> Result<()> {
     match items.get(name) {
-        Some(&(first, _)) if first.layer == span.layer || span.layer != Layer::User => Err(span.declared_twice(name, first)),
+        Some(&(first, _)) if first.layer == span.layer || span.layer != Layer::User => {
+            Err(span.declared_twice(name, first))
+        }
         _ => Ok(()),
     }
 }
@@ -151,9 +153,7 @@ impl Items {
             })?;
         }
         cursor.expect("=")?;
-        self.definitions.declare(name,
-            Definition { parameters, body: until_next_item(cursor) },
-        )
+        self.definitions.declare(name, Definition { parameters, body: until_next_item(cursor) })
     }
 
     fn extern_block(&mut self, cursor: &mut Cursor<'_>, first: &str) -> Result<()> {

@@ -15,7 +15,9 @@ impl<T> Default for Scoped<T> {
 
 impl<T> Scoped<T> {
     pub fn declare(&mut self, (name, span): (Name, Span), item: T) -> Result<()> {
-        if let Some((first, _)) = self.get(&name, span).filter(|(first, _)| first.layer == span.layer) {
+        if let Some((first, _)) =
+            self.get(&name, span).filter(|(first, _)| first.layer == span.layer)
+        {
             return Err(span.declared_twice(&name, *first));
         }
         self.0.entry(name).or_default().push((span, item));

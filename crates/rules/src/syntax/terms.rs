@@ -201,7 +201,12 @@ impl Parser<'_, '_> {
         Ok(Form::Call { name, parameters, args })
     }
 
-    fn expand_definition(&mut self, name: &str, (declared, definition): &(Span, Definition), span: Span) -> Result<Form> {
+    fn expand_definition(
+        &mut self,
+        name: &str,
+        (declared, definition): &(Span, Definition),
+        span: Span,
+    ) -> Result<Form> {
         let args =
             if self.follows_closely("(") { self.cursor.raw_list(["(", ")"])? } else { Vec::new() };
         if args.len() != definition.parameters.len() {

@@ -6,7 +6,8 @@ use rllc_passes::{CodeModel, Context, RelocationModel};
 use rllc_riscv_facts::{feature, flag};
 
 pub fn position_independent(cx: &Context<'_>) -> bool {
-    cx.pass.options.relocation_model == RelocationModel::Pic || cx.subtarget.has(feature::TAGGED_GLOBALS)
+    cx.pass.options.relocation_model == RelocationModel::Pic
+        || cx.subtarget.has(feature::TAGGED_GLOBALS)
 }
 
 pub fn code_model_is_small(cx: &Context<'_>) -> bool {
@@ -25,7 +26,9 @@ pub fn needs_got(cx: &Context<'_>, symbol: Operand) -> bool {
     // A missing weak symbol is at address 0, which a PC-relative instruction may not reach.
     let may_be_absent = global.is_some_and(|global| global.linkage == Linkage::ExternalWeak);
     let is_local = global.is_none_or(|global| {
-        global.is_dso_local || global.has_local_linkage() || global.visibility != Visibility::Default && !may_be_absent
+        global.is_dso_local
+            || global.has_local_linkage()
+            || global.visibility != Visibility::Default && !may_be_absent
     });
     match position_independent(cx) {
         true => !is_local || cx.subtarget.has(feature::TAGGED_GLOBALS),
@@ -42,7 +45,8 @@ pub fn low_part(symbol: Operand) -> Operand {
 }
 
 pub fn describe_got_load(cx: &mut Context<'_>, loaded: VReg) {
-    let (ty, flags) = (cx.ty(loaded), MemFlags::LOAD | MemFlags::DEREFERENCEABLE | MemFlags::INVARIANT);
+    let (ty, flags) =
+        (cx.ty(loaded), MemFlags::LOAD | MemFlags::DEREFERENCEABLE | MemFlags::INVARIANT);
     if let Some(load) = cx.def(loaded) {
         cx.set_memory(load, &[MemOperand::new(flags, ty, MemSource::Got, ty.bytes().into())]);
     }

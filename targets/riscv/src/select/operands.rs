@@ -15,8 +15,12 @@ fn small_constant(cx: &Context<'_>, reg: VReg, range: std::ops::Range<i64>) -> O
 
 pub fn base_and_offset(cx: &Context<'_>, address: VReg) -> (Operand, i64) {
     let split = |sum| Some((cx.vreg(sum, 1), small_constant(cx, cx.vreg(sum, 2), -2048..2048)?));
-    let (base, offset) = cx.def_if(address, generic::G_PTR_ADD).and_then(split).unwrap_or((address, 0));
-    (cx.def_if(base, generic::G_FRAME_INDEX).map_or(base.into(), |slot| cx.operand(slot, 1)), offset)
+    let (base, offset) =
+        cx.def_if(address, generic::G_PTR_ADD).and_then(split).unwrap_or((address, 0));
+    (
+        cx.def_if(base, generic::G_FRAME_INDEX).map_or(base.into(), |slot| cx.operand(slot, 1)),
+        offset,
+    )
 }
 
 pub fn vector_length(cx: &Context<'_>, length: VReg) -> Operand {
@@ -31,9 +35,12 @@ pub fn without_word_sext(cx: &Context<'_>, reg: VReg) -> Option<VReg> {
 }
 
 pub fn without_word_zext(cx: &Context<'_>, reg: VReg) -> Option<VReg> {
-    let is_word_mask = |and: &Inst| cx.direct_constant(cx.vreg(*and, 2)) == Some(Int::low_bits(64, 32));
+    let is_word_mask =
+        |and: &Inst| cx.direct_constant(cx.vreg(*and, 2)) == Some(Int::low_bits(64, 32));
     let extend = cx.def_if(reg, generic::G_AND).filter(is_word_mask);
-    match extend.or_else(|| cx.def_if(reg, generic::G_ZEXT).filter(|&zext| cx.operand_type(zext, 1).bits() == 32)) {
+    match extend.or_else(|| {
+        cx.def_if(reg, generic::G_ZEXT).filter(|&zext| cx.operand_type(zext, 1).bits() == 32)
+    }) {
         Some(extend) => Some(cx.vreg(extend, 1)),
         None => cx.are_bits_zero(reg, &Int::high_bits(64, 32)).then_some(reg),
     }
@@ -85,7 +92,9 @@ pub fn materialize(cx: &mut Context<'_>, dest: VReg, value: i64) {
         let dests = &[if index + 1 == steps.len() { dest.into() } else { Dest::from(class::GPR) }];
         let inst = match step {
             Step::Upper(immediate) => cx.emit(op::LUI, dests, operands![immediate]),
-            Step::WithImmediate(opcode, immediate) => cx.emit(opcode, dests, operands![source, immediate]),
+            Step::WithImmediate(opcode, immediate) => {
+                cx.emit(opcode, dests, operands![source, immediate])
+            }
             Step::WithItself(opcode) => cx.emit(opcode, dests, operands![source, source]),
             Step::ZeroExtend => cx.emit(op::ADD_UW, dests, operands![source, reg::X0]),
         };

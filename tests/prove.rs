@@ -35,7 +35,9 @@ fn each_verdict_has_its_status() -> Result<()> {
     assert_eq!(status(&copy, &function("f", "G_FREEZE").replace('\n', "\r\n"))?, 0);
     assert_eq!(status(&copy, &function("f", "G_ABS"))?, 1);
     assert_eq!(status(&copy, &function("f", "G_FSIN"))?, 3);
-    for bad in [function("g", "COPY"), function("f", "G_NOPE"), function("f", "G_ZEXT"), String::new()] {
+    for bad in
+        [function("g", "COPY"), function("f", "G_NOPE"), function("f", "G_ZEXT"), String::new()]
+    {
         assert_eq!(status(&copy, &bad)?, 2, "{bad}");
     }
     assert_eq!(run(folder.path(), "rprove pair missing.mir after.mir")?.0, 2);
@@ -65,7 +67,8 @@ fn no_built_in_rule_is_refuted() -> Result<()> {
 #[test]
 fn passes_agree_with_the_interpreter_on_generated_functions() -> Result<()> {
     for target in ["aarch64", "riscv64 -mattr=+m,+d", "amdgcn -mcpu=gfx900"] {
-        let (status, text) = run(Path::new("."), &format!("rprove fuzz -count=200 -mtriple={target}"))?;
+        let (status, text) =
+            run(Path::new("."), &format!("rprove fuzz -count=200 -mtriple={target}"))?;
         assert_eq!(status, 0, "{target}: {text}");
         let agreed = text.split(" agreed").next().and_then(|start| start.rsplit(' ').next());
         assert!(agreed.context("no count")?.parse::<u32>()? >= 80, "{target}: {text}");
@@ -84,7 +87,8 @@ fn the_tutorial_is_true() -> Result<()> {
     for pair in pieces.chunks_exact(2) {
         let (language, block) = pair[1].split_once('\n').context("an empty block")?;
         if language != "console" {
-            let name = pair[0].trim_end().strip_suffix("`:").and_then(|text| text.rsplit('`').next());
+            let name =
+                pair[0].trim_end().strip_suffix("`:").and_then(|text| text.rsplit('`').next());
             fs::write(folder.path().join(name.context("a block without a name")?), block)?;
             continue;
         }

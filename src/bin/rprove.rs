@@ -220,8 +220,10 @@ fn fuzz(Fuzz { mtriple, mcpu, mattr, run_pass, count, seed, samples, print }: Fu
         passes: run_pass,
         ..Default::default()
     };
-    let fuzzer =
-        Fuzzer::new(target, Validator::testing(Options { samples, time_limit: FUZZ_TIME_LIMIT, ..Options::default() }))?;
+    let fuzzer = Fuzzer::new(
+        target,
+        Validator::testing(Options { samples, time_limit: FUZZ_TIME_LIMIT, ..Options::default() }),
+    )?;
     let seeds = seed..seed.saturating_add(count);
     if print {
         seeds.into_iter().try_for_each(|seed| write_stdout(fuzzer.function(seed).as_bytes()))?;

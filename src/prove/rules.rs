@@ -55,7 +55,8 @@ pub fn check_rules(
     }
     let combiners = backend.passes().iter().filter(|pass| Validator::is_combiner(pass.name));
     let tables = combiners.filter_map(|pass| pass.rules);
-    let combines: IndexSet<&str> = tables.flat_map(|all| all.table.rules()).map(|rule| rule.name).collect();
+    let combines: IndexSet<&str> =
+        tables.flat_map(|all| all.table.rules()).map(|rule| rule.name).collect();
     let is_wanted = |name: &String| match &choice.names[..] {
         [] => !choice.files.is_empty() || combines.contains(name.as_str()),
         names => names.contains(name),

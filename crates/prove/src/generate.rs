@@ -125,7 +125,12 @@ impl Generator {
         });
         let members =
             |&(names, shape, flags): &Choice| names.split(' ').map(move |n| (n, shape, flags));
-        Generator { registers, pointer, lane_index, opcodes: FAMILIES.iter().flat_map(members).collect() }
+        Generator {
+            registers,
+            pointer,
+            lane_index,
+            opcodes: FAMILIES.iter().flat_map(members).collect(),
+        }
     }
 
     /// A MIR document with one function, `seed_N`.

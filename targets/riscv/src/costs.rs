@@ -1,8 +1,9 @@
 //! What the generic combines should know of RISC-V's costs.
 
-use rllc_mir::Type;
+use rllc_mir::{MemOperand, Type};
 use rllc_passes::Context;
-use rllc_passes::combine::CombineHooks;
+use rllc_passes::combine::{CombineHooks, Misaligned};
+use rllc_passes::legalizer::LegalizerHooks;
 use rllc_riscv_facts::feature;
 
 use crate::RiscV;
@@ -28,6 +29,13 @@ impl CombineHooks for RiscV {
     ) -> bool {
         let is_vector = access.is_vector() && cx.subtarget.has(feature::ZVE32X);
         if is_vector { offset == 0 } else { (-2048..2048).contains(&offset) }
+    }
+
+    fn misaligned(&self, cx: &Context<'_>, access: &MemOperand) -> Misaligned {
+        match self.allows_misaligned(&cx.subtarget, access) {
+            true => Misaligned::Fast,
+            false => Misaligned::Unsupported,
+        }
     }
 
     fn divisions_worth_a_reciprocal(&self) -> Option<usize> {

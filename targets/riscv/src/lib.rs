@@ -2,6 +2,7 @@
 
 mod banks;
 mod calls;
+mod combine;
 mod costs;
 mod legality;
 mod legalize;
@@ -26,8 +27,11 @@ pub static BACKEND: RiscV = RiscV;
 
 static PASSES: &[&Pass] = &[
     // One to a line, in pipeline order.
+    &combine::PRELEGALIZER,
+    &combine::O0_PRELEGALIZER,
     &rllc_passes::localizer::PASS,
     &rllc_passes::legalizer::PASS,
+    &combine::POSTLEGALIZER,
     &rllc_passes::banks::PASS,
     &select::PASS,
     &rllc_passes::analysis::REPORT,

@@ -143,9 +143,9 @@ impl Machine<'_> {
                     self.evaluator.input("result of event", &[position], 8 * stored.bytes());
                 Byte::split(&[loaded.into()])
             }
-            None if memory.source == MemSource::ConstantPool => {
-                self.read_pool(pointer.bits, stored.bytes()).ok_or_else(|| self.unsupported(inst))?
-            }
+            None if memory.source == MemSource::ConstantPool => self
+                .read_pool(pointer.bits, stored.bytes())
+                .ok_or_else(|| self.unsupported(inst))?,
             None => self.read_bytes(&addresses),
         };
         let reverse = self.evaluator.conventions.is_big_endian;

@@ -115,15 +115,21 @@ impl<'a> Observation<'a> {
             let encloses = |old: &Access| {
                 let room = old.safe_size.checked_sub(access.size);
                 [Term::TRUE, access.when].contains(&old.when)
-                    && room.is_some_and(|room| (access.address - old.address).is_below(room + 1) == Term::TRUE)
+                    && room.is_some_and(|room| {
+                        (access.address - old.address).is_below(room + 1) == Term::TRUE
+                    })
             };
             if self.before.accesses.iter().any(encloses) {
                 continue;
             }
             for offset in 0..access.size {
                 let address = access.address + access.address.like(offset.into());
-                let covers = |old: &Access| old.when & (address - old.address).is_below(old.safe_size);
-                strays.push((address, access.when & !Term::any(self.before.accesses.iter().map(covers))));
+                let covers =
+                    |old: &Access| old.when & (address - old.address).is_below(old.safe_size);
+                strays.push((
+                    address,
+                    access.when & !Term::any(self.before.accesses.iter().map(covers)),
+                ));
             }
         }
         strays

@@ -52,7 +52,9 @@ impl Case<'_, '_> {
         self.succeeds &= is_known;
         self.assume(&[self.register(&args[1])?, self.register(&args[2])?], move |values| {
             let agrees = |(a, b): (&Lane, &Lane)| {
-                a.poison | b.poison | relation(a.bits, b.bits).map_or(Term::TRUE, |is| is.equals(answer))
+                a.poison
+                    | b.poison
+                    | relation(a.bits, b.bits).map_or(Term::TRUE, |is| is.equals(answer))
             };
             is_known.implies(Term::all(values[0].iter().zip(values[1].iter()).map(agrees)))
         });
@@ -60,21 +62,32 @@ impl Case<'_, '_> {
     }
 
     /// The lanes of a constant, in the cases where `function` finds one.
-    fn constant(&mut self, function: &str, register: RegisterId, is_splat: bool) -> Result<Vec<Term>, Exit> {
+    fn constant(
+        &mut self,
+        function: &str,
+        register: RegisterId,
+        is_splat: bool,
+    ) -> Result<Vec<Term>, Exit> {
         if !self.decide(format!("{function} of %{register}")) {
             return Err(Exit::NoMatch);
         }
         let known = &self.graph.registers[register];
         let lane = |index: u32| match (&known.constant, if is_splat { 0 } else { index }) {
             (Some(value), index) => value[index as usize].bits,
-            (None, index) => Term::apply(&format!("%{register}[{index}]"), &[], known.ty.element_bits()),
+            (None, index) => {
+                Term::apply(&format!("%{register}[{index}]"), &[], known.ty.element_bits())
+            }
         };
         let lanes: Vec<Term> = (0..known.ty.lanes()).map(lane).collect();
         self.make_constant(register, lanes.iter().copied().collect());
         Ok(lanes)
     }
 
-    pub(super) fn on_constant(&mut self, name: &str, args: &[Datum]) -> Result<Option<Datum>, Exit> {
+    pub(super) fn on_constant(
+        &mut self,
+        name: &str,
+        args: &[Datum],
+    ) -> Result<Option<Datum>, Exit> {
         let Some(&Datum::Register(register)) = args.first() else { return Ok(None) };
         let register = self.graph.resolve(register);
         let ty = self.graph.registers[register].ty;
@@ -88,7 +101,8 @@ impl Case<'_, '_> {
             "loose_splat" | "fconst_or_splat" | "is_or_undef" => {
                 let known = &self.graph.registers[register];
                 let is_new = known.constant.is_none() && known.definition.is_none();
-                let (bits, held) = (self.constant(name, register, true)?[0], self.assumptions.len());
+                let (bits, held) =
+                    (self.constant(name, register, true)?[0], self.assumptions.len());
                 if is_new && ty.is_vector() {
                     self.assumptions.truncate(held - 1);
                     self.graph.registers[register].may_have_undef_lanes = true;
@@ -111,7 +125,8 @@ impl Case<'_, '_> {
             }
             _ => return Ok(None),
         };
-        let lanes = if suits { self.constant(name, register, true)? } else { return Err(Exit::NoMatch) };
+        let lanes =
+            if suits { self.constant(name, register, true)? } else { return Err(Exit::NoMatch) };
         Ok(Some(Datum::Bits(lanes[0])))
     }
 
@@ -120,7 +135,9 @@ impl Case<'_, '_> {
         let register = self.register(subject)?;
         let width = self.graph.registers[register].ty.element_bits();
         let mask = Term::apply(&format!("bits of %{register} that are {are_ones}"), &[], width);
-        self.assume_of_lanes(register, move |bits| (mask & if are_ones { !bits } else { bits }).is_zero());
+        self.assume_of_lanes(register, move |bits| {
+            (mask & if are_ones { !bits } else { bits }).is_zero()
+        });
         Ok(Datum::Bits(mask))
     }
 
@@ -128,26 +145,35 @@ impl Case<'_, '_> {
         let register = match (name, args) {
             ("known_compare", [predicate, ..]) => {
                 let predicate = predicate.predicate()?;
-                return self.known_outcome(name, args, move |a, b| a.compare(predicate, b)).map(Some);
+                return self
+                    .known_outcome(name, args, move |a, b| a.compare(predicate, b))
+                    .map(Some);
             }
             ("known_overflow", [opcode, ..]) => {
                 let opcode = opcode.opcode()?;
-                return self.known_outcome(name, args, move |a, b| overflows(opcode, a, b)).map(Some);
+                return self
+                    .known_outcome(name, args, move |a, b| overflows(opcode, a, b))
+                    .map(Some);
             }
             (_, &[Datum::Register(register), ..]) => self.graph.resolve(register),
             _ => return Ok(None),
         };
         let ty = self.graph.registers[register].ty;
         let (width, answer) = (ty.element_bits(), self.unknown(name, args, 1));
-        let has_same_type = |case: &Self| Ok(case.graph.registers[case.register(&args[1])?].ty == ty);
+        let has_same_type =
+            |case: &Self| Ok(case.graph.registers[case.register(&args[1])?].ty == ty);
         match name {
-            "known_zeros" | "known_ones" => return self.known_bits(&args[0], name == "known_ones").map(Some),
+            "known_zeros" | "known_ones" => {
+                return self.known_bits(&args[0], name == "known_ones").map(Some);
+            }
             "skip_copies" => return Ok(Some(Datum::Register(register))),
             "sign_bits" => {
                 let copies = self.unknown(name, args, width.next_power_of_two().ilog2().max(1));
                 self.guard &= copies.is_below(width);
                 let shift = copies.zext(width);
-                self.assume_of_lanes(register, move |bits| (bits << shift).ashr(shift).equals(bits));
+                self.assume_of_lanes(register, move |bits| {
+                    (bits << shift).ashr(shift).equals(bits)
+                });
                 return Ok(Some(Datum::Word(copies.zext(64) + Term::int(64, 1))));
             }
             "use_count" => {
@@ -156,24 +182,33 @@ impl Case<'_, '_> {
                 self.guard &= is_shared(register).implies(has_more);
                 return Ok(Some(count(uses)));
             }
-            "one_use" | "one_user" if self.is_read(register) => self.guard &= answer.implies(!is_shared(register)),
+            "one_use" | "one_user" if self.is_read(register) => {
+                self.guard &= answer.implies(!is_shared(register))
+            }
             "one_use" | "one_user" => {}
             "can_replace" | "same_value" if !has_same_type(self)? => return Ok(Some(truth(false))),
             "can_replace" => {}
             "same_value" => self.assume(&[register, self.register(&args[1])?], move |values| {
                 answer.implies(Term::all(Lane::refinement(&values[1], &values[0])))
             }),
-            "known_power_of_two" => self.assume_of_lanes(register, move |x| answer.implies(x.is_power_of_two())),
+            "known_power_of_two" => {
+                self.assume_of_lanes(register, move |x| answer.implies(x.is_power_of_two()))
+            }
             "never_multiple_of" => {
                 let (wide, divisor) = (width.max(64), args[1].term()?);
                 let remainder = move |x: Term| x.zext(wide).urem(divisor.zext(wide));
                 self.assume_of_lanes(register, move |x| answer.implies(!remainder(x).is_zero()));
             }
             "never_nan" => {
-                let is_nan = move |x| Format::of_width(width).map_or(Term::FALSE, |format| format.is_nan(x));
+                let is_nan =
+                    move |x| Format::of_width(width).map_or(Term::FALSE, |format| format.is_nan(x));
                 self.assume_of_lanes(register, move |x| answer.implies(!is_nan(x)));
             }
-            "never_poison" | "never_undef_or_poison" | "is_incoming" | "is_foldable" | "is_float_constant" => {
+            "never_poison"
+            | "never_undef_or_poison"
+            | "is_incoming"
+            | "is_foldable"
+            | "is_float_constant" => {
                 self.assume(&[register], move |values| {
                     answer.implies(!Term::any(values[0].iter().map(|lane| lane.poison)))
                 });

@@ -17,10 +17,28 @@ use crate::term::Term;
 
 /// Tests that say nothing of any value.
 const INDIFFERENT: &[&str] = &[
-    "before_legalizer", "commutes_with_shift", "extend_will_fold", "has_feature",
-    "has_signed_high_multiply", "is_integral_pointer", "is_lowered2", "is_stored", "native2", "power_is_cheap", "legal", "legal2", "legal3",
-    "legal_or_custom2", "narrows_shift_of_extend", "optimizing", "prefers_scalar_lanes",
-    "same_block", "sext_is_cheaper", "truncate_is_free", "wants_min_size", "zext_is_free",
+    "before_legalizer",
+    "commutes_with_shift",
+    "extend_will_fold",
+    "has_feature",
+    "has_signed_high_multiply",
+    "is_integral_pointer",
+    "is_lowered2",
+    "is_stored",
+    "native2",
+    "power_is_cheap",
+    "legal",
+    "legal2",
+    "legal3",
+    "legal_or_custom2",
+    "narrows_shift_of_extend",
+    "optimizing",
+    "prefers_scalar_lanes",
+    "same_block",
+    "sext_is_cheaper",
+    "truncate_is_free",
+    "wants_min_size",
+    "zext_is_free",
 ];
 
 /// What is tried where a width comes from a constant.
@@ -48,8 +66,14 @@ impl Case<'_, '_> {
         if name == "known_bits" {
             return Ok(vec![self.known_bits(&args[0], false)?, self.known_bits(&args[0], true)?]);
         }
-        let groups =
-            [Self::on_constant, Self::on_value, Self::on_instruction, Self::on_types, Self::on_floats, Self::on_numbers];
+        let groups = [
+            Self::on_constant,
+            Self::on_value,
+            Self::on_instruction,
+            Self::on_types,
+            Self::on_floats,
+            Self::on_numbers,
+        ];
         for group in groups {
             if let Some(result) = group(self, name, &args)? {
                 return Ok(vec![result]);
@@ -107,7 +131,8 @@ impl Case<'_, '_> {
                 truth(mask.iter().any(|&lane| range.contains(&lane.into())))
             }
             ("mask_lane", [Datum::Operand(Operand::Mask(mask)), index]) => {
-                let index = self.settle(index.term()?, &(0..mask.len() as i64).collect::<Vec<_>>())?;
+                let index =
+                    self.settle(index.term()?, &(0..mask.len() as i64).collect::<Vec<_>>())?;
                 word(*mask.get(index as usize).ok_or(Exit::NoMatch)?)
             }
             ("inverse", [predicate]) => word(predicate.predicate()?.inverse() as u8),
@@ -220,7 +245,8 @@ impl Case<'_, '_> {
             }
             ("folded", &[ref opcode, Datum::Bits(a), Datum::Bits(b)]) => {
                 let types = [Type::scalar(a.width())];
-                let (results, undefined) = outcome(opcode.opcode()?, &types, &[a, b]).ok_or(Exit::NoMatch)?;
+                let (results, undefined) =
+                    outcome(opcode.opcode()?, &types, &[a, b]).ok_or(Exit::NoMatch)?;
                 let (lane, other) = (results[0][0], self.unknown(name, args, a.width()));
                 self.succeeds &= !(undefined & b.is_zero());
                 Datum::Bits((undefined | lane.poison).select(other, lane.bits))

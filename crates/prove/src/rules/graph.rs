@@ -62,7 +62,14 @@ impl Instruction {
 impl Graph {
     pub fn add_register(&mut self, ty: Type) -> RegisterId {
         let name = format!("%{}", self.registers.len());
-        self.registers.push(Register { ty, name, definition: None, alias: None, constant: None, may_have_undef_lanes: false });
+        self.registers.push(Register {
+            ty,
+            name,
+            definition: None,
+            alias: None,
+            constant: None,
+            may_have_undef_lanes: false,
+        });
         self.registers.len() - 1
     }
 
@@ -261,7 +268,8 @@ impl<'a> Values<'a> {
 /// A register that the graph does not define: a constant, or else any value or poison in each lane.
 fn leaf(id: RegisterId, register: &Register, evaluator: &mut Evaluator) -> Value {
     let width = register.ty.element_bits();
-    let input = |index: u32, what: &str, width| Term::apply(&format!("%{id}.{index}{what}"), &[], width);
+    let input =
+        |index: u32, what: &str, width| Term::apply(&format!("%{id}.{index}{what}"), &[], width);
     evaluator.move_to(id);
     let lane = |index| match register.constant.as_ref().map(|value| value[index as usize]) {
         Some(lane) if register.may_have_undef_lanes && index > 0 => {

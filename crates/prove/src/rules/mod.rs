@@ -94,7 +94,8 @@ pub struct RuleReport {
 impl RuleReport {
     /// The worst status at any type; `None` if an arm is in Rust and no other is refuted.
     pub fn status(&self) -> Option<&Status> {
-        self.worst().filter(|worst| self.rust_action.is_none() || matches!(worst, Status::Refuted(..)))
+        self.worst()
+            .filter(|worst| self.rust_action.is_none() || matches!(worst, Status::Refuted(..)))
     }
 
     fn worst(&self) -> Option<&Status> {
@@ -140,7 +141,12 @@ impl<'a> RuleBook<'a> {
 
     /// Checks the arms of one rule, each given with its line, at roots with lanes of at most
     /// `max_width` bits.
-    pub fn check(&self, arms: &[(CheckedArm, usize)], max_width: u32, options: &Options) -> RuleReport {
+    pub fn check(
+        &self,
+        arms: &[(CheckedArm, usize)],
+        max_width: u32,
+        options: &Options,
+    ) -> RuleReport {
         let mut report = RuleReport::default();
         for (arm, line) in arms {
             if let Some(action) = self.rust_action(arm) {
@@ -164,8 +170,11 @@ impl<'a> RuleBook<'a> {
                 let known = report.statuses.entry(ty).or_insert(Status::NeverApplicable);
                 // Another arm has used up the time at this type; the narrow ones find most faults.
                 let is_lost = *known == Status::Unknown(TIMED_OUT.to_owned()) && ty.bits() > 8;
-                let status =
-                    if is_lost { known.clone() } else { self.check_arm(arm, *line, ty, &mut shapes, options) };
+                let status = if is_lost {
+                    known.clone()
+                } else {
+                    self.check_arm(arm, *line, ty, &mut shapes, options)
+                };
                 applies |= status != Status::NeverApplicable;
                 if status.rank() > known.rank() {
                     *known = status;

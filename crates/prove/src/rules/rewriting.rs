@@ -33,7 +33,8 @@ impl Case<'_, '_> {
         let mut evaluator = Evaluator::new(self.conventions, None);
         let mut before = Values::new(&matched, facts, &mut evaluator)?;
         for (registers, holds) in std::mem::take(&mut self.assumptions) {
-            let values = registers.into_iter().map(|register| before.read(register, &mut evaluator));
+            let values =
+                registers.into_iter().map(|register| before.read(register, &mut evaluator));
             self.guard &= holds(&values.collect::<Result<Vec<_>, _>>()?);
         }
         let results = matched.instructions.iter().flat_map(|i| i.registers().take(i.results));
@@ -181,11 +182,16 @@ impl Case<'_, '_> {
             Action::Constrain { .. } => {}
             Action::Call { slot, action, args } => {
                 let args = self.arguments(args)?;
-                let (result, extension, source) = match (&*self.book.externs[usize::from(action)].name, &args[..]) {
-                    ("resize_into", &[Datum::Register(result), ref extension, ref source]) => (result, extension, source),
-                    ("resized", [extension, source, ty]) => (self.graph.add_register(ty.ty()?), extension, source),
-                    (name, _) => return Err(Exit::no_semantics(&format!("{name}()"))),
-                };
+                let (result, extension, source) =
+                    match (&*self.book.externs[usize::from(action)].name, &args[..]) {
+                        ("resize_into", &[Datum::Register(result), ref extension, ref source]) => {
+                            (result, extension, source)
+                        }
+                        ("resized", [extension, source, ty]) => {
+                            (self.graph.add_register(ty.ty()?), extension, source)
+                        }
+                        (name, _) => return Err(Exit::no_semantics(&format!("{name}()"))),
+                    };
                 self.resize(result, extension.opcode()?, self.register(source)?);
                 self.slots[usize::from(slot)] = Datum::Register(result);
             }
@@ -201,7 +207,13 @@ impl Case<'_, '_> {
             Ordering::Greater => extension,
         };
         let (flags, operands) = (Term::zero(64), [result, source].map(Operand::Register).into());
-        self.graph.add_instruction(Instruction { opcode, flags, results: 1, operands, is_erased: false });
+        self.graph.add_instruction(Instruction {
+            opcode,
+            flags,
+            results: 1,
+            operands,
+            is_erased: false,
+        });
     }
 }
 

@@ -28,7 +28,13 @@ pub const FURTHER_TYPES: [Type; 10] = [
 ];
 
 /// The opcodes with any number of operands whose shapes are known.
-pub const VARIADIC: [Opcode; 5] = [op::G_BUILD_VECTOR, op::G_BUILD_VECTOR_TRUNC, op::G_MERGE_VALUES, op::G_CONCAT_VECTORS, op::G_UNMERGE_VALUES];
+pub const VARIADIC: [Opcode; 5] = [
+    op::G_BUILD_VECTOR,
+    op::G_BUILD_VECTOR_TRUNC,
+    op::G_MERGE_VALUES,
+    op::G_CONCAT_VECTORS,
+    op::G_UNMERGE_VALUES,
+];
 
 /// The types of an instruction's register operands, results first.
 #[derive(Clone)]

@@ -59,7 +59,9 @@ impl Evaluator {
 
     /// What the flags of an operation make of its exact result.
     pub(super) fn float_result(&mut self, operation: &Operation, exact: Term) -> Lane {
-        let is_tested = self.inputs.is_some() && self.is_source() && !self.drawn_choices.contains(Choice::SOURCE);
+        let is_tested = self.inputs.is_some()
+            && self.is_source()
+            && !self.drawn_choices.contains(Choice::SOURCE);
         let is_approximate = is_tested && operation.flags.has(APPROXIMATE) == Term::TRUE;
         let bits = match operation.opcode {
             op::G_FABS | op::G_FCOPYSIGN => exact,

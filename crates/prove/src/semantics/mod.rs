@@ -231,7 +231,9 @@ impl Evaluator {
     pub fn use_again(&mut self, value: &Value) -> Value {
         // The undefs can double with each instruction. Less freedom for the source keeps proofs sound.
         let is_vast = |lane: &Lane| lane.bits.variables(Choice::UNDEF).len() > MAX_SOURCE_UNDEFS;
-        let has_undef = |lane: &Lane| lane.bits.depends_on(Choice::UNDEF) || lane.poison.depends_on(Choice::UNDEF);
+        let has_undef = |lane: &Lane| {
+            lane.bits.depends_on(Choice::UNDEF) || lane.poison.depends_on(Choice::UNDEF)
+        };
         if !value.iter().any(has_undef) || self.is_source() && value.iter().any(is_vast) {
             return value.clone();
         }
@@ -288,7 +290,8 @@ impl Evaluator {
                 .map(|index| {
                     let choice = self.condition(condition.lane(index), condition.len() > 1);
                     let chosen = Lane::select(choice.bits, a[index], b[index]);
-                    self.float_result(operation, chosen.bits).poison_if(choice.poison | chosen.poison)
+                    self.float_result(operation, chosen.bits)
+                        .poison_if(choice.poison | chosen.poison)
                 })
                 .collect(),
             _ => {

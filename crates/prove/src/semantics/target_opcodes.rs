@@ -11,7 +11,8 @@ use crate::term::Term;
 fn permutation(name: &str, operation: &Operation, values: &[&Value]) -> Option<Vec<i32>> {
     let (lanes, width) = (operation.results[0].lanes(), operation.width());
     let immediate = || values.last()?[0].bits.value()?.to_u64()?.try_into().ok();
-    let (stem, digits) = name.split_at(name.find(|c: char| c.is_ascii_digit()).unwrap_or(name.len()));
+    let (stem, digits) =
+        name.split_at(name.find(|c: char| c.is_ascii_digit()).unwrap_or(name.len()));
     let number: u32 = digits.parse().unwrap_or(0);
     let half = number.saturating_sub(1);
     let source = |lane: u32| -> Option<u32> {
@@ -36,7 +37,9 @@ fn lane(name: &str, operation: &Operation, operands: &[Term]) -> Option<Term> {
     let width = operation.width();
     let is_signed = name.starts_with("G_S") || name.starts_with("G_AMDGPU_S");
     let fits = operands.iter().all(|operand| operand.width() == width);
-    let mask = |a: Term, predicate, b| Some(Format::of_width(width)?.satisfies(a, predicate, b).sext(width));
+    let mask = |a: Term, predicate, b| {
+        Some(Format::of_width(width)?.satisfies(a, predicate, b).sext(width))
+    };
     let amount = || operands.get(1).copied().or(operation.number()).map(|n| n.clamp_to(width));
     Some(match (name, operands) {
         ("G_DUP", &[a]) => a.zext(width),
@@ -48,11 +51,16 @@ fn lane(name: &str, operation: &Operation, operands: &[Term]) -> Option<Term> {
         ("G_FCMEQ", &[a, b]) => mask(a, Predicate::FloatOeq, b)?,
         ("G_FCMGE", &[a, b]) => mask(a, Predicate::FloatOge, b)?,
         ("G_FCMGT", &[a, b]) => mask(a, Predicate::FloatOgt, b)?,
-        ("G_AMDGPU_SMED3" | "G_AMDGPU_UMED3", &[a, b, c]) => {
-            a.maximum(b, is_signed).minimum(c, is_signed).maximum(a.minimum(b, is_signed), is_signed)
+        ("G_AMDGPU_SMED3" | "G_AMDGPU_UMED3", &[a, b, c]) => a
+            .maximum(b, is_signed)
+            .minimum(c, is_signed)
+            .maximum(a.minimum(b, is_signed), is_signed),
+        ("G_AMDGPU_FFBH_U32", &[a]) => {
+            a.is_zero().select(a.like(-1), a.leading_zeros().zext(width))
         }
-        ("G_AMDGPU_FFBH_U32", &[a]) => a.is_zero().select(a.like(-1), a.leading_zeros().zext(width)),
-        ("G_AMDGPU_FFBL_B32", &[a]) => a.is_zero().select(a.like(-1), a.trailing_zeros().zext(width)),
+        ("G_AMDGPU_FFBL_B32", &[a]) => {
+            a.is_zero().select(a.like(-1), a.trailing_zeros().zext(width))
+        }
         (_, &[a]) if width == 32 => {
             let byte: u32 = name.strip_prefix("G_AMDGPU_CVT_F32_UBYTE")?.parse().ok()?;
             Format::of_width(32)?.convert_integer(a.extract(8 * byte, 8), false)
@@ -91,7 +99,11 @@ impl Evaluator {
             let vectors = values.iter().filter(|value| value[0].bits.width() == ty.element_bits());
             let vectors = vectors.take(2).map(|&value| Argument::Value(value.clone()));
             let arguments: &Vec<_> = &vectors.chain([Argument::Mask(mask)]).collect();
-            return self.evaluate(&Operation { opcode: op::G_SHUFFLE_VECTOR, arguments, ..*operation });
+            return self.evaluate(&Operation {
+                opcode: op::G_SHUFFLE_VECTOR,
+                arguments,
+                ..*operation
+            });
         }
         let count = ty.lanes() as usize;
         let is_pairwise = matches!(name, "G_UADDLP" | "G_SADDLP");
@@ -102,10 +114,14 @@ impl Evaluator {
                 return Some(Lane { bits: extend(a) + extend(b), poison: a.poison | b.poison });
             }
             let fits = |value: &&&Value| value.len() == 1 || value.len() == count;
-            let lanes: Vec<Lane> = values.iter().filter(fits).map(|value| value.lane(index)).collect();
+            let lanes: Vec<Lane> =
+                values.iter().filter(fits).map(|value| value.lane(index)).collect();
             let bits: Vec<Term> = lanes.iter().map(|lane| lane.bits).collect();
             let poison = Term::any(lanes.iter().map(|lane| lane.poison));
-            Some(Lane { bits: lane(name, operation, &bits).filter(|_| lanes.len() == values.len())?, poison })
+            Some(Lane {
+                bits: lane(name, operation, &bits).filter(|_| lanes.len() == values.len())?,
+                poison,
+            })
         };
         Some(smallvec![(0..count).map(one_lane).collect::<Option<Value>>()?])
     }

@@ -89,17 +89,22 @@ impl Evaluator {
                 let Argument::Mask(mask) = operation.arguments.last()? else { return None };
                 let lanes: Value = all_lanes().collect();
                 let mut is_used = vec![false; lanes.len()];
-                let pick = |&index: &i32| match usize::try_from(index).ok().filter(|&at| at < lanes.len()) {
-                    Some(at) if std::mem::replace(&mut is_used[at], true) => {
-                        self.use_again(&Value::scalar(lanes[at]))[0]
-                    }
-                    Some(at) => lanes[at],
-                    // Combines take this lane for poison when they read it, and for undef when
-                    // they write it.
-                    None if self.is_source() && !self.conventions.source_makes_no_poison => Lane::poison(width),
-                    None => self.undef(width).into(),
-                };
-                Some(mask.iter().map(pick).collect::<Value>()).filter(|_| mask.len() == ty.lanes() as usize)?
+                let pick =
+                    |&index: &i32| match usize::try_from(index).ok().filter(|&at| at < lanes.len())
+                    {
+                        Some(at) if std::mem::replace(&mut is_used[at], true) => {
+                            self.use_again(&Value::scalar(lanes[at]))[0]
+                        }
+                        Some(at) => lanes[at],
+                        // Combines take this lane for poison when they read it, and for undef when
+                        // they write it.
+                        None if self.is_source() && !self.conventions.source_makes_no_poison => {
+                            Lane::poison(width)
+                        }
+                        None => self.undef(width).into(),
+                    };
+                Some(mask.iter().map(pick).collect::<Value>())
+                    .filter(|_| mask.len() == ty.lanes() as usize)?
             }
             (opcode, [.., vector]) => {
                 let step = Operation { opcode: reduced_operation(opcode)?, ..*operation };

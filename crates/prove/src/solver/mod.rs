@@ -70,7 +70,8 @@ impl Solver {
             }
         }
         let embedded = self.share(if self.use_z3 { 2 } else { 1 });
-        match checked(formula, embedded.search(reciprocal::replace_divisions(formula), MAX_SPLITS)) {
+        match checked(formula, embedded.search(reciprocal::replace_divisions(formula), MAX_SPLITS))
+        {
             Answer::Unknown if self.use_z3 => z3::solve(formula, self.remaining())
                 .map_or(Answer::Unknown, |a| checked(formula, a)),
             answer => answer,

@@ -12,8 +12,11 @@ use crate::term::{self, Op, Term};
 pub fn replace_divisions(formula: Term) -> Term {
     let order = term::subterms(&[formula]);
     let constant = |term: Term| term.arguments().get(1)?.value();
-    let factors: Vec<Int> =
-        order.iter().filter(|term| term.op() == Op::Mul).filter_map(|&term| constant(term)).collect();
+    let factors: Vec<Int> = order
+        .iter()
+        .filter(|term| term.op() == Op::Mul)
+        .filter_map(|&term| constant(term))
+        .collect();
     // Outer divisions go first: replacing an inner one builds them anew.
     order.iter().rev().filter(|&&term| super::is_hard(term)).fold(formula, |formula, &division| {
         let quotient = |divisor: &Int| {

@@ -122,7 +122,8 @@ impl Search {
             let Op::Variable { origin, .. } = choice.op() else { return None };
             let kinds = [Choice::TARGET, Choice::TARGET | Choice::UNDEF];
             let origins = [origin, origin.first_place.into()].into_iter();
-            let mut twins = origins.flat_map(|at| kinds.map(|k| Term::variable(k, at, choice.width())));
+            let mut twins =
+                origins.flat_map(|at| kinds.map(|k| Term::variable(k, at, choice.width())));
             twins.find(|twin| self.order.binary_search(twin).is_ok())
         };
         self.choices.iter().map(|&c| (c, twin(c).unwrap_or_else(|| c.like(0)))).collect()

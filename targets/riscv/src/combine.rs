@@ -1,0 +1,37 @@
+//! The combiner passes. Their rules are listed in rules/combine/passes.rules.
+
+use rllc_passes::Pass;
+use rllc_passes::combine::{Combiner, Requeue};
+
+use crate::rules;
+
+/// Revisits little after a rewrite, and makes up for it by sweeping until nothing changes.
+const UNTIL_STABLE: Combiner = Combiner {
+    requeue: Requeue::Simple,
+    removes_dead_code: true,
+    repeats: true,
+    ..Combiner::AFTER_LEGALIZER
+};
+
+pub static PRELEGALIZER: Pass = Pass {
+    rules: Some(&rules::PRELEGALIZER),
+    ..Pass::new("riscv-prelegalizer-combiner", "Combine before legalization", |function, pass| {
+        Combiner::BEFORE_LEGALIZER.run(function, pass)
+    })
+};
+
+pub static O0_PRELEGALIZER: Pass = Pass {
+    rules: Some(&rules::O0_PRELEGALIZER),
+    ..Pass::new(
+        "riscv-O0-prelegalizer-combiner",
+        "Combine only what -O0 needs",
+        |function, pass| Combiner::UNOPTIMIZED.run(function, pass),
+    )
+};
+
+pub static POSTLEGALIZER: Pass = Pass {
+    rules: Some(&rules::POSTLEGALIZER),
+    ..Pass::new("riscv-postlegalizer-combiner", "Combine after legalization", |function, pass| {
+        UNTIL_STABLE.run(function, pass)
+    })
+};

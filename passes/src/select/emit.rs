@@ -6,12 +6,6 @@ use rllc_mir::{Inst, InstFlags, Opcode, Operand, RegClass, RegFlags, RegOperand}
 use crate::{Context, Dest};
 
 impl Context<'_> {
-    /// Whether the instruction is generic, or one of the target's own `G_` opcodes.
-    #[inline]
-    pub fn needs_selection(&self, inst: Inst) -> bool {
-        self.info(inst).is(Property::PreIsel)
-    }
-
     /// Builds a target instruction with no flags, and constrains its registers.
     pub fn emit(&mut self, opcode: Opcode, dests: &[Dest], inputs: &[Operand]) -> Inst {
         let inst = self.build_raw(opcode, dests, inputs, InstFlags::empty());

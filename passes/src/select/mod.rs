@@ -120,7 +120,7 @@ fn select_one(cx: &mut Context<'_>, inst: Inst) -> bool {
 
 fn cannot_select(cx: &Context<'_>, inst: Inst) -> PassError {
     let is_checked = cx.pass.options.switch(NO_LEGALITY_CHECK) != Some(true)
-        && cx.needs_selection(inst)
+        && cx.awaits_selection(inst)
         && cx.intrinsic(inst).is_none();
     if is_checked
         && !matches!(cx.legality_of(inst), Action::Legal | Action::Custom | Action::Unknown)

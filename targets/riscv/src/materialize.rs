@@ -173,6 +173,10 @@ pub fn steps(value: i64, subtarget: &Subtarget) -> Steps {
     }
     if subtarget.has(feature::ZBS) && search.best.len() > 2 {
         search.flip_bits(value);
+        if let [WithImmediate(op::ADDI, 1), WithImmediate(op::SLLI, bit), ..] = search.best[..] {
+            search.best.remove(0);
+            search.best[0] = WithImmediate(op::BSETI, bit);
+        }
     }
     if subtarget.has(feature::ZBA) {
         search.multiply(value);

@@ -22,7 +22,7 @@ impl Selector for RiscV {
             op::COPY => give_result_a_class(cx),
             op::G_PTR_ADD => as_integer_operation(cx, op::G_ADD),
             op::G_PTRMASK => as_integer_operation(cx, op::G_AND),
-            _ => !cx.needs_selection(cx.root) || cx.apply_pass_rules().is_some(),
+            _ => !cx.awaits_selection(cx.root) || cx.apply_pass_rules().is_some(),
         }
     }
 }

@@ -111,3 +111,10 @@ pub fn materialized(cx: &mut Context<'_>, value: i64) -> VReg {
     }
     dest
 }
+
+pub fn never_read(cx: &mut Context<'_>, reg: VReg) {
+    let Some(inst) = cx.def(reg) else { return };
+    if let Some(index) = cx.operands(inst).iter().position(|each| each.as_vreg() == Some(reg)) {
+        cx.mark_dead(inst, index);
+    }
+}

@@ -1,0 +1,64 @@
+"""Time and memory beside llc's: of whole runs, and of each pass. Needs a quiet machine."""
+
+import argparse
+import re
+import statistics
+import tempfile
+from pathlib import Path
+
+from processes import LLC, Command, must, seconds, usage
+from stages import AARCH64, PROGRAM, RISCV64, TARGETS, Target
+
+ROUNDS = 5
+
+
+def whole_run(name: str, rllc: Path, words: Command, repeats: int = 1) -> None:
+    ours: Command = [rllc, *words]
+    theirs: Command = [LLC, *words]
+    # Pinning costs a process, which would swamp a small file; that runs on one thread anyway.
+    pinned = ["taskset", "-c", "0", *ours] if repeats == 1 else ours
+    rounds = [[seconds(each, repeats) for each in (theirs, pinned, ours)] for _ in range(ROUNDS)]
+    base, one_core, all_cores = map(statistics.median, zip(*rounds, strict=True))
+    print(
+        f"{name:32}llc {base * 1000:7.1f} ms   one core {base / one_core:4.1f}x"
+        f"   all cores {base / all_cores:4.1f}x"
+        f"   memory {usage(ours).megabytes:.0f}/{usage(theirs).megabytes:.0f} MB"
+    )
+
+
+def pass_seconds(command: Command, row: str) -> float:
+    """The least elapsed time that -time-passes reports in the row that the regex finds."""
+    reports = (must([*command, "-time-passes", "-filetype=null"]).stderr for _ in range(ROUNDS))
+    return min(float(re.findall(row, report, re.M | re.I)[0]) for report in reports)
+
+
+def each_pass(rllc: Path, target: Target) -> None:
+    for name in target.passes:
+        words: Command = [*target.flags([name]), target.before(PROGRAM, name)]
+        ours = pass_seconds([rllc, "-threads=1", *words], rf"([\d.]+) +[\d.]+% +{name}$")
+        theirs = pass_seconds([LLC, *words], rf"([\d.]+) \( *[\d.]+%\) +{name.replace('-', '')}$")
+        print(f"{target.name:9}{name:32}llc {theirs * 1000:5.1f} ms   rllc {ours * 1000:5.1f} ms")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--passes", action="store_true", help="compare -time-passes instead")
+
+
+def main(arguments: argparse.Namespace) -> None:
+    rllc, combiner = arguments.bin / "rllc", AARCH64.passes[0]
+    if arguments.passes:
+        for target in TARGETS:
+            each_pass(rllc, target)
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        output: Command = ["-o", Path(folder, "out.mir")]
+        small = ["-mtriple=aarch64", f"-run-pass={combiner}", "-verify-machineinstrs"]
+        whole_run("a small file", rllc, [*small, "examples/combine.mir", *output], repeats=100)
+        for name, target, passes in [
+            ("none", AARCH64, ["none"]),
+            (combiner, AARCH64, [combiner]),
+            ("the AArch64 pipeline", AARCH64, AARCH64.passes),
+            ("the RISC-V pipeline", RISCV64, RISCV64.passes),
+        ]:
+            source = target.before(PROGRAM, passes[0])
+            whole_run(name, rllc, [*target.flags(passes), source, *output])

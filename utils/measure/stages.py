@@ -1,0 +1,71 @@
+"""A C program as llc's MIR before each GlobalISel pass, kept under target/."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from processes import LLC, must
+
+PROGRAM = Path(__file__).with_name("media.c")
+
+
+@dataclass(frozen=True)
+class Target:
+    name: str
+    clang_flags: list[str]
+    llc_flags: list[str]
+    passes: list[str]
+
+    def before(self, source: Path, pass_name: str) -> Path:
+        """For `none`, the MIR after the whole pipeline."""
+        digest = hashlib.sha1(source.read_bytes()).hexdigest()[:8]
+        folder = Path("target/measure", f"{source.stem}-{digest}", self.name)
+        path = folder / f"before-{pass_name}.mir"
+        if path.exists():
+            return path
+        folder.mkdir(parents=True, exist_ok=True)
+        step: list[str | Path]
+        if index := [*self.passes, "none"].index(pass_name):
+            previous = self.passes[index - 1]
+            step = [f"-run-pass={previous}", self.before(source, previous)]
+        else:
+            options = "-O2 -w -fno-vectorize -fno-slp-vectorize -idirafter /usr/include"
+            must([*self.clang(), *options.split(), "-S", "-emit-llvm", source, "-o", folder / "ir"])
+            step = ["-stop-after=irtranslator", folder / "ir"]
+        must([LLC, *self.llc_flags, *step, "-o", folder / "partial"])
+        return (folder / "partial").replace(path)
+
+    def clang(self) -> list[str]:
+        return ["clang-22", f"--target={self.name}-linux-gnu", *self.clang_flags]
+
+    def flags(self, passes: list[str]) -> list[str]:
+        return [*self.llc_flags, f"-run-pass={','.join(passes)}"]
+
+
+AARCH64 = Target(
+    "aarch64",
+    clang_flags=[],
+    llc_flags=["-global-isel", "-relocation-model=pic"],
+    passes=[
+        "aarch64-prelegalizer-combiner",
+        "localizer",
+        "legalizer",
+        "aarch64-postlegalizer-combiner",
+        "aarch64-postlegalizer-lowering",
+        "regbankselect",
+        "instruction-select",
+    ],
+)
+RISCV64 = Target(
+    "riscv64",
+    clang_flags=["-march=rv64gc"],
+    llc_flags=["-global-isel", "-relocation-model=pic", "-mattr=+m,+a,+f,+d,+c"],
+    passes=[
+        "riscv-prelegalizer-combiner",
+        "legalizer",
+        "riscv-postlegalizer-combiner",
+        "regbankselect",
+        "instruction-select",
+    ],
+)
+TARGETS = [AARCH64, RISCV64]

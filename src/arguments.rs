@@ -8,12 +8,13 @@ use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, CommandFactory, FromArgMatches, Parser};
 use indexmap::{IndexMap, IndexSet};
 use regex_lite::Regex;
+use rllc::internal::{BACKENDS, Bound, Changes, Dumps, Input, RunOptions, TargetOptions};
 use rllc::prove::{self, Validator};
-use rllc::{
-    AbortMode, BACKENDS, Bound, Changes, CodeModel, Dumps, FloatOptions, Input, Observer, OptLevel,
-    Options, RelocationModel, RuleFile, RunOptions, TargetOptions,
-};
 use rllc_cli::Shell;
+use rllc_passes::rules::Observer;
+use rllc_passes::{
+    AbortMode, CodeModel, FloatOptions, OptLevel, Options, RelocationModel, RuleFile,
+};
 
 const PASSES: &str = "Passes";
 const TARGET: &str = "Target";

@@ -4,8 +4,12 @@ use rllc_mir::ir::Attributes;
 use rllc_mir::{FeatureSet, Machine, Module, Source, Triple};
 use rllc_passes::{Backend, CodeModel, OptLevel, Options};
 
+use crate::Error;
 use crate::error::unknown;
-use crate::{BACKENDS, Error};
+
+/// Every target.
+pub static BACKENDS: &[&dyn Backend] =
+    &[&rllc_aarch64::BACKEND, &rllc_riscv::BACKEND, &rllc_amdgpu::BACKEND];
 
 /// Which machine the code is for, where the file does not say.
 #[derive(Clone, Debug, Default)]

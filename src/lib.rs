@@ -1,36 +1,49 @@
 //! Reads LLVM's machine IR, runs GlobalISel passes on it and prints the result.
 //!
 //! ```
-//! let mir = "name: f\nbody: |\n  bb.0:\n    RET_ReallyLR\n";
-//! let target = rllc::TargetOptions { triple: Some("aarch64".into()), ..Default::default() };
-//! let input = rllc::Input::read("f.mir", mir.into(), &target)?;
-//! let pipeline = rllc::Pipeline::of_passes(&input, &["none"], input.default_options(rllc::OptLevel::O2))?;
-//! let mut output = Vec::new();
-//! pipeline.run(&rllc::RunOptions::default(), Some(&mut output), &mut std::io::stderr())?;
-//! assert!(String::from_utf8_lossy(&output).contains("RET_ReallyLR"));
-//! # Ok::<(), rllc::Error>(())
+//! let mir = "
+//! name: double
+//! body: |
+//!   bb.0:
+//!     %x:_(s64) = COPY $x0
+//!     %two:_(s64) = G_CONSTANT i64 2
+//!     %product:_(s64) = G_MUL %x, %two
+//!     $x0 = COPY %product
+//! ";
+//! let options = rllc::Options::new().triple("aarch64");
+//! let module = rllc::Module::read("double.mir", mir, options)?;
+//! let output = module.run(&["aarch64-prelegalizer-combiner"])?;
+//! assert!(output.contains("%product:_(s64) = G_SHL %x"));
+//! # Ok::<(), rllc::Failure>(())
 //! ```
+//!
+//! What is documented here keeps working in every later release.
 
+mod api;
 mod debugify;
 mod dump;
 mod error;
 mod input;
 mod parallel;
 mod pipeline;
+#[doc(hidden)]
 pub mod prove;
 mod run;
 
-pub use dump::{Changes, Dumps};
-pub use error::Error;
-pub use input::{Input, TargetOptions};
-pub use pipeline::{Bound, Pipeline};
-pub use rllc_mir::ReadError;
-pub use rllc_passes::rules::Observer;
-pub use rllc_passes::{
-    AbortMode, Backend, CodeModel, FloatOptions, OptLevel, Options, Pass, RelocationModel, RuleFile,
-};
-pub use run::{RunOptions, Timings};
+pub use api::{Failure, FailureKind, Module, Options};
 
-/// Every target.
-pub static BACKENDS: &[&dyn Backend] =
-    &[&rllc_aarch64::BACKEND, &rllc_riscv::BACKEND, &rllc_amdgpu::BACKEND];
+use dump::Dumps;
+use error::Error;
+use input::{Input, TargetOptions};
+use pipeline::Pipeline;
+use run::RunOptions;
+
+/// For this package's own commands. No part of the API: it changes without notice.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::dump::{Changes, Dumps};
+    pub use crate::error::Error;
+    pub use crate::input::{BACKENDS, Input, TargetOptions};
+    pub use crate::pipeline::{Bound, Pipeline};
+    pub use crate::run::{RunOptions, Timings};
+}

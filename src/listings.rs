@@ -2,7 +2,8 @@
 
 use std::fmt::Write;
 
-use rllc::{BACKENDS, OptLevel};
+use rllc::internal::BACKENDS;
+use rllc_passes::OptLevel;
 
 pub fn passes() -> Result<String, std::fmt::Error> {
     let mut list = String::new();

@@ -8,7 +8,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, bail};
-use rllc::{Error, Input, Pipeline, RunOptions, Timings};
+use rllc::internal::{Error, Input, Pipeline, RunOptions, Timings};
 use rllc_cli::AtomicFile;
 
 use arguments::Arguments;

@@ -104,8 +104,9 @@ impl Input {
         let is_planned = [OptLevel::O0, OptLevel::O2]
             .iter()
             .any(|&level| self.backend.pipeline(level).contains(&name));
-        let elsewhere =
-            crate::BACKENDS.iter().any(|other| other.passes().iter().any(|pass| pass.name == name));
+        let elsewhere = crate::input::BACKENDS
+            .iter()
+            .any(|other| other.passes().iter().any(|pass| pass.name == name));
         Error::Usage(if is_planned || elsewhere {
             format!("rllc has no '{name}' pass for {target}; -list-passes shows those that it has")
         } else {

@@ -8,8 +8,8 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use clap::{Args, CommandFactory, Parser};
 use indicatif::ProgressBar;
+use rllc::internal::{Error, Input, TargetOptions};
 use rllc::prove::{self, Fuzzer, Options, RuleChoice, Status, Validator, Verdict};
-use rllc::{Error, Input, TargetOptions};
 use rllc_cli::{Shell, write_stdout};
 
 const PROVED: u8 = 0;

@@ -5,12 +5,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use rllc_mir::Type;
+use rllc_passes::{AbortMode, OptLevel, Options};
 use rllc_prove::Generator;
 
 use super::Validator;
-use crate::{
-    AbortMode, Error, Input, OptLevel, Options, Pipeline, RunOptions, TargetOptions, parallel,
-};
+use crate::{Error, Input, Pipeline, RunOptions, TargetOptions, parallel};
 
 pub struct Fuzzer {
     target: TargetOptions,

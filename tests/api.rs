@@ -1,0 +1,58 @@
+//! The public API, used as another crate would use it.
+
+use rllc::{Failure, FailureKind, Module, Options};
+
+const PRODUCT: &str = "name: f
+legalized: true
+regBankSelected: true
+body: |
+  bb.0:
+    %0:gprb(s64) = COPY $x10
+    %1:gprb(s64) = G_MUL %0, %0
+    $x10 = COPY %1
+";
+
+fn run(text: &str, options: Options, pass: &str) -> Result<String, Failure> {
+    Module::read("f.mir", text, options.triple("riscv64"))?.run(&[pass])
+}
+
+fn select(options: Options) -> Result<String, Failure> {
+    run(PRODUCT, options, "instruction-select")
+}
+
+#[test]
+fn the_processor_and_features_decide_what_is_selected() {
+    assert!(select(Options::new().features("+c,+m")).unwrap().contains("= MUL %0, %0"));
+    assert!(select(Options::new().cpu("sifive-u74")).unwrap().contains("= MUL %0, %0"));
+    assert_eq!(select(Options::new().unoptimized()).unwrap_err().kind(), FailureKind::Pass);
+}
+
+#[test]
+fn a_callers_rules_are_tried_first() {
+    let rules = "select square { match %dst = G_MUL %x, %x  emit %dst = MULW %x, %x }";
+    let options = Options::new().features("+m").rules("own.rules", rules).verify_each_pass();
+    assert!(select(options).unwrap().contains("= MULW %0, %0"));
+}
+
+#[test]
+fn simple_output_leaves_out_defaults() {
+    let has_defaults = |options| run(PRODUCT, options, "none").unwrap().contains("failedISel");
+    assert!(has_defaults(Options::new()));
+    assert!(!has_defaults(Options::new().simplify_output()));
+}
+
+#[test]
+fn a_failure_says_what_is_at_fault() {
+    let changed = |old, new| run(&PRODUCT.replace(old, new), Options::new(), "none");
+    for (outcome, kind, message) in [
+        (select(Options::new().features("+zbbb")), FailureKind::Options, "'zbbb'"),
+        (run(PRODUCT, Options::new(), "legaliser"), FailureKind::Options, "'legalizer'"),
+        (changed("G_MUL", "G_MULL"), FailureKind::Syntax, "f.mir:7:20"),
+        (select(Options::new().rules("own.rules", "rule")), FailureKind::Rules, "own.rules"),
+        (changed("%1:gprb(s64)", "%1:gprb(s32)"), FailureKind::Verifier, "Bad machine code"),
+    ] {
+        let failure = outcome.unwrap_err();
+        assert_eq!(failure.kind(), kind, "{failure}");
+        assert!(failure.to_string().contains(message), "{failure}");
+    }
+}

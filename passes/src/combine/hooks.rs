@@ -56,6 +56,16 @@ pub trait CombineHooks: Sync {
         offset.unsigned_abs() < 1 << 16
     }
 
+    /// Whether an access of type `access` can add a second register to its base by itself.
+    fn folds_index(&self, _access: Type) -> bool {
+        true
+    }
+
+    /// Whether an access can also advance its base register by `offset`.
+    fn can_write_back(&self, _offset: i64) -> bool {
+        false
+    }
+
     fn misaligned(&self, _cx: &Context<'_>, _access: &MemOperand) -> Misaligned {
         Misaligned::Unsupported
     }

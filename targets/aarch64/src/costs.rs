@@ -44,6 +44,14 @@ impl CombineHooks for AArch64 {
         if access.is_scalable() { offset == 0 } else { (-256..256).contains(&offset) || is_scaled }
     }
 
+    fn folds_index(&self, access: Type) -> bool {
+        !access.is_scalable() || access.element_bits() == 8
+    }
+
+    fn can_write_back(&self, offset: i64) -> bool {
+        offset != 0 && (-256..256).contains(&offset)
+    }
+
     fn misaligned(&self, cx: &Context<'_>, access: &MemOperand) -> Misaligned {
         // An alignment of 1 or 2 is how source code asks for a misaligned store to stay whole.
         let is_split = access.ty.bytes() == 16

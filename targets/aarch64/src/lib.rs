@@ -34,6 +34,8 @@ static PASSES: &[&Pass] = &[
     &rllc_passes::localizer::PASS,
     &rllc_passes::store_merging::PASS,
     &rllc_passes::legalizer::PASS,
+    &combine::POSTLEGALIZER,
+    &combine::POSTLEGALIZER_LOWERING,
     &rllc_passes::banks::PASS,
     &select::PASS,
     &select::POST_SELECT_OPTIMIZE,

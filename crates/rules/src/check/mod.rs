@@ -241,8 +241,12 @@ fn check_operand_kind(info: OpcodeInfo<'_>, index: usize, kind: Kind, span: Span
     };
     let name = info.name();
     match operand.kind() {
-        // The targets' own generic opcodes give their immediates a type index too.
-        OperandKind::GenericType(_) if rllc_facts::generic().find_opcode(name).is_none() => Ok(()),
+        // The targets' own generic opcodes do not tell registers from immediates reliably.
+        OperandKind::GenericType(_) | OperandKind::GenericImmediate
+            if rllc_facts::generic().find_opcode(name).is_none() =>
+        {
+            Ok(())
+        }
         OperandKind::GenericType(_) | OperandKind::Register if kind.is_number() => {
             span.fail(format!("`{name}` has a register here; a constant in one is `const(...)`"))
         }

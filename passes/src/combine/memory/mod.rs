@@ -3,6 +3,7 @@
 pub mod block;
 pub mod bytes;
 pub mod extends;
+pub mod indexed;
 pub mod narrow;
 
 use rllc_mir::{Inst, MemOperand, Type};

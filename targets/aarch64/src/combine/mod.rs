@@ -1,10 +1,17 @@
 //! The combiner passes, and the Rust side of the rules in rules/combine.
 
 pub mod checked_sums;
+pub mod compares;
 pub mod globals;
+pub mod lanes;
+pub mod masks;
+pub mod reductions;
+mod store_runs;
+pub mod stores;
 
-use rllc_passes::Pass;
-use rllc_passes::combine::Combiner;
+use rllc_mir::Function;
+use rllc_passes::combine::{Combiner, FORCE_INDEXING, POST_INDEX_USE_LIMIT};
+use rllc_passes::{Pass, PassContext, PassError, PassOption, Settings};
 
 use crate::rules;
 
@@ -21,5 +28,40 @@ pub static O0_PRELEGALIZER: Pass = Pass {
         "aarch64-O0-prelegalizer-combiner",
         "Combine only what -O0 needs",
         |function, pass| Combiner::UNOPTIMIZED.run(function, pass),
+    )
+};
+
+const REBASE_STORES: PassOption = PassOption {
+    name: "aarch64-postlegalizer-consecutive-memops",
+    value: None,
+    help: "Give runs of stores a base from which STP can reach them (default: true)",
+};
+
+pub static POSTLEGALIZER: Pass = Pass {
+    rules: Some(&rules::POSTLEGALIZER),
+    options: &[FORCE_INDEXING, POST_INDEX_USE_LIMIT, REBASE_STORES],
+    ..Pass::new("aarch64-postlegalizer-combiner", "Combine after legalization", combine_legal_code)
+};
+
+fn combine_legal_code(function: &mut Function, pass: &PassContext<'_>) -> Result<(), PassError> {
+    let combiner = Combiner::AFTER_LEGALIZER;
+    combiner.run(function, pass)?;
+    if pass.options.switch(REBASE_STORES.name).unwrap_or(true) {
+        store_runs::rebase(function, pass, combiner.settings);
+    }
+    Ok(())
+}
+
+const LOWERING: Combiner = Combiner {
+    settings: Settings { simplify: false, dominators: false, ..Combiner::AFTER_LEGALIZER.settings },
+    ..Combiner::AFTER_LEGALIZER
+};
+
+pub static POSTLEGALIZER_LOWERING: Pass = Pass {
+    rules: Some(&rules::POSTLEGALIZER_LOWERING),
+    ..Pass::new(
+        "aarch64-postlegalizer-lowering",
+        "Rewrite legal instructions into the forms that selection expects",
+        |function, pass| LOWERING.run(function, pass),
     )
 };

@@ -12,7 +12,7 @@ pub fn known_number(cx: &Context<'_>, reg: VReg) -> Option<i64> {
     cx.constant_value(reg)?.to_i64()
 }
 
-fn split_immediate(value: i64) -> Option<(i64, i64)> {
+pub fn split_immediate(value: i64) -> Option<(i64, i64)> {
     [0, 12].into_iter().find(|shift| value & !(0xfff << shift) == 0).map(|by| (value >> by, by))
 }
 

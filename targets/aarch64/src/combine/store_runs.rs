@@ -1,0 +1,96 @@
+//! Stores to consecutive addresses that are too far from their base to be paired into STPs.
+//!
+//! They are addressed from the first one instead. The generic combines would undo that, so it is
+//! done after them.
+
+use rllc_mir::{Block, Function, Inst, Type, VReg, op};
+use rllc_passes::{Context, PassContext, Settings, operands};
+
+use crate::select::operands::split_immediate;
+
+/// STP's largest offset, in units of the stored value.
+const PAIR_REACH: i64 = 63;
+
+/// A whole register, stored at a constant offset that nothing else uses.
+#[derive(Clone, Copy)]
+struct Store {
+    inst: Inst,
+    base: VReg,
+    offset: i64,
+    ty: Type,
+}
+
+impl Store {
+    fn of(function: &Function, inst: Inst) -> Option<Store> {
+        let def_if = |reg, opcode| function.def(reg).filter(|&def| function.opcode(def) == opcode);
+        let (ty, address) = (function.operand_type(inst, 0), function.vreg(inst, 1));
+        let is_whole = function.memory(inst).first()?.ty.bits() == ty.bits();
+        if ty.is_scalable() || ty.bits() < 32 || !is_whole || !function.has_one_use(address) {
+            return None;
+        }
+        let sum = def_if(address, op::G_PTR_ADD)?;
+        let constant = def_if(function.vreg(sum, 2), op::G_CONSTANT)?;
+        let offset = function.int(function.operand(constant, 1))?.to_i64()?;
+        Some(Store { inst, base: function.vreg(sum, 1), offset, ty })
+    }
+
+    fn continues(&self, run: &[Store]) -> bool {
+        let (Some(first), Some(last)) = (run.first(), run.last()) else { return false };
+        let size = i64::from(self.ty.bytes());
+        (last.base, last.ty) == (self.base, self.ty)
+            && last.offset.checked_add(size) == Some(self.offset)
+            && self.offset >= PAIR_REACH * size
+            && self.offset - first.offset <= PAIR_REACH * size
+    }
+}
+
+/// Each pair saves an instruction, and the new base may take one more than it did.
+fn pays(run: &[Store]) -> bool {
+    let is_cheap_base = || split_immediate(run[0].offset.wrapping_abs()).is_some();
+    run.len() > 3 || run.len() == 3 && is_cheap_base()
+}
+
+fn find_runs(function: &Function, block: Block, runs: &mut Vec<Vec<Store>>) {
+    let mut run: Vec<Store> = Vec::new();
+    let mut close = |run: &mut Vec<Store>| {
+        if pays(run) {
+            runs.push(run.clone());
+        }
+        run.clear();
+    };
+    let stores = function.insts(block).filter(|&inst| function.opcode(inst) == op::G_STORE);
+    for store in stores.filter_map(|inst| Store::of(function, inst)) {
+        // A store cannot move up to its partner past the load of its value.
+        let waits_for_load = |load| {
+            function.opcode(load) == op::G_LOAD
+                && function.block_of(load) == block
+                && run.last().is_some_and(|last| function.precedes(last.inst, load))
+        };
+        let value = function.vreg(store.inst, 0);
+        if !store.continues(&run) || function.def(value).is_some_and(waits_for_load) {
+            close(&mut run);
+        }
+        run.push(store);
+    }
+    close(&mut run);
+}
+
+pub fn rebase(function: &mut Function, pass: &PassContext<'_>, settings: Settings) {
+    let mut runs = Vec::new();
+    for &block in function.blocks() {
+        find_runs(function, block, &mut runs);
+    }
+    if runs.is_empty() {
+        return;
+    }
+    let mut cx = Context::new(function, pass, settings);
+    for run in runs {
+        let base = cx.vreg(run[0].inst, 1);
+        for store in &run {
+            cx.focus(store.inst);
+            let (offset, ty) = (cx.constant(Type::S64, store.offset - run[0].offset), cx.ty(base));
+            let address = cx.build(op::G_PTR_ADD, ty, operands![base, offset]);
+            cx.set_reg(store.inst, 1, address);
+        }
+    }
+}

@@ -93,6 +93,15 @@ impl Context<'_> {
         self.direct_float(self.skip_copies(reg))
     }
 
+    /// The same, or the float in every lane of a vector that is not undefined.
+    pub fn float_or_splat(&self, reg: VReg) -> Option<Float> {
+        if self.ty(reg).is_vector() {
+            self.direct_float(self.splat_source(reg, true)?)
+        } else {
+            self.float_value(reg)
+        }
+    }
+
     /// The integer in every lane of a vector.
     pub fn splat_value(&self, reg: VReg) -> Option<Int> {
         let (value, source) = self.trace_splat(reg, false, 0)?;

@@ -11,11 +11,7 @@ use crate::{Context, operands};
 const SMALL_POWER_STEPS: u32 = 6;
 
 pub fn fconst_or_splat(cx: &Context<'_>, reg: VReg) -> Option<Float> {
-    if cx.ty(reg).is_vector() {
-        cx.direct_float(cx.splat_source(reg, true)?)
-    } else {
-        cx.float_value(reg)
-    }
+    cx.float_or_splat(reg)
 }
 
 pub fn is_float_constant(cx: &Context<'_>, reg: VReg) -> bool {

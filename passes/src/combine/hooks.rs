@@ -94,6 +94,21 @@ pub trait CombineHooks: Sync {
     fn divisions_worth_a_reciprocal(&self) -> Option<usize> {
         None
     }
+
+    /// Whether `G_FMA` is faster than a multiplication and an addition.
+    fn has_fast_fused_multiply_add(&self, _cx: &Context<'_>, _ty: Type) -> bool {
+        false
+    }
+
+    /// Whether one instruction does `G_FMAD` in the function's floating-point mode.
+    fn has_unfused_multiply_add(&self, _cx: &Context<'_>, _ty: Type) -> bool {
+        false
+    }
+
+    /// Whether `G_FMA` or `G_FMAD` extends its inputs at no cost.
+    fn multiply_add_extends(&self, _cx: &Context<'_>, _: Opcode, _from: Type, _to: Type) -> bool {
+        false
+    }
 }
 
 impl Context<'_> {

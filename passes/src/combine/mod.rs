@@ -7,6 +7,7 @@ pub(crate) mod division;
 mod driver;
 pub(crate) mod float;
 pub(crate) mod freeze;
+pub(crate) mod fusion;
 pub(crate) mod hooks;
 pub(crate) mod memory;
 pub(crate) mod merges;

@@ -1,10 +1,14 @@
 //! The AMDGPU target. Internal to rllc; the `rllc` crate holds the stable API.
 
+mod addressing;
+mod combine;
 mod costs;
 mod delay;
 mod function_info;
 mod legality;
+mod mode;
 mod select;
+mod subtarget;
 mod target;
 mod values;
 mod verify;
@@ -24,7 +28,10 @@ pub static BACKEND: AmdGpu = AmdGpu;
 
 static PASSES: &[&Pass] = &[
     // One to a line, in pipeline order.
+    &combine::PRELEGALIZER,
     &rllc_passes::localizer::PASS,
+    &combine::POSTLEGALIZER,
+    &combine::REGBANK,
     &select::PASS,
     &rllc_passes::analysis::REPORT,
 ];

@@ -5,10 +5,7 @@ use rllc_mir::frame::StackId;
 use rllc_mir::target_info::InfoField;
 use rllc_mir::{Facts, FeatureSet, MemSource, Opcode, Target, Triple};
 
-use crate::{AmdGpu, delay};
-
-const CONSTANT_ADDRESS_SPACE: u32 = 4;
-const PRIVATE_ADDRESS_SPACE: u32 = 5;
+use crate::{AmdGpu, addressing, delay};
 
 impl Target for AmdGpu {
     fn name(&self) -> &'static str {
@@ -50,7 +47,13 @@ impl Target for AmdGpu {
     }
 
     /// Leaves one wavefront size: the one asked for, or the processor's, or its generation's.
+    /// Code must allow for error correction wherever that exists and is not switched off.
     fn settle_features(&self, features: &mut FeatureSet, requested: &str) {
+        if !features.has(feature::SRAMECC_SUPPORT) {
+            features.remove(feature::SRAMECC);
+        } else if !requested.split(',').any(|change| change == "-sramecc") {
+            features.insert(feature::SRAMECC);
+        }
         let is_wave32 =
             match ["+wavefrontsize32", "+wavefrontsize64"].map(|size| requested.contains(size)) {
                 [false, false] => {
@@ -92,9 +95,9 @@ impl Target for AmdGpu {
 
     fn address_space_of(&self, source: MemSource) -> u32 {
         match source {
-            MemSource::Stack | MemSource::FrameIndex(_) => PRIVATE_ADDRESS_SPACE,
+            MemSource::Stack | MemSource::FrameIndex(_) => addressing::PRIVATE,
             MemSource::Custom(_) => 0,
-            _ => CONSTANT_ADDRESS_SPACE,
+            _ => addressing::CONSTANT,
         }
     }
 }

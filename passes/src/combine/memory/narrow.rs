@@ -30,22 +30,15 @@ pub fn narrow_load(cx: &mut Context<'_>, load: Inst, opcode: Opcode, bits: i64) 
     cx.erase_root();
 }
 
-fn lane_access(cx: &Context<'_>, load: Inst, index: VReg) -> Option<MemOperand> {
-    let (whole, ty) = (cx.memory(load).first()?, cx.operand_type(load, 0));
-    let (lane, size) = (retyped(whole, ty.element()), i64::from(ty.element().bytes()));
-    Some(match cx.direct_constant(index) {
-        Some(index) => MemOperand {
-            offset: whole.offset.wrapping_add(size * i64::from(index.at_most(ty.lanes()))),
-            ..lane
-        },
-        None => {
-            let base_align = lane.part(size, lane.ty).align().min(whole.align());
-            MemOperand { source: MemSource::Unknown, offset: 0, base_align, ..lane }
-        }
-    })
+/// As in llc, it claims only what holds of every lane, even if the index is constant.
+fn lane_access(cx: &Context<'_>, load: Inst) -> Option<MemOperand> {
+    let whole = cx.memory(load).first()?;
+    let lane = retyped(whole, cx.operand_type(load, 0).element());
+    let base_align = lane.part(lane.ty.bytes().into(), lane.ty).align().min(whole.align());
+    Some(MemOperand { source: MemSource::Unknown, offset: 0, base_align, ..lane })
 }
 
-pub fn can_load_lane(cx: &Context<'_>, load: Inst, index: VReg) -> bool {
+pub fn can_load_lane(cx: &Context<'_>, load: Inst) -> bool {
     let ty = cx.operand_type(load, 0);
     let is_whole =
         cx.memory(load).iter().all(|access| access.is_simple() && access.ty.bits() == ty.bits());
@@ -53,7 +46,7 @@ pub fn can_load_lane(cx: &Context<'_>, load: Inst, index: VReg) -> bool {
         && ty.is_fixed_vector()
         && ty.element_bits().is_multiple_of(8)
         && can_delay_load(cx, load, cx.root)
-        && lane_access(cx, load, index).is_some_and(|access| {
+        && lane_access(cx, load).is_some_and(|access| {
             let types = [access.ty, cx.operand_type(load, 1)];
             cx.is_legal_access_or_before_legalizer(op::G_LOAD, &types, &access)
                 && cx.is_fast_access(&access)
@@ -61,9 +54,9 @@ pub fn can_load_lane(cx: &Context<'_>, load: Inst, index: VReg) -> bool {
 }
 
 pub fn load_lane(cx: &mut Context<'_>, load: Inst, index: VReg) {
-    let Some(access) = lane_access(cx, load, index) else { return };
+    let Some(access) = lane_access(cx, load) else { return };
     let address = cx.lane_address(cx.vreg(load, 1), cx.operand_type(load, 0), index);
-    let access = MemOperand { flags: MemFlags::LOAD, base_align: access.align(), ..access };
+    let access = MemOperand { flags: MemFlags::LOAD, ..access };
     cx.load(op::G_LOAD, cx.vreg(cx.root, 0), address, access);
     cx.erase(load);
     cx.erase_root();

@@ -2,24 +2,15 @@
 
 use super::values::fills_registers;
 use super::*;
-
-const FLAT: u32 = 0;
-const GLOBAL: u32 = 1;
-const REGION: u32 = 2;
-const LOCAL: u32 = 3;
-const CONSTANT: u32 = 4;
-const PRIVATE: u32 = 5;
-const CONSTANT_32_BIT: u32 = 6;
+use crate::addressing::{CONSTANT, CONSTANT_32_BIT, FLAT, GLOBAL, LOCAL, PRIVATE, REGION};
+use crate::subtarget::has_flat_scratch;
 
 /// The most bits that one instruction moves.
 fn widest_access(query: &Query, subtarget: &Subtarget) -> u32 {
-    let has_flat_scratch = subtarget.has(feature::ARCHITECTED_FLAT_SCRATCH)
-        || (subtarget.has(feature::ENABLE_FLAT_SCRATCH)
-            && subtarget.has(feature::FLAT_SCRATCH_INSTS));
     let (has_wide, narrow) = match query.types[1].address_space() {
         GLOBAL | CONSTANT | CONSTANT_32_BIT if query.opcode == G_LOAD => return 512,
         GLOBAL | CONSTANT | CONSTANT_32_BIT => return 128,
-        PRIVATE => (has_flat_scratch, 32),
+        PRIVATE => (has_flat_scratch(subtarget), 32),
         LOCAL => (subtarget.has(feature::CI_INSTS), 64),
         _ => (subtarget.has(feature::GFX9_INSTS) || query.access.is_atomic(), 32),
     };
@@ -27,7 +18,7 @@ fn widest_access(query: &Query, subtarget: &Subtarget) -> u32 {
 }
 
 /// Whether an access may be aligned to less than its size.
-fn tolerates_misalignment(query: &Query, subtarget: &Subtarget) -> bool {
+pub fn tolerates_misalignment(query: &Query, subtarget: &Subtarget) -> bool {
     let (bits, align) = (query.access.ty.bits(), query.access.align);
     let is_on = |feature| subtarget.has(feature) && subtarget.has(feature::UNALIGNED_ACCESS_MODE);
     let has_lds_bug = subtarget.has(feature::LDS_MISALIGNED_BUG) && !subtarget.has(feature::CUMODE);

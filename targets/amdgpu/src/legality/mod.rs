@@ -14,6 +14,8 @@ use rllc_mir::{Subtarget, Type};
 use rllc_passes::legality::types::*;
 use rllc_passes::legality::{Action, Clauses, Query};
 
+pub use memory::tolerates_misalignment;
+
 /// The widest tuple of registers.
 const MAX_REGISTER_BITS: u32 = 1024;
 

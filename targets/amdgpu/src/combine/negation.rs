@@ -1,0 +1,170 @@
+//! Moving a negation from the result of an instruction to its inputs.
+//!
+//! Most float instructions can negate an input by a modifier, at the price of the 64-bit encoding.
+//! A negation moves up when its users lack the modifier or would grow by it.
+
+use rllc_amdgpu_facts::intrinsic;
+use rllc_amdgpu_facts::op::{G_AMDGPU_FMAX_LEGACY, G_AMDGPU_FMIN_LEGACY, G_AMDGPU_RCP_IFLAG};
+use rllc_mir::op::*;
+use rllc_mir::{Inst, InstFlags, Opcode, VReg};
+use rllc_passes::{Context, operands};
+
+use crate::subtarget::is_inverse_two_pi;
+
+/// How many users may grow, to save an instruction that has other users too.
+const GROWING_USERS: usize = 4;
+
+const MINIMUMS_AND_MAXIMUMS: [(Opcode, Opcode); 4] = [
+    (G_FMINNUM, G_FMAXNUM),
+    (G_FMINNUM_IEEE, G_FMAXNUM_IEEE),
+    (G_FMINIMUM, G_FMAXIMUM),
+    (G_AMDGPU_FMIN_LEGACY, G_AMDGPU_FMAX_LEGACY),
+];
+
+/// How an instruction comes to give the opposite of its result.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Negation {
+    /// Every input is negated.
+    Odd,
+    /// The same, but a result of zero keeps its sign.
+    Sum,
+    /// One factor is negated.
+    Product,
+    /// One factor and the addend are negated, and a result of zero keeps its sign.
+    MultiplyAdd,
+    /// Every input is negated, and the opcode becomes this one.
+    Mirror(Opcode),
+}
+
+fn negation_of(cx: &Context<'_>, inst: Inst) -> Option<Negation> {
+    Some(match (cx.opcode(inst), cx.intrinsic(inst)) {
+        (G_FADD | G_FSUB, _) => Negation::Sum,
+        (G_FMUL, _) | (_, Some(intrinsic::amdgcn_fmul_legacy)) => Negation::Product,
+        (G_FMA | G_FMAD, _) | (_, Some(intrinsic::amdgcn_fma_legacy)) => Negation::MultiplyAdd,
+        (G_FPEXT | G_FPTRUNC | G_FCANONICALIZE | G_FSIN | G_AMDGPU_RCP_IFLAG, _)
+        | (G_FRINT | G_FNEARBYINT, _)
+        | (G_INTRINSIC_TRUNC | G_INTRINSIC_ROUND | G_INTRINSIC_ROUNDEVEN, _)
+        | (
+            _,
+            Some(
+                intrinsic::amdgcn_rcp
+                | intrinsic::amdgcn_rcp_legacy
+                | intrinsic::amdgcn_sin
+                | intrinsic::amdgcn_fmed3,
+            ),
+        ) => Negation::Odd,
+        (opcode, _) => {
+            let pairs = MINIMUMS_AND_MAXIMUMS.into_iter();
+            let mut both_ways = pairs.flat_map(|(min, max)| [(min, max), (max, min)]);
+            Negation::Mirror(both_ways.find(|&(from, _)| from == opcode)?.1)
+        }
+    })
+}
+
+fn has_input_modifiers(cx: &Context<'_>, inst: Inst) -> bool {
+    let lacks_them = matches!(
+        (cx.opcode(inst), cx.intrinsic(inst)),
+        (COPY | G_PHI | G_SELECT | G_BITCAST | G_ANYEXT | G_BUILD_VECTOR | G_BUILD_VECTOR_TRUNC, _)
+            | (G_FDIV | G_FREM | INLINEASM | INLINEASM_BR, _)
+            | (G_INTRINSIC_W_SIDE_EFFECTS | G_INTRINSIC_CONVERGENT_W_SIDE_EFFECTS, _)
+            | (
+                _,
+                Some(
+                    intrinsic::amdgcn_interp_p1
+                        | intrinsic::amdgcn_interp_p2
+                        | intrinsic::amdgcn_interp_mov
+                )
+            )
+            | (
+                _,
+                Some(
+                    intrinsic::amdgcn_interp_p1_f16
+                        | intrinsic::amdgcn_interp_p2_f16
+                        | intrinsic::amdgcn_div_scale
+                )
+            )
+    );
+    !lacks_them && cx.memory(inst).is_empty()
+}
+
+/// Whether the instruction has the 64-bit encoding with or without a modifier.
+fn is_long(cx: &Context<'_>, inst: Inst) -> bool {
+    let operands = cx.operands(inst).len() - usize::from(cx.intrinsic(inst).is_some());
+    operands > 3 || cx.operand_type(inst, 0).element_bits() == 64
+}
+
+fn users_can_negate(cx: &Context<'_>, reg: VReg, may_grow: usize) -> bool {
+    let mut growing = 0;
+    cx.users(reg).all(|user| {
+        growing += usize::from(!is_long(cx, user));
+        has_input_modifiers(cx, user) && growing <= may_grow
+    })
+}
+
+/// Zero and 1/2π are inline constants, and their opposites are not.
+fn opposite_is_literal(cx: &Context<'_>, reg: VReg) -> bool {
+    cx.float_or_splat(reg)
+        .is_some_and(|value| value.bits == 0 || is_inverse_two_pi(&cx.subtarget, value))
+}
+
+fn ignores_sign_of_zero(cx: &Context<'_>, inst: Inst) -> bool {
+    cx.flags(inst).contains(InstFlags::NSZ)
+        || cx.header.ir.attributes.is_true("no-signed-zeros-fp-math")
+}
+
+pub fn absorbs_negation(cx: &Context<'_>, source: VReg) -> bool {
+    let Some(inst) = cx.def(source) else { return false };
+    let is_possible = match negation_of(cx, inst) {
+        None => false,
+        Some(Negation::Odd | Negation::Product) => true,
+        Some(Negation::Sum | Negation::MultiplyAdd) => ignores_sign_of_zero(cx, inst),
+        Some(Negation::Mirror(_)) => !opposite_is_literal(cx, cx.vreg(inst, 2)),
+    };
+    let negated = cx.vreg(cx.root, 0);
+    // Other users of the source get a negation back, which must be free and so will stay.
+    is_possible
+        && match cx.has_one_use(source) {
+            true => !users_can_negate(cx, negated, 0),
+            false => {
+                !users_can_negate(cx, negated, GROWING_USERS)
+                    && users_can_negate(cx, source, GROWING_USERS)
+            }
+        }
+}
+
+fn negate_input(cx: &mut Context<'_>, inst: Inst, index: usize) {
+    let input = cx.vreg(inst, index);
+    let opposite = match cx.def_if(input, G_FNEG) {
+        Some(negation) => cx.vreg(negation, 1),
+        None => cx.build(G_FNEG, cx.ty(input), operands![input]),
+    };
+    cx.set_reg(inst, index, opposite);
+}
+
+pub fn negate_definition(cx: &mut Context<'_>, source: VReg) {
+    let Some(inst) = cx.def(source) else { return };
+    let Some(negation) = negation_of(cx, inst) else { return };
+    let first = 1 + usize::from(cx.intrinsic(inst).is_some());
+    let kept_factor = matches!(negation, Negation::Product | Negation::MultiplyAdd)
+        .then(|| first + usize::from(cx.def_if(cx.vreg(inst, first), G_FNEG).is_some()));
+    cx.build_before(inst);
+    for index in (first..cx.explicit_operands(inst).len()).filter(|&i| Some(i) != kept_factor) {
+        negate_input(cx, inst, index);
+    }
+    if let Negation::Mirror(opcode) = negation {
+        cx.set_opcode(inst, opcode);
+    }
+
+    if cx.has_one_use(source) {
+        cx.build_before(cx.root);
+        return cx.replace_root(source);
+    }
+    let opposite = cx.new_vreg_like(source);
+    cx.set_reg(inst, 0, opposite);
+    let negated = cx.vreg(cx.root, 0);
+    cx.replace_reg(negated, opposite);
+    cx.build_after(inst);
+    let flags = cx.flags(cx.root);
+    cx.build_with(G_FNEG, source, operands![opposite], flags);
+    cx.erase_root();
+}

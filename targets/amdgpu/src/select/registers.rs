@@ -1,0 +1,148 @@
+//! Register classes and flags, and the instructions that only move values: copies and phis.
+
+use rllc_amdgpu_facts::class::*;
+use rllc_amdgpu_facts::{bank, feature, op, reg};
+use rllc_mir::{Constraint, Inst, RegBank, RegClass, RegFlags, RegOperand, SubReg, Type, VReg};
+use rllc_passes::Context;
+
+/// The classes of one size: scalar, then vector and accumulator, each also starting at even
+/// registers only.
+const TUPLES: &[[RegClass; 5]] = &[
+    [SReg_32, VGPR_32, VGPR_32, AGPR_32, AGPR_32],
+    [SReg_64, VReg_64, VReg_64_Align2, AReg_64, AReg_64_Align2],
+    [SGPR_96, VReg_96, VReg_96_Align2, AReg_96, AReg_96_Align2],
+    [SGPR_128, VReg_128, VReg_128_Align2, AReg_128, AReg_128_Align2],
+    [SGPR_160, VReg_160, VReg_160_Align2, AReg_160, AReg_160_Align2],
+    [SGPR_192, VReg_192, VReg_192_Align2, AReg_192, AReg_192_Align2],
+    [SGPR_224, VReg_224, VReg_224_Align2, AReg_224, AReg_224_Align2],
+    [SGPR_256, VReg_256, VReg_256_Align2, AReg_256, AReg_256_Align2],
+    [SGPR_288, VReg_288, VReg_288_Align2, AReg_288, AReg_288_Align2],
+    [SGPR_320, VReg_320, VReg_320_Align2, AReg_320, AReg_320_Align2],
+    [SGPR_352, VReg_352, VReg_352_Align2, AReg_352, AReg_352_Align2],
+    [SGPR_384, VReg_384, VReg_384_Align2, AReg_384, AReg_384_Align2],
+    [SGPR_512, VReg_512, VReg_512_Align2, AReg_512, AReg_512_Align2],
+    [SGPR_1024, VReg_1024, VReg_1024_Align2, AReg_1024, AReg_1024_Align2],
+];
+
+/// Whether a 16-bit value has half a vector register to itself.
+pub fn has_true16(cx: &Context<'_>) -> bool {
+    cx.subtarget.has(feature::TRUE16) && cx.subtarget.has(feature::REAL_TRUE16)
+}
+
+fn class_on(cx: &Context<'_>, bank: RegBank, bits: u32) -> Option<RegClass> {
+    let aligned = usize::from(cx.subtarget.has(feature::VGPR_ALIGN2));
+    let column = match bank {
+        bank::VCC if cx.subtarget.has(feature::WAVEFRONTSIZE32) => return Some(SReg_32_XM0_XEXEC),
+        bank::VCC => return Some(SReg_64_XEXEC),
+        bank::VGPR if bits <= 16 && has_true16(cx) => return Some(VGPR_16),
+        bank::SGPR => 0,
+        bank::VGPR => 1 + aligned,
+        _ => 3 + aligned,
+    };
+    let row = TUPLES.iter().find(|row| cx.facts().class(row[0]).size() == bits.max(32))?;
+    Some(row[column])
+}
+
+pub fn natural_class(cx: &Context<'_>, reg: VReg) -> Option<RegClass> {
+    match cx.constraint(reg) {
+        Constraint::None => None,
+        Constraint::Bank(bank) => class_on(cx, bank, cx.ty(reg).bits()),
+        Constraint::Class(class) => cx.facts().allocatable_class(class),
+    }
+}
+
+pub fn class_beside(cx: &Context<'_>, reg: VReg, bits: i64) -> Option<RegClass> {
+    class_on(cx, cx.bank(reg)?, bits.try_into().ok()?)
+}
+
+pub fn part_at(
+    cx: &Context<'_>,
+    whole: VReg,
+    offset: i64,
+    bits: i64,
+) -> Option<(SubReg, RegClass)> {
+    let part = cx.facts().subreg_covering(offset.try_into().ok()?, bits.try_into().ok()?)?;
+    let class = class_beside(cx, whole, cx.register_bits(whole).into())?;
+    Some((part, cx.facts().subclass_with_subreg(class, part)?))
+}
+
+/// Once a user has given it a class, a mask looks like a scalar `s1`, which truncation makes.
+pub fn is_lane_mask(cx: &Context<'_>, reg: VReg) -> bool {
+    let Some(class) = cx.class(reg) else { return cx.bank(reg) == Some(bank::VCC) };
+    let masks = if cx.subtarget.has(feature::WAVEFRONTSIZE32) { SReg_32 } else { SReg_64 };
+    cx.ty(reg) == Type::S1
+        && cx.facts().is_subclass(class, masks)
+        && cx.def(reg).is_none_or(|def| cx.opcode(def) != op::G_TRUNC)
+}
+
+/// Whether the root, a copy, has to spread one bit over the lanes.
+pub fn makes_lane_mask(cx: &Context<'_>) -> bool {
+    let is_mask = |index| cx.operand(cx.root, index).as_vreg().is_some_and(|r| is_lane_mask(cx, r));
+    is_mask(0) && !is_mask(1) && cx.operand(cx.root, 1).as_reg() != Some(reg::SCC.into())
+}
+
+pub(super) fn give_natural_class(cx: &mut Context<'_>, inst: Inst, index: usize) {
+    if let Some(reg) = cx.operand(inst, index).as_vreg()
+        && let Some(class) = natural_class(cx, reg)
+    {
+        cx.constrain(reg, class);
+    }
+}
+
+/// The source of a mask is left to its definition, which may allow it a wider class.
+pub fn become_copy(cx: &mut Context<'_>) {
+    let root = cx.root;
+    let is_mask = cx.operand(root, 0).as_vreg().is_some_and(|result| is_lane_mask(cx, result));
+    cx.set_opcode(root, op::COPY);
+    give_natural_class(cx, root, 0);
+    if !is_mask {
+        give_natural_class(cx, root, 1);
+    }
+}
+
+/// Lane masks cannot simply be joined, since each path sets the bits of other lanes. An earlier
+/// pass rewrites their phis.
+pub fn select_phi(cx: &mut Context<'_>) -> bool {
+    let (phi, result) = (cx.root, cx.vreg(cx.root, 0));
+    if cx.ty(result) == Type::S1 || natural_class(cx, result).is_none() {
+        return false;
+    }
+    cx.set_opcode(phi, op::PHI);
+    for index in 0..cx.operands(phi).len() {
+        give_natural_class(cx, phi, index);
+    }
+    true
+}
+
+/// Adds `flag` to the operands of `inst` that name `reg`.
+fn mark(cx: &mut Context<'_>, inst: Option<Inst>, reg: VReg, flag: RegFlags) {
+    let Some(inst) = inst else { return };
+    for index in 0..cx.operands(inst).len() {
+        if let Some(old) = cx.operand(inst, index).as_reg_operand()
+            && old.reg == reg.into()
+        {
+            cx.set_operand(inst, index, RegOperand { flags: old.flags | flag, ..old }.into());
+        }
+    }
+}
+
+pub fn mark_unused(cx: &mut Context<'_>, reg: VReg) {
+    mark(cx, cx.def(reg), reg, RegFlags::DEAD);
+}
+
+pub fn mark_early_clobber(cx: &mut Context<'_>, reg: VReg) {
+    mark(cx, cx.def(reg), reg, RegFlags::EARLY_CLOBBER);
+}
+
+pub fn mark_last_use(cx: &mut Context<'_>, reg: VReg) {
+    let user = cx.users(reg).next();
+    mark(cx, user, reg, RegFlags::KILL);
+}
+
+pub fn keep_rest_of(cx: &mut Context<'_>, result: VReg, old: VReg) {
+    let Some(inst) = cx.def(result) else { return };
+    let last = cx.operands(inst).len() as u16;
+    let tied = |reg, flags, to| RegOperand { tied_to: Some(to), ..RegOperand::new(reg, flags) };
+    cx.add_operand(inst, tied(old, RegFlags::IMPLICIT, 0).into());
+    cx.set_operand(inst, 0, tied(result, RegFlags::DEF, last).into());
+}

@@ -7,6 +7,7 @@ mod code;
 pub(crate) mod conditions;
 pub(crate) mod constants;
 pub(crate) mod frames;
+pub(crate) mod neon;
 pub(crate) mod operands;
 mod optimize;
 pub(crate) mod registers;
@@ -30,7 +31,9 @@ impl Selector for AArch64 {
         match cx.opcode(root) {
             op::COPY => registers::select_copy(cx, root),
             op::PHI | op::G_PHI => registers::select_phi(cx, root),
-            _ if cx.awaits_selection(root) => cx.apply_pass_rules().is_some(),
+            _ if cx.awaits_selection(root) => {
+                !neon::is_unavailable(cx, root) && cx.apply_pass_rules().is_some()
+            }
             op::LOAD_STACK_GUARD => {
                 cx.constrain_operand(root, 0, rllc_aarch64_facts::class::GPR64);
                 true

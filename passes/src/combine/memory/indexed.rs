@@ -3,7 +3,7 @@
 use rllc_mir::{AtomicOrdering, Inst, InstFlags, Opcode, VReg, op};
 
 use crate::legality::Access;
-use crate::{Context, PassOption, operands};
+use crate::{Context, Options, PassError, PassOption, operands};
 
 pub const FORCE_INDEXING: PassOption = PassOption {
     name: "force-legal-indexing",
@@ -20,6 +20,14 @@ pub const POST_INDEX_USE_LIMIT: PassOption = PassOption {
 const DEFAULT_USE_LIMIT: usize = 32;
 /// Each access looks at all uses of its address, so they are limited to keep the time linear.
 const MOST_USES: usize = 1024;
+
+pub fn post_index_use_limit(options: &Options) -> Result<usize, PassError> {
+    let name = POST_INDEX_USE_LIMIT.name;
+    options.values(name).next_back().map_or(Ok(DEFAULT_USE_LIMIT), |text| {
+        let message = |_| PassError::BadOption(format!("-{name} needs a number, not '{text}'"));
+        text.parse().map_err(message)
+    })
+}
 
 pub struct WriteBack {
     /// The `G_PTR_ADD`.
@@ -119,8 +127,7 @@ fn sum_after(cx: &Context<'_>, access: Inst) -> Option<Inst> {
         }
         _ => user != access && can_be_indexed(cx, user) && cx.dominates(access, user),
     };
-    let limit = cx.pass.options.values(POST_INDEX_USE_LIMIT.name).next_back();
-    let limit = limit.and_then(|limit| limit.parse().ok()).unwrap_or(DEFAULT_USE_LIMIT);
+    let limit = post_index_use_limit(cx.pass.options).ok()?;
     let sum = cx.users(base).take(limit).find(is_candidate)?;
     (!is_on_frame(cx, base) && !cx.users(base).any(is_obstacle)).then_some(sum)
 }

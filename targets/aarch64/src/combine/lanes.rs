@@ -11,12 +11,12 @@ fn any_constant(cx: &Context<'_>, reg: VReg) -> Option<Int> {
 
 pub fn splat_number(cx: &Context<'_>, vector: VReg) -> Option<i64> {
     let def = cx.def(vector)?;
-    let value = match cx.opcode(def) {
-        op::G_DUP => any_constant(cx, cx.vreg(def, 1))?.zext(cx.ty(vector).element_bits()),
-        op::G_BUILD_VECTOR | op::G_BUILD_VECTOR_TRUNC => cx.splat_value(vector)?,
-        _ => return None,
+    let is_splat = match cx.opcode(def) {
+        op::G_BUILD_VECTOR | op::G_BUILD_VECTOR_TRUNC => cx.splat_source(vector, false).is_some(),
+        opcode => opcode == op::G_DUP,
     };
-    value.to_i64()
+    let lane = is_splat.then(|| any_constant(cx, cx.vreg(def, 1)))??;
+    lane.zext(cx.ty(vector).element_bits()).to_i64()
 }
 
 pub fn is_uniform(cx: &Context<'_>, build: Inst) -> bool {
@@ -34,6 +34,12 @@ pub fn are_complements(cx: &Context<'_>, first: VReg, second: VReg) -> bool {
     cx.inputs(first).zip(cx.inputs(second)).all(|(a, b)| {
         cx.constant_value(a).zip(cx.constant_value(b)).is_some_and(|(a, b)| (&a ^ &b).is_all_ones())
     })
+}
+
+pub fn widened_source(cx: &Context<'_>, reg: VReg, extend: Opcode) -> Option<VReg> {
+    let def = cx.def_through_copies(reg)?;
+    let source = [extend, op::G_ANYEXT].contains(&cx.opcode(def)).then(|| cx.vreg(def, 1))?;
+    (2 * cx.ty(source).element_bits() <= cx.ty(reg).element_bits()).then_some(source)
 }
 
 pub fn fitted(cx: &mut Context<'_>, extend: Opcode, reg: VReg, ty: Type) -> VReg {

@@ -23,8 +23,8 @@ pub fn splat_lane(cx: &Context<'_>, mask: Operand) -> Option<i64> {
     has_shape(cx, mask, |_| source).then_some(source)
 }
 
-pub fn reverses_blocks(cx: &Context<'_>, mask: Operand, lanes: i64, first: i64) -> bool {
-    lanes > 0 && has_shape(cx, mask, |lane| first + (lane ^ (lanes - 1)))
+pub fn reverses_blocks(cx: &Context<'_>, mask: Operand, lanes: i64) -> bool {
+    has_shape(cx, mask, |lane| lane ^ lanes.wrapping_sub(1))
 }
 
 pub fn window_start(cx: &Context<'_>, mask: Operand, period: i64) -> Option<i64> {

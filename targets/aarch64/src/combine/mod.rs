@@ -10,7 +10,7 @@ mod store_runs;
 pub mod stores;
 
 use rllc_mir::Function;
-use rllc_passes::combine::{Combiner, FORCE_INDEXING, POST_INDEX_USE_LIMIT};
+use rllc_passes::combine::{Combiner, FORCE_INDEXING, POST_INDEX_USE_LIMIT, post_index_use_limit};
 use rllc_passes::{Pass, PassContext, PassError, PassOption, Settings};
 
 use crate::rules;
@@ -44,6 +44,7 @@ pub static POSTLEGALIZER: Pass = Pass {
 };
 
 fn combine_legal_code(function: &mut Function, pass: &PassContext<'_>) -> Result<(), PassError> {
+    post_index_use_limit(pass.options)?;
     let combiner = Combiner::AFTER_LEGALIZER;
     combiner.run(function, pass)?;
     if pass.options.switch(REBASE_STORES.name).unwrap_or(true) {

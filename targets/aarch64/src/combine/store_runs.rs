@@ -58,16 +58,22 @@ fn find_runs(function: &Function, block: Block, runs: &mut Vec<Vec<Store>>) {
         }
         run.clear();
     };
+    let mut previous = None;
     let stores = function.insts(block).filter(|&inst| function.opcode(inst) == op::G_STORE);
     for store in stores.filter_map(|inst| Store::of(function, inst)) {
-        // A store cannot move up to its partner past the load of its value.
+        // A store cannot move up to its partner past the load of its value. As in llc, the
+        // first store of a block counts as being at its very top.
         let waits_for_load = |load| {
             function.opcode(load) == op::G_LOAD
                 && function.block_of(load) == block
-                && run.last().is_some_and(|last| function.precedes(last.inst, load))
+                && previous.is_none_or(|previous| function.precedes(previous, load))
         };
         let value = function.vreg(store.inst, 0);
-        if !store.continues(&run) || function.def(value).is_some_and(waits_for_load) {
+        let is_next = store.continues(&run) && !function.def(value).is_some_and(waits_for_load);
+        if !run.is_empty() {
+            previous = Some(store.inst);
+        }
+        if !is_next {
             close(&mut run);
         }
         run.push(store);

@@ -46,7 +46,7 @@ pub fn fitted(cx: &mut Context<'_>, extend: Opcode, reg: VReg, ty: Type) -> VReg
     if cx.ty(reg) == ty { reg } else { cx.resize(extend, ty, reg) }
 }
 
-pub fn insert_each_lane(cx: &mut Context<'_>, build: Inst) -> VReg {
+pub fn chain_of_insertions(cx: &mut Context<'_>, build: Inst) -> VReg {
     let ty = cx.operand_type(build, 0);
     let mut vector = cx.undef(ty);
     for (index, lane) in (0..).zip(cx.inputs(build).collect::<Vec<_>>()) {
@@ -67,7 +67,7 @@ pub fn unmerged_vector(cx: &Context<'_>, unmerge: Inst) -> Option<VReg> {
     .then_some(vector)
 }
 
-pub fn extract_each_lane(cx: &mut Context<'_>, vector: VReg) {
+pub fn unmerge_by_extraction(cx: &mut Context<'_>, vector: VReg) {
     for (index, lane) in (0..).zip(cx.results(cx.root).collect::<Vec<_>>()) {
         let index = cx.constant(Type::S64, index);
         cx.build(op::G_EXTRACT_VECTOR_ELT, lane, operands![vector, index]);

@@ -11,7 +11,7 @@ const ASM_MAY_LOAD: i64 = 8;
 const ASM_MAY_STORE: i64 = 16;
 
 /// How many instructions a load may be moved past to fold it into its user.
-const FOLD_DISTANCE: usize = 20;
+const FOLD_DISTANCE: usize = 19;
 
 impl Context<'_> {
     fn has_effect(&self, inst: Inst, property: Property, asm_bit: i64) -> bool {

@@ -25,7 +25,7 @@ pub fn constant_lanes(cx: &Context<'_>, inst: Inst) -> Option<ConstantLanes> {
         return None;
     }
     if cx.opcode(inst) == op::G_DUP {
-        let (value, _) = cx.trace_constant(cx.vreg(inst, 1), true, true)?;
+        let (value, _) = cx.trace_constant(cx.vreg(inst, 1), false, true)?;
         let lane = Constant::Int(value.zext(ty.element_bits()));
         return Some(ConstantLanes(vec![lane; ty.lanes() as usize]));
     }

@@ -62,7 +62,7 @@ pub(super) fn copy_low_part(cx: &mut Context<'_>, result: VReg, source: VReg) {
     }
 }
 
-pub fn insert_each_lane(cx: &mut Context<'_>) {
+pub fn assemble_lanes(cx: &mut Context<'_>) {
     let result = cx.vreg(cx.root, 0);
     let first = cx.vreg(cx.root, 1);
     let Some(moves) = lane_moves(cx.ty(first).bits()) else { return };
@@ -94,7 +94,7 @@ pub fn insert_each_lane(cx: &mut Context<'_>) {
     cx.erase_root();
 }
 
-pub fn extract_each_lane(cx: &mut Context<'_>, source: VReg) {
+pub fn copy_out_lanes(cx: &mut Context<'_>, source: VReg) {
     let results: Vec<VReg> = cx.results(cx.root).collect();
     let Some(moves) = lane_moves(cx.ty(results[0]).bits()) else { return };
     // llc widens the source ahead of all the moves only if they give scalars.

@@ -17,6 +17,10 @@ use crate::tree::Forest;
 /// The table of the `select` rules that no pass lists.
 pub const SELECTION_TABLE: &str = "selection";
 const GROUP_DEPTH_LIMIT: usize = 32;
+/// Of one group or pass, counting a member each time that it is reached.
+const MEMBER_LIMIT: usize = 100_000;
+/// Of one rule, counting each order of its `{a, b}`.
+const ARM_LIMIT: usize = 50_000;
 
 pub struct CheckedRule {
     pub name: String,
@@ -82,7 +86,7 @@ impl<'a> Compiler<'a> {
             self.items.groups.iter().filter(|(_, (span, _))| sources.contains(&span.source));
         for (name, (span, _)) in groups {
             let member = [(name.clone(), *span)];
-            self.flatten(&member, false, &[], &mut Members::new())
+            self.flatten(&member, false, &mut Members::new())
                 .map_err(|m| m.render(&self.sources))?;
         }
         let names = self.rule_names(sources, None);
@@ -116,12 +120,12 @@ impl<'a> Compiler<'a> {
     fn members(&self, table: &str) -> source::Result<Members> {
         let mut rules = Members::new();
         if let Some((_, Group { members, always })) = self.items.passes.get(table) {
-            self.flatten(members, false, &[], &mut rules)?;
-            self.flatten(always, true, &[], &mut rules)?;
+            self.flatten(members, false, &mut rules)?;
+            self.flatten(always, true, &mut rules)?;
             return Ok(rules);
         }
         for (_, pass) in self.items.passes.values() {
-            self.flatten(&pass.members, false, &[], &mut rules)?;
+            self.flatten(&pass.members, false, &mut rules)?;
         }
         let unlisted = self.rule_names(.., Some(true)).into_iter();
         let unlisted = unlisted.filter(|name| !rules.contains_key(name));
@@ -174,6 +178,9 @@ impl<'a> Compiler<'a> {
             let orders =
                 check_arm(&self.items, self.facts, &mut self.pools, &arm, rule.is_selection)?;
             arms.extend(orders.into_iter().map(|arm| (arm, line)));
+            if arms.len() * rule.family_size > ARM_LIMIT {
+                return span.fail(format!("this rule expands to over {ARM_LIMIT} arms"));
+            }
         }
         if arms.is_empty() {
             return span.fail(format!("`{name}` can never fire: its conditions are always false"));
@@ -193,11 +200,17 @@ impl<'a> Compiler<'a> {
         &self,
         members: &[(Name, Span)],
         always: bool,
-        path: &[Name],
         rules: &mut Members,
     ) -> source::Result<()> {
-        for (name, span) in members {
-            if self.items.rules.contains_key(name) {
+        let mut pending: Vec<_> = members.iter().rev().map(|member| (member, 0)).collect();
+        let (mut path, mut reached) = (Vec::<Name>::new(), 0);
+        while let Some(((name, span), depth)) = pending.pop() {
+            path.truncate(depth);
+            reached += 1;
+            if reached > MEMBER_LIMIT {
+                let group = path.first().unwrap_or(name);
+                return span.fail(format!("`{group}` expands to over {MEMBER_LIMIT} members"));
+            } else if self.items.rules.contains_key(name) {
                 let (_, groups) = rules.entry(name.clone()).or_insert((always, Vec::new()));
                 let new: Vec<_> =
                     path.iter().filter(|group| !groups.contains(group)).cloned().collect();
@@ -206,12 +219,8 @@ impl<'a> Compiler<'a> {
                 return span
                     .fail(format!("the group `{name}` contains itself, or nests too deeply"));
             } else if let Some((_, group)) = self.items.groups.get(name) {
-                self.flatten(
-                    &group.members,
-                    always,
-                    &[path, std::slice::from_ref(name)].concat(),
-                    rules,
-                )?;
+                path.push(name.clone());
+                pending.extend(group.members.iter().rev().map(|member| (member, depth + 1)));
             } else {
                 let known = self.items.rules.keys().chain(self.items.groups.keys());
                 return Err(span.unknown("rule or group", name, known.map(|name| &**name)));

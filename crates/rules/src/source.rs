@@ -49,7 +49,7 @@ impl Source {
         Source {
             layer: Layer::User,
             path: path.into(),
-            text: text.trim_start_matches('\u{feff}').to_owned(),
+            text: text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"),
         }
     }
 
@@ -91,10 +91,17 @@ impl Span {
     }
 }
 
+/// `1 result`, `2 results`.
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 /// The known name that `name` is most likely a misspelling of.
 pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let scored = known.into_iter().map(|other| (strsim::levenshtein(name, other), other));
-    scored.min().filter(|&(distance, _)| distance <= name.len() / 3 + 1).map(|(_, other)| other)
+    let limit = name.len() / 3 + 1;
+    let alike = known.into_iter().filter(|other| other.len().abs_diff(name.len()) <= limit);
+    let scored = alike.map(|other| (strsim::levenshtein(name, other), other));
+    scored.min().filter(|&(distance, _)| distance <= limit).map(|(_, other)| other)
 }
 
 impl Mistake {

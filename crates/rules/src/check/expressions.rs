@@ -1,10 +1,13 @@
 //! Expressions: their kinds, the implicit conversions, and folding of constants.
 
 use super::{Checker, Value};
-use crate::source::{Result, Span};
+use crate::source::{Result, Span, counted};
 use crate::syntax::{Extern, ExternStyle, Form, Range, Term};
 use crate::table::{Expr, ExprId, List};
 use crate::{Binary, Kind, Unary};
+
+/// Each bound of a range repeats the subject, so nested ranges multiply the work of a match.
+const RANGE_WORK_LIMIT: usize = 10_000;
 
 impl<'a> Checker<'a> {
     pub(super) fn expression_of(&mut self, term: &Term, kind: Kind) -> Result<ExprId> {
@@ -155,9 +158,10 @@ impl<'a> Checker<'a> {
         let kinds: Vec<_> =
             function.parameters.iter().map(|&kind| self.items.kind_name(kind)).collect();
         span.fail(format!(
-            "`{}` takes ({}), not {given} arguments",
+            "`{}` takes ({}), not {}",
             function.name,
-            kinds.join(", ")
+            kinds.join(", "),
+            counted(given, "argument")
         ))
     }
 
@@ -238,6 +242,8 @@ impl<'a> Checker<'a> {
     pub(super) fn within(&mut self, subject: Value, ranges: &[Range], span: Span) -> Result<Value> {
         if ranges.is_empty() {
             return span.fail("this set is empty");
+        } else if self.pools.size(subject.expr).saturating_mul(ranges.len()) > RANGE_WORK_LIMIT {
+            return span.fail(format!("this test takes over {RANGE_WORK_LIMIT} operations"));
         }
         let number = match subject.kind {
             Kind::Bits => self.value(Kind::Int, Expr::Unary(Unary::Signed, subject.expr)),

@@ -18,9 +18,12 @@ use rustc_hash::FxBuildHasher;
 pub(crate) use pools::Pools;
 
 use crate::Kind;
-use crate::source::{Result, Span};
+use crate::source::{Result, Span, counted};
 use crate::syntax::{Arm, Clause, Items, Line, Name, Term};
 use crate::table::{Action, Expr, ExprId, ROOT, Slot, Step};
+
+/// Bounds the depth of the decision tree, and so of all recursion on it.
+const STEP_LIMIT: usize = 1000;
 
 /// One way for a rule to match, and what it then does.
 #[derive(Clone, Debug)]
@@ -128,6 +131,9 @@ impl<'a> Checker<'a> {
         let captures =
             captures.map(|(name, value)| (name.to_string(), value.kind, value.expr)).collect();
         self.apply(&arm.statements)?;
+        if self.steps.len() > STEP_LIMIT {
+            return arm.span.fail(format!("this makes over {STEP_LIMIT} tests"));
+        }
         Ok((!self.is_impossible).then_some(CheckedArm {
             span: arm.span,
             root,
@@ -163,6 +169,9 @@ impl<'a> Checker<'a> {
     }
 
     fn step(&mut self, step: Step, span: Span) {
+        if self.steps.len() > STEP_LIMIT {
+            return;
+        }
         self.is_impossible |= self.steps.iter().any(|(earlier, _)| earlier.excludes(step));
         if !self.steps.iter().any(|&(earlier, _)| earlier == step) {
             self.steps.push((step, span));
@@ -226,9 +235,13 @@ fn check_shape(info: OpcodeInfo<'_>, line: &Line, defs: usize) -> Result<()> {
     }
     let inputs = info.operands().len() - info.num_defs();
     if defs != info.num_defs() {
-        span.fail(format!("`{name}` has {} results, not {defs}", info.num_defs()))
+        span.fail(format!("`{name}` has {}, not {defs}", counted(info.num_defs(), "result")))
     } else if line.operands.len() > inputs || line.operands.len() < inputs && !line.open {
-        span.fail(format!("`{name}` takes {inputs} operands, not {}", line.operands.len()))
+        span.fail(format!(
+            "`{name}` takes {}, not {}",
+            counted(inputs, "operand"),
+            line.operands.len()
+        ))
     } else {
         Ok(())
     }

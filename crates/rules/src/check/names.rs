@@ -20,7 +20,8 @@ fn parse_type(name: &str) -> Option<(Type, bool, u32)> {
         (_, Some(digits)) => Type::vector(lanes(digits)?, Type::S1),
         _ => shape.is_empty().then_some(Type::S1)?,
     };
-    Some((shape, element.starts_with('p'), element[1..].parse::<u16>().ok()?.into()))
+    let (is_pointer, number) = (element.starts_with('p'), element[1..].parse::<u16>().ok()?);
+    (is_pointer || number > 0).then_some((shape, is_pointer, number.into()))
 }
 
 impl<'a> Checker<'a> {

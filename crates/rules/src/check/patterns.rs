@@ -3,7 +3,7 @@
 use rllc_facts::{Opcode, Property, RegClass};
 
 use super::{Checker, Deferred, Value, check_operand_kind, check_shape};
-use crate::source::{Result, Span};
+use crate::source::{Result, Span, counted};
 use crate::syntax::{Form, Line, Name, Prefix, Term};
 use crate::table::{Expr, ROOT, Slot, Step};
 use crate::{Binary, Kind};
@@ -332,8 +332,8 @@ impl<'a> Checker<'a> {
             return Ok(());
         } else if patterns.len() != function.results.len() {
             return span.fail(format!(
-                "`{name}` has {} results, not {}",
-                function.results.len(),
+                "`{name}` has {}, not {}",
+                counted(function.results.len(), "result"),
                 patterns.len()
             ));
         }

@@ -8,6 +8,8 @@ use crate::table::{Action, Arg, Expr, ExprId, List, Program, Slot, Step};
 #[derive(Default)]
 pub(crate) struct Pools {
     exprs: IndexSet<Expr, FxBuildHasher>,
+    /// By expression: its nodes, counting a shared one each time that it is evaluated.
+    sizes: Vec<usize>,
     steps: IndexSet<Step, FxBuildHasher>,
     args: IndexSet<Arg, FxBuildHasher>,
     actions: IndexSet<Action, FxBuildHasher>,
@@ -17,7 +19,16 @@ pub(crate) struct Pools {
 
 impl Pools {
     pub fn expr(&mut self, expr: Expr) -> ExprId {
-        self.exprs.insert_full(expr).0 as u32
+        let (id, is_new) = self.exprs.insert_full(expr);
+        if is_new {
+            let parts = self.parts(expr).into_iter().map(|part| self.size(part));
+            self.sizes.push(parts.fold(1, usize::saturating_add));
+        }
+        id as u32
+    }
+
+    pub fn size(&self, id: ExprId) -> usize {
+        self.sizes[id as usize]
     }
 
     pub fn step(&mut self, step: Step) -> u32 {
@@ -56,20 +67,25 @@ impl Pools {
 
     /// Whether the expression reads a slot that `wanted` accepts.
     pub fn reads(&self, id: ExprId, wanted: &impl Fn(Slot) -> bool) -> bool {
-        let any = |ids: &[ExprId]| ids.iter().any(|&id| self.reads(id, wanted));
         match self.get(id) {
-            Expr::Word(_) => false,
             Expr::Slot(slot) | Expr::Operand(slot, _) => wanted(slot),
+            expr => self.parts(expr).into_iter().any(|part| self.reads(part, wanted)),
+        }
+    }
+
+    fn parts(&self, expr: Expr) -> Vec<ExprId> {
+        match expr {
+            Expr::Word(_) | Expr::Slot(_) | Expr::Operand(..) => Vec::new(),
             Expr::TypeOf(inner)
             | Expr::TypeOfBits(inner)
             | Expr::Def(inner)
             | Expr::Unwrap(_, inner)
             | Expr::Wrap(_, inner)
-            | Expr::Unary(_, inner) => any(&[inner]),
-            Expr::Binary(_, left, right) => any(&[left, right]),
-            Expr::If(condition, yes, no) => any(&[condition, yes, no]),
+            | Expr::Unary(_, inner) => vec![inner],
+            Expr::Binary(_, left, right) => vec![left, right],
+            Expr::If(condition, yes, no) => vec![condition, yes, no],
             Expr::Call(_, List(start, length)) => {
-                any(&self.lists[start as usize..][..length as usize])
+                self.lists[start as usize..][..length as usize].to_vec()
             }
         }
     }

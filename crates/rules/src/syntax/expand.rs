@@ -9,10 +9,31 @@ use crate::source::{Result, Span};
 /// The tokens that one rule may expand to. The largest built-in rule needs a few percent of it.
 const EXPANSION_LIMIT: usize = 5_000_000;
 const NESTING_LIMIT: usize = 16;
+const PASTED_NAME_LIMIT: usize = 1000;
+
+/// What one rule may still expand to.
+pub(super) struct Budget {
+    tokens: usize,
+    rule: Span,
+}
+
+impl Budget {
+    fn spend(&mut self, tokens: usize) -> Result<()> {
+        self.tokens = self.tokens.saturating_sub(tokens);
+        if self.tokens == 0 {
+            return self.rule.fail(format!("this rule expands to over {EXPANSION_LIMIT} tokens"));
+        }
+        Ok(())
+    }
+}
 
 /// Replaces each variable by its tokens, and `{VARIABLE}` within a token by their text.
 /// The value `""` is no tokens at all.
-pub(super) fn substitute(tokens: &[Token], values: &[(Name, &[Token])]) -> Vec<Token> {
+pub(super) fn substitute(
+    tokens: &[Token],
+    values: &[(Name, &[Token])],
+    budget: &mut Budget,
+) -> Result<Vec<Token>> {
     let mut result = Vec::with_capacity(tokens.len());
     let mut pending_line = false;
     for token in tokens {
@@ -25,37 +46,47 @@ pub(super) fn substitute(tokens: &[Token], values: &[(Name, &[Token])]) -> Vec<T
                     .filter(|each| !each.text.is_empty())
                     .map(|each| Token { starts_line: false, ..each.clone() }),
             ),
-            None => result.push(paste(token, values)),
+            None => result.push(paste(token, values)?),
         }
+        budget.spend((result.len() - start).max(1))?;
         pending_line |= token.starts_line;
         if let Some(first) = result.get_mut(start) {
             (first.starts_line, first.spaced) = (std::mem::take(&mut pending_line), token.spaced);
         }
     }
-    result
+    Ok(result)
 }
 
-fn paste(token: &Token, values: &[(Name, &[Token])]) -> Token {
+fn paste(token: &Token, values: &[(Name, &[Token])]) -> Result<Token> {
     if token.class == Class::Symbol || !token.text.contains('{') {
-        return token.clone();
+        return Ok(token.clone());
     }
-    let text = values.iter().fold(token.text.to_string(), |text, (name, value)| {
+    let mut text = token.text.to_string();
+    for (name, value) in values {
+        let place = format!("{{{name}}}");
+        let uses = text.matches(&place).count();
+        if uses == 0 {
+            continue;
+        }
         let value: String = value.iter().map(|each| &*each.text).collect();
-        text.replace(&format!("{{{name}}}"), &value)
-    });
-    Token { text: text.into(), ..token.clone() }
+        if text.len() + uses * value.len() > PASTED_NAME_LIMIT {
+            return token.span.fail(format!("this name grows to over {PASTED_NAME_LIMIT} bytes"));
+        }
+        text = text.replace(&place, &value);
+    }
+    Ok(Token { text: text.into(), ..token.clone() })
 }
 
 struct Expander<'a> {
     items: &'a Items,
     span: Span,
-    budget: usize,
+    budget: Budget,
     arms: Vec<Arm>,
 }
 
 /// The arms of `rule`, in the order written; each arm's loops are unrolled before the next arm.
 pub(crate) fn expand_rule(items: &Items, rule: &Rule, span: Span) -> Result<Vec<Arm>> {
-    let mut expander = Expander { items, span, budget: EXPANSION_LIMIT, arms: Vec::new() };
+    let mut expander = Expander::new(items, rule, span);
     let mut body = Cursor::new(&rule.body, span);
     loop {
         let head = body.until(|token| token.is("apply") || token.is("emit"));
@@ -82,9 +113,7 @@ pub(super) fn expand_family(
     let mut cursor = Cursor::new(&tokens, span);
     cursor.expect("for")?;
     let mut family = Vec::new();
-    let mut expander = Expander { items, span, budget: EXPANSION_LIMIT, arms: Vec::new() };
-    expander.repeat(cursor, |expander, tokens| {
-        expander.spend(tokens.len(), 0)?;
+    Expander::new(items, rule, span).repeat(cursor, |_, tokens| {
         let at = tokens.iter().position(|token| token.class == Class::End);
         let Some(at) = at.filter(|&at| !tokens[at].text.contains('{')) else {
             return span.fail("a rule's name can use only the variables of its first `for`");
@@ -93,22 +122,27 @@ pub(super) fn expand_family(
         family.push((tokens[at].text.clone(), Rule { header, body, ..*rule }));
         Ok(())
     })?;
+    let family_size = family.len();
+    family.iter_mut().for_each(|(_, rule)| rule.family_size = family_size);
     Ok(family)
 }
 
-impl Expander<'_> {
+impl<'a> Expander<'a> {
+    fn new(items: &'a Items, rule: &Rule, span: Span) -> Self {
+        let budget = Budget { tokens: EXPANSION_LIMIT / rule.family_size, rule: span };
+        Expander { items, span, budget, arms: Vec::new() }
+    }
+
     fn spend(&mut self, tokens: usize, depth: usize) -> Result<()> {
-        self.budget = self.budget.saturating_sub(tokens + 1);
-        if self.budget == 0 {
-            return self.span.fail(format!("this rule expands to over {EXPANSION_LIMIT} tokens"));
-        } else if depth > NESTING_LIMIT {
+        self.budget.spend(tokens + 1)?;
+        if depth > NESTING_LIMIT {
             return self.span.fail(format!("loops or lists nest over {NESTING_LIMIT} deep"));
         }
         Ok(())
     }
 
     fn unroll(&mut self, tokens: &[Token], mut priority: i64, depth: usize) -> Result<()> {
-        self.spend(tokens.len(), depth)?;
+        self.spend(0, depth)?;
         let mut cursor = Cursor::new(tokens, self.span);
         while cursor.eat("priority") {
             let sign = if cursor.eat("-") { -1 } else { 1 };
@@ -142,7 +176,8 @@ impl Expander<'_> {
                 return row[0].span.fail(format!("expected {} values", names.len()));
             }
             let values: Vec<_> = names.iter().map(|(name, _)| name.clone()).zip(values).collect();
-            visit(self, substitute(cursor.rest(), &values))?;
+            let tokens = substitute(cursor.rest(), &values, &mut self.budget)?;
+            visit(self, tokens)?;
         }
         Ok(())
     }

@@ -43,6 +43,8 @@ pub struct Rule {
     /// The loops and priority before the brace.
     pub header: Vec<Token>,
     pub body: Vec<Token>,
+    /// How many rules its declaration stands for; they share the limits of one.
+    pub family_size: usize,
 }
 
 /// A group, or a pass.
@@ -130,7 +132,7 @@ impl Items {
         cursor.expect("{")?;
         let body = cursor.until(|_| false).to_vec();
         cursor.expect("}")?;
-        let (rule, span) = (Rule { is_selection, header, body }, name.1);
+        let (rule, span) = (Rule { is_selection, header, body, family_size: 1 }, name.1);
         let family = match name.0.contains('{') {
             true => expand_family(self, name, &rule)?,
             false => vec![(name.0, rule)],

@@ -3,6 +3,7 @@
 use rllc_mir::InstFlags;
 
 use super::cursor::Cursor;
+use super::expand::Budget;
 use super::lex::{Class, Token};
 use super::terms::Parser;
 use super::{Arm, Clause, Form, Items, Line, Prefix, Statement, Term};
@@ -19,7 +20,7 @@ pub(super) fn parse_arm(
     items: &Items,
     mut cursor: Cursor<'_>,
     priority: i64,
-    budget: &mut usize,
+    budget: &mut Budget,
 ) -> Result<Arm> {
     cursor.expect("match")?;
     let span = cursor.previous;

@@ -1,11 +1,11 @@
 //! Terms, by precedence climbing. A use of a `define` is replaced by its body here.
 
 use super::cursor::Cursor;
-use super::expand::substitute;
+use super::expand::{Budget, substitute};
 use super::items::Definition;
 use super::lex::{Class, Token};
 use super::{Form, Items, Line, Name, Range, Term};
-use crate::source::{Result, Span};
+use crate::source::{Result, Span, counted};
 use crate::{Binary, Unary};
 
 const DEPTH_LIMIT: usize = 100;
@@ -15,8 +15,7 @@ const COMPARISON: u8 = 3;
 pub(super) struct Parser<'a, 'tokens> {
     pub items: &'a Items,
     pub cursor: Cursor<'tokens>,
-    /// The tokens that definitions may still expand to.
-    pub budget: &'a mut usize,
+    pub budget: &'a mut Budget,
     /// Bounds the depth of the tree being built, and so of all recursion on it.
     pub depth: usize,
     pub either_count: u32,
@@ -210,17 +209,14 @@ impl Parser<'_, '_> {
         let args =
             if self.follows_closely("(") { self.cursor.raw_list(["(", ")"])? } else { Vec::new() };
         if args.len() != definition.parameters.len() {
-            let message = format!("`{name}` takes {} arguments", definition.parameters.len());
+            let message =
+                format!("`{name}` takes {}", counted(definition.parameters.len(), "argument"));
             return Err(span.mistake(message).see(*declared, "defined here"));
         }
         let args: Vec<Vec<Token>> = args.into_iter().map(enclose).collect();
         let values: Vec<_> =
             definition.parameters.iter().cloned().zip(args.iter().map(Vec::as_slice)).collect();
-        let body = substitute(&definition.body, &values);
-        *self.budget = self.budget.saturating_sub(body.len() + 1);
-        if *self.budget == 0 {
-            return span.fail("definitions expand to too many tokens");
-        }
+        let body = substitute(&definition.body, &values, self.budget)?;
         let cursor = Cursor::new(&body, *declared);
         let (depth, either_count) = (self.depth, self.either_count);
         let mut inner =

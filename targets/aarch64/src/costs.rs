@@ -96,6 +96,10 @@ impl CombineHooks for AArch64 {
         if opcode == op::G_MEMSET { 2 * stores } else { stores }
     }
 
+    fn prefers_scalar_lanes(&self) -> bool {
+        true
+    }
+
     fn divisions_worth_a_reciprocal(&self) -> Option<usize> {
         Some(3)
     }

@@ -40,9 +40,14 @@ pub fn rules(name: &str) -> anyhow::Result<String> {
             writeln!(list, "{number:5} {:44} {}:{}{groups}", rule.name, rule.path, rule.line)?;
         }
     }
-    anyhow::ensure!(
-        !list.is_empty(),
-        "'{name}' is not a pass with rules; -list-passes shows the passes"
-    );
+    if list.is_empty() {
+        let passes = BACKENDS.iter().flat_map(|backend| backend.passes());
+        let known = passes.filter(|pass| pass.rules.is_some()).map(|pass| pass.name);
+        let hint = match rllc_rules::nearest(name, known) {
+            Some(nearest) => format!("did you mean '{nearest}'?"),
+            None => "-list-passes shows the passes".into(),
+        };
+        anyhow::bail!("'{name}' is not a pass with rules; {hint}");
+    }
     Ok(list)
 }

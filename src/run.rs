@@ -6,6 +6,7 @@
 use std::fmt;
 use std::io::Write;
 use std::num::NonZeroUsize;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
@@ -102,7 +103,7 @@ impl Pipeline<'_> {
             job,
             |(text, messages)| {
                 let text = text.map_err(|error| run.first_bad_function().unwrap_or(error));
-                log.write_all(messages.as_bytes())?;
+                rllc_cli::ignore_closed_pipe(log.write_all(messages.as_bytes()))?;
                 let text = text?;
                 Ok::<_, Error>(output.as_mut().map_or(Ok(()), |output| output.write_all(&text))?)
             },
@@ -169,6 +170,26 @@ impl Run<'_> {
         Ok(text)
     }
 
+    /// The Rust of a pass trusts the rules that call it and the code that they build, so a user's
+    /// mistake can end in a panic.
+    fn run_blaming_rules(
+        &self,
+        scheduled: &ScheduledPass,
+        function: &mut Function,
+        log: &mut String,
+    ) -> Result<(), Error> {
+        let Pipeline { input, options, .. } = self.pipeline;
+        let mut run = || scheduled.run(function, &input.module, options, log);
+        let Some(file) = options.rule_files.first() else { return Ok(run()?) };
+        Ok(catch_unwind(AssertUnwindSafe(run)).map_err(|_| {
+            Error::Rules(format!(
+                "{}: error: {} failed in function '{}'; a rule may have built invalid code, or \
+                 called a function outside the prelude on an instruction that it is not for",
+                file.path, scheduled.pass.name, function.name
+            ))
+        })??)
+    }
+
     fn pass(
         &self,
         scheduled: &ScheduledPass,
@@ -186,14 +207,15 @@ impl Run<'_> {
             if debugifies {
                 debugify::add(function);
             }
-            self.timed(row, || scheduled.run(function, module, &self.pipeline.options, log))?;
+            self.timed(row, || self.run_blaming_rules(scheduled, function, log))?;
             if debugifies {
                 debugify::strip(function);
             }
             Ok::<_, Error>(())
         })?;
-        if self.options.verify_each && !function.properties.contains(Properties::FAILS_VERIFICATION)
-        {
+        // Nothing else stands between a user's rule and invalid output.
+        let verifies = self.options.verify_each || !self.pipeline.options.rule_files.is_empty();
+        if verifies && !function.properties.contains(Properties::FAILS_VERIFICATION) {
             self.timed(VERIFYING, || self.verify(function, Some(scheduled.pass.name)))?;
         }
         let Some((validator, original)) = original else { return Ok(()) };

@@ -11,6 +11,7 @@ use crate::read::yaml::{Yaml, documents};
 /// Offsets into a function are kept in 32 bits.
 const MAX_FILE_BYTES: usize = u32::MAX as usize;
 
+const IR_OPENINGS: [&str; 5] = ["define ", "declare ", "target ", "source_filename ", "@"];
 const HOW_TO_MAKE_MIR: &str =
     "make MIR of it with `llc -global-isel -stop-after=irtranslator FILE -o FILE.mir`";
 
@@ -49,7 +50,7 @@ impl Source {
             text.remove(0);
         }
         if memchr::memchr(b'\r', text.as_bytes()).is_some() {
-            text = text.replace("\r\n", "\n");
+            text = text.replace("\r\n", "\n").replace('\r', "\n");
         }
         let (ir_range, ir, documents) = Default::default();
         let mut source = Source { file: file.to_owned(), text, ir_range, ir, documents };
@@ -81,8 +82,8 @@ impl Source {
             }
             let start = yaml.offset();
             let name = yaml.find_scalar("name").or_else(|error| {
-                let ir = IrModule::read(&self.text[range.clone()], 0);
-                match ir.is_ok_and(|ir| !ir.globals.is_empty()) {
+                let is_ir = |line: &str| IR_OPENINGS.iter().any(|word| line.starts_with(word));
+                match self.text[range.clone()].lines().any(is_ir) {
                     true => fail(start, format!("this is LLVM IR, not MIR; {HOW_TO_MAKE_MIR}")),
                     false => Err(error),
                 }

@@ -2,15 +2,12 @@
 
 #![no_main]
 
-use rllc::{Error, Input, OptLevel, Pipeline, RunOptions, TargetOptions};
+use rllc::{Failure, Module, Options};
 
-fn reprint(mir: &[u8], triple: &str, simplify: bool) -> Result<String, Error> {
-    let target = TargetOptions { triple: Some(triple.into()), ..TargetOptions::default() };
-    let input = Input::read("fuzz.mir", mir.to_vec(), &target)?;
-    let pipeline = Pipeline::of_passes(&input, &["none"], input.default_options(OptLevel::O2))?;
-    let (options, mut output) = (RunOptions { simplify, ..RunOptions::default() }, Vec::new());
-    pipeline.run(&options, Some(&mut output), &mut std::io::sink())?;
-    Ok(String::from_utf8(output).expect("the output is UTF-8"))
+fn reprint(mir: &[u8], triple: &str, simplify: bool) -> Result<String, Failure> {
+    let options = Options::new().triple(triple);
+    let options = if simplify { options.simplify_output() } else { options };
+    Module::read("fuzz.mir", mir, options)?.run(&["none"])
 }
 
 /// Like llc's, the reader numbers the registers that a `registers` list has before the named ones.

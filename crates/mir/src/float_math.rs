@@ -252,6 +252,11 @@ impl Float {
 
     /// Rounds toward zero. `None` for a NaN, or if the result needs more than `width` or 128 bits.
     pub fn to_int(self, width: u32, signed: bool) -> Option<Int> {
+        if signed && width == 1 {
+            // The library wants a bit beside the sign.
+            let value = self.to_int(2, true)?;
+            return (value.is_zero() || value.is_all_ones()).then(|| value.sext(1));
+        }
         let room = width.min(128) as usize;
         let outcome = in_format!(self.format, F => {
             let value = F::from_bits(self.bits);

@@ -8,7 +8,7 @@ use std::hash::{Hash, Hasher};
 use rllc_mir::{
     Block, Change, Constraint, Function, Inst, InstFlags, Opcode, Operand, Position, Type, op,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Context, Dest};
 
@@ -97,13 +97,16 @@ fn key_of(function: &Function, inst: Inst) -> Key {
 pub(crate) struct Cse {
     sharing: Sharing,
     table: FxHashMap<Key, Inst>,
+    /// Those that were built into several given registers. Only a change to one offers it.
+    private: FxHashSet<Inst>,
     /// How much of the journal the table reflects.
     seen: usize,
 }
 
 impl Cse {
     pub fn new(function: &Function, sharing: Sharing) -> Cse {
-        let mut cse = Cse { sharing, table: FxHashMap::default(), seen: 0 };
+        let mut cse =
+            Cse { sharing, table: FxHashMap::default(), private: FxHashSet::default(), seen: 0 };
         if sharing != Sharing::Nothing {
             cse.table.reserve(function.inst_capacity() / 2);
             function.all_insts().for_each(|inst| cse.offer(function, inst));
@@ -113,6 +116,10 @@ impl Cse {
 
     pub fn remember(&mut self, key: Key, inst: Inst) {
         self.table.insert(key, inst);
+    }
+
+    pub fn keep_private(&mut self, inst: Inst) {
+        self.private.insert(inst);
     }
 
     /// Of several equal instructions, the one offered first stands for all.
@@ -129,8 +136,10 @@ impl Cse {
 
     fn find(&mut self, function: &Function, key: Key) -> Option<Inst> {
         for change in function.changes()[self.seen..].iter().rev() {
-            if let &(Change::Created(inst) | Change::Changed(inst)) = change {
-                self.offer(function, inst);
+            match *change {
+                Change::Created(inst) if self.private.remove(&inst) => {}
+                Change::Created(inst) | Change::Changed(inst) => self.offer(function, inst),
+                _ => {}
             }
         }
         self.seen = function.changes().len();

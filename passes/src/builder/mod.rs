@@ -91,7 +91,11 @@ impl Context<'_> {
             return inst;
         }
         let Some(key) = self.sharing_key(opcode, dests, inputs, flags) else {
-            return self.build_raw(opcode, dests, inputs, flags);
+            let inst = self.build_raw(opcode, dests, inputs, flags);
+            if dests.len() > 1 {
+                self.cse.keep_private(inst);
+            }
+            return inst;
         };
         let Some(existing) = self.reuse(key) else {
             let inst = self.build_raw(opcode, dests, inputs, flags);

@@ -50,6 +50,7 @@ impl Driver<'_> {
                 next = self.cx.next_inst(inst);
             }
         }
+        self.cx.trace(format_args!("start"));
         loop {
             self.legalize_ordinary()?;
             self.combine_artifacts()?;
@@ -68,6 +69,7 @@ impl Driver<'_> {
             let original = self.cx.info(inst);
             let outcome = self.step(inst);
             self.queue_changes(Some(inst));
+            self.cx.trace(format_args!("legalize {}", original.name()));
             self.cx.pass.rewritten(&self.cx, &format_args!("for {}", original.name()));
             match outcome {
                 Ok(()) => {}
@@ -107,6 +109,7 @@ impl Driver<'_> {
             artifacts::affected_users(&self.cx, &mut updated, &mut self.artifacts);
             if combined {
                 self.erase_dead_inputs(start);
+                self.cx.trace(format_args!("combine {}", original.name()));
                 self.cx.pass.rewritten(&self.cx, &format_args!("for {}", original.name()));
             } else {
                 self.ordinary.push(inst);
@@ -124,6 +127,7 @@ impl Driver<'_> {
         }
         self.cx.erase_dead(inst);
         self.erase_dead_inputs(self.seen);
+        self.cx.trace(format_args!("erase dead code"));
         Ok(false)
     }
 

@@ -26,11 +26,6 @@ pub trait LegalizerHooks: Sync {
         None
     }
 
-    /// In bytes.
-    fn stack_alignment(&self, _subtarget: &Subtarget) -> u64 {
-        16
-    }
-
     /// Whether one instruction can make this access, though it is not naturally aligned.
     fn allows_misaligned(&self, subtarget: &Subtarget, access: &MemOperand) -> bool;
 

@@ -36,7 +36,7 @@ pub(super) fn widen(cx: &mut Context<'_>, index: usize, wide: Type) -> Outcome {
             input_indices(cx).for_each(|input| cast_input(cx, input, wide, G_ANYEXT));
             cx.set_opcode(root, G_BUILD_VECTOR_TRUNC);
         }
-        (G_BUILD_VECTOR, 0)
+        (G_BUILD_VECTOR | G_SHUFFLE_VECTOR, 0)
         | (G_EXTRACT_VECTOR_ELT, 0)
         | (G_INSERT_VECTOR_ELT, 0 | 1)
         | (G_VECREDUCE_ADD, 1) => widen_all_elements(cx, wide, G_ANYEXT, G_TRUNC),
@@ -102,7 +102,6 @@ fn extension(cx: &Context<'_>, index: usize, narrow: Type, wide: Type) -> Option
             | G_INSERT
             | G_SBFX
             | G_UBFX
-            | G_SHUFFLE_VECTOR
             | G_LOAD
             | G_SEXTLOAD
             | G_ZEXTLOAD
@@ -165,10 +164,11 @@ fn extension(cx: &Context<'_>, index: usize, narrow: Type, wide: Type) -> Option
     })
 }
 
-/// Widens the vectors and the lanes among the operands together. A lane index stays as it is.
+/// Widens the vectors and the lanes among the operands together. An index or mask stays as it is.
 fn widen_all_elements(cx: &mut Context<'_>, wide: Type, extension: Opcode, truncation: Opcode) {
     let root = cx.root;
-    let has_index = matches!(cx.opcode(root), G_EXTRACT_VECTOR_ELT | G_INSERT_VECTOR_ELT);
+    let has_index =
+        matches!(cx.opcode(root), G_EXTRACT_VECTOR_ELT | G_INSERT_VECTOR_ELT | G_SHUFFLE_VECTOR);
     for input in 1..cx.operands(root).len() - usize::from(has_index) {
         cast_input(cx, input, cx.operand_type(root, input).with_element(wide), extension);
     }

@@ -89,6 +89,20 @@ impl Listing {
 }
 
 impl Context<'_> {
+    /// Under `-trace-rules`, logs what has changed since the last call as the work of `step`,
+    /// which is no rule. The first call only takes stock.
+    #[inline]
+    pub(crate) fn trace(&mut self, step: fmt::Arguments<'_>) {
+        if self.pass.options.observer.as_ref().is_some_and(|observer| observer.traces) {
+            let mut listing = std::mem::take(&mut self.listing);
+            let (is_first, diff) = (listing.seen.is_none(), listing.update(self));
+            if !is_first && !diff.is_empty() {
+                self.pass.log(format_args!("{}: {step}{diff}", self.name));
+            }
+            self.listing = listing;
+        }
+    }
+
     /// Runs `rewrite`, which is the work of `fired`, under the observer.
     pub(super) fn observe(
         &mut self,

@@ -2,7 +2,7 @@
 
 use rllc_mir::{Inst, Type, VReg, op};
 
-use super::{Updated, forward, is_merge, origin, require_supported, result_index, source_of};
+use super::{Updated, forward, is_merge, origin, result_index, source_of};
 use crate::Context;
 use crate::legalizer::{Outcome, Unable, immediate, pieces, registers, replaced, require};
 
@@ -72,9 +72,7 @@ pub(super) fn combine_extract(cx: &mut Context<'_>, updated: &mut Updated) -> Ou
     let [dest, source] = registers(cx);
     let merge = cx.def_through_copies(source).ok_or(Unable)?;
     if cx.opcode(merge) == op::G_IMPLICIT_DEF {
-        require_supported(cx, op::G_IMPLICIT_DEF, &[cx.ty(dest)])?;
-        let undefined = cx.undef(cx.ty(dest));
-        forward(cx, dest, undefined, updated);
+        updated.push(cx.undef(dest));
         return replaced(cx);
     }
     require(is_merge(cx.opcode(merge)))?;

@@ -1,6 +1,6 @@
 //! Tracing a range of bits back through artifacts, to a register that holds just those bits.
 
-use rllc_mir::{Inst, Type, VReg, op};
+use rllc_mir::{Inst, Position, Type, VReg, op};
 
 use super::{result_index, source_of};
 use crate::Context;
@@ -9,10 +9,12 @@ use crate::Context;
 const TRACE_LIMIT: usize = 256;
 
 /// The earliest register that is known to hold the same bits as `reg`, which may be `reg` itself.
-/// It has the same size, but perhaps another type.
+/// It may have another type. Undefined bits get a new register, beside the one they come from.
 pub(super) fn earliest_holder(cx: &mut Context<'_>, mut reg: VReg) -> Option<VReg> {
     let size = cx.ty(reg).bits();
     let mut start = 0;
+    // The type of the last whole value on the way, which unmerges do not change.
+    let mut ty = cx.ty(reg);
     // An input of a joining artifact is preferred to a result of an unmerge.
     let (mut whole_input, mut whole_result) = (None, None);
     for _ in 0..TRACE_LIMIT {
@@ -33,8 +35,11 @@ pub(super) fn earliest_holder(cx: &mut Context<'_>, mut reg: VReg) -> Option<VRe
             }
             op::G_TRUNC if cx.ty(reg).is_scalar() => {
                 reg = source_of(cx, inst);
+                ty = cx.ty(reg);
                 continue;
             }
+            op::G_IMPLICIT_DEF if cx.ty(reg) == ty => return Some(reg),
+            op::G_IMPLICIT_DEF => return Some(cx.at(Position::Before(inst), |cx| cx.undef(ty))),
             op::G_ANYEXT | op::G_ZEXT | op::G_SEXT if cx.ty(reg).is_scalar() => {
                 holds_range(0, source_of(cx, inst))
             }
@@ -46,6 +51,7 @@ pub(super) fn earliest_holder(cx: &mut Context<'_>, mut reg: VReg) -> Option<VRe
                 let (offset, field) = (cx.operand(inst, 3).as_imm()? as u32, cx.vreg(inst, 2));
                 if start + size <= offset || offset + cx.ty(field).bits() <= start {
                     reg = cx.vreg(inst, 1);
+                    ty = cx.ty(reg);
                     continue;
                 }
                 let Some(inner) = holds_range(offset, field) else { return whole_result };
@@ -59,6 +65,7 @@ pub(super) fn earliest_holder(cx: &mut Context<'_>, mut reg: VReg) -> Option<VRe
         };
         let Some(inner) = inner else { break };
         (reg, start) = inner;
+        ty = cx.ty(reg);
         if size == cx.ty(reg).bits() {
             whole_input = Some(reg);
         }

@@ -1,4 +1,4 @@
-//! Unmerges of merges, of other unmerges, of casts and of undefined values.
+//! Unmerges of merges, of other unmerges and of casts.
 
 use std::cmp::Ordering;
 
@@ -26,11 +26,6 @@ pub(super) fn combine(cx: &mut Context<'_>, updated: &mut Updated) -> Outcome {
     let inner = cx.def(source).ok_or(Unable)?;
     match cx.opcode(inner) {
         op::G_UNMERGE_VALUES => of_unmerge(cx, &root, source, inner, updated)?,
-        op::G_IMPLICIT_DEF => {
-            require_supported(cx, op::G_IMPLICIT_DEF, &[root.piece])?;
-            let undefined = cx.undef(root.piece);
-            results.iter().for_each(|&result| forward(cx, result, undefined, updated));
-        }
         opcode if is_merge(opcode) => of_merge(cx, &root, inner, None, updated)?,
         cast @ (op::G_TRUNC | op::G_ANYEXT | op::G_ZEXT | op::G_SEXT) => {
             let uncast = cx.vreg(inner, 1);

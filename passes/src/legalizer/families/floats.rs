@@ -95,7 +95,10 @@ pub fn widen_saturating_conversion(cx: &mut Context<'_>, wide: Type) {
 /// Every finite half fits in 16 bits and a sign.
 pub fn narrow_conversion(cx: &mut Context<'_>, narrow: Type) -> Outcome {
     let is_signed = gives_signed(cx);
-    require(matches!(cx.opcode(cx.root), G_FPTOSI | G_FPTOUI))?;
+    // An infinity must saturate at the ends of the wide type.
+    if matches!(cx.opcode(cx.root), G_FPTOSI_SAT | G_FPTOUI_SAT) {
+        return lower_saturating_conversion(cx);
+    }
     require(cx.operand_type(cx.root, 1).element() == Type::S16)?;
     require(narrow.element_bits() >= 16 + u32::from(is_signed))?;
     cast_result(cx, 0, narrow, if is_signed { G_SEXT } else { G_ZEXT });

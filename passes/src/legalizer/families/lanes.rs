@@ -97,7 +97,7 @@ pub fn lane_place(cx: &mut Context<'_>, slot: Place, ty: Type, mut index: VReg) 
     }
     let offset = with_constant(cx, G_MUL, index, ty.element().bytes());
     let address = binary(cx, G_PTR_ADD, slot.address, offset);
-    Place::unknown(address, natural_alignment(cx, ty.element()))
+    Place::unknown(address, natural_alignment(ty.element()))
 }
 
 /// Stores every lane at a cursor that only selected lanes advance. The last store may overwrite
@@ -119,7 +119,7 @@ pub fn lower_compress(cx: &mut Context<'_>) -> Outcome {
     });
     let mut value = vector;
     for lane in 0..ty.lanes() {
-        let index = cx.constant(index_type(cx), lane.into());
+        let index = cx.constant(Type::S32, lane.into());
         value = cx.build(G_EXTRACT_VECTOR_ELT, ty.element(), operands![vector, index]);
         lane_place(cx, slot, ty, cursor).store(cx, value);
         let mut bit = cx.build(G_EXTRACT_VECTOR_ELT, mask_type.element(), operands![mask, index]);

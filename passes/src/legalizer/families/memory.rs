@@ -32,6 +32,9 @@ fn address_at(cx: &mut Context<'_>, base: VReg, offset: u32) -> VReg {
 pub fn narrow(cx: &mut Context<'_>, narrow: Type) -> Outcome {
     let (opcode, [value, address], access) = (cx.opcode(cx.root), registers(cx), access(cx)?);
     let bits = 8 * access.ty.bytes();
+    if opcode == G_STORE && bits > narrow.bits() && bits != cx.ty(value).bits() {
+        return lower_store(cx);
+    }
     if matches!(opcode, G_LOAD | G_STORE) && bits == cx.ty(value).bits() {
         return split(cx, narrow);
     }

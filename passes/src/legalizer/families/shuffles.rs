@@ -32,7 +32,10 @@ fn padded_mask(mask: &[i32], old: u32, new: u32) -> Vec<i32> {
 fn gather(cx: &mut Context<'_>, inputs: &[VReg], mask: &[i32]) -> Vec<VReg> {
     let ty = cx.ty(inputs[0]);
     let lane = |&entry| match locate(entry, ty.lanes()) {
-        Some((input, lane)) if ty.is_vector() => extract_lane(cx, inputs[input], lane),
+        Some((input, lane)) if ty.is_vector() => {
+            let index = cx.constant(Type::S32, lane.into());
+            cx.build_from(G_EXTRACT_VECTOR_ELT, ty.element(), &[inputs[input], index])
+        }
         Some((input, _)) => inputs[input],
         None => cx.undef(ty.element()),
     };

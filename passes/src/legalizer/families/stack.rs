@@ -27,7 +27,7 @@ impl Place {
 
     /// A new stack object for a value of this type.
     pub fn temporary(cx: &mut Context<'_>, ty: Type) -> Place {
-        let alignment = natural_alignment(cx, ty);
+        let alignment = natural_alignment(ty);
         let index = cx.frame.add_object(ty.bytes().into(), alignment);
         let address = cx.build(G_FRAME_INDEX, pointer_type(cx), &[Operand::FrameIndex(index)]);
         Place { address, source: MemSource::FrameIndex(index), alignment }
@@ -46,9 +46,8 @@ impl Place {
     }
 }
 
-/// The alignment of a temporary, which never forces the stack to be realigned.
-pub fn natural_alignment(cx: &Context<'_>, ty: Type) -> u64 {
-    u64::from(ty.bytes()).next_power_of_two().min(hooks(cx).stack_alignment(&cx.subtarget))
+pub fn natural_alignment(ty: Type) -> u64 {
+    u64::from(ty.bytes()).next_power_of_two()
 }
 
 /// What the stack pointer is to be after the root, a `G_DYN_STACKALLOC`.

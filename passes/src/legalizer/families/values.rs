@@ -111,8 +111,8 @@ pub fn narrow_sign_extension_in_register(cx: &mut Context<'_>, narrow: Type) -> 
         return Ok(());
     }
     require(cx.ty(value).bits().is_multiple_of(narrow.bits()))?;
-    let sign_position = cx.constant(narrow, i64::from(narrow.bits() - 1));
     let mut parts: Vec<VReg> = pieces::split_evenly(cx, value, narrow);
+    let sign_position = cx.constant(narrow, i64::from(narrow.bits() - 1));
     let (signed, spare) = (((bits - 1) / narrow.bits()) as usize, bits % narrow.bits());
     if spare != 0 {
         parts[signed] = cx.build(G_SEXT_INREG, narrow, operands![parts[signed], i64::from(spare)]);

@@ -109,7 +109,7 @@ fn run_into(
     let mut file = AtomicFile::create(path).with_context(cannot_write)?;
     let timings =
         run_buffered(pipeline, options, BufWriter::with_capacity(FILE_BUFFER_BYTES, &mut file))?;
-    file.commit().with_context(cannot_write).map(|()| timings)
+    file.commit_lazily().with_context(cannot_write).map(|()| timings)
 }
 
 /// After an error, what is still in the buffer is dropped.

@@ -39,6 +39,20 @@ impl AtomicFile {
             None => Ok(()),
         }
     }
+
+    /// As [`commit`](Self::commit), but a power failure may lose both versions. Renaming over a
+    /// file makes ext4 start writing to the disk, which takes as long as running a small test.
+    pub fn commit_lazily(self) -> io::Result<()> {
+        #[cfg(target_os = "linux")]
+        if let Some((temporary, target)) = &self.pending_rename {
+            use rustix::fs::{CWD, RenameFlags, renameat_with};
+            // The old contents get the temporary name, and go with it.
+            if renameat_with(CWD, &**temporary, CWD, target, RenameFlags::EXCHANGE).is_ok() {
+                return Ok(());
+            }
+        }
+        self.commit()
+    }
 }
 
 impl Write for AtomicFile {
@@ -86,6 +100,8 @@ mod tests {
         assert_eq!(fs::read_dir(folder.path())?.count(), 1);
         write_atomically(&path, b"new")?;
         assert_eq!(fs::read(&path)?, b"new");
+        AtomicFile::create(&path)?.commit_lazily()?;
+        assert_eq!((fs::read(&path)?, fs::read_dir(folder.path())?.count()), (vec![], 1));
         Ok(())
     }
 }

@@ -168,11 +168,13 @@ impl Names {
 
     #[inline]
     pub(crate) fn find(&self, name: &str) -> Option<usize> {
+        let (text, bounds) = (self.text.as_bytes(), self.bounds);
+        let spelling = |index: usize| &text[bounds[index] as usize..bounds[index + 1] as usize];
         probes(name, self.slots.len())
             .map(|slot| self.slots[slot])
             .take_while(|&index| index != ABSENT)
             .map(usize::from)
-            .find(|&index| self.get(index) == name)
+            .find(|&index| spelling(index) == name.as_bytes())
     }
 
     pub(crate) fn iter(self) -> impl Iterator<Item = &'static str> {

@@ -26,10 +26,16 @@ enum Digits {
     },
 }
 
-#[inline]
-fn mask(width: u32) -> u128 {
-    u128::MAX.checked_shr(128 - width).unwrap_or(0)
-}
+/// By width, the bits that a value may have. Looking one up beats a 128-bit shift.
+static MASKS: [u128; 129] = {
+    let mut masks = [0; 129];
+    let mut width = 1;
+    while width <= 128 {
+        masks[width] = u128::MAX >> (128 - width);
+        width += 1;
+    }
+    masks
+};
 
 impl Int {
     /// `value`, truncated or sign-extended to `width`.
@@ -54,15 +60,14 @@ impl Int {
 
     #[inline]
     pub fn from_u128(width: u32, value: u128) -> Int {
-        if width > 128 {
-            return Int::from_big(width, value);
-        }
-        let value = value & mask(width);
+        let Some(mask) = MASKS.get(width as usize) else { return Int::from_big(width, value) };
+        let value = value & mask;
         Int(Digits::Inline { width, low: value as u64, high: (value >> 64) as u64 })
     }
 
     /// Any integer, modulo two to the `width`.
     #[cold]
+    #[inline(never)]
     pub fn from_big(width: u32, value: impl Into<BigInt>) -> Int {
         let (_, value) = (value.into() & ((BigInt::from(1) << width) - 1u8)).into_parts();
         match u128::try_from(&value) {
@@ -125,6 +130,7 @@ impl Int {
         Some((value << unused) as i128 >> unused)
     }
 
+    #[cold]
     pub fn to_unsigned(&self) -> BigUint {
         match &self.0 {
             Digits::Wide { value, .. } => (**value).clone(),
@@ -132,6 +138,7 @@ impl Int {
         }
     }
 
+    #[cold]
     pub fn to_signed(&self) -> BigInt {
         let value = BigInt::from(self.to_unsigned());
         if self.is_negative() { value - (BigInt::from(1) << self.width()) } else { value }
@@ -368,6 +375,7 @@ impl Int {
     }
 
     #[cold]
+    #[inline(never)]
     fn combine_wide(&self, other: &Int, wide: fn(BigInt, BigInt) -> BigInt) -> Int {
         Int::from_big(self.width(), wide(self.to_unsigned().into(), other.to_unsigned().into()))
     }
@@ -396,7 +404,7 @@ impl Not for &Int {
 
     #[inline]
     fn not(self) -> Int {
-        self ^ &Int::all_ones(self.width())
+        self.combine(self, |value, _| !value, |value, _| !value)
     }
 }
 

@@ -75,16 +75,25 @@ impl Forest {
 impl Tree {
     /// Lays the tree out in the order that it is walked. Ways out of it are left as [`NO_NODE`].
     fn flatten(&self, pools: &mut Pools, nodes: &mut Vec<[u32; 2]>) {
-        for (index, (step, subtree)) in self.branches.iter().enumerate() {
-            let start = nodes.len();
+        let mut starts = vec![nodes.len()];
+        for (step, subtree) in &self.branches {
             nodes.push([pools.step(*step), NO_NODE]);
             subtree.flatten(pools, nodes);
-            if index + 1 < self.branches.len() || self.accepts.is_some() {
-                let next = nodes.len() as u32;
-                let exits =
-                    nodes[start..].iter_mut().filter(|[_, otherwise]| *otherwise == NO_NODE);
-                exits.for_each(|[_, otherwise]| *otherwise = next);
-            }
+            starts.push(nodes.len());
+        }
+        let entry = |index: usize| match index < self.branches.len() || self.accepts.is_some() {
+            true => starts[index] as u32,
+            false => NO_NODE,
+        };
+        for (index, (step, _)) in self.branches.iter().enumerate() {
+            let (test, subtree) = nodes[starts[index]..starts[index + 1]].split_at_mut(1);
+            test[0][1] = entry(index + 1);
+            // Once the step has succeeded, the branches that it rules out need no trying.
+            let later = self.branches[index + 1..].iter();
+            let next =
+                entry(index + 1 + later.take_while(|(other, _)| step.excludes(*other)).count());
+            let exits = subtree.iter_mut().filter(|[_, otherwise]| *otherwise == NO_NODE);
+            exits.for_each(|[_, otherwise]| *otherwise = next);
         }
         nodes.extend(self.accepts.map(|(arm, _)| [ACCEPT | arm, NO_NODE]));
     }

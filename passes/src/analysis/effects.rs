@@ -14,6 +14,7 @@ const ASM_MAY_STORE: i64 = 16;
 const FOLD_DISTANCE: usize = 19;
 
 impl Context<'_> {
+    #[inline(always)]
     fn has_effect(&self, inst: Inst, property: Property, asm_bit: i64) -> bool {
         let asm_flags = || self.operands(inst).get(1).and_then(|flags| flags.as_imm());
         self.info(inst).is(property)

@@ -15,6 +15,7 @@ pub struct Query {
 
 impl Query {
     /// The same question about an operand of the same shape.
+    #[inline]
     pub fn operand(&self) -> Query {
         self.operand_lanes(self.lanes.clone())
     }

@@ -59,6 +59,8 @@ impl Context<'_> {
         let width = ty.element_bits();
         let deeper = query.operand();
         let input = |index| self.known_bits_in(self.vreg(inst, index), &deeper);
+        // One wholly unknown side of a sum or an xor hides the other, which is then not asked.
+        let telling = |index| Some(input(index)).filter(|known| !known.is_unknown());
         let immediate = || self.operand(inst, 2).as_imm();
         let hooks = self.pass.backend.values();
         Some(match opcode {
@@ -77,13 +79,13 @@ impl Context<'_> {
 
             op::G_PTR_ADD | op::G_INTTOPTR | op::G_PTRTOINT if ty.is_vector() => return None,
             op::G_PTR_ADD if !self.is_integral_pointer(ty) => return None,
-            op::G_PTR_ADD => &input(1) + &input(2).anyext(width),
-            op::G_ADD => &input(1) + &input(2),
-            op::G_SUB => &input(1) - &input(2),
+            op::G_PTR_ADD => &telling(1)? + &telling(2)?.anyext(width),
+            op::G_ADD => &telling(1)? + &telling(2)?,
+            op::G_SUB => &telling(1)? - &telling(2)?,
             op::G_MUL => &input(1) * &input(2),
             op::G_AND => &input(1) & &input(2),
             op::G_OR => &input(1) | &input(2),
-            op::G_XOR => &input(1) ^ &input(2),
+            op::G_XOR => &telling(1)? ^ &telling(2)?,
             op::G_UMULH | op::G_SMULH => input(1).multiply_high(&input(2), opcode == op::G_SMULH),
             op::G_SMIN => input(1).smin(&input(2)),
             op::G_SMAX => input(1).smax(&input(2)),

@@ -121,7 +121,8 @@ impl Context<'_> {
         inputs: &[Operand],
         flags: InstFlags,
     ) -> Inst {
-        let operands = self.complete_operands(opcode, dests, inputs);
+        let mut operands = SmallVec::new();
+        self.complete_operands(opcode, dests, inputs, &mut operands);
         let inst = self.function.insert(self.position, opcode, &operands, flags);
         // A constant may be shared by many lines, so it belongs to none.
         if let Some(extras) = self.inherited
@@ -134,19 +135,20 @@ impl Context<'_> {
 
     /// Turns `inst` into another instruction. It keeps its place, flags and memory operands.
     pub fn rebuild(&mut self, inst: Inst, opcode: Opcode, dests: &[Dest], inputs: &[Operand]) {
-        let operands = self.complete_operands(opcode, dests, inputs);
+        let mut operands = SmallVec::new();
+        self.complete_operands(opcode, dests, inputs, &mut operands);
         self.set_opcode(inst, opcode);
         self.set_operands(inst, &operands);
     }
 
-    /// The results and inputs, with the ties and implicit operands that the opcode calls for.
+    /// Adds the results and inputs, with the ties and implicit operands that the opcode calls for.
     fn complete_operands(
         &mut self,
         opcode: Opcode,
         dests: &[Dest],
         inputs: &[Operand],
-    ) -> SmallVec<[Operand; 8]> {
-        let mut operands = SmallVec::new();
+        operands: &mut SmallVec<[Operand; 8]>,
+    ) {
         for &dest in dests {
             operands.push(Operand::def(match dest {
                 Dest::Reg(reg) => reg,
@@ -155,15 +157,14 @@ impl Context<'_> {
         }
         let implicit = inputs.iter().rev().take_while(|input| input.is_implicit()).count();
         let (explicit, implicit) = inputs.split_at(inputs.len() - implicit);
-        operands.extend_from_slice(explicit);
+        explicit.iter().for_each(|&input| operands.push(input));
         if !opcode.is_generic() {
             let info = self.facts().opcode(opcode);
-            tie_operands(info, &mut operands);
-            operands.extend(info.implicit_defs().iter().map(|&reg| Operand::implicit_def(reg)));
-            operands.extend(info.implicit_uses().iter().map(|&reg| Operand::implicit_use(reg)));
+            tie_operands(info, operands);
+            info.implicit_defs().iter().for_each(|&reg| operands.push(Operand::implicit_def(reg)));
+            info.implicit_uses().iter().for_each(|&reg| operands.push(Operand::implicit_use(reg)));
         }
-        operands.extend_from_slice(implicit);
-        operands
+        implicit.iter().for_each(|&input| operands.push(input));
     }
 
     pub fn dest_type(&self, dest: Dest) -> Type {

@@ -53,11 +53,14 @@ impl Query {
     pub fn of(function: &Function, inst: Inst) -> Query {
         let mut query = Query::new(function.opcode(inst), &[]);
         let count = function.operands(inst).len();
-        for (position, operand) in function.info(inst).operands().iter().enumerate().take(count) {
-            if let Some(ty) = operand.type_index().and_then(|index| query.types.get_mut(index))
+        for (described, operand) in
+            function.info(inst).operands().iter().zip(function.operands(inst))
+        {
+            if let Some(ty) = described.type_index().and_then(|index| query.types.get_mut(index))
                 && !ty.is_valid()
+                && let Some(reg) = operand.as_vreg()
             {
-                *ty = function.operand_type(inst, position);
+                *ty = function.ty(reg);
             }
         }
         // The source follows any number of results.

@@ -71,7 +71,7 @@ impl ActiveRules {
 
     /// A user's rules, then the built-in ones.
     pub fn entries(&self) -> impl Iterator<Item = RuleEntry<'_>> {
-        self.tables().flat_map(|rules| rules.table.rules())
+        self.user().into_iter().chain(self.built_in()).flat_map(|rules| rules.table.rules())
     }
 
     #[inline]
@@ -82,12 +82,14 @@ impl ActiveRules {
     }
 
     #[inline]
-    pub(super) fn tables(&self) -> impl Iterator<Item = Rules<'_>> {
-        let built_in = self.built_in.map(|table| table.with_disabled(&self.disabled));
-        let user = built_in.zip(self.user.as_ref());
-        let user =
-            user.map(|(rules, (program, table))| Rules { program, table, disabled: &[], ..rules });
-        user.into_iter().chain(built_in)
+    pub(super) fn built_in(&self) -> Option<Rules<'_>> {
+        self.built_in.map(|table| table.with_disabled(&self.disabled))
+    }
+
+    #[inline]
+    pub(super) fn user(&self) -> Option<Rules<'_>> {
+        let (program, table) = self.user.as_ref()?;
+        Some(Rules { program, table, disabled: &[], ..self.built_in()? })
     }
 }
 

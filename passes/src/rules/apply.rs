@@ -27,7 +27,7 @@ pub(super) fn apply(cx: &mut Context<'_>, rules: Rules<'_>, arm: Arm, slots: &mu
 
 impl<'function> Applier<'_, 'function> {
     fn evaluator(&mut self) -> Evaluator<'_, 'function> {
-        Evaluator { cx: self.cx, rules: self.rules, slots: self.slots }
+        Evaluator { cx: self.cx, rules: &self.rules, slots: self.slots }
     }
 
     #[inline]

@@ -50,8 +50,8 @@ impl Explainer {
     fn try_root(&self, cx: &Context<'_>, rules: Rules<'_>) -> Option<Result<(), &str>> {
         let mut slots = vec![Value::default(); self.slots];
         slots[usize::from(ROOT)] = Value::of(cx.root);
-        let mut evaluator =
-            Evaluator { cx, rules: Rules { program: &self.program, ..rules }, slots: &mut slots };
+        let rules = &Rules { program: &self.program, ..rules };
+        let mut evaluator = Evaluator { cx, rules, slots: &mut slots };
         let arms = self.arms.iter().rev().filter(|(root, _)| *root == cx.opcode(cx.root));
         let outcomes = arms.map(|(_, steps)| {
             match steps.iter().position(|&(step, _)| evaluator.step(step).is_none()) {

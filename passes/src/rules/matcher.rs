@@ -5,6 +5,7 @@ use rllc_rules::table::{Arm, Expr, ExprId, List, NO_NODE, ROOT, Slot, Step, Test
 use rllc_rules::{Binary, Unary};
 use smallvec::SmallVec;
 
+use super::value::Carried;
 use super::{Fired, Native, Rules, Value};
 use crate::Context;
 
@@ -12,7 +13,7 @@ pub(super) type Arguments = SmallVec<[Value; 4]>;
 
 pub(super) struct Evaluator<'a, 'function> {
     pub cx: &'a Context<'function>,
-    pub rules: Rules<'a>,
+    pub rules: &'a Rules<'a>,
     pub slots: &'a mut [Value],
 }
 
@@ -35,7 +36,7 @@ pub(super) fn find<'a>(
 fn walk(cx: &Context<'_>, rules: Rules<'_>, entry: u32, slots: &mut [Value]) -> Option<Arm> {
     slots[usize::from(ROOT)] = Value::of(cx.root);
     let steps = &*rules.program.steps;
-    let mut evaluator = Evaluator { cx, rules, slots };
+    let mut evaluator = Evaluator { cx, rules: &rules, slots };
     let mut index = entry;
     loop {
         let node = rules.table.node(index)?;
@@ -60,13 +61,13 @@ impl Evaluator<'_, '_> {
         &self.slots[usize::from(slot)]
     }
 
-    #[inline]
+    #[inline(always)]
     fn bind(&mut self, slot: Slot, value: Value) -> Option<()> {
         self.slots[usize::from(slot)] = value;
         Some(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn step(&mut self, step: Step) -> Option<()> {
         let cx = self.cx;
         match step {
@@ -87,19 +88,58 @@ impl Evaluator<'_, '_> {
             Step::Bank { reg, bank } => {
                 require(cx.bank(self.slot(reg).get::<VReg>()) == Some(RegBank(bank)))
             }
-            Step::Is { value, word } => require(self.value(value)?.get::<i64>() == word),
+            Step::Is { value, word } => require(self.word::<i64>(value)? == word),
             Step::Check(condition) => require(self.holds(condition)),
             Step::Bind { slot, value } => self.bind(slot, self.value(value)?),
             Step::Call { slot, function, args } => {
-                let (args, native) = (self.arguments(args)?, self.rules.library.native(function));
-                let Native::Query(query) = native else { return None };
-                require(query(cx, &args, &mut self.slots[slot.into()..]))
+                // Results go to the next free slots, so the arguments are all before them.
+                let (slots, results) = self.slots.split_at_mut(slot.into());
+                Evaluator { cx, rules: self.rules, slots }.call(function, args, results)
             }
         }
     }
 
+    #[inline]
     fn holds(&self, condition: ExprId) -> bool {
-        self.value(condition).is_some_and(|truth| truth.get())
+        self.word(condition) == Some(true)
+    }
+
+    /// Most calls have one argument, which is a capture and need not be copied.
+    fn call(&self, function: u16, args: List, results: &mut [Value]) -> Option<()> {
+        let Native::Query(query) = self.rules.library.native(function) else { return None };
+        require(match *self.rules.program.list(args) {
+            [] => query(self.cx, &[], results),
+            [only] => match self.rules.program.expr(only) {
+                Expr::Slot(slot) => query(self.cx, std::slice::from_ref(self.slot(slot)), results),
+                expr => query(self.cx, &[self.compute(expr)?], results),
+            },
+            [first, second] => query(self.cx, &[self.value(first)?, self.value(second)?], results),
+            _ => query(self.cx, &self.arguments(args)?, results),
+        })
+    }
+
+    /// The value of an expression of a kind that fits a word.
+    #[inline(always)]
+    fn word<T: Carried>(&self, id: ExprId) -> Option<T> {
+        match self.rules.program.expr(id) {
+            Expr::Slot(slot) => Some(self.slot(slot).get()),
+            expr => self.compute_word(expr).map(|word| Value::Word(word).get()),
+        }
+    }
+
+    /// Conditions are most of a match, and are worked out without a [`Value`] for each part.
+    fn compute_word(&self, expr: Expr) -> Option<i64> {
+        Some(match expr {
+            Expr::Word(word) => word,
+            Expr::TypeOf(reg) => Value::of(self.cx.ty(self.word(reg)?)).get(),
+            Expr::Def(reg) => Value::of(self.cx.def(self.word(reg)?)?).get(),
+            Expr::Unary(Unary::Not, operand) => (!self.holds(operand)).into(),
+            Expr::Binary(Binary::And, left, right) => {
+                (self.holds(left) && self.holds(right)).into()
+            }
+            Expr::Binary(Binary::Or, left, right) => (self.holds(left) || self.holds(right)).into(),
+            _ => self.compute(expr)?.get(),
+        })
     }
 
     #[inline]
@@ -111,15 +151,16 @@ impl Evaluator<'_, '_> {
         Some(values)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn value(&self, id: ExprId) -> Option<Value> {
         match self.rules.program.expr(id) {
             Expr::Word(word) => Some(Value::Word(word)),
-            Expr::Slot(slot) => Some(self.slot(slot).clone()),
+            Expr::Slot(slot) if let &Value::Word(word) = self.slot(slot) => Some(Value::Word(word)),
             expr => self.compute(expr),
         }
     }
 
+    #[inline(never)]
     fn compute(&self, expr: Expr) -> Option<Value> {
         let cx = self.cx;
         Some(match expr {
@@ -128,12 +169,13 @@ impl Evaluator<'_, '_> {
             Expr::Operand(inst, index) => {
                 Value::of(*cx.operands(self.slot(inst).get::<Inst>()).get(usize::from(index))?)
             }
-            Expr::TypeOf(reg) => Value::of(cx.ty(self.value(reg)?.get())),
+            Expr::TypeOf(_)
+            | Expr::Def(_)
+            | Expr::Unary(Unary::Not, _)
+            | Expr::Binary(Binary::And | Binary::Or, ..) => Value::Word(self.compute_word(expr)?),
             Expr::TypeOfBits(bits) => Value::of(Type::scalar(self.value(bits)?.bits().width())),
-            Expr::Def(reg) => Value::of(cx.def(self.value(reg)?.get())?),
             Expr::Unwrap(kind, operand) => Value::unwrap(kind, self.value(operand)?.get())?,
             Expr::Wrap(kind, value) => Value::of(self.value(value)?.wrap(kind)),
-            Expr::Unary(Unary::Not, operand) => Value::of(!self.holds(operand)),
             Expr::Unary(Unary::Exists, operand) => Value::of(self.value(operand).is_some()),
             Expr::Unary(operator, operand) => match (operator, self.value(operand)?) {
                 (Unary::Negate, Value::Bits(bits)) => Value::Bits(-&bits),
@@ -141,12 +183,6 @@ impl Evaluator<'_, '_> {
                 (_, Value::Bits(bits)) => Value::Word(bits.to_i64()?),
                 (_, word) => Value::Word(operator.on_word(word.get())?),
             },
-            Expr::Binary(Binary::And, left, right) => {
-                Value::of(self.holds(left) && self.holds(right))
-            }
-            Expr::Binary(Binary::Or, left, right) => {
-                Value::of(self.holds(left) || self.holds(right))
-            }
             Expr::Binary(operator, left, right) => {
                 binary(operator, self.value(left)?, self.value(right)?)?
             }
@@ -154,10 +190,8 @@ impl Evaluator<'_, '_> {
                 self.value(if self.holds(condition) { yes } else { no })?
             }
             Expr::Call(function, args) => {
-                let Native::Query(query) = self.rules.library.native(function) else { return None };
-                let mut results = [Value::default()];
-                require(query(cx, &self.arguments(args)?, &mut results))?;
-                let [result] = results;
+                let mut result = Value::default();
+                self.call(function, args, std::slice::from_mut(&mut result))?;
                 result
             }
         })
@@ -165,6 +199,7 @@ impl Evaluator<'_, '_> {
 }
 
 /// A number beside `bits` takes their width, unless it is a shift amount.
+#[inline]
 fn binary(operator: Binary, left: Value, right: Value) -> Option<Value> {
     let is_shift = matches!(operator, Binary::ShiftLeft | Binary::ShiftRight);
     let (left, right) = match (left, right) {

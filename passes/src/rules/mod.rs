@@ -125,8 +125,8 @@ impl<'a> Context<'a> {
     pub fn apply_pass_rules(&mut self) -> Option<Fired<'a>> {
         let active = self.pass.rules;
         self.with_slots(|cx, slots| {
-            let found =
-                active.tables().find_map(|rules| Some((rules, matcher::find(cx, rules, slots)?)));
+            let mut find = |rules| Some((rules, matcher::find(cx, rules, slots)?));
+            let found = active.user().and_then(&mut find).or_else(|| find(active.built_in()?));
             active.explain(cx, found.map(|(_, fired)| fired));
             found.map(|(rules, fired)| cx.fire(rules, fired, slots))
         })

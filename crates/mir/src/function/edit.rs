@@ -63,7 +63,7 @@ impl Function {
             opcode,
             erased: false,
             flags,
-            operands: Run { start: self.operands.len() as u32, length: 0 },
+            operands: Run { start: self.operands.len() as u32, length: operands.len() as u32 },
             memory: Run::default(),
             extras: 0,
             block: Block::from_u32(0),
@@ -71,8 +71,15 @@ impl Function {
             next: None.into(),
             order: 0,
         });
-        for &operand in operands {
-            self.append(inst, operand);
+        let start = self.operands.len();
+        self.operands.extend_from_slice(operands);
+        self.links.resize(start + operands.len(), Link::detached(inst));
+        let is_debug = self.is_debug(inst);
+        for slot in start..start + operands.len() {
+            if let Operand::Reg(reg) = &mut self.operands[slot] {
+                reg.flags.set(RegFlags::DEBUG, is_debug && !reg.is_def());
+                self.attach(slot);
+            }
         }
         self.place(inst, position);
         self.note(Change::Created(inst));

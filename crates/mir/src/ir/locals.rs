@@ -80,6 +80,7 @@ impl<'a> Locals<'a> {
     }
 
     /// An empty name takes the next number.
+    #[inline]
     fn add(&mut self, name: Cow<'a, str>, local: Local) {
         if name.is_empty() {
             let next = self.numbered.last().map_or(0, |(last, _)| last.saturating_add(1));

@@ -34,7 +34,11 @@ impl<'a> Cursor<'a> {
     pub(crate) fn spelling(&mut self) -> Result<Cow<'a, str>> {
         if self.peek() != b'"' {
             let word = self.word();
-            return Ok(if word.contains('$') { quote(word).into() } else { word.into() });
+            return Ok(if word.bytes().any(|byte| byte == b'$') {
+                quote(word).into()
+            } else {
+                word.into()
+            });
         }
         Ok(spell(&self.name()?).into_owned().into())
     }
@@ -42,5 +46,6 @@ impl<'a> Cursor<'a> {
 
 /// The name that a spelling stands for.
 pub(crate) fn unspell(spelling: &str) -> Cow<'_, str> {
-    Cursor::new(spelling, 0).name().unwrap_or(spelling.into())
+    let quoted = spelling.starts_with('"').then(|| Cursor::new(spelling, 0).name());
+    quoted.and_then(Result::ok).unwrap_or(spelling.into())
 }

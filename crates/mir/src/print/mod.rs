@@ -18,6 +18,10 @@ pub use module::module;
 use crate::{Block, Function, Inst, Reg};
 use text::put;
 
+// About how long a document is, so that its buffer need not grow.
+const HEADER_BYTES: usize = 2048;
+const BYTES_PER_INSTRUCTION: usize = 128;
+
 /// Writes the parts of one function.
 struct Printer<'a> {
     function: &'a Function,
@@ -42,6 +46,7 @@ fn captured(function: &Function, print: impl FnOnce(&mut Printer<'_>)) -> String
 
 /// Appends the function's document. `simplify` leaves out what the reader would assume.
 pub fn function(function: &Function, simplify: bool, out: &mut Vec<u8>) {
+    out.reserve(HEADER_BYTES + BYTES_PER_INSTRUCTION * function.inst_capacity());
     put!(out, "---");
     fields::fields(function, &mut yaml::Emitter::new(out, simplify));
     if !simplify || !function.blocks().is_empty() {

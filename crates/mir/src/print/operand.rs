@@ -27,7 +27,7 @@ pub(super) fn constraint_name(function: &Function, register: VReg) -> &'static s
 }
 
 impl Printer<'_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn register(&mut self, register: Reg) {
         match register.as_virtual() {
             Some(register) => match self.function.vreg_name(register) {

@@ -17,9 +17,12 @@ macro_rules! put {
 pub(super) use put;
 
 impl Text for &str {
-    #[inline]
+    #[inline(always)]
     fn put(self, out: &mut Vec<u8>) {
-        out.extend_from_slice(self.as_bytes());
+        match self.as_bytes() {
+            &[byte] => out.push(byte),
+            bytes => out.extend_from_slice(bytes),
+        }
     }
 }
 
@@ -37,22 +40,41 @@ impl Text for bool {
     }
 }
 
+/// The digits of each small number in memory order, with their count in the top byte.
+static SMALL_NUMBERS: [u32; 1000] = {
+    let mut table = [0; 1000];
+    let mut number = 0;
+    while number < 1000 {
+        let digits = u32::from_le_bytes([
+            b'0' + (number / 100) as u8,
+            b'0' + (number / 10 % 10) as u8,
+            b'0' + (number % 10) as u8,
+            0,
+        ]);
+        let length = 1 + (number >= 10) as u32 + (number >= 100) as u32;
+        table[number] = digits >> (8 * (3 - length)) | length << 24;
+        number += 1;
+    }
+    table
+};
+
 impl Text for u64 {
-    #[inline]
+    #[inline(always)]
     fn put(self, out: &mut Vec<u8>) {
-        if self >= 100_000_000 {
-            return put!(out, format_args!("{self}"));
+        if self >= 1000 {
+            return put_large(self, out);
         }
+        let entry = SMALL_NUMBERS[self as usize];
         // A copy of fixed length needs no call.
-        let (mut rest, mut digits, mut length) = (self as u32, 0u64, 0);
-        while rest > 0 || length == 0 {
-            digits = digits << 8 | u64::from(b'0' + (rest % 10) as u8);
-            (rest, length) = (rest / 10, length + 1);
-        }
-        let end = out.len() + length;
-        out.extend_from_slice(&digits.to_le_bytes());
+        let end = out.len() + (entry >> 24) as usize;
+        out.extend_from_slice(&entry.to_le_bytes());
         out.truncate(end);
     }
+}
+
+fn put_large(number: u64, out: &mut Vec<u8>) {
+    put!(out, number / 1000);
+    out.extend([100, 10, 1].map(|place| b'0' + (number % 1000 / place % 10) as u8));
 }
 
 impl Text for i64 {
@@ -80,12 +102,12 @@ widened!(u16 => u64, u32 => u64, usize => u64, i32 => i64);
 /// Signed.
 impl Text for &Int {
     fn put(self, out: &mut Vec<u8>) {
-        put!(out, format_args!("{}", self.to_signed()));
+        put!(out, format_args!("{self}"));
     }
 }
 
 impl Text for Type {
-    #[inline]
+    #[inline(always)]
     fn put(self, out: &mut Vec<u8>) {
         if self.is_scalar() {
             put!(out, "s", self.bits());

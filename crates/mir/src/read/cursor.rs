@@ -11,17 +11,19 @@ use nom::{IResult, Parser};
 
 use super::error::{Result, fail};
 
-/// The bytes of keywords and unquoted names.
-static NAME_BYTES: [bool; 256] = {
+/// A table of whether each byte is one of `members`.
+pub(super) const fn byte_set(mut members: &[u8]) -> [bool; 256] {
     let mut table = [false; 256];
-    let mut byte = 0u8;
-    while byte < 128 {
-        table[byte as usize] =
-            byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.' | b'$');
-        byte += 1;
+    while let [member, rest @ ..] = members {
+        table[*member as usize] = true;
+        members = rest;
     }
     table
-};
+}
+
+/// The bytes of keywords and unquoted names.
+static NAME_BYTES: [bool; 256] =
+    byte_set(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.$");
 
 #[inline]
 pub(crate) fn is_name_byte(byte: u8) -> bool {
@@ -109,7 +111,9 @@ impl<'a> Cursor<'a> {
 
     #[inline]
     pub fn skip_spaces(&mut self) {
-        while let [b' ' | b'\t' | b'\r', rest @ ..] = self.rest {
+        while let [byte, rest @ ..] = self.rest
+            && (*byte == b' ' || *byte < b' ' && matches!(byte, b'\t' | b'\r'))
+        {
             self.rest = rest;
         }
     }

@@ -36,7 +36,9 @@ impl Reader<'_> {
         let opcode = self.opcode(cursor, &mut flags)?;
         let mut extras = None;
         while !cursor.at_operands_end() {
-            if cursor.peek() == b'.' {
+            if let Some(register) = self.plain_use(cursor) {
+                self.operands.push(register.into());
+            } else if cursor.peek() == b'.' {
                 let target = self.function.subtarget.target;
                 let find = |word: &str| target.mnemonic_value(opcode, word);
                 self.operands

@@ -36,15 +36,19 @@ fn register_flag(word: &str) -> Option<RegFlags> {
 
 impl<'a> Cursor<'a> {
     /// Whether a register, or one of the flags before it, comes next.
-    #[inline]
+    #[inline(always)]
     pub(super) fn at_register(&self) -> bool {
         match self.peek() {
             b'$' => true,
             b'%' => self.peek_at(1).is_ascii_digit() || self.at_named_register(),
             b'_' => !is_name_byte(self.peek_at(1)),
-            b'i' | b'd' | b'k' | b'u' | b'e' | b'r' => register_flag({ *self }.word()).is_some(),
+            b'i' | b'd' | b'k' | b'u' | b'e' | b'r' => self.at_register_flag(),
             _ => false,
         }
+    }
+
+    fn at_register_flag(&self) -> bool {
+        register_flag({ *self }.word()).is_some()
     }
 
     fn at_named_register(&self) -> bool {
@@ -170,6 +174,15 @@ impl Reader<'_> {
             }
         }
         Ok(flags)
+    }
+
+    /// Takes the commonest operand, a bare `%12` that is known already, if that is next.
+    #[inline(always)]
+    pub(super) fn plain_use(&self, cursor: &mut Cursor<'_>) -> Option<VReg> {
+        let mut ahead = *cursor;
+        let number = ahead.eat(b'%').then(|| ahead.unsigned())??;
+        let register = self.numbered_registers.get(number.try_into().ok()?)?;
+        matches!(ahead.peek(), b',' | b'\n').then(|| *cursor = ahead).map(|()| register)
     }
 
     /// `flags` holds `DEF` to the left of the `=`.

@@ -2,13 +2,26 @@
 
 use nom::bytes::complete::take_while1;
 
-use super::cursor::Cursor;
+use super::cursor::{Cursor, byte_set};
 use super::error::{Result, fail};
+
+static STARTS_GAP: [bool; 256] = byte_set(b" \t\r;/");
 
 impl<'a> Cursor<'a> {
     /// Skips spaces and comments, but not the end of the line.
-    #[inline]
+    #[inline(always)]
     pub(super) fn skip_gap(&mut self) {
+        // Nearly every gap is empty or a single space.
+        match *self.rest() {
+            [next, ..] if !STARTS_GAP[usize::from(next)] => {}
+            [b' ', next, ..] if !STARTS_GAP[usize::from(next)] => self.advance(1),
+            _ => self.skip_long_gap(),
+        }
+    }
+
+    #[inline(never)]
+    fn skip_long_gap(&mut self) {
+        self.eat_prefix("    ");
         self.skip_spaces();
         if matches!(self.peek(), b';' | b'/') {
             self.skip_comments();
@@ -41,7 +54,7 @@ impl<'a> Cursor<'a> {
         self.at_end() || self.peek() == b'\n'
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn mark(&mut self, mark: u8) -> bool {
         let found = self.eat(mark);
         if found {

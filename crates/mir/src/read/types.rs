@@ -18,7 +18,7 @@ impl Reader<'_> {
         self.vector_type(cursor)
     }
 
-    #[inline]
+    #[inline(always)]
     fn element_type(&self, cursor: &mut Cursor<'_>, bad_size: &str) -> Result<Type> {
         let (start, is_pointer) = (cursor.offset(), cursor.peek() == b'p');
         cursor.advance(1);

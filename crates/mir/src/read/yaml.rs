@@ -30,6 +30,22 @@ pub(crate) fn documents(source: &str) -> Vec<Range<usize>> {
         .collect()
 }
 
+/// The length of some leading lines of `text` that all start with two spaces, found in bulk.
+fn indented_lines(text: &[u8]) -> usize {
+    const CHUNK: usize = 128;
+    let is_indented = |window: &[u8; CHUNK + 2]| {
+        // Without branches, so that it compiles to vector instructions.
+        (0..CHUNK).fold(true, |all, at| {
+            all & ((window[at] != b'\n') | (window[at + 1] == b' ') & (window[at + 2] == b' '))
+        })
+    };
+    let mut end = 0;
+    while text.starts_with(b"  ") && text[end..].first_chunk().is_some_and(is_indented) {
+        end += CHUNK;
+    }
+    memchr::memrchr(b'\n', &text[..end]).map_or(0, |newline| newline + 1)
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Scalar<'a> {
     pub text: Cow<'a, str>,
@@ -359,6 +375,9 @@ impl<'a> Yaml<'a> {
         let offset = self.cursor.offset();
         let mut indent = None;
         while !self.cursor.at_end() {
+            if indent.is_some_and(|indent| indent <= 2) {
+                self.cursor.advance(indented_lines(self.cursor.rest()));
+            }
             let depth = self.cursor.rest().iter().take_while(|&&byte| byte == b' ').count();
             let is_blank = matches!(self.cursor.peek_at(depth), b'\n' | 0);
             if !is_blank && depth < *indent.get_or_insert(depth.max(self.indent).max(1)) {

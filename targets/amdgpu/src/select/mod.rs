@@ -1,6 +1,7 @@
 //! Instruction selection: what the rules in rules/select leave to Rust.
 
 pub(crate) mod operands;
+pub(crate) mod packed;
 pub(crate) mod registers;
 pub(crate) mod truth_table;
 pub(crate) mod tuples;

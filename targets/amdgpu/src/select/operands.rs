@@ -1,7 +1,7 @@
 //! Questions that rules ask about the origin of an operand.
 
 use rllc_amdgpu_facts::op;
-use rllc_mir::VReg;
+use rllc_mir::{Inst, VReg};
 use rllc_passes::Context;
 
 use super::registers::is_lane_mask;
@@ -14,6 +14,11 @@ pub fn shift_amount(cx: &Context<'_>, amount: VReg, bits: i64) -> VReg {
         (!unchanged & (bits as u64 - 1) == 0).then_some(source)
     };
     unmasked().unwrap_or(amount)
+}
+
+pub fn is_global(cx: &Context<'_>, access: Inst) -> bool {
+    const GLOBAL_ADDRESS_SPACE: u32 = 1;
+    matches!(cx.memory(access), [only] if only.address_space == GLOBAL_ADDRESS_SPACE)
 }
 
 /// A comparison clears those bits, and logic keeps them clear.

@@ -66,8 +66,10 @@ pub fn part_at(
     Some((part, cx.facts().subclass_with_subreg(class, part)?))
 }
 
-/// Once a user has given it a class, a mask looks like a scalar `s1`, which truncation makes.
+/// Once a user has given it a class, a mask looks like a scalar `s1`, so its definition decides.
 pub fn is_lane_mask(cx: &Context<'_>, reg: VReg) -> bool {
+    let freeze = cx.def(reg).filter(|&def| cx.opcode(def) == op::G_FREEZE);
+    let reg = freeze.filter(|_| cx.class(reg).is_some()).map_or(reg, |def| cx.vreg(def, 1));
     let Some(class) = cx.class(reg) else { return cx.bank(reg) == Some(bank::VCC) };
     let masks = if cx.subtarget.has(feature::WAVEFRONTSIZE32) { SReg_32 } else { SReg_64 };
     cx.ty(reg) == Type::S1

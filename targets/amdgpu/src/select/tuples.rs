@@ -15,7 +15,8 @@ struct Tuple {
 
 fn tuple(cx: &Context<'_>, inst: Inst) -> Option<Tuple> {
     let count = cx.operands(inst).len() - 1;
-    let (whole, first) = if cx.opcode(inst) == op::G_UNMERGE_VALUES { (count, 0) } else { (0, 1) };
+    let is_unmerge = cx.opcode(inst) == op::G_UNMERGE_VALUES;
+    let (whole, first) = if is_unmerge { (count, 0) } else { (0, 1) };
     let (whole, bits) = (cx.vreg(inst, whole), cx.ty(cx.vreg(inst, first)).bits());
     let has_halves = cx.bank(whole) == Some(bank::VGPR) && has_true16(cx);
     if !(bits.is_multiple_of(32) || bits == 16 && has_halves) {
@@ -25,7 +26,9 @@ fn tuple(cx: &Context<'_>, inst: Inst) -> Option<Tuple> {
     let mut parts = Vec::with_capacity(count);
     for position in 0..count {
         let part = cx.facts().subreg_covering(position as u32 * bits, bits)?;
-        class = cx.facts().subclass_with_subreg(class, part)?;
+        if is_unmerge {
+            class = cx.facts().subclass_with_subreg(class, part)?;
+        }
         parts.push((first + position, part));
     }
     Some(Tuple { whole, class, parts })

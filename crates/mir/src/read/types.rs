@@ -30,8 +30,11 @@ impl Reader<'_> {
             (true, Some(space @ ..=MAX_ADDRESS_SPACE)) => {
                 Type::pointer(space as u32, self.module.data_layout().pointer_bits(space as u32))
             }
-            (false, _) => return fail(start, bad_size),
-            (true, _) => return fail(start, "invalid address space number"),
+            (false, _) => return fail(start, format!("{bad_size}; it must be 1 to {MAX_BITS}")),
+            (true, _) => {
+                let range = format!("it must be 0 to {MAX_ADDRESS_SPACE}");
+                return fail(start, format!("invalid address space number; {range}"));
+            }
         };
         cursor.skip_gap();
         Ok(ty)
@@ -55,7 +58,8 @@ impl Reader<'_> {
         }
         let lanes_offset = cursor.offset();
         let Some(lanes @ 1..=MAX_LANES) = cursor.unsigned() else {
-            return fail(lanes_offset, "invalid number of vector elements");
+            let range = format!("it must be 1 to {MAX_LANES}");
+            return fail(lanes_offset, format!("invalid number of vector elements; {range}"));
         };
         cursor.skip_gap();
         if !cursor.keyword("x") || !matches!(cursor.peek(), b's' | b'p') {

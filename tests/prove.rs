@@ -46,7 +46,7 @@ fn each_verdict_has_its_status() -> Result<()> {
 }
 
 fn assert_no_rule_is_refuted(options: &str) -> Result<()> {
-    let (status, text) = run(Path::new("."), &format!("rprove rules -no-z3 {options}"))?;
+    let (status, text) = run(Path::new("."), &format!("rprove rules {options}"))?;
     assert!(status != 1 && status != 2 && text.contains(" 0 refuted,"), "{text}");
     Ok(())
 }

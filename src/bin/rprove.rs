@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use clap::{Args, CommandFactory, Parser};
 use indicatif::ProgressBar;
 use rllc::internal::{Error, Input, TargetOptions};
-use rllc::prove::{self, Fuzzer, Options, RuleChoice, Status, Validator, Verdict};
+use rllc::prove::{self, Fuzzer, Options, RuleChoice, Status, Tally, Validator, Verdict};
 use rllc_cli::{Shell, write_stdout};
 
 const PROVED: u8 = 0;
@@ -18,7 +18,9 @@ const BAD_INPUT: u8 = 2;
 const UNKNOWN: u8 = 3;
 
 /// For the inputs on which a generated function's undefs need the solver.
-const FUZZ_TIME_LIMIT: Duration = Duration::from_secs(1);
+const FUZZ_WORK_LIMIT: u64 = 5_000;
+/// Far beyond a limit on work, so that the outcome is the same on every machine.
+const LONG_TIME: Duration = Duration::from_secs(3600);
 
 /// Proves or refutes rewrites of generic machine IR.
 ///
@@ -70,9 +72,12 @@ enum Command {
 
 #[derive(Args)]
 struct Solver {
-    /// The time for one function, or for one case of a rule
-    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
-    timeout: Duration,
+    /// The time for one function, or for one case of a rule [default: 10; 3600 with -effort]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    timeout: Option<Duration>,
+    /// A limit on work instead, which gives the same verdicts on every machine; implies -no-z3
+    #[arg(long, value_name = "CONFLICTS", value_parser = clap::value_parser!(u64).range(1..))]
+    effort: Option<u64>,
     /// Use the embedded solver alone, even if z3 is on PATH
     #[arg(long)]
     no_z3: bool,
@@ -101,6 +106,9 @@ struct Fuzz {
     /// On how many inputs to compare each run
     #[arg(long, value_name = "N", default_value_t = 16)]
     samples: u64,
+    /// Count the rewrites by pass and rule
+    #[arg(long)]
+    stats: bool,
     /// Print the functions as MIR, and run nothing
     #[arg(long)]
     print: bool,
@@ -114,7 +122,14 @@ fn seconds(text: &str) -> Result<Duration> {
 
 impl Solver {
     fn options(&self) -> Options {
-        Options { time_limit: self.timeout, use_z3: !self.no_z3, ..Options::default() }
+        let defaults = Options::default();
+        let time = if self.effort.is_some() { LONG_TIME } else { defaults.time_limit };
+        Options {
+            time_limit: self.timeout.unwrap_or(time),
+            work_limit: self.effort,
+            use_z3: !self.no_z3 && self.effort.is_none(),
+            ..defaults
+        }
     }
 }
 
@@ -212,7 +227,8 @@ fn rules(choice: &RuleChoice, options: &Options) -> Result<u8> {
     Ok(status(refuted, unknown + never + in_rust))
 }
 
-fn fuzz(Fuzz { mtriple, mcpu, mattr, run_pass, count, seed, samples, print }: Fuzz) -> Result<u8> {
+fn fuzz(arguments: Fuzz) -> Result<u8> {
+    let Fuzz { mtriple, mcpu, mattr, run_pass, count, seed, samples, stats, print } = arguments;
     let target = TargetOptions {
         triple: Some(mtriple),
         cpu: mcpu,
@@ -220,10 +236,9 @@ fn fuzz(Fuzz { mtriple, mcpu, mattr, run_pass, count, seed, samples, print }: Fu
         passes: run_pass,
         ..Default::default()
     };
-    let fuzzer = Fuzzer::new(
-        target,
-        Validator::testing(Options { samples, time_limit: FUZZ_TIME_LIMIT, ..Options::default() }),
-    )?;
+    let (time_limit, work_limit) = (LONG_TIME, Some(FUZZ_WORK_LIMIT));
+    let options = Options { samples, time_limit, work_limit, ..Options::default() };
+    let fuzzer = Fuzzer::new(target, Validator::testing(options))?;
     let seeds = seed..seed.saturating_add(count);
     if print {
         seeds.into_iter().try_for_each(|seed| write_stdout(fuzzer.function(seed).as_bytes()))?;
@@ -237,11 +252,12 @@ fn fuzz(Fuzz { mtriple, mcpu, mattr, run_pass, count, seed, samples, print }: Fu
             .map_or(Ok(()), |failure| progress.suspend(|| say(format!("seed {seed}: {failure}\n"))))
     })?;
     progress.finish_and_clear();
-    let tally = fuzzer.validator.tally();
-    say(format!(
-        "{count} functions, {failures} failed; of the runs that changed one, {} agreed with the \
-         interpreter and {} had no usable input",
-        tally.tested, tally.unknown
-    ))?;
+    if stats {
+        say(fuzzer.observer.to_string())?;
+    }
+    for (pass, Tally { tested, unknown, .. }) in fuzzer.validator.tallies() {
+        say(format!("{pass}: {tested} changed and agreed, {unknown} had no usable input"))?;
+    }
+    say(format!("{count} functions, {failures} failed"))?;
     Ok(status(failures, 0))
 }

@@ -5,6 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use rllc_mir::Type;
+use rllc_passes::rules::Observer;
 use rllc_passes::{AbortMode, OptLevel, Options};
 use rllc_prove::Generator;
 
@@ -17,11 +18,14 @@ pub struct Fuzzer {
     /// The lists of passes, which take turns.
     pipelines: Vec<Vec<String>>,
     pub validator: Arc<Validator>,
+    /// Counts the rewrites.
+    pub observer: Arc<Observer>,
 }
 
 impl Fuzzer {
     /// Checks the passes that `target` lists. With none, all the target's combiners and its
-    /// legalizer run in their order, and for one function in eight as they do at `-O0`.
+    /// legalizer run in their order. One function in eight goes as at `-O0`, and three skip the
+    /// first combiner, which would leave the others little to do.
     pub fn new(target: TargetOptions, validator: Validator) -> Result<Fuzzer, Error> {
         let empty = Input::read("", b"name: empty\n".into(), &target)?;
         let (backend, module) = (empty.backend, &empty.module);
@@ -35,7 +39,11 @@ impl Fuzzer {
             names
         };
         let pipelines = match &target.passes[..] {
-            [] => [vec![at_level(OptLevel::O2); 7], vec![at_level(OptLevel::O0)]].concat(),
+            [] => {
+                let full = at_level(OptLevel::O2);
+                let late = full.iter().skip(1).cloned().collect();
+                [vec![full; 4], vec![late; 3], vec![at_level(OptLevel::O0)]].concat()
+            }
             passes => vec![passes.to_vec()],
         };
         Pipeline::of_passes(&empty, &pipelines[0], Options::default())?;
@@ -43,7 +51,8 @@ impl Fuzzer {
         let function = module.read_function(0)?;
         let lane_index = Type::scalar(backend.target().vector_index_bits(&function));
         let generator = Generator::new(function.facts(), pointer, lane_index);
-        Ok(Fuzzer { target, generator, pipelines, validator: Arc::new(validator) })
+        let (validator, observer) = (Arc::new(validator), Arc::default());
+        Ok(Fuzzer { target, generator, pipelines, validator, observer })
     }
 
     /// The MIR that a seed stands for.
@@ -71,15 +80,14 @@ impl Fuzzer {
 
     fn check(&self, seed: u64) -> Result<(), Error> {
         let text = self.function(seed);
-        let mut passes = &self.pipelines[(seed % self.pipelines.len() as u64) as usize][..];
-        if self.target.passes.is_empty() && text.contains("G_IMPLICIT_DEF") {
-            // Like llc's, the legalizer repeats operands without freezing them.
-            passes = passes.split(|name| name == "legalizer").next().unwrap_or_default();
-        }
+        let passes = &self.pipelines[(seed % self.pipelines.len() as u64) as usize];
         let input = Input::read("<generated>", text.into(), &self.target)?;
         // A function that cannot be legalized has still tested the passes before.
-        let options =
-            Options { abort_mode: AbortMode::Continue, ..input.default_options(OptLevel::O2) };
+        let options = Options {
+            abort_mode: AbortMode::Continue,
+            observer: Some(self.observer.clone()),
+            ..input.default_options(OptLevel::O2)
+        };
         let validator = Some(self.validator.clone());
         let run = RunOptions { verify_each: true, validator, ..RunOptions::default() };
         Pipeline::of_passes(&input, passes, options)?

@@ -7,7 +7,7 @@ mod validate;
 use rllc_mir::{Function, InstFlags, Module};
 use rllc_passes::Backend;
 use rllc_passes::analysis::BooleanContents;
-use rllc_prove::Conventions;
+use rllc_prove::{Code, Conventions};
 
 pub use fuzz::Fuzzer;
 pub use rllc_prove::{Counterexample, Options, RuleReport, Status, Verdict, z3_is_installed};
@@ -70,7 +70,9 @@ pub fn check_pairs(
     for function in &old {
         let rewritten = &new[names[1].get_index_of(&*function.name).unwrap_or_default()];
         let options = options_for(function, &before.module, before.backend, options);
-        report(&function.name, rllc_prove::check_pair(function, rewritten, &options))?;
+        let old = Code { function, module: &before.module };
+        let new = Code { function: rewritten, module: &after.module };
+        report(&function.name, rllc_prove::check_pair(old, new, &options))?;
     }
     Ok(())
 }

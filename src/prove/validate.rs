@@ -1,17 +1,18 @@
 //! `-verify-semantics`: checks each run of a combiner or the legalizer, and finds the rule to blame.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::sync::{Mutex, PoisonError};
 
 use rllc_mir::{Function, InstFlags, Properties, print};
 use rllc_passes::ScheduledPass;
-use rllc_prove::{Counterexample, Options, Verdict};
+use rllc_prove::{Code, Counterexample, Options, Verdict};
 use similar::TextDiff;
 
 use crate::{Error, Pipeline};
 
-/// How the runs of passes that changed a function came out.
+/// How the runs of a pass that changed a function came out.
 #[derive(Clone, Copy, Default, Debug)]
 pub struct Tally {
     pub proved: u64,
@@ -22,8 +23,8 @@ pub struct Tally {
 #[derive(Debug)]
 pub struct Validator {
     options: Options,
-    check: fn(&Function, &Function, &Options) -> Verdict,
-    tally: Mutex<Tally>,
+    check: fn(Code<'_>, Code<'_>, &Options) -> Verdict,
+    tallies: Mutex<BTreeMap<&'static str, Tally>>,
 }
 
 /// One rewrite, by the rule named.
@@ -36,7 +37,7 @@ struct Rewrite {
 impl Validator {
     /// Proves each run where it can.
     pub fn proving(options: Options) -> Validator {
-        Validator { options, check: rllc_prove::check_pair, tally: Mutex::default() }
+        Validator { options, check: rllc_prove::check_pair, tallies: Mutex::default() }
     }
 
     /// Only compares runs on the interpreter.
@@ -44,8 +45,9 @@ impl Validator {
         Validator { check: rllc_prove::test_pair, ..Validator::proving(options) }
     }
 
-    pub fn tally(&self) -> Tally {
-        *self.tally.lock().unwrap_or_else(PoisonError::into_inner)
+    /// By the name of the pass.
+    pub fn tallies(&self) -> BTreeMap<&'static str, Tally> {
+        self.tallies.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     /// Whether the pass goes from generic code to generic code.
@@ -79,9 +81,11 @@ impl Validator {
         if pipeline.options.float.fuse_freely {
             options.conventions.float_flags |= InstFlags::CONTRACT;
         }
-        let check = |after: &Function| match is_legalizer {
-            true => (self.check)(before, &without_wrap_flags(after), &options),
-            false => (self.check)(before, after, &options),
+        let check = |after: &Function| {
+            let stripped = is_legalizer.then(|| without_wrap_flags(after));
+            let sides = [before, stripped.as_ref().unwrap_or(after)];
+            let [old, new] = sides.map(|function| Code { function, module: &input.module });
+            (self.check)(old, new, &options)
         };
         let verdict = check(after);
         if let Verdict::Refuted(found) = verdict {
@@ -96,7 +100,8 @@ impl Validator {
                 diff.trim_end()
             )));
         }
-        let mut tally = self.tally.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut tallies = self.tallies.lock().unwrap_or_else(PoisonError::into_inner);
+        let tally = tallies.entry(pass).or_default();
         match verdict {
             Verdict::Proved => tally.proved += 1,
             Verdict::Tested { .. } => tally.tested += 1,

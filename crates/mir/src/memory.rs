@@ -52,7 +52,7 @@ pub enum AtomicOrdering {
 }
 
 impl AtomicOrdering {
-    pub(crate) const KEYWORDS: [(&'static str, AtomicOrdering); 6] = [
+    pub const KEYWORDS: [(&'static str, AtomicOrdering); 6] = [
         ("unordered", Self::Unordered),
         ("monotonic", Self::Monotonic),
         ("acquire", Self::Acquire),

@@ -26,6 +26,11 @@ enum Shape {
     FromFloat,
     ToFloat,
     Compare,
+    ThreeWay,
+    Swap,
+    Field,
+    FromPointer,
+    Clamp,
     InRegister,
     Select,
     Diamond,
@@ -46,7 +51,12 @@ const FAMILIES: &[(&str, Shape, &[&str])] = &[
     ("ADD ADD ADD SUB SUB SUB MUL MUL", Integer(2), &["nuw", "nsw"]),
     ("OR OR OR", Integer(2), &["disjoint"]),
     ("AND AND AND XOR XOR SMIN SMAX UMIN UMAX UMULH SMULH", Integer(2), &[]),
-    ("UADDSAT SADDSAT USUBSAT SSUBSAT", Integer(2), &[]),
+    ("UADDSAT SADDSAT USUBSAT SSUBSAT ABDS ABDU", Integer(2), &[]),
+    ("SMIN UMIN FMINNUM FMINNUM_IEEE", Clamp, &[]),
+    ("SCMP UCMP", ThreeWay, &[]),
+    ("BSWAP", Swap, &[]),
+    ("UBFX SBFX", Field, &[]),
+    ("PTRTOINT", FromPointer, &[]),
     (
         "FREEZE FREEZE ABS CTLZ CTTZ CTPOP CTLZ_ZERO_UNDEF CTTZ_ZERO_UNDEF BITREVERSE",
         Integer(1),
@@ -64,16 +74,19 @@ const FAMILIES: &[(&str, Shape, &[&str])] = &[
     ("SEXT SEXT ANYEXT", Widen, &[]),
     ("TRUNC TRUNC TRUNC", Narrow, &["nuw", "nsw"]),
     ("SEXT_INREG SEXT_INREG", InRegister, &[]),
-    ("ICMP ICMP ICMP FCMP", Compare, &[]),
+    ("ICMP ICMP ICMP", Compare, &["samesign"]),
+    ("FCMP", Compare, &["nnan"]),
     ("SELECT SELECT SELECT SELECT", Select, &[]),
     ("PHI", Diamond, &[]),
     ("LOAD LOAD SEXTLOAD ZEXTLOAD", Load, &[]),
     ("FADD FSUB FMUL FDIV FMINNUM FMAXNUM FMINIMUM FMAXIMUM", Float(2), &["nnan", "nsz"]),
-    ("FNEG FNEG FABS FSQRT FFLOOR", Float(1), &[]),
+    ("FADD FSUB FMUL", Float(2), &["contract"]),
+    ("FCOPYSIGN FMINNUM_IEEE FMAXNUM_IEEE", Float(2), &[]),
+    ("FNEG FNEG FABS FSQRT FFLOOR FCANONICALIZE", Float(1), &[]),
     ("FMA", Float(3), &[]),
     ("FPEXT", FloatWiden, &[]),
     ("FPTRUNC", FloatNarrow, &[]),
-    ("FPTOSI FPTOUI", FromFloat, &[]),
+    ("FPTOSI FPTOUI FPTOSI_SAT FPTOUI_SAT", FromFloat, &[]),
     ("SITOFP UITOFP", ToFloat, &[]),
     ("BITCAST", Bitcast, &[]),
     ("MERGE_VALUES MERGE_VALUES", Gather, &[]),
@@ -245,6 +258,9 @@ impl Writer<'_> {
         for _ in 0..self.pick(&[1, 1, 1, 2, 3]) {
             let (ty, depth) = (self.any_type(), self.random.u32(2..5));
             let value = self.operation(ty, depth);
+            if has_memory && self.one_in(8) {
+                self.fill();
+            }
             if has_memory && ty.element_bits().is_multiple_of(8) && self.random.bool() {
                 let address = self.address();
                 self.line(format!("G_STORE {value}, {address} :: (store ({ty}), align 1)"));
@@ -269,6 +285,18 @@ impl Writer<'_> {
             self.line(format!("${} = COPY {value}", self.generator.registers[size][next[size]]));
             next[size] += 1;
         }
+    }
+
+    /// A copy or a fill of a few bytes.
+    fn fill(&mut self) {
+        let (size, destination) = (self.random.i64(0..40), self.address());
+        let length = self.generator.pointer.as_integers();
+        let length = self.splat(length, Int::new(length.bits(), size));
+        let (source, read) = match self.pick(&["MEMCPY", "MEMMOVE", "MEMSET"]) {
+            "MEMSET" => (format!("MEMSET {destination}, {}", self.value(Type::S8, 1)), ""),
+            name => (format!("{name} {destination}, {}", self.address()), ", (load (s8))"),
+        };
+        self.line(format!("G_{source}, {length}, 0 :: (store (s8)){read}"));
     }
 
     fn argument(&mut self, ty: Type) -> String {
@@ -296,7 +324,13 @@ impl Writer<'_> {
     fn address(&mut self) -> String {
         let pointer = self.generator.pointer;
         let known = self.reuse(pointer).filter(|_| !self.one_in(4));
-        let base = known.unwrap_or_else(|| self.argument(pointer));
+        let base = known.unwrap_or_else(|| match self.one_in(6) {
+            true => {
+                let integer = self.value(pointer.as_integers(), 1);
+                self.define(pointer, format!("G_INTTOPTR {integer}"))
+            }
+            false => self.argument(pointer),
+        });
         if self.random.bool() {
             return base;
         }
@@ -330,9 +364,10 @@ impl Writer<'_> {
     }
 
     fn float(&mut self, ty: Type, depth: u32) -> String {
-        if !self.one_in(3) {
-            return self.value(ty, depth);
-        }
+        if self.one_in(3) { self.float_constant(ty) } else { self.value(ty, depth) }
+    }
+
+    fn float_constant(&mut self, ty: Type) -> String {
         let values = [0.0, -0.0, 1.0, -1.0, 2.0, 0.5, 3.0, -2.5, f64::INFINITY, f64::NAN];
         let name = ["half", "float", "double"][ty.element_bits().ilog2() as usize - 4];
         let bits = self.pick(&values).to_bits();
@@ -423,6 +458,24 @@ impl Writer<'_> {
                 let predicate = self.pick(&Predicate::ALL[..Predicate::Eq as usize]).name();
                 let operands = [(); 2].map(|()| self.float(other, depth));
                 [&[format!("floatpred({predicate})")][..], &operands].concat()
+            }
+            ThreeWay if bits > 1 => self.values(other, 2, depth),
+            Swap if bits.is_multiple_of(16) => self.values(ty, 1, depth),
+            Field if ty.is_scalar() && matches!(bits, 32 | 64) => {
+                let start = self.random.u32(..bits);
+                let count = self.random.u32(1..=bits - start);
+                let field = [start, count].map(|n| self.splat(ty, Int::new(bits, n.into())));
+                [self.values(ty, 1, depth), field.into()].concat()
+            }
+            FromPointer if ty.is_scalar() => vec![self.address()],
+            Clamp if is_float(ty) || !name.starts_with('F') => {
+                let bound = |writer: &mut Self| match name.starts_with('F') {
+                    true => writer.float_constant(ty),
+                    false => writer.constant(ty),
+                };
+                let (value, low) = (self.value(ty, depth), bound(self));
+                let opposite = name.replacen("MIN", "MAX", 1);
+                vec![self.define(ty, format!("G_{opposite} {value}, {low}")), bound(self)]
             }
             InRegister if bits > 1 => {
                 let any = self.random.u32(1..bits);

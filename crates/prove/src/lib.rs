@@ -12,6 +12,7 @@ mod term;
 mod verdict;
 
 pub use generate::Generator;
+pub use machine::Code;
 pub use pair::{check_pair, test_pair};
 pub use rules::{RuleBook, RuleReport, Status};
 pub use semantics::Conventions;

@@ -1,18 +1,18 @@
 //! Checks that one function refines another.
 
-use rllc_mir::{Function, Int};
+use rllc_mir::Int;
 
-use crate::machine::{self, Observation, Shared, Stop, Trace};
+use crate::machine::{self, Code, Observation, Shared, Stop, Trace};
 use crate::semantics::{DRAWN, Evaluator};
 use crate::solver::{Finding, Solver, check_refinement};
 use crate::term::{self, Choice, Model, Sampler, Term, Unknown};
-use crate::verdict::{Counterexample, Options, Trial, Verdict, shrink};
+use crate::verdict::{Counterexample, GAVE_UP, Options, Trial, Verdict, shrink};
 
 /// The runs that come before an attempt at a proof.
 const FIRST_SAMPLES: u64 = 16;
 
 /// Proves that `after` refines `before`, or refutes it, or else tests it.
-pub fn check_pair(before: &Function, after: &Function, options: &Options) -> Verdict {
+pub fn check_pair(before: Code<'_>, after: Code<'_>, options: &Options) -> Verdict {
     let pair = Pair::new(before, after, options);
     if let refuted @ Verdict::Refuted(_) = pair.test(FIRST_SAMPLES.min(options.samples), "") {
         return refuted;
@@ -24,19 +24,19 @@ pub fn check_pair(before: &Function, after: &Function, options: &Options) -> Ver
             Trial::Inconclusive(reason) => pair.test(options.samples, &reason),
             _ => pair.test(options.samples, "it depends on an operation without exact semantics"),
         },
-        Ok(Finding::Undecided) => pair.test(options.samples, "the solver ran out of time"),
+        Ok(Finding::Undecided) => pair.test(options.samples, GAVE_UP),
         Err(reason) => pair.test(options.samples, &reason),
     }
 }
 
 /// Runs both functions on seeded inputs, without an attempt at a proof.
-pub fn test_pair(before: &Function, after: &Function, options: &Options) -> Verdict {
+pub fn test_pair(before: Code<'_>, after: Code<'_>, options: &Options) -> Verdict {
     Pair::new(before, after, options).test(options.samples, "no proof was asked for")
 }
 
 struct Pair<'a> {
-    before: &'a Function,
-    after: &'a Function,
+    before: Code<'a>,
+    after: Code<'a>,
     options: &'a Options,
 }
 
@@ -56,14 +56,15 @@ impl Runs {
 }
 
 impl<'a> Pair<'a> {
-    fn new(before: &'a Function, after: &'a Function, options: &'a Options) -> Pair<'a> {
+    fn new(before: Code<'a>, after: Code<'a>, options: &'a Options) -> Pair<'a> {
         Pair { before, after, options }
     }
 
     fn run(&self, inputs: Option<Model>, drawn_choices: Choice) -> Result<Runs, Stop> {
         let mut evaluator = Evaluator::new(self.options.conventions, inputs);
         evaluator.drawn_choices = drawn_choices;
-        let mut shared = Shared::new(self.before, !self.options.may_resize_volatile_accesses);
+        let mut shared =
+            Shared::new(self.before.function, !self.options.may_resize_volatile_accesses);
         let before = machine::run(self.before, &mut evaluator, &mut shared)?;
         let before_is_undefined = evaluator.start_target();
         let after = match machine::run(self.after, &mut evaluator, &mut shared) {
@@ -82,7 +83,7 @@ impl<'a> Pair<'a> {
     }
 
     fn test(&self, samples: u64, reason: &str) -> Verdict {
-        let constants = |function: &'a Function| {
+        let constants = |Code { function, .. }: Code<'a>| {
             let operands = function.all_insts().flat_map(|inst| function.operands(inst));
             operands.filter_map(|&o| function.int(o).or_else(|| Some(function.float(o)?.to_bits())))
         };
@@ -128,7 +129,7 @@ impl<'a> Pair<'a> {
             let mut choices = match runs.check(solver) {
                 Finding::Holds => return Trial::Agrees,
                 Finding::Undecided => {
-                    return Trial::Inconclusive("the solver ran out of time".into());
+                    return Trial::Inconclusive(GAVE_UP.into());
                 }
                 Finding::Fails(choices) => choices,
             };

@@ -6,14 +6,18 @@ use std::time::Duration;
 use rllc_mir::Int;
 
 use crate::semantics::Conventions;
-use crate::solver::Solver;
+use crate::solver::{Budget, Solver};
 use crate::term::Model;
+
+pub(crate) const GAVE_UP: &str = "the solver reached its limit";
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
     pub conventions: Conventions,
     /// For one function, or for one rule at one choice of types.
     pub time_limit: Duration,
+    /// Likewise, in conflicts of the SAT solver, which do not depend on the machine.
+    pub work_limit: Option<u64>,
     /// Whether z3 gets the queries that the embedded solver cannot settle.
     pub use_z3: bool,
     /// The number of inputs on which a function is run where it cannot be proved.
@@ -28,6 +32,7 @@ impl Default for Options {
         Options {
             conventions: Conventions::default(),
             time_limit: Duration::from_secs(10),
+            work_limit: None,
             use_z3: false,
             samples: 256,
             seed: 0,
@@ -38,7 +43,7 @@ impl Default for Options {
 
 impl Options {
     pub(crate) fn solver(&self) -> Solver {
-        Solver::new(self.time_limit, self.use_z3)
+        Solver::new(Budget::new(self.time_limit, self.work_limit), self.use_z3)
     }
 }
 

@@ -3,7 +3,7 @@
 //! Memory is one flat space of 64-bit addresses. Each stack object and each global has an address
 //! of its own, far from the others.
 
-use rllc_mir::{Inst, MemFlags, MemOperand, MemSource, Type, op};
+use rllc_mir::{AtomicOrdering, Inst, Int, MemFlags, MemOperand, MemSource, Type, op};
 
 use super::storage::Byte;
 use super::{Event, Machine, Stop};
@@ -114,7 +114,9 @@ impl Machine<'_> {
     /// Makes a volatile or ordered access an event, and returns its position.
     fn observe(&mut self, memory: &MemOperand, name: &str, operands: &[&[Lane]]) -> Option<Term> {
         (!memory.is_unordered() && self.shared.keeps_volatile_accesses).then(|| {
-            let kind = if memory.is_volatile() { "volatile" } else { "atomic" };
+            let ordering = AtomicOrdering::KEYWORDS.iter().find(|(_, is)| *is == memory.ordering);
+            let kind = [memory.is_volatile().then_some("volatile"), ordering.map(|o| o.0)];
+            let kind = kind.into_iter().flatten().collect::<Vec<_>>().join(" ");
             let names = ["address", "value"].map(str::to_owned);
             let operands = names.into_iter().zip(operands.iter().map(|lanes| lanes.to_vec()));
             let name = format!("{kind} {name} of {} bytes", memory.ty.bytes());
@@ -152,7 +154,11 @@ impl Machine<'_> {
         if reverse {
             bytes.reverse();
         }
-        let narrow = Value::cut(&Byte::join(&bytes), 0, stored).reversed_if(reverse);
+        let loaded = Value::cut(&Byte::join(&bytes), 0, stored).reversed_if(reverse);
+        let narrow: Value = loaded
+            .iter()
+            .map(|lane| lane.poison_if(self.breaks_range(memory, lane.bits)))
+            .collect();
         let (opcode, width) = (self.function.opcode(inst), ty.element_bits());
         let mut extend = |bits: Term| match opcode {
             op::G_SEXTLOAD | op::G_INDEXED_SEXTLOAD => bits.sext(width),
@@ -160,10 +166,19 @@ impl Machine<'_> {
             _ => self.evaluator.any_extend(bits, width),
         };
         let value = narrow.iter().map(|lane| lane.map(&mut extend)).collect();
-        if memory.range.is_some() {
-            self.trace.caveat = Some("!range metadata is not modelled".to_owned());
-        }
         self.define(inst, 0, value)
+    }
+
+    /// When a loaded lane is outside its `!range`.
+    fn breaks_range(&mut self, memory: &MemOperand, bits: Term) -> Term {
+        let Some(node) = memory.range else { return Term::FALSE };
+        let fits = |ranges: &Vec<(Int, Int)>| ranges.iter().all(|r| r.0.width() == bits.width());
+        let Some(ranges) = self.module.value_ranges(node).filter(fits) else {
+            self.trace.caveat = Some("a !range does not fit its load".to_owned());
+            return Term::FALSE;
+        };
+        let bounds = ranges.into_iter().map(|(low, high)| (Term::from(low), Term::from(high)));
+        !Term::any(bounds.map(|(low, high)| (bits - low).ult(high - low)))
     }
 
     fn read_pool(&self, address: Term, size: u32) -> Option<Vec<Byte>> {

@@ -10,7 +10,7 @@ mod storage;
 mod trace;
 
 use indexmap::IndexSet;
-use rllc_mir::{Function, Inst, Operand, PhysReg, Property, Reg, RegFlags, Type, VReg, op};
+use rllc_mir::{Function, Inst, Module, Operand, PhysReg, Property, Reg, RegFlags, Type, VReg, op};
 use rustc_hash::FxHashMap;
 
 use crate::semantics::{self, Argument, Evaluator, Flags, Lane, Operation, Value};
@@ -20,6 +20,13 @@ pub use trace::{Event, Observation, Trace};
 
 /// Bounds the memory of a run; an undef with many uses can need exponentially many terms.
 const MAX_TERMS: usize = 2_000_000;
+
+/// A function, with the module that holds its metadata.
+#[derive(Clone, Copy)]
+pub struct Code<'a> {
+    pub function: &'a Function,
+    pub module: &'a Module,
+}
 
 /// Why a run did not end.
 #[derive(Clone, PartialEq, Eq, Debug, thiserror::Error)]
@@ -67,6 +74,7 @@ struct Register {
 
 struct Machine<'a> {
     function: &'a Function,
+    module: &'a Module,
     evaluator: &'a mut Evaluator,
     shared: &'a mut Shared,
     values: FxHashMap<VReg, Register>,
@@ -77,13 +85,14 @@ struct Machine<'a> {
 }
 
 pub fn run(
-    function: &Function,
+    Code { function, module }: Code<'_>,
     evaluator: &mut Evaluator,
     shared: &mut Shared,
 ) -> Result<Trace, Stop> {
     shared.registers = std::mem::take(&mut shared.registers).restarted();
     let mut machine = Machine {
         function,
+        module,
         evaluator,
         shared,
         values: FxHashMap::default(),

@@ -9,7 +9,7 @@ use rllc_rules::Kind;
 use rllc_rules::table::List;
 
 use super::Exit;
-use super::analyses::{outcome, overflows};
+use super::analyses::{is_shared, outcome, overflows};
 use super::graph::Operand;
 use super::matching::{Case, Datum, type_word, word};
 use crate::semantics::{Format, Rounding};
@@ -17,9 +17,11 @@ use crate::term::Term;
 
 /// Tests that say nothing of any value.
 const INDIFFERENT: &[&str] = &[
+    "any_access_loses",
     "before_legalizer",
     "commutes_with_shift",
     "extend_will_fold",
+    "first_access_loses",
     "has_feature",
     "has_signed_high_multiply",
     "is_integral_pointer",
@@ -119,6 +121,11 @@ impl Case<'_, '_> {
                 let index =
                     self.settle(index.term()?, &(0..operands.len() as i64).collect::<Vec<_>>())?;
                 Datum::Operand(operands.get(index as usize).ok_or(Exit::NoMatch)?.clone())
+            }
+            ("unmerged", _) => Datum::Register(matched()?.registers().last().ok_or(Exit::NoMatch)?),
+            ("only_first_result_is_used", _) => {
+                let others = matched()?.registers().take(matched()?.results).skip(1);
+                truth(!Term::any(others.map(is_shared)))
             }
             ("imm", [Datum::Operand(Operand::Immediate(number))]) => Datum::Word(*number),
             ("pred", [Datum::Operand(Operand::Predicate(predicate))]) => word(*predicate as u8),

@@ -19,14 +19,13 @@ use rllc_rules::table::{Action, Program, Step};
 use rllc_rules::{CheckedArm, Compiler, Extern};
 
 use crate::term;
-use crate::verdict::{Counterexample, Options};
+use crate::verdict::{Counterexample, GAVE_UP, Options};
 use matching::Case;
 use shapes::{FURTHER_TYPES, MAIN_TYPES, Shapes};
 use tape::Tape;
 
 /// Of one arm at one type.
 const MAX_CASES: usize = 50_000;
-const TIMED_OUT: &str = "the solver ran out of time";
 
 /// What compiled rules refer to.
 pub struct RuleBook<'a> {
@@ -169,7 +168,7 @@ impl<'a> RuleBook<'a> {
                 }
                 let known = report.statuses.entry(ty).or_insert(Status::NeverApplicable);
                 // Another arm has used up the time at this type; the narrow ones find most faults.
-                let is_lost = *known == Status::Unknown(TIMED_OUT.to_owned()) && ty.bits() > 8;
+                let is_lost = *known == Status::Unknown(GAVE_UP.to_owned()) && ty.bits() > 8;
                 let status = if is_lost {
                     known.clone()
                 } else {
@@ -216,7 +215,7 @@ impl<'a> RuleBook<'a> {
                 Ok(Outcome::Holds) => {}
                 Ok(Outcome::Fails(counterexample)) => return Status::Refuted(line, counterexample),
                 Ok(Outcome::Undecided) => {
-                    return Status::Unknown(TIMED_OUT.to_owned());
+                    return Status::Unknown(GAVE_UP.to_owned());
                 }
                 Err(Exit::Unsupported(reason)) => status = Status::Unknown(reason),
                 Err(Exit::IllTyped(what)) => {

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use rllc_mir::{Opcode, op};
+use rllc_mir::{Opcode, Type, op};
 use rllc_rules::table::{Action, Arg, Expr, ExprId, List, Mode};
 use rllc_rules::{CheckedArm, Kind};
 
@@ -16,7 +16,8 @@ use crate::term::{self, Model, Op, Term};
 use crate::verdict::{Counterexample, Trial, shrink};
 
 /// The actions in Rust that have a meaning here.
-pub const KNOWN_ACTIONS: [&str; 2] = ["resize_into", "resized"];
+pub const KNOWN_ACTIONS: [&str; 4] =
+    ["move_before_root", "resize_into", "resized", "unshared_constant"];
 
 impl Case<'_, '_> {
     /// Checks the case that the tape describes. Unless `is_known_to_apply`, a case that holds
@@ -182,21 +183,34 @@ impl Case<'_, '_> {
             Action::Constrain { .. } => {}
             Action::Call { slot, action, args } => {
                 let args = self.arguments(args)?;
-                let (result, extension, source) =
-                    match (&*self.book.externs[usize::from(action)].name, &args[..]) {
-                        ("resize_into", &[Datum::Register(result), ref extension, ref source]) => {
-                            (result, extension, source)
-                        }
-                        ("resized", [extension, source, ty]) => {
-                            (self.graph.add_register(ty.ty()?), extension, source)
-                        }
-                        (name, _) => return Err(Exit::no_semantics(&format!("{name}()"))),
-                    };
-                self.resize(result, extension.opcode()?, self.register(source)?);
-                self.slots[usize::from(slot)] = Datum::Register(result);
+                let name = &self.book.externs[usize::from(action)].name;
+                if let Some(result) = self.call_action(name, &args)? {
+                    self.slots[usize::from(slot)] = Datum::Register(result);
+                }
             }
         }
         Ok(())
+    }
+
+    /// Carries out one of the [`KNOWN_ACTIONS`], and gives its result if it has one.
+    fn call_action(&mut self, name: &str, args: &[Datum]) -> Result<Option<RegisterId>, Exit> {
+        let (result, extension, source) = match (name, args) {
+            ("resize_into", &[Datum::Register(result), ref extension, ref source]) => {
+                (result, extension, source)
+            }
+            ("resized", [extension, source, ty]) => {
+                (self.graph.add_register(ty.ty()?), extension, source)
+            }
+            ("unshared_constant", &[Datum::Bits(bits), _]) => {
+                let result = self.graph.add_register(Type::scalar(bits.width()));
+                self.graph.registers[result].constant = Some(Value::scalar(bits));
+                return Ok(Some(result));
+            }
+            ("move_before_root", _) => return Ok(None),
+            _ => return Err(Exit::no_semantics(&format!("{name}()"))),
+        };
+        self.resize(result, extension.opcode()?, self.register(source)?);
+        Ok(Some(result))
     }
 
     fn resize(&mut self, result: RegisterId, extension: Opcode, source: RegisterId) {

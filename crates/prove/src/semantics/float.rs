@@ -29,6 +29,16 @@ fn breaks_promise(operation: &Operation, x: Term) -> Term {
         | operation.flags.has(InstFlags::NINF) & format.is_infinite(x)
 }
 
+/// By repeated squaring, as the run-time libraries compute it.
+fn power(format: Format, base: Term, exponent: i64) -> Term {
+    let (one, count) = (format.convert_integer(Term::TRUE, false), exponent.unsigned_abs());
+    let squares = std::iter::successors(Some(base), |&x| Some(format.multiply(x, x)));
+    let numbered = (0..u64::BITS - count.leading_zeros()).zip(squares);
+    let factors = numbered.filter(|(bit, _)| count >> bit & 1 == 1).map(|(_, square)| square);
+    let product = factors.reduce(|a, b| format.multiply(a, b)).unwrap_or(one);
+    if exponent < 0 { format.divide(one, product) } else { product }
+}
+
 impl Evaluator {
     pub(super) fn float(&mut self, operation: &Operation, operands: &[Term]) -> Option<Lane> {
         let (opcode, width) = (operation.opcode, operation.width());
@@ -38,7 +48,8 @@ impl Evaluator {
             return Some(Lane { bits, poison: operation.flags.has(InstFlags::NNEG) & is_negative });
         }
         let format = Format::of_width(operands.first()?.width())?;
-        let float_count = if opcode == op::G_FLDEXP { 1 } else { operands.len() };
+        let float_count =
+            if matches!(opcode, op::G_FLDEXP | op::G_FPOWI) { 1 } else { operands.len() };
         let lane = match self.float_to_integer(operation, format, operands) {
             Some(lane) => lane,
             None if is_float_operand(opcode, 0) => {
@@ -195,6 +206,7 @@ impl Evaluator {
             (op::G_FMAD, &[a, b, c]) => format.add(format.multiply(a, b), c),
             (op::G_FSQRT, &[a]) => format.square_root(a),
             (op::G_FLDEXP, &[a, _]) => format.scale(a, operands[1], to),
+            (op::G_FPOWI, &[a, _]) => power(format, a, operands[1].value()?.to_i64()?),
             (op::G_FPEXT | op::G_FPTRUNC, &[a]) => format.scale(a, Term::FALSE, to),
             (op::G_FCANONICALIZE, _) => {
                 let a = operands[0];

@@ -18,6 +18,8 @@ fn is_signed(opcode: Opcode) -> bool {
             | op::G_SMULO
             | op::G_SMULFIX
             | op::G_SMULFIXSAT
+            | op::G_SDIVFIX
+            | op::G_SDIVFIXSAT
             | op::G_SADDO
             | op::G_SADDE
             | op::G_SSUBO
@@ -72,6 +74,25 @@ fn signed_limit(a: Term) -> Term {
 fn keep_low_bits(a: Term, count: Term, signed: bool) -> Term {
     let unused = a.like(a.width().into()) - count.zext(a.width());
     shift_right(a << unused, unused, signed)
+}
+
+/// The result of a fixed-point operation whose exact value is `wide`.
+fn fixed_point(opcode: Opcode, wide: Term, width: u32) -> Lane {
+    let signed = is_signed(opcode);
+    let (bits, fits) = (wide.zext(width), wide.fits(width, signed));
+    let limit = if signed { signed_limit(wide.sign().sext(width)) } else { bits.like(-1) };
+    match opcode {
+        op::G_SMULFIX | op::G_UMULFIX | op::G_SDIVFIX | op::G_UDIVFIX => {
+            Lane { bits, poison: !fits }
+        }
+        _ => fits.select(bits, limit).into(),
+    }
+}
+
+/// Whether there are `count` bits from `start` on, and at least one.
+fn is_field(start: Term, count: Term, width: u32) -> Term {
+    let end = start.zext(start.width() + 1) + count.zext(start.width() + 1);
+    !count.is_zero() & end.is_below(width + 1)
 }
 
 /// The high or low half of `high:low`, shifted by `amount` modulo the width of a half.
@@ -168,7 +189,9 @@ impl Evaluator {
                 let carries = || sum_wraps(base, offset, base + offset, false);
                 let signed_offset = InstFlags::NUSW | InstFlags::INBOUNDS;
                 let poison = violates(InstFlags::NUW, &carries)
-                    | violates(signed_offset, &|| carries() ^ offset.sign());
+                    | violates(signed_offset, &|| carries() ^ offset.sign())
+                    // No object lies across the middle of the address space.
+                    | violates(InstFlags::INBOUNDS, &|| base.sign() ^ (base + offset).sign());
                 Lane { bits: base + offset, poison }
             }
             (op::G_ICMP, &[a, b]) => Lane {
@@ -190,17 +213,18 @@ impl Evaluator {
             }
             (op::G_UBFX | op::G_SBFX, &[a, start, count]) => Lane {
                 bits: keep_low_bits(shift_right(a, start.zext(width), signed), count, signed),
-                poison: !(start.is_below(width) & count.is_below(width + 1)),
+                poison: !is_field(start, count, width),
             },
             (op::G_SMULFIX | op::G_UMULFIX | op::G_SMULFIXSAT | op::G_UMULFIXSAT, &[a, b]) => {
                 let scale = operation.number()?.zext(2 * width);
-                let wide = shift_right(wide_product(a, b, signed), scale, signed);
-                let (bits, fits) = (wide.zext(width), wide.fits(width, signed));
-                let limit = if signed { signed_limit(wide.sign().sext(width)) } else { a.like(-1) };
-                match opcode {
-                    op::G_SMULFIX | op::G_UMULFIX => Lane { bits, poison: !fits },
-                    _ => fits.select(bits, limit).into(),
-                }
+                fixed_point(opcode, shift_right(wide_product(a, b, signed), scale, signed), width)
+            }
+            (op::G_SDIVFIX | op::G_UDIVFIX | op::G_SDIVFIXSAT | op::G_UDIVFIXSAT, &[a, b]) => {
+                self.undefined_if(b.is_zero());
+                let [a, b] = [a, b].map(|x| x.extend(2 * width + 1, signed));
+                let scaled = a << operation.number()?.zext(a.width());
+                let rounds_down = !scaled.srem(b).is_zero() & (a.sign() ^ b.sign());
+                fixed_point(opcode, scaled.sdiv(b) - rounds_down.zext(a.width()), width)
             }
             (op::G_ANYEXT, &[a]) => self.any_extend(a, width).into(),
             (op::G_SEXT_INREG, &[a]) => keep_low_bits(a, operation.number()?, true).into(),

@@ -1,7 +1,7 @@
 //! The generic opcodes that targets add, known by name. One that is not here is an unknown
 //! function, which limits what can be checked but never what is sound.
 
-use rllc_mir::{Predicate, op};
+use rllc_mir::{Predicate, Type, op};
 use smallvec::smallvec;
 
 use super::{Argument, Evaluator, Format, Lane, Operation, Results, Value};
@@ -44,6 +44,7 @@ fn lane(name: &str, operation: &Operation, operands: &[Term]) -> Option<Term> {
     Some(match (name, operands) {
         ("G_DUP", &[a]) => a.zext(width),
         ("G_UMULL" | "G_SMULL", &[a, b]) => a.extend(width, is_signed) * b.extend(width, is_signed),
+        ("G_SITOF" | "G_UITOF", &[a]) => Format::of_width(width)?.convert_integer(a, is_signed),
         ("G_VASHR", &[a, ..]) => a.sext(width).ashr(amount()?),
         ("G_VLSHR", &[a, ..]) => a.zext(width) >> amount()?,
         _ if !fits => return None,
@@ -55,6 +56,10 @@ fn lane(name: &str, operation: &Operation, operands: &[Term]) -> Option<Term> {
             .maximum(b, is_signed)
             .minimum(c, is_signed)
             .maximum(a.minimum(b, is_signed), is_signed),
+        ("G_AMDGPU_S_MUL_U64_U32" | "G_AMDGPU_S_MUL_I64_I32", &[a, b]) => {
+            let [a, b] = [a, b].map(|x| x.zext(32).extend(width, name.ends_with("I32")));
+            a * b
+        }
         ("G_AMDGPU_FFBH_U32", &[a]) => {
             a.is_zero().select(a.like(-1), a.leading_zeros().zext(width))
         }
@@ -68,6 +73,49 @@ fn lane(name: &str, operation: &Operation, operands: &[Term]) -> Option<Term> {
         _ if width == 64 => on_words(name, operands)?.sext(64),
         _ => return None,
     })
+}
+
+/// AMDGPU's choices among floats, and when the result depends on the chip or its mode instead.
+fn float_choice(name: &str, operands: &[Term]) -> Option<(Term, Term)> {
+    let format = Format::of_width(operands.first()?.width())?;
+    let less = |a, b| format.satisfies(a, Predicate::FloatOlt, b);
+    let median = |a: Term, b: Term, c: Term| {
+        let (low, high) = (less(a, b).select(a, b), less(a, b).select(b, a));
+        let middle = less(c, low).select(low, less(high, c).select(high, c));
+        (middle, format.is_zero(middle) | Term::any([a, b, c].map(|x| format.is_nan(x))))
+    };
+    let are_zeros = |a, b| format.is_zero(a) & format.is_zero(b);
+    Some(match (name, operands) {
+        ("G_AMDGPU_FMIN_LEGACY", &[a, b]) => (less(a, b).select(a, b), are_zeros(a, b)),
+        ("G_AMDGPU_FMAX_LEGACY", &[a, b]) => (less(b, a).select(a, b), are_zeros(a, b)),
+        ("G_AMDGPU_FMED3", &[a, b, c]) => median(a, b, c),
+        ("G_AMDGPU_CLAMP", &[a]) => median(a.like(0), format.convert_integer(Term::TRUE, false), a),
+        _ => return None,
+    })
+}
+
+/// The operations where a lane of the result comes from several of an operand.
+fn across_lanes(name: &str, ty: Type, values: &[&Value], index: usize) -> Option<Lane> {
+    let extend = |lane: &Lane| lane.map(|x| x.extend(ty.element_bits(), name.starts_with("G_S")));
+    let terms: Vec<Lane> = match (name, values) {
+        ("G_UADDLP" | "G_SADDLP", [a]) => a.chunks(2).nth(index)?.iter().map(extend).collect(),
+        ("G_UADDLV" | "G_SADDLV", [a]) if index == 0 => a.iter().map(extend).collect(),
+        ("G_UADDLV" | "G_SADDLV", _) => Vec::new(),
+        ("G_UDOT" | "G_SDOT", [sums, a, b]) => {
+            let pairs = a.chunks(4).nth(index)?.iter().zip(b.chunks(4).nth(index)?);
+            let products =
+                pairs.map(|(a, b)| extend(a).map(|a| a * extend(b).bits).poison_if(b.poison));
+            products.chain([extend(sums.get(index)?)]).collect()
+        }
+        ("G_AMDGPU_CVT_PK_I16_I32", _) => {
+            let lane = values.get(index).filter(|_| ty.element_bits() == 16)?[0];
+            let clamp = |x: Term| x.minimum(x.like(0x7fff), true).maximum(x.like(-0x8000), true);
+            vec![lane.map(|x| clamp(x).zext(16))]
+        }
+        _ => return None,
+    };
+    let add = |sum: Lane, term: &Lane| sum.map(|bits| bits + term.bits).poison_if(term.poison);
+    Some(terms.iter().fold(Term::zero(ty.element_bits()).into(), add))
 }
 
 /// RISC-V's operations on the low halves of their operands.
@@ -106,22 +154,24 @@ impl Evaluator {
             });
         }
         let count = ty.lanes() as usize;
-        let is_pairwise = matches!(name, "G_UADDLP" | "G_SADDLP");
         let one_lane = |index: usize| {
-            if is_pairwise {
-                let &[a, b] = values.first()?.get(2 * index..2 * index + 2)? else { return None };
-                let extend = |lane: Lane| lane.bits.extend(ty.element_bits(), name == "G_SADDLP");
-                return Some(Lane { bits: extend(a) + extend(b), poison: a.poison | b.poison });
+            if let Some(lane) = across_lanes(name, ty, &values, index) {
+                return Some(lane);
             }
             let fits = |value: &&&Value| value.len() == 1 || value.len() == count;
             let lanes: Vec<Lane> =
                 values.iter().filter(fits).map(|value| value.lane(index)).collect();
             let bits: Vec<Term> = lanes.iter().map(|lane| lane.bits).collect();
             let poison = Term::any(lanes.iter().map(|lane| lane.poison));
-            Some(Lane {
-                bits: lane(name, operation, &bits).filter(|_| lanes.len() == values.len())?,
-                poison,
-            })
+            let agree = || bits.iter().all(|bits| bits.width() == ty.element_bits());
+            let bits = match agree().then(|| float_choice(name, &bits)).flatten() {
+                _ if lanes.len() != values.len() => return None,
+                Some((chosen, is_open)) => {
+                    is_open.select(self.opaque(name, &bits, chosen.width()), chosen)
+                }
+                None => lane(name, operation, &bits)?,
+            };
+            Some(Lane { bits, poison })
         };
         Some(smallvec![(0..count).map(one_lane).collect::<Option<Value>>()?])
     }

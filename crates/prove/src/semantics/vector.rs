@@ -85,6 +85,18 @@ impl Evaluator {
                 let place = |(at, &old)| Lane::select(is_index(index[0], at), element, old);
                 vector.iter().enumerate().map(place).map(|lane| lane.poison_if(poison)).collect()
             }
+            (op::G_VECTOR_COMPRESS, [vector, mask, rest]) => {
+                let (mut lanes, mut count) = (Value::clone(rest), Term::zero(32));
+                for (&lane, &is_kept) in vector.iter().zip(mask.iter()) {
+                    let is_kept = is_kept.bits.bit(0);
+                    for (at, old) in lanes.0.iter_mut().enumerate() {
+                        *old = Lane::select(is_kept & is_index(count.into(), at), lane, *old);
+                    }
+                    count = count + is_kept.zext(32);
+                }
+                let poison = Term::any(mask.iter().map(|lane| lane.poison));
+                lanes.iter().map(|lane| lane.poison_if(poison)).collect()
+            }
             (op::G_SHUFFLE_VECTOR, _) => {
                 let Argument::Mask(mask) = operation.arguments.last()? else { return None };
                 let lanes: Value = all_lanes().collect();

@@ -1,10 +1,9 @@
 //! Turns terms into circuits, one wire for each bit, lowest first.
 
-use std::time::Instant;
-
 use rllc_mir::Int;
 use rustc_hash::FxHashMap;
 
+use super::Budget;
 use super::circuit::{Circuit, Wire};
 use crate::term::{self, Model, Op, Term, Unknown};
 
@@ -71,9 +70,9 @@ fn inverted(word: &[Wire]) -> Word {
 
 impl Blaster {
     /// A circuit that requires `formula`; `None` if it takes too much room or time.
-    pub fn new(formula: Term, arithmetic: Arithmetic, deadline: Instant) -> Option<Blaster> {
+    pub fn new(formula: Term, arithmetic: Arithmetic, budget: Budget) -> Option<Blaster> {
         let mut blaster = Blaster {
-            circuit: Circuit::new(deadline),
+            circuit: Circuit::new(budget),
             words: FxHashMap::default(),
             variables: Vec::new(),
             calls: Vec::new(),
@@ -81,7 +80,7 @@ impl Blaster {
         for term in term::subterms(&[formula]) {
             let is_exact = arithmetic == Arithmetic::Exact || !is_hard(term);
             let cost = if is_exact && is_hard(term) { (term.width() as usize).pow(2) } else { 0 };
-            if blaster.circuit.size() + cost > MAX_GATES || Instant::now() >= deadline {
+            if blaster.circuit.size() + cost > MAX_GATES || budget.is_spent() {
                 return None;
             }
             let word = if is_exact { blaster.word(term) } else { blaster.call(term) };
@@ -130,6 +129,9 @@ impl Blaster {
             orders.push(flat(self, &[arguments[1], arguments[0]]));
         }
         self.circuit.encode(&orders[0]);
+        if matches!(op, Op::UDiv | Op::URem) {
+            self.bound_division(op, &orders[0], &result);
+        }
         for other in self.calls.clone() {
             let others = other.arguments();
             let is_comparable = |(a, b): (&Term, &Term)| a.width() == b.width();
@@ -151,6 +153,19 @@ impl Blaster {
         }
         self.calls.push(term);
         result
+    }
+
+    /// Unless the divisor is zero, neither result exceeds the dividend, and the remainder is less
+    /// than the divisor.
+    fn bound_division(&mut self, op: Op, operands: &[Wire], result: &[Wire]) {
+        let (dividend, divisor) = operands.split_at(result.len());
+        let by_zero = self.equal(divisor, &vec![Wire::FALSE; divisor.len()]);
+        let exceeds = self.less(dividend, result);
+        self.circuit.require_any(&[by_zero, !exceeds]);
+        if op == Op::URem {
+            let is_less = self.less(result, divisor);
+            self.circuit.require_any(&[by_zero, is_less]);
+        }
     }
 
     fn word(&mut self, term: Term) -> Word {
@@ -190,7 +205,7 @@ impl Blaster {
             (Op::SignExtend, [a]) => (0..width).map(|index| a[index.min(a.len() - 1)]).collect(),
             (Op::Select, [condition, a, b]) => self.select(condition[0], a, b),
             (Op::Equal, [a, b]) => vec![self.equal(a, b)],
-            (Op::Less, [a, b]) => vec![!self.add(a, &inverted(b), Wire::TRUE).1],
+            (Op::Less, [a, b]) => vec![self.less(a, b)],
             (op, _) => unreachable!("{op:?} has the wrong number of arguments"),
         }
     }
@@ -204,6 +219,10 @@ impl Blaster {
             let differs = self.circuit.xor(a, b);
             self.circuit.and(so_far, !differs)
         })
+    }
+
+    fn less(&mut self, a: &[Wire], b: &[Wire]) -> Wire {
+        !self.add(a, &inverted(b), Wire::TRUE).1
     }
 
     /// The sum, and the carry out of it.

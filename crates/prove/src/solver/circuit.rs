@@ -1,11 +1,12 @@
 //! Boolean circuits with shared gates, and their clauses in a SAT solver.
 
 use std::ops::Not;
-use std::time::Instant;
 
-use batsat::{BasicCallbacks, BasicSolver, Lit, SolverInterface, lbool};
+use batsat::{Callbacks, ClauseKind, Lit, Solver, SolverInterface, lbool};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
+
+use super::budget::{self, Budget};
 
 /// A gate's number, doubled, plus one if its output is inverted.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -50,18 +51,28 @@ enum Gate {
     Majority(Wire, Wire, Wire),
 }
 
+impl Callbacks for Budget {
+    fn on_new_clause(&mut self, _: &[Lit], kind: ClauseKind) {
+        if matches!(kind, ClauseKind::Learnt) {
+            budget::spend(budget::CONFLICT);
+        }
+    }
+
+    fn stop(&self) -> bool {
+        self.is_spent()
+    }
+}
+
 pub struct Circuit {
     gates: IndexSet<Gate, FxBuildHasher>,
     /// The literal of each gate that has its clauses. Others never reach the solver.
     literals: Vec<Option<Lit>>,
-    solver: BasicSolver,
+    solver: Solver<Budget>,
 }
 
 impl Circuit {
-    pub fn new(deadline: Instant) -> Circuit {
-        let mut callbacks = BasicCallbacks::new();
-        callbacks.set_stop(move || Instant::now() >= deadline);
-        let solver = BasicSolver::new(Default::default(), callbacks);
+    pub fn new(budget: Budget) -> Circuit {
+        let solver = Solver::new(Default::default(), budget);
         Circuit { gates: [Gate::False].into_iter().collect(), literals: Vec::new(), solver }
     }
 
@@ -70,6 +81,7 @@ impl Circuit {
     }
 
     fn gate(&mut self, gate: Gate) -> Wire {
+        budget::spend(1);
         Wire(2 * self.gates.insert_full(gate).0 as u32)
     }
 
@@ -194,7 +206,7 @@ impl Circuit {
         }
     }
 
-    /// Whether the requirements can be met with the `assumed` wires set. `None` past the deadline.
+    /// Whether the requirements can be met with the `assumed` wires set. `None` past the budget.
     pub fn solve(&mut self, assumed: &[Wire]) -> Option<bool> {
         self.encode(assumed);
         let assumed: Vec<Lit> = assumed.iter().filter_map(|&wire| self.literal(wire)).collect();

@@ -1,10 +1,11 @@
-//! Decides whether a term can be true, within a time limit.
+//! Decides whether a term can be true, within a budget.
 //!
 //! The cheap methods come first: sampled values, then a circuit without its multipliers, then
 //! cases over a term with few values, then the whole circuit, and z3 if it is there. A solution
 //! is always checked by evaluating the term.
 
 mod blast;
+mod budget;
 mod circuit;
 mod reciprocal;
 mod refinement;
@@ -12,12 +13,11 @@ mod refinement;
 mod tests;
 mod z3;
 
-use std::time::{Duration, Instant};
-
 use rllc_mir::Int;
 
 use crate::term::{self, Model, Op, Sampler, Substitution, Term};
 use blast::{Arithmetic, Blaster, is_hard};
+pub use budget::Budget;
 pub use refinement::{Finding, check_refinement};
 pub use z3::is_installed as z3_is_installed;
 
@@ -25,6 +25,11 @@ const SAMPLES: u64 = 12;
 /// Enough cases for every shift amount, or every power of two with either sign.
 const MAX_CASES: usize = 130;
 const MAX_SPLITS: u32 = 4;
+/// The conflicts of an attempt that comes before any split into cases.
+const GLANCE: u64 = 1000;
+
+/// A term, and all the values that it may have.
+type Cases = (Term, Vec<Int>);
 
 pub enum Answer {
     Satisfiable(Model),
@@ -34,27 +39,23 @@ pub enum Answer {
 
 #[derive(Clone, Copy)]
 pub struct Solver {
-    deadline: Instant,
+    budget: Budget,
     use_z3: bool,
 }
 
 impl Solver {
-    /// A solver whose queries share `time`.
-    pub fn new(time: Duration, use_z3: bool) -> Solver {
-        Solver { deadline: Instant::now() + time, use_z3 }
-    }
-
-    fn remaining(self) -> Duration {
-        self.deadline.saturating_duration_since(Instant::now())
+    /// A solver whose queries share `budget`.
+    pub fn new(budget: Budget, use_z3: bool) -> Solver {
+        Solver { budget, use_z3 }
     }
 
     pub fn is_late(self) -> bool {
-        self.remaining().is_zero()
+        self.budget.is_spent()
     }
 
-    /// An embedded solver with a part of the remaining time.
+    /// An embedded solver with a part of the remaining budget.
     pub fn share(self, divisor: u32) -> Solver {
-        Solver::new(self.remaining() / divisor, false)
+        Solver::new(self.budget.share(divisor), false)
     }
 
     pub fn solve(self, formula: Term) -> Answer {
@@ -72,7 +73,7 @@ impl Solver {
         let embedded = self.share(if self.use_z3 { 2 } else { 1 });
         match checked(formula, embedded.search(reciprocal::replace_divisions(formula), MAX_SPLITS))
         {
-            Answer::Unknown if self.use_z3 => z3::solve(formula, self.remaining())
+            Answer::Unknown if self.use_z3 => z3::solve(formula, self.budget.time_left())
                 .map_or(Answer::Unknown, |a| checked(formula, a)),
             answer => answer,
         }
@@ -85,6 +86,20 @@ impl Solver {
         let order = term::subterms(&[formula]);
         let hard: Vec<Term> = order.iter().copied().filter(|&term| is_hard(term)).collect();
         let is_easy = hard.is_empty();
+        let pivots = pivots(if is_easy { &order } else { &hard });
+        // A constant of a rule that says how far to shift has few values, and each is trivial.
+        let amounts: Vec<Term> =
+            pivots.iter().copied().filter(|&term| is_leaf(term) && term.width() > 1).collect();
+        if is_easy && splits > 0 && !amounts.is_empty() {
+            let glance = Solver::new(self.share(4).budget.at_most(GLANCE), false);
+            match glance.blast(formula, Arithmetic::Exact) {
+                Answer::Unknown => {}
+                answer => return answer,
+            }
+            if let Some(cases) = self.share(4).fewest_cases(formula, &amounts) {
+                return self.search_cases(formula, &order, cases, splits - 1);
+            }
+        }
         let first = self.share(if is_easy { [1, 2][usize::from(splits > 0)] } else { 8 });
         match first.blast(formula, Arithmetic::Abstract) {
             Answer::Unknown if splits > 0 => {}
@@ -94,13 +109,21 @@ impl Solver {
         if let Some(pinned) = self.share(8).pin_inputs(formula, &order) {
             return checked(formula, self.search(pinned, splits - 1));
         }
-        let pivots = pivots(if is_easy { &order } else { &hard });
-        let Some((pivot, values)) = self.share(4).fewest_cases(formula, &pivots) else {
-            return self.blast(formula, Arithmetic::Exact);
-        };
+        match self.share(4).fewest_cases(formula, &pivots) {
+            Some(cases) => self.search_cases(formula, &order, cases, splits - 1),
+            None => self.blast(formula, Arithmetic::Exact),
+        }
+    }
+
+    fn search_cases(self, formula: Term, order: &[Term], cases: Cases, splits: u32) -> Answer {
+        let (pivot, values) = cases;
         for value in values.into_iter().map(Term::from) {
-            let case = formula.rebuild(&order, |term| (term == pivot).then_some(value));
-            match self.search(case & pivot.equals(value), splits - 1) {
+            if self.is_late() {
+                return Answer::Unknown;
+            }
+            budget::spend(order.len() as u64);
+            let case = formula.rebuild(order, |term| (term == pivot).then_some(value));
+            match self.search(case & pivot.equals(value), splits) {
                 Answer::Unsatisfiable => {}
                 answer => return checked(formula, answer),
             }
@@ -109,7 +132,7 @@ impl Solver {
     }
 
     fn blast(self, formula: Term, arithmetic: Arithmetic) -> Answer {
-        let Some(mut blaster) = Blaster::new(formula, arithmetic, self.deadline) else {
+        let Some(mut blaster) = Blaster::new(formula, arithmetic, self.budget) else {
             return Answer::Unknown;
         };
         match blaster.circuit.solve(&[]) {
@@ -134,8 +157,8 @@ impl Solver {
     }
 
     /// The pivot that `formula` leaves the fewest values, with a list that holds them all.
-    fn fewest_cases(self, formula: Term, pivots: &[Term]) -> Option<(Term, Vec<Int>)> {
-        let mut best: Option<(Term, Vec<Int>)> = None;
+    fn fewest_cases(self, formula: Term, pivots: &[Term]) -> Option<Cases> {
+        let mut best: Option<Cases> = None;
         for (index, &pivot) in pivots.iter().enumerate() {
             let limit = best.as_ref().map_or(MAX_CASES, |(_, values)| values.len());
             let solver = self.share((pivots.len() - index) as u32);
@@ -149,7 +172,7 @@ impl Solver {
     fn values_of(self, formula: Term, pivot: Term, limit: usize) -> Option<Vec<Int>> {
         // The comparison with a new input puts the pivot in the circuit without limiting it.
         let formula = formula & pivot.equals(Term::apply("pivot", &[], pivot.width()));
-        let mut blaster = Blaster::new(formula, Arithmetic::Abstract, self.deadline)?;
+        let mut blaster = Blaster::new(formula, Arithmetic::Abstract, self.budget)?;
         let mut values = Vec::new();
         while blaster.circuit.solve(&[])? {
             let value = blaster.value(pivot);

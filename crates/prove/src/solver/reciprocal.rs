@@ -32,13 +32,29 @@ pub fn replace_divisions(formula: Term) -> Term {
             let is_quotient = matches!(division.op(), Op::UDiv | Op::SDiv);
             Some(if is_quotient { quotient } else { dividend - quotient * divisor.clone().into() })
         };
-        match constant(division).as_ref().and_then(quotient) {
+        let divisor = constant(division);
+        let exact = |divisor| exact_quotient(division, divisor, &factors);
+        match divisor.as_ref().and_then(|divisor| exact(divisor).or_else(|| quotient(divisor))) {
             Some(new) => {
                 formula.rebuild(&term::subterms(&[formula]), |old| (old == division).then_some(new))
             }
             None => formula,
         }
     })
+}
+
+/// Without a remainder, dividing by an odd number is multiplying by its modular inverse.
+fn exact_quotient(division: Term, divisor: &Int, factors: &[Int]) -> Option<Term> {
+    let (x, by) = (division.arguments()[0], Term::from(divisor.clone()));
+    let twos = x.like(divisor.trailing_zeros().into());
+    let (remainder, halved, odd) = match division.op() {
+        Op::UDiv => (x.urem(by), x >> twos, by >> twos),
+        Op::SDiv => (x.srem(by), x.ashr(twos), by.ashr(twos)),
+        _ => return None,
+    };
+    let factors = factors.iter().filter(|factor| factor.width() == x.width());
+    let inverse = factors.cloned().map(Term::from).find(|&factor| factor * odd == x.like(1))?;
+    Some(remainder.is_zero().select(halved * inverse, division))
 }
 
 /// The `p` with which `multiplier` divides all up to `limit` by `divisor`. With `may_touch`, a

@@ -1,10 +1,12 @@
 //! Checks the simplifier, the circuits and the z3 script against plain arithmetic.
 
+use std::time::Duration;
+
 use super::*;
 use crate::term::{Choice, Unknown};
 
 fn solver() -> Solver {
-    Solver::new(Duration::from_secs(600), false)
+    Solver::new(Budget::new(Duration::from_secs(3600), Some(1_000_000)), false)
 }
 
 /// A random term over `leaves`, built beside the same term over their values.
@@ -71,8 +73,29 @@ fn for_random_misses(count: u64, check: impl Fn(u64, Term, &mut Model)) {
 #[test]
 fn simplified_terms_and_circuits_keep_their_value() {
     for_random_misses(1500, |seed, miss, _| {
-        let mut blaster = Blaster::new(miss, Arithmetic::Exact, solver().deadline).unwrap();
+        let mut blaster = Blaster::new(miss, Arithmetic::Exact, solver().budget).unwrap();
         assert_eq!(blaster.circuit.solve(&[]), Some(false), "seed {seed}");
+    });
+}
+
+#[test]
+fn abstract_arithmetic_admits_the_true_results() {
+    for_random_misses(300, |seed, miss, model| {
+        let mut inputs = term::subterms(&[miss]);
+        inputs.retain(|&term| is_leaf(term));
+        let pinned = Term::all(inputs.iter().map(|&input| input.equals(model.value(input).into())));
+        let mut blaster = Blaster::new(pinned & !miss, Arithmetic::Abstract, solver().budget);
+        assert_eq!(blaster.as_mut().unwrap().circuit.solve(&[]), Some(true), "seed {seed}");
+    });
+}
+
+#[test]
+fn a_limit_on_work_ends_a_hard_search() {
+    term::scope(|| {
+        let [x, y] = ["x", "y"].map(|name| Term::apply(name, &[], 64));
+        let miss = ((x & y) * (x | y) + (x & !y) * (!x & y)).differs(x * y);
+        let budget = Budget::new(Duration::from_secs(3600), Some(1000));
+        assert!(matches!(Solver::new(budget, false).solve(miss), Answer::Unknown));
     });
 }
 

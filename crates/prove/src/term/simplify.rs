@@ -51,6 +51,7 @@ fn simplify(op: &Op, arguments: &[Term], width: u32) -> Option<Term> {
         (Op::Add | Op::Sub, &[a, b]) if width == 1 => Some(a ^ b),
         (Op::Mul, &[a, b]) if width == 1 => Some(a & b),
         (Op::UDiv | Op::SDiv, &[a, b]) if a == a.like(0) => Some(b.is_zero().sext(width)),
+        (Op::Mul | Op::UDiv | Op::URem, &[a, b]) if !b.is_constant() => narrowed(op, a, b),
         (Op::UDiv | Op::URem | Op::SDiv, &[a, b]) => divide(op, a, &b.value()?),
         (Op::Shl | Op::LShr | Op::AShr, &[a, b]) => shift(op, a, b.value()?.at_most(width)),
         (&Op::Extract(offset), &[a]) => extract(a, offset, width),
@@ -116,6 +117,21 @@ fn xor(a: Term, b: Term) -> Option<Term> {
             [(p, q), (q, p)].into_iter().find(|&(same, _)| same == other).map(|(_, rest)| rest)
         })
     }
+}
+
+/// An operation on extended operands, at the width that its result needs.
+fn narrowed(op: &Op, a: Term, b: Term) -> Option<Term> {
+    let needed = |term: Term| match term.operands_of(Op::Concat) {
+        Some([high, low]) => (high == high.like(0)).then_some((low.width(), false)),
+        None => term.operands_of(Op::SignExtend).map(|[low]| (low.width(), true)),
+    };
+    let (width, (a_bits, signed), (b_bits, b_signed)) = (a.width(), needed(a)?, needed(b)?);
+    let bits = if *op == Op::Mul { a_bits + b_bits } else { a_bits.max(b_bits) };
+    if bits >= width || signed != b_signed || signed && *op != Op::Mul {
+        return None;
+    }
+    let result = Term::build(op.clone(), &[a.zext(bits), b.zext(bits)], bits).extend(width, signed);
+    Some(if *op == Op::UDiv { b.is_zero().select(a.like(-1), result) } else { result })
 }
 
 fn divide(op: &Op, a: Term, divisor: &Int) -> Option<Term> {

@@ -17,6 +17,8 @@ pub struct Fuzzer {
     generator: Generator,
     /// The lists of passes, which take turns.
     pipelines: Vec<Vec<String>>,
+    /// The passes that come after the choice of banks. They get functions that have banks.
+    banked: Vec<String>,
     pub validator: Arc<Validator>,
     /// Counts the rewrites.
     pub observer: Arc<Observer>,
@@ -24,40 +26,43 @@ pub struct Fuzzer {
 
 impl Fuzzer {
     /// Checks the passes that `target` lists. With none, all the target's combiners and its
-    /// legalizer run in their order. One function in eight goes as at `-O0`, and three skip the
+    /// legalizer run in their order. Some functions go as at `-O0`, and some skip the
     /// first combiner, which would leave the others little to do.
     pub fn new(target: TargetOptions, validator: Validator) -> Result<Fuzzer, Error> {
         let empty = Input::read("", b"name: empty\n".into(), &target)?;
         let (backend, module) = (empty.backend, &empty.module);
-        let at_level = |level| -> Vec<String> {
+        let select = |names: &[&str]| -> Vec<String> {
             let is_present = |name: &str| backend.passes().iter().any(|pass| pass.name == name);
-            let names = backend.pipeline(level).iter().filter(|name| is_present(name));
-            let mut names: Vec<String> = names.map(|&name| name.to_owned()).collect();
-            names.truncate(
-                names.iter().rposition(|name| Validator::covers(name)).map_or(0, |at| at + 1),
-            );
-            names
+            let names = names.iter().filter(|name| is_present(name) && Validator::covers(name));
+            names.map(|&name| name.to_owned()).collect()
         };
-        let pipelines = match &target.passes[..] {
-            [] => {
-                let full = at_level(OptLevel::O2);
-                let late = full.iter().skip(1).cloned().collect();
-                [vec![full; 4], vec![late; 3], vec![at_level(OptLevel::O0)]].concat()
-            }
+        let halves = |level| {
+            let mut halves = backend.pipeline(level).split(|&name| name == "regbankselect");
+            [(); 2].map(|()| select(halves.next().unwrap_or_default()))
+        };
+        let ([full, banked], [quick, _]) = (halves(OptLevel::O2), halves(OptLevel::O0));
+        let late = full.iter().skip(1).cloned().collect();
+        let mut pipelines = match &target.passes[..] {
+            [] => [vec![full; 4], vec![late; 3], vec![quick], vec![banked.clone(); 2]].concat(),
             passes => vec![passes.to_vec()],
         };
+        pipelines.retain(|passes| !passes.is_empty());
         Pipeline::of_passes(&empty, &pipelines[0], Options::default())?;
         let pointer = Type::pointer(0, module.data_layout().pointer_bits(0));
         let function = module.read_function(0)?;
         let lane_index = Type::scalar(backend.target().vector_index_bits(&function));
         let generator = Generator::new(function.facts(), pointer, lane_index);
         let (validator, observer) = (Arc::new(validator), Arc::default());
-        Ok(Fuzzer { target, generator, pipelines, validator, observer })
+        Ok(Fuzzer { target, generator, pipelines, banked, validator, observer })
     }
 
     /// The MIR that a seed stands for.
     pub fn function(&self, seed: u64) -> String {
-        self.generator.function(seed)
+        self.generator.function(seed, self.banked.contains(&self.passes(seed)[0]))
+    }
+
+    fn passes(&self, seed: u64) -> &[String] {
+        &self.pipelines[(seed % self.pipelines.len() as u64) as usize]
     }
 
     /// Gives `report` each seed, with what went wrong if anything did.
@@ -79,8 +84,7 @@ impl Fuzzer {
     }
 
     fn check(&self, seed: u64) -> Result<(), Error> {
-        let text = self.function(seed);
-        let passes = &self.pipelines[(seed % self.pipelines.len() as u64) as usize];
+        let (text, passes) = (self.function(seed), self.passes(seed));
         let input = Input::read("<generated>", text.into(), &self.target)?;
         // A function that cannot be legalized has still tested the passes before.
         let options = Options {

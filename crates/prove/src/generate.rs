@@ -106,6 +106,8 @@ type Choice = (&'static str, Shape, &'static [&'static str]);
 pub struct Generator {
     /// Registers of 32 and of 64 bits, none overlapping another.
     registers: [Vec<&'static str>; 2],
+    /// The bank of the first of them.
+    bank: &'static str,
     pointer: Type,
     lane_index: Type,
     opcodes: Vec<Choice>,
@@ -136,18 +138,21 @@ impl Generator {
             }
             names
         });
+        let class = taken.first().and_then(|&register| facts.minimal_class(register));
+        let bank = class.and_then(|class| facts.bank_of_class(class));
         let members =
             |&(names, shape, flags): &Choice| names.split(' ').map(move |n| (n, shape, flags));
         Generator {
             registers,
+            bank: bank.map_or("_", |bank| facts.bank_name(bank)),
             pointer,
             lane_index,
             opcodes: FAMILIES.iter().flat_map(members).collect(),
         }
     }
 
-    /// A MIR document with one function, `seed_N`.
-    pub fn function(&self, seed: u64) -> String {
+    /// A MIR document with one function, `seed_N`. With `has_banks`, all its registers are in one.
+    pub fn function(&self, seed: u64, has_banks: bool) -> String {
         let mut random = fastrand::Rng::with_seed(seed);
         let count = random.usize(2..9);
         let opcodes =
@@ -158,6 +163,7 @@ impl Generator {
         });
         let mut writer = Writer {
             generator: self,
+            bank: if has_banks { self.bank } else { "_" },
             sampler: Sampler::new(seed | 1, &[]),
             has_flags: random.bool(),
             has_undef: random.u8(..5) == 0,
@@ -185,6 +191,7 @@ impl Generator {
 
 struct Writer<'a> {
     generator: &'a Generator,
+    bank: &'static str,
     random: fastrand::Rng,
     sampler: Sampler,
     opcodes: Vec<Choice>,
@@ -227,7 +234,7 @@ impl Writer<'_> {
     fn define_all(&mut self, types: &[Type], text: String) -> Vec<String> {
         let names: Vec<String> = types.iter().map(|_| self.fresh()).collect();
         let results: Vec<_> =
-            names.iter().zip(types).map(|(n, ty)| format!("{n}:_({ty})")).collect();
+            names.iter().zip(types).map(|(n, ty)| format!("{n}:{}({ty})", self.bank)).collect();
         self.line(format!("{} = {text}", results.join(", ")));
         self.values.extend(types.iter().copied().zip(names.clone()));
         names
@@ -303,7 +310,7 @@ impl Writer<'_> {
         if matches!(ty.bits(), 32 | 64) {
             let registers = &self.generator.registers[usize::from(ty.bits() == 64)];
             let (name, register) = (self.fresh(), self.pick(registers));
-            self.entry += &format!("    {name}:_({ty}) = COPY ${register}\n");
+            self.entry += &format!("    {name}:{}({ty}) = COPY ${register}\n", self.bank);
             self.values.push((ty, name.clone()));
             name
         } else if ty.bits() > 64 {

@@ -94,8 +94,10 @@ impl Machine<'_> {
         let from_object = self.has_object_pointer(inst);
         self.evaluator.undefined_if(pointer.poison);
         if self.evaluator.is_source() {
-            // No object wraps around the address space. The target keeps to the source's bytes.
-            self.evaluator.undefined_if((!pointer.bits).is_below(size.saturating_sub(1)));
+            // No object lies across the middle or the end of the address space. The target keeps to
+            // the source's bytes.
+            let room = !pointer.bits.zext(pointer.bits.width().max(2) - 1);
+            self.evaluator.undefined_if(room.is_below(size.saturating_sub(1)));
         }
         if !from_object && self.shared.has_frame {
             let ends = [addresses.first(), addresses.last()].into_iter().flatten();

@@ -130,7 +130,7 @@ impl Blaster {
         }
         self.circuit.encode(&orders[0]);
         if matches!(op, Op::UDiv | Op::URem) {
-            self.bound_division(op, &orders[0], &result);
+            self.bound_division(&op, &orders[0], &result);
         }
         for other in self.calls.clone() {
             let others = other.arguments();
@@ -157,12 +157,12 @@ impl Blaster {
 
     /// Unless the divisor is zero, neither result exceeds the dividend, and the remainder is less
     /// than the divisor.
-    fn bound_division(&mut self, op: Op, operands: &[Wire], result: &[Wire]) {
+    fn bound_division(&mut self, op: &Op, operands: &[Wire], result: &[Wire]) {
         let (dividend, divisor) = operands.split_at(result.len());
         let by_zero = self.equal(divisor, &vec![Wire::FALSE; divisor.len()]);
         let exceeds = self.less(dividend, result);
         self.circuit.require_any(&[by_zero, !exceeds]);
-        if op == Op::URem {
+        if *op == Op::URem {
             let is_less = self.less(result, divisor);
             self.circuit.require_any(&[by_zero, is_less]);
         }

@@ -85,6 +85,8 @@ struct Solver {
 
 #[derive(Args)]
 struct Fuzz {
+    /// Vary the functions of this MIR file, in place of writing new ones
+    file: Option<PathBuf>,
     /// The target triple
     #[arg(long, value_name = "TRIPLE", default_value = "aarch64")]
     mtriple: String,
@@ -228,7 +230,8 @@ fn rules(choice: &RuleChoice, options: &Options) -> Result<u8> {
 }
 
 fn fuzz(arguments: Fuzz) -> Result<u8> {
-    let Fuzz { mtriple, mcpu, mattr, run_pass, count, seed, samples, stats, print } = arguments;
+    let Fuzz { file, mtriple, mcpu, mattr, run_pass, count, seed, samples, stats, print } =
+        arguments;
     let target = TargetOptions {
         triple: Some(mtriple),
         cpu: mcpu,
@@ -238,7 +241,10 @@ fn fuzz(arguments: Fuzz) -> Result<u8> {
     };
     let (time_limit, work_limit) = (LONG_TIME, Some(FUZZ_WORK_LIMIT));
     let options = Options { samples, time_limit, work_limit, ..Options::default() };
-    let fuzzer = Fuzzer::new(target, Validator::testing(options))?;
+    let mut fuzzer = Fuzzer::new(target, Validator::testing(options))?;
+    if let Some(path) = file {
+        fuzzer.start_from(&path.to_string_lossy(), read(&path)?)?;
+    }
     let seeds = seed..seed.saturating_add(count);
     if print {
         seeds.into_iter().try_for_each(|seed| write_stdout(fuzzer.function(seed).as_bytes()))?;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rllc_mir::Type;
 use rllc_passes::rules::Observer;
 use rllc_passes::{AbortMode, OptLevel, Options};
-use rllc_prove::Generator;
+use rllc_prove::{Generator, Mutator};
 
 use super::Validator;
 use crate::{Error, Input, Pipeline, RunOptions, TargetOptions, parallel};
@@ -15,6 +15,8 @@ use crate::{Error, Input, Pipeline, RunOptions, TargetOptions, parallel};
 pub struct Fuzzer {
     target: TargetOptions,
     generator: Generator,
+    /// If there is one, it takes the place of the generator.
+    mutator: Option<Mutator>,
     /// The lists of passes, which take turns.
     pipelines: Vec<Vec<String>>,
     /// The passes that come after the choice of banks. They get functions that have banks.
@@ -53,12 +55,25 @@ impl Fuzzer {
         let lane_index = Type::scalar(backend.target().vector_index_bits(&function));
         let generator = Generator::new(function.facts(), pointer, lane_index);
         let (validator, observer) = (Arc::new(validator), Arc::default());
-        Ok(Fuzzer { target, generator, pipelines, banked, validator, observer })
+        Ok(Fuzzer { target, generator, mutator: None, pipelines, banked, validator, observer })
+    }
+
+    /// Varies the functions of a MIR file from now on.
+    pub fn start_from(&mut self, path: &str, text: Vec<u8>) -> Result<(), Error> {
+        self.mutator = Mutator::new(&String::from_utf8_lossy(&text));
+        if Input::read(path, text, &self.target)?.functions()?.is_empty() || self.mutator.is_none()
+        {
+            return Err(Error::Usage(format!("'{path}' has no machine function")));
+        }
+        Ok(())
     }
 
     /// The MIR that a seed stands for.
     pub fn function(&self, seed: u64) -> String {
-        self.generator.function(seed, self.banked.contains(&self.passes(seed)[0]))
+        match &self.mutator {
+            Some(mutator) => mutator.function(seed),
+            None => self.generator.function(seed, self.banked.contains(&self.passes(seed)[0])),
+        }
     }
 
     fn passes(&self, seed: u64) -> &[String] {
@@ -85,7 +100,11 @@ impl Fuzzer {
 
     fn check(&self, seed: u64) -> Result<(), Error> {
         let (text, passes) = (self.function(seed), self.passes(seed));
-        let input = Input::read("<generated>", text.into(), &self.target)?;
+        let input = Input::read("<generated>", text.into(), &self.target);
+        if self.mutator.is_some() && !input.as_ref().is_ok_and(|input| input.functions().is_ok()) {
+            return Ok(());
+        }
+        let input = input?;
         // A function that cannot be legalized has still tested the passes before.
         let options = Options {
             abort_mode: AbortMode::Continue,

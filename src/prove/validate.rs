@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::sync::{Mutex, PoisonError};
 
-use rllc_mir::{Function, InstFlags, Properties, print};
+use rllc_mir::{Function, InstFlags, Properties, op, print};
 use rllc_passes::ScheduledPass;
 use rllc_prove::{Code, Counterexample, Options, Verdict};
 use similar::TextDiff;
@@ -24,6 +24,9 @@ pub struct Tally {
 pub struct Validator {
     options: Options,
     check: fn(Code<'_>, Code<'_>, &Options) -> Verdict,
+    /// Whether to check the legalizer on a function with an undef. Like llc's, it repeats operands
+    /// without freezing them.
+    legalizes_undef: bool,
     tallies: Mutex<BTreeMap<&'static str, Tally>>,
 }
 
@@ -37,12 +40,21 @@ struct Rewrite {
 impl Validator {
     /// Proves each run where it can.
     pub fn proving(options: Options) -> Validator {
-        Validator { options, check: rllc_prove::check_pair, tallies: Mutex::default() }
+        Validator {
+            options,
+            check: rllc_prove::check_pair,
+            legalizes_undef: true,
+            tallies: Mutex::default(),
+        }
     }
 
     /// Only compares runs on the interpreter.
     pub fn testing(options: Options) -> Validator {
-        Validator { check: rllc_prove::test_pair, ..Validator::proving(options) }
+        Validator {
+            check: rllc_prove::test_pair,
+            legalizes_undef: false,
+            ..Validator::proving(options)
+        }
     }
 
     /// By the name of the pass.
@@ -75,6 +87,10 @@ impl Validator {
         let (input, pass, name) = (pipeline.input, scheduled.pass.name, &before.name);
         let mut options = super::options_for(before, &input.module, input.backend, &self.options);
         let is_legalizer = pass == "legalizer";
+        let is_undef = |inst| before.opcode(inst) == op::G_IMPLICIT_DEF;
+        if is_legalizer && !self.legalizes_undef && before.all_insts().any(is_undef) {
+            return Ok(());
+        }
         options.may_resize_volatile_accesses = is_legalizer;
         options.conventions.source_makes_no_poison = is_legalizer;
         options.conventions.target_undef_is_stable = true;

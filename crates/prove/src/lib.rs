@@ -11,7 +11,7 @@ mod solver;
 mod term;
 mod verdict;
 
-pub use generate::Generator;
+pub use generate::{Generator, Mutator};
 pub use machine::Code;
 pub use pair::{check_pair, test_pair};
 pub use rules::{RuleBook, RuleReport, Status};

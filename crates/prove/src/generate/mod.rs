@@ -3,104 +3,18 @@
 //! Each function draws on a few types, opcodes and constants only. Patterns that need the same
 //! opcode or value twice are then common, where an even choice would almost never make them.
 
+mod families;
+mod mutate;
+
 use rllc_mir::{Facts, Int, PhysReg, Predicate, Type};
 
 use crate::term::Sampler;
-
-/// How an opcode's operands follow from the type of its result.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Shape {
-    /// This many operands of that type.
-    Integer(usize),
-    Float(usize),
-    Division,
-    /// This many operands, then an amount.
-    Shift(usize),
-    Overflow {
-        has_carry: bool,
-    },
-    Widen,
-    Narrow,
-    FloatWiden,
-    FloatNarrow,
-    FromFloat,
-    ToFloat,
-    Compare,
-    ThreeWay,
-    Swap,
-    Field,
-    FromPointer,
-    Clamp,
-    InRegister,
-    Select,
-    Diamond,
-    Load,
-    Bitcast,
-    Gather,
-    Unmerge,
-    Extract,
-    Insert,
-    Shuffle,
-    Reduce,
-}
-
-use Shape::*;
-
-/// Opcodes that share a shape and the flags that they may have. A name may come twice, for weight.
-const FAMILIES: &[(&str, Shape, &[&str])] = &[
-    ("ADD ADD ADD SUB SUB SUB MUL MUL", Integer(2), &["nuw", "nsw"]),
-    ("OR OR OR", Integer(2), &["disjoint"]),
-    ("AND AND AND XOR XOR SMIN SMAX UMIN UMAX UMULH SMULH", Integer(2), &[]),
-    ("UADDSAT SADDSAT USUBSAT SSUBSAT ABDS ABDU", Integer(2), &[]),
-    ("SMIN UMIN FMINNUM FMINNUM_IEEE", Clamp, &[]),
-    ("SCMP UCMP", ThreeWay, &[]),
-    ("BSWAP", Swap, &[]),
-    ("UBFX SBFX", Field, &[]),
-    ("PTRTOINT", FromPointer, &[]),
-    (
-        "FREEZE FREEZE ABS CTLZ CTTZ CTPOP CTLZ_ZERO_UNDEF CTTZ_ZERO_UNDEF BITREVERSE",
-        Integer(1),
-        &[],
-    ),
-    ("UDIV SDIV", Division, &["exact"]),
-    ("UREM SREM", Division, &[]),
-    ("SHL SHL SHL", Shift(1), &["nuw", "nsw"]),
-    ("LSHR LSHR LSHR ASHR ASHR", Shift(1), &["exact"]),
-    ("ROTL ROTR USHLSAT SSHLSAT", Shift(1), &[]),
-    ("FSHL FSHR", Shift(2), &[]),
-    ("UADDO SADDO USUBO SSUBO UMULO SMULO", Overflow { has_carry: false }, &[]),
-    ("UADDE SADDE USUBE SSUBE", Overflow { has_carry: true }, &[]),
-    ("ZEXT ZEXT ZEXT", Widen, &["nneg"]),
-    ("SEXT SEXT ANYEXT", Widen, &[]),
-    ("TRUNC TRUNC TRUNC", Narrow, &["nuw", "nsw"]),
-    ("SEXT_INREG SEXT_INREG", InRegister, &[]),
-    ("ICMP ICMP ICMP", Compare, &["samesign"]),
-    ("FCMP", Compare, &["nnan"]),
-    ("SELECT SELECT SELECT SELECT", Select, &[]),
-    ("PHI", Diamond, &[]),
-    ("LOAD LOAD SEXTLOAD ZEXTLOAD", Load, &[]),
-    ("FADD FSUB FMUL FDIV FMINNUM FMAXNUM FMINIMUM FMAXIMUM", Float(2), &["nnan", "nsz"]),
-    ("FADD FSUB FMUL", Float(2), &["contract"]),
-    ("FCOPYSIGN FMINNUM_IEEE FMAXNUM_IEEE", Float(2), &[]),
-    ("FNEG FNEG FABS FSQRT FFLOOR FCANONICALIZE", Float(1), &[]),
-    ("FMA", Float(3), &[]),
-    ("FPEXT", FloatWiden, &[]),
-    ("FPTRUNC", FloatNarrow, &[]),
-    ("FPTOSI FPTOUI FPTOSI_SAT FPTOUI_SAT", FromFloat, &[]),
-    ("SITOFP UITOFP", ToFloat, &[]),
-    ("BITCAST", Bitcast, &[]),
-    ("MERGE_VALUES MERGE_VALUES", Gather, &[]),
-    ("UNMERGE_VALUES UNMERGE_VALUES", Unmerge, &[]),
-    ("EXTRACT_VECTOR_ELT EXTRACT_VECTOR_ELT", Extract, &[]),
-    ("INSERT_VECTOR_ELT", Insert, &[]),
-    ("SHUFFLE_VECTOR SHUFFLE_VECTOR", Shuffle, &[]),
-    ("VECREDUCE_ADD", Reduce, &[]),
-];
+use families::Shape::*;
+use families::{Choice, all_choices};
+pub use mutate::Mutator;
 
 const WIDTHS: [u32; 12] = [1, 8, 8, 16, 16, 32, 32, 32, 64, 64, 64, 128];
 const ODD_WIDTHS: [u32; 4] = [2, 5, 24, 48];
-
-type Choice = (&'static str, Shape, &'static [&'static str]);
 
 /// Makes functions for one target.
 pub struct Generator {
@@ -140,14 +54,12 @@ impl Generator {
         });
         let class = taken.first().and_then(|&register| facts.minimal_class(register));
         let bank = class.and_then(|class| facts.bank_of_class(class));
-        let members =
-            |&(names, shape, flags): &Choice| names.split(' ').map(move |n| (n, shape, flags));
         Generator {
             registers,
             bank: bank.map_or("_", |bank| facts.bank_name(bank)),
             pointer,
             lane_index,
-            opcodes: FAMILIES.iter().flat_map(members).collect(),
+            opcodes: all_choices().collect(),
         }
     }
 
@@ -206,6 +118,12 @@ struct Writer<'a> {
     registers: usize,
     block: usize,
     last_block: usize,
+}
+
+/// The text of a constant that every float format holds exactly.
+fn float(random: &mut fastrand::Rng) -> String {
+    let values = [0.0, -0.0, 1.0, -1.0, 2.0, 0.5, 3.0, -2.5, f64::INFINITY, f64::NAN];
+    format!("{:#018X}", values[random.usize(..values.len())].to_bits())
 }
 
 fn is_float(ty: Type) -> bool {
@@ -375,10 +293,9 @@ impl Writer<'_> {
     }
 
     fn float_constant(&mut self, ty: Type) -> String {
-        let values = [0.0, -0.0, 1.0, -1.0, 2.0, 0.5, 3.0, -2.5, f64::INFINITY, f64::NAN];
         let name = ["half", "float", "double"][ty.element_bits().ilog2() as usize - 4];
-        let bits = self.pick(&values).to_bits();
-        let scalar = self.define(ty.element(), format!("G_FCONSTANT {name} {bits:#018X}"));
+        let bits = float(&mut self.random);
+        let scalar = self.define(ty.element(), format!("G_FCONSTANT {name} {bits}"));
         self.repeat(ty, scalar)
     }
 

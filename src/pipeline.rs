@@ -20,7 +20,7 @@ pub struct Pipeline<'a> {
 }
 
 pub(crate) enum Step {
-    Pass(ScheduledPass),
+    Pass(Box<ScheduledPass>),
     Verify,
 }
 
@@ -36,7 +36,7 @@ impl<'a> Pipeline<'a> {
         let mut steps = Vec::new();
         for name in names.iter().map(AsRef::as_ref) {
             match input.backend.passes().iter().find(|pass| pass.name == name) {
-                Some(pass) => steps.push(Step::Pass(pass.schedule(input.backend, &options)?)),
+                Some(pass) => steps.push(Step::Pass(pass.schedule(input.backend, &options)?.into())),
                 None if name == "none" => {}
                 None if name == "machineverifier" => steps.push(Step::Verify),
                 None => return Err(input.missing_pass(name)),
@@ -78,7 +78,7 @@ impl<'a> Pipeline<'a> {
 /// Rejects a rule file or a rule to explain that none of the passes would use.
 fn check_rule_options(steps: &[Step], options: &Options) -> Result<(), Error> {
     let passes = steps.iter().filter_map(|step| match step {
-        Step::Pass(scheduled) => Some(scheduled),
+        Step::Pass(scheduled) => Some(&**scheduled),
         Step::Verify => None,
     });
     let rules = || passes.clone().flat_map(ScheduledPass::rules);

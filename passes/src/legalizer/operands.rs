@@ -65,7 +65,7 @@ pub fn pad_input(cx: &mut Context<'_>, index: usize, ty: Type) {
 
 /// Adds unused lanes to result `index`.
 pub fn pad_result(cx: &mut Context<'_>, index: usize, ty: Type) {
-    map_result(cx, index, ty, |cx, old, new| pieces::trim(cx, old, new));
+    map_result(cx, index, ty, pieces::trim);
 }
 
 /// The indices of the root's inputs that are registers.

@@ -68,7 +68,7 @@ impl Printer<'_> {
 
     fn successors(&mut self, block: Block, simplify: bool) {
         let successors = self.function.successors(block);
-        let shows_probabilities = !successors.is_empty() && !(simplify && are_uniform(successors));
+        let shows_probabilities = !(successors.is_empty() || simplify && are_uniform(successors));
         let blocks = successors.iter().map(|each| each.block);
         if !shows_probabilities && blocks.eq(evident_successors(self.function, block)) {
             return;

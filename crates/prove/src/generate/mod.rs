@@ -320,7 +320,7 @@ impl Writer<'_> {
     }
 
     fn operation(&mut self, ty: Type, depth: u32) -> String {
-        let mut attempts = (0..if depth == 0 { 0 } else { 6 }).into_iter();
+        let mut attempts = 0..if depth == 0 { 0 } else { 6 };
         let made = attempts.find_map(|_| {
             let choice = self.opcodes[self.random.usize(..self.opcodes.len())];
             // A condition is nearly always a comparison.

@@ -3,7 +3,7 @@
 use rllc_mir::{InstFlags, Int, Opcode, op};
 
 use super::soft_float::{Format, Rounding};
-use super::{Evaluator, Lane, Operation, is_float_operand};
+use super::{Evaluator, Lane, Operation, hash, is_float_operand};
 use crate::term::{Choice, Term};
 
 /// These let a rewrite change the result by an amount that nobody has defined.
@@ -215,7 +215,11 @@ impl Evaluator {
             (opcode, &[a]) => format.round_to_integral(a, rounding(opcode)?),
             _ => return None,
         };
-        let open = self.with_open_nan(to, result);
+        let mut open = self.with_open_nan(to, result);
+        if !self.is_source() {
+            let key = hash((operation.opcode, operands, result));
+            open = *self.target_floats.entry(key).or_insert(open);
+        }
         self.plain_floats.insert(open, result);
         Some(open)
     }

@@ -129,6 +129,8 @@ pub struct Evaluator {
     choices_made: FxHashMap<u64, u32>,
     /// Floats whose NaN has an open payload, and the same with a fixed one.
     plain_floats: Substitution,
+    /// The target's float operations so far. A processor that repeats one gives the same NaN.
+    target_floats: FxHashMap<u64, Term>,
 }
 
 impl Evaluator {
@@ -143,6 +145,7 @@ impl Evaluator {
             place: 0,
             choices_made: FxHashMap::default(),
             plain_floats: Substitution::default(),
+            target_floats: FxHashMap::default(),
         }
     }
 

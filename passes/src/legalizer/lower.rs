@@ -10,7 +10,6 @@ use super::families::{
 };
 use super::{Outcome, Unable, hooks};
 use crate::Context;
-use crate::legality::{Action, Query};
 use crate::rules::generic::LOWERING;
 
 pub(super) fn lower(cx: &mut Context<'_>) -> Outcome {
@@ -56,10 +55,6 @@ pub fn native(cx: &Context<'_>, opcode: Opcode, ty: Type) -> bool {
 
 pub fn native2(cx: &Context<'_>, opcode: Opcode, first: Type, second: Type) -> bool {
     cx.is_legal_or_custom(opcode, &[first, second])
-}
-
-pub fn is_lowered2(cx: &Context<'_>, opcode: Opcode, first: Type, second: Type) -> bool {
-    cx.legality(&Query::new(opcode, &[first, second])) == Action::Lower
 }
 
 pub fn prefers_selects(cx: &Context<'_>, ty: Type) -> bool {

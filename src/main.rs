@@ -3,11 +3,14 @@
 mod arguments;
 mod listings;
 
+use std::borrow::Cow;
+use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, bail};
+use memmap2::MmapOptions;
 use rllc::internal::{Error, Input, Pipeline, RunOptions, Timings};
 use rllc_cli::AtomicFile;
 
@@ -19,6 +22,10 @@ const ABORTED: u8 = 70;
 /// This much is held back from standard output, so that an error in a small file prints no MIR.
 const HELD_BYTES: usize = 1 << 20;
 const FILE_BUFFER_BYTES: usize = 1 << 16;
+const MAPPED_BYTES: u64 = 1 << 20;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     let arguments = match Arguments::from_environment() {
@@ -82,14 +89,26 @@ fn run(arguments: &Arguments) -> anyhow::Result<()> {
 }
 
 /// The input's name in messages, and its contents.
-fn read(path: &Path) -> anyhow::Result<(String, Vec<u8>)> {
+fn read(path: &Path) -> anyhow::Result<(String, Cow<'static, [u8]>)> {
     if path == "-" {
         let mut bytes = Vec::new();
         io::stdin().read_to_end(&mut bytes).context("cannot read standard input")?;
-        return Ok(("<stdin>".into(), bytes));
+        return Ok(("<stdin>".into(), bytes.into()));
     }
     let name = path.display().to_string();
-    std::fs::read(path).with_context(|| format!("cannot read '{name}'")).map(|bytes| (name, bytes))
+    contents(path).with_context(|| format!("cannot read '{name}'")).map(|bytes| (name, bytes))
+}
+
+/// A large file is mapped until the process ends: copying it takes a tenth of a whole run.
+#[allow(unsafe_code)]
+fn contents(path: &Path) -> io::Result<Cow<'static, [u8]>> {
+    if fs::metadata(path)?.len() < MAPPED_BYTES {
+        return fs::read(path).map(Cow::Owned);
+    }
+    // SAFETY: as with llc, no other process may change the input during the run. rllc's own
+    // output replaces a file by renaming, which leaves the mapped one intact.
+    let map = unsafe { MmapOptions::new().populate().map(&File::open(path)?)? };
+    Ok(Cow::Borrowed(&Box::leak(Box::new(map))[..]))
 }
 
 fn run_into(

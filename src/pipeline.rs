@@ -36,7 +36,9 @@ impl<'a> Pipeline<'a> {
         let mut steps = Vec::new();
         for name in names.iter().map(AsRef::as_ref) {
             match input.backend.passes().iter().find(|pass| pass.name == name) {
-                Some(pass) => steps.push(Step::Pass(pass.schedule(input.backend, &options)?.into())),
+                Some(pass) => {
+                    steps.push(Step::Pass(pass.schedule(input.backend, &options)?.into()))
+                }
                 None if name == "none" => {}
                 None if name == "machineverifier" => steps.push(Step::Verify),
                 None => return Err(input.missing_pass(name)),

@@ -70,7 +70,8 @@ fn passes_agree_with_the_interpreter_on_generated_functions() -> Result<()> {
         let (status, text) =
             run(Path::new("."), &format!("rprove fuzz -count=200 -mtriple={target}"))?;
         assert_eq!(status, 0, "{target}: {text}");
-        let agreed = text.split(" changed and agreed").next().and_then(|start| start.rsplit(' ').next());
+        let agreed =
+            text.split(" changed and agreed").next().and_then(|start| start.rsplit(' ').next());
         assert!(agreed.context("no count")?.parse::<u32>()? >= 80, "{target}: {text}");
     }
     Ok(())

@@ -31,7 +31,7 @@ impl Fuzzer {
     /// legalizer run in their order. Some functions go as at `-O0`, and some skip the
     /// first combiner, which would leave the others little to do.
     pub fn new(target: TargetOptions, validator: Validator) -> Result<Fuzzer, Error> {
-        let empty = Input::read("", b"name: empty\n".into(), &target)?;
+        let empty = Input::read("", "name: empty\n".as_bytes(), &target)?;
         let (backend, module) = (empty.backend, &empty.module);
         let select = |names: &[&str]| -> Vec<String> {
             let is_present = |name: &str| backend.passes().iter().any(|pass| pass.name == name);
@@ -100,7 +100,7 @@ impl Fuzzer {
 
     fn check(&self, seed: u64) -> Result<(), Error> {
         let (text, passes) = (self.function(seed), self.passes(seed));
-        let input = Input::read("<generated>", text.into(), &self.target);
+        let input = Input::read("<generated>", text.into_bytes(), &self.target);
         if self.mutator.is_some() && !input.as_ref().is_ok_and(|input| input.functions().is_ok()) {
             return Ok(());
         }

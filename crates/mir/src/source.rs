@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::str::Utf8Error;
 
 use crate::ir::IrModule;
 use crate::read::ReadError;
@@ -24,7 +25,7 @@ pub(crate) struct Document {
 
 pub struct Source {
     pub(crate) file: String,
-    pub(crate) text: String,
+    pub(crate) text: Cow<'static, str>,
     /// Where the embedded IR is, if there is any.
     pub(crate) ir_range: Option<Range<usize>>,
     pub(crate) ir: IrModule,
@@ -33,7 +34,7 @@ pub struct Source {
 
 impl Source {
     /// Reads the IR module and the names of the functions. `file` is for messages.
-    pub fn read(file: &str, bytes: Vec<u8>) -> std::result::Result<Source, ReadError> {
+    pub fn read(file: &str, bytes: Cow<'static, [u8]>) -> std::result::Result<Source, ReadError> {
         let refuse = |message: String| Err(SyntaxError::new(0, message).locate(file, ""));
         if bytes.starts_with(b"BC\xc0\xde") || bytes.starts_with(b"\xde\xc0\x17\x0b") {
             return refuse(format!("this is LLVM bitcode, not MIR; {HOW_TO_MAKE_MIR}"));
@@ -41,16 +42,21 @@ impl Source {
         if bytes.len() > MAX_FILE_BYTES {
             return refuse("the file is larger than 4 GiB".into());
         }
-        let mut text = String::from_utf8(bytes).map_err(|error| {
-            let invalid =
-                SyntaxError::new(error.utf8_error().valid_up_to(), "the text is not UTF-8");
-            invalid.locate(file, &String::from_utf8_lossy(error.as_bytes()))
-        })?;
+        let not_utf8 = |bytes: &[u8], error: Utf8Error| {
+            let invalid = SyntaxError::new(error.valid_up_to(), "the text is not UTF-8");
+            invalid.locate(file, &String::from_utf8_lossy(bytes))
+        };
+        let mut text: Cow<str> = match bytes {
+            Cow::Borrowed(bytes) => str::from_utf8(bytes).map_err(|e| not_utf8(bytes, e))?.into(),
+            Cow::Owned(bytes) => {
+                String::from_utf8(bytes).map_err(|e| not_utf8(e.as_bytes(), e.utf8_error()))?.into()
+            }
+        };
         if text.starts_with('\u{feff}') {
-            text.remove(0);
+            text.to_mut().remove(0);
         }
         if memchr::memchr(b'\r', text.as_bytes()).is_some() {
-            text = text.replace("\r\n", "\n").replace('\r', "\n");
+            text = text.replace("\r\n", "\n").replace('\r', "\n").into();
         }
         let (ir_range, ir, documents) = Default::default();
         let mut source = Source { file: file.to_owned(), text, ir_range, ir, documents };

@@ -16,7 +16,15 @@ impl Context<'_> {
     }
 
     /// The register that `reg` is a copy of, through generic copies and `G_ASSERT_*` hints.
-    pub fn skip_copies(&self, mut reg: VReg) -> VReg {
+    #[inline]
+    pub fn skip_copies(&self, reg: VReg) -> VReg {
+        match self.def(reg).map(|inst| self.opcode(inst)) {
+            Some(opcode) if opcode == op::COPY || opcode.is_hint() => self.follow_copies(reg),
+            _ => reg,
+        }
+    }
+
+    fn follow_copies(&self, mut reg: VReg) -> VReg {
         for _ in 0..CHAIN_LIMIT {
             let Some(inst) = self.def(reg) else { break };
             if self.opcode(inst) != op::COPY && !self.opcode(inst).is_hint() {
@@ -54,8 +62,16 @@ impl Context<'_> {
     }
 
     /// The value of `reg`, through copies, truncations, defined extensions and `G_INTTOPTR`.
+    #[inline]
     pub fn constant_value(&self, reg: VReg) -> Option<Int> {
-        self.trace_constant(reg, false, false).map(|(value, _)| value)
+        let inst = self.def(reg)?;
+        match self.opcode(inst) {
+            op::G_CONSTANT => self.int(self.operand(inst, 1)),
+            op::COPY | op::G_TRUNC | op::G_SEXT | op::G_ZEXT | op::G_INTTOPTR => {
+                self.trace_constant(reg, false, false).map(|(value, _)| value)
+            }
+            _ => None,
+        }
     }
 
     /// As [`Context::constant_value`], with the constant's own register. It may also look through
@@ -138,6 +154,7 @@ impl Context<'_> {
     }
 
     /// [`Context::constant_value`] of a scalar, [`Context::splat_value`] of a vector.
+    #[inline]
     pub fn constant_or_splat(&self, reg: VReg) -> Option<Int> {
         if self.ty(reg).is_vector() { self.splat_value(reg) } else { self.constant_value(reg) }
     }

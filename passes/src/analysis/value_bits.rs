@@ -19,15 +19,15 @@ impl Context<'_> {
     }
 
     pub fn known_bits_in(&self, reg: VReg, query: &Query) -> KnownBits {
-        let width = self.ty(reg).element_bits();
-        if width > 0
-            && query.reach > 0
-            && let Some((reg, inst)) = self.origin(reg)
-            && let Some(known) = self.bits_of_result(inst, reg, query)
-        {
-            return known;
-        }
-        KnownBits::unknown(width.max(1))
+        let unknown = || KnownBits::unknown(self.ty(reg).element_bits().max(1));
+        self.telling_bits(reg, query).unwrap_or_else(unknown)
+    }
+
+    /// `None` if nothing is known, which is the usual answer and costs nothing to build.
+    pub fn telling_bits(&self, reg: VReg, query: &Query) -> Option<KnownBits> {
+        let is_asked = query.reach > 0 && self.ty(reg).element_bits() > 0;
+        let (reg, inst) = is_asked.then(|| self.origin(reg))??;
+        self.bits_of_result(inst, reg, query).filter(|known| !known.is_unknown())
     }
 
     /// The alignment in bytes that a pointer is known to have.
@@ -49,7 +49,8 @@ impl Context<'_> {
     pub(super) fn loaded_ranges(&self, load: Inst) -> Vec<ConstantRange> {
         let Some(access) = self.memory(load).first() else { return Vec::new() };
         let fits = |(lower, _): &(Int, Int)| lower.width() == access.ty.element_bits();
-        let bounds = access.range.and_then(|node| self.pass.module.value_ranges(node));
+        let Some(node) = access.range else { return Vec::new() };
+        let bounds = self.pass.module.value_ranges(node);
         let bounds = bounds.filter(|bounds| bounds.iter().all(fits)).unwrap_or_default();
         bounds.into_iter().map(|(lower, upper)| ConstantRange::new(lower, upper)).collect()
     }
@@ -60,7 +61,7 @@ impl Context<'_> {
         let deeper = query.operand();
         let input = |index| self.known_bits_in(self.vreg(inst, index), &deeper);
         // One wholly unknown side of a sum or an xor hides the other, which is then not asked.
-        let telling = |index| Some(input(index)).filter(|known| !known.is_unknown());
+        let telling = |index| self.telling_bits(self.vreg(inst, index), &deeper);
         let immediate = || self.operand(inst, 2).as_imm();
         let hooks = self.pass.backend.values();
         Some(match opcode {
@@ -69,13 +70,15 @@ impl Context<'_> {
                 .cleared(&Int::high_bits(width, hooks.frame_address_leading_zeros(self))),
             op::G_ASSERT_ALIGN => KnownBits::aligned(width, immediate()? as u64),
             op::G_PHI | op::PHI => {
-                let incoming = (1..self.operands(inst).len()).step_by(2).map(|index| {
-                    let source = self.whole_input(inst, index, ty);
-                    source.map_or(KnownBits::unknown(width), |_| input(index))
-                });
-                KnownBits::any_of(incoming)?
+                let mut incoming = (1..self.operands(inst).len())
+                    .step_by(2)
+                    .map(|index| self.telling_bits(self.whole_input(inst, index, ty)?, &deeper));
+                let first = incoming.next()??;
+                incoming.try_fold(first, |common, next| {
+                    Some(common.either(&next?)).filter(|known| !known.is_unknown())
+                })?
             }
-            op::G_SELECT => KnownBits::any_of([3, 2].into_iter().map(input))?,
+            op::G_SELECT => telling(3)?.either(&telling(2)?),
 
             op::G_PTR_ADD | op::G_INTTOPTR | op::G_PTRTOINT if ty.is_vector() => return None,
             op::G_PTR_ADD if !self.is_integral_pointer(ty) => return None,
@@ -109,8 +112,8 @@ impl Context<'_> {
             }
 
             op::G_ZEXT | op::G_TRUNC | op::G_INTTOPTR | op::G_PTRTOINT => input(1).zext(width),
-            op::G_SEXT => input(1).sext(width),
-            op::G_ANYEXT => input(1).anyext(width),
+            op::G_SEXT => telling(1)?.sext(width),
+            op::G_ANYEXT => telling(1)?.anyext(width),
             op::G_SEXT_INREG | op::G_ASSERT_SEXT => input(1).zext(immediate()? as u32).sext(width),
             op::G_ASSERT_ZEXT => input(1).zext(immediate()? as u32).zext(width),
             op::G_LOAD | op::G_SEXTLOAD | op::G_ZEXTLOAD => self.bits_of_load(inst, reg)?,
@@ -181,8 +184,11 @@ impl Context<'_> {
     fn bits_of_load(&self, load: Inst, reg: VReg) -> Option<KnownBits> {
         let ty = self.ty(reg);
         let stored_width = Some(self.memory(load).first()?.ty.element_bits()).filter(|&n| n > 0)?;
-        let stored = KnownBits::any_of(self.loaded_ranges(load).iter().map(|r| r.known_bits()))
-            .unwrap_or_else(|| KnownBits::unknown(stored_width));
+        let stored = KnownBits::any_of(self.loaded_ranges(load).iter().map(|r| r.known_bits()));
+        if stored.is_none() && self.opcode(load) != op::G_ZEXTLOAD {
+            return None;
+        }
+        let stored = stored.unwrap_or_else(|| KnownBits::unknown(stored_width));
         match self.opcode(load) {
             op::G_LOAD => Some(stored.anyext(ty.element_bits())),
             _ if ty.is_vector() => None,

@@ -68,6 +68,7 @@ impl Hasher for Key {
     }
 }
 
+#[inline]
 fn digest(
     block: Block,
     opcode: Opcode,
@@ -76,21 +77,35 @@ fn digest(
     inputs: &[Operand],
 ) -> Key {
     let mut key = Key(1);
-    key.write_u64(u64::from(block.as_u32()) << 16 | u64::from(opcode.0));
-    key.write_u32(flags.bits());
-    results.for_each(|result| result.hash(&mut key));
+    key.write_u64(u64::from(block.as_u32()) << 32 | u64::from(flags.bits()));
+    key.write_u64(opcode.0.into());
+    for (ty, constraint) in results {
+        key.write_u64(ty.to_raw());
+        if constraint != Constraint::None {
+            (u32::MAX, constraint).hash(&mut key);
+        }
+    }
+    // The tags keep the common operands apart from the words that the others are hashed as.
     for input in inputs {
-        match input.as_reg() {
-            Some(reg) => (u32::MAX, reg).hash(&mut key),
-            None => input.hash(&mut key),
+        match *input {
+            _ if let Some(reg) = input.as_vreg() => {
+                key.write_u64(1 << 63 | u64::from(reg.as_u32()))
+            }
+            Operand::Reg(physical) => (u32::MAX, physical.reg).hash(&mut key),
+            Operand::Int { width, value } => {
+                key.write_u64(1 << 62 | u64::from(width));
+                key.write_u64(value as u64);
+            }
+            _ => input.hash(&mut key),
         }
     }
     key
 }
 
 fn key_of(function: &Function, inst: Inst) -> Key {
-    let results = function.results(inst).map(|reg| (function.ty(reg), function.constraint(reg)));
-    let inputs = &function.operands(inst)[function.def_count(inst)..];
+    let (results, inputs) = function.operands(inst).split_at(function.def_count(inst));
+    let results = results.iter().filter_map(|result| result.as_vreg());
+    let results = results.map(|reg| (function.ty(reg), function.constraint(reg)));
     digest(function.block_of(inst), function.opcode(inst), function.flags(inst), results, inputs)
 }
 

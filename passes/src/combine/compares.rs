@@ -12,7 +12,7 @@ pub fn known_compare(
     right: VReg,
 ) -> Option<bool> {
     // Constants are on the right, so most compares are dismissed without a look at the left.
-    let right = Some(cx.known_bits(right)).filter(|known| !known.is_unknown())?;
+    let right = cx.telling_bits(right, &cx.query(right))?;
     cx.known_bits(left).compare(predicate, &right)
 }
 

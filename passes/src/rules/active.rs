@@ -1,6 +1,7 @@
 //! Which rules a pass runs, once its options have had their say.
 
-use rllc_rules::table::{Program, RuleEntry, Table};
+use rllc_mir::Opcode;
+use rllc_rules::table::{NO_NODE, Program, RuleEntry, Table};
 use rllc_rules::{Compiler, Source, nearest};
 
 use super::explain::Explainer;
@@ -72,6 +73,13 @@ impl ActiveRules {
     /// A user's rules, then the built-in ones.
     pub fn entries(&self) -> impl Iterator<Item = RuleEntry<'_>> {
         self.user().into_iter().chain(self.built_in()).flat_map(|rules| rules.table.rules())
+    }
+
+    /// False if nothing is to be done for a root with this opcode.
+    #[inline]
+    pub(super) fn may_concern(&self, opcode: Opcode) -> bool {
+        self.user.is_some()
+            || self.built_in.is_some_and(|rules| rules.table.entry(opcode.0) != NO_NODE)
     }
 
     #[inline]

@@ -6,7 +6,7 @@ use rllc_rules::{Binary, Unary};
 use smallvec::SmallVec;
 
 use super::value::Carried;
-use super::{Fired, Native, Rules, Value};
+use super::{Fired, Native, Query, Rules, Value};
 use crate::Context;
 
 pub(super) type Arguments = SmallVec<[Value; 4]>;
@@ -90,13 +90,19 @@ impl Evaluator<'_, '_> {
             }
             Step::Is { value, word } => require(self.word::<i64>(value)? == word),
             Step::Check(condition) => require(self.holds(condition)),
-            Step::Bind { slot, value } => self.bind(slot, self.value(value)?),
-            Step::Call { slot, function, args } => {
-                // Results go to the next free slots, so the arguments are all before them.
-                let (slots, results) = self.slots.split_at_mut(slot.into());
-                Evaluator { cx, rules: self.rules, slots }.call(function, args, results)
-            }
+            Step::Bind { slot, value } => match self.rules.program.expr(value) {
+                Expr::Call(function, args) => self.bind_call(slot, function, args),
+                expr => self.bind(slot, self.compute(expr)?),
+            },
+            Step::Call { slot, function, args } => self.bind_call(slot, function, args),
         }
+    }
+
+    /// Results go to the next free slots, so the arguments are all before them.
+    #[inline(always)]
+    fn bind_call(&mut self, slot: Slot, function: u16, args: List) -> Option<()> {
+        let (slots, results) = self.slots.split_at_mut(slot.into());
+        Evaluator { cx: self.cx, rules: self.rules, slots }.call(function, args, results)
     }
 
     #[inline]
@@ -105,14 +111,22 @@ impl Evaluator<'_, '_> {
     }
 
     /// Most calls have one argument, which is a capture and need not be copied.
+    #[inline(always)]
     fn call(&self, function: u16, args: List, results: &mut [Value]) -> Option<()> {
         let Native::Query(query) = self.rules.library.native(function) else { return None };
+        if let [only] = *self.rules.program.list(args)
+            && let Expr::Slot(slot) = self.rules.program.expr(only)
+        {
+            return require(query(self.cx, std::slice::from_ref(self.slot(slot)), results));
+        }
+        self.call_with_values(query, args, results)
+    }
+
+    #[inline(never)]
+    fn call_with_values(&self, query: Query, args: List, results: &mut [Value]) -> Option<()> {
         require(match *self.rules.program.list(args) {
             [] => query(self.cx, &[], results),
-            [only] => match self.rules.program.expr(only) {
-                Expr::Slot(slot) => query(self.cx, std::slice::from_ref(self.slot(slot)), results),
-                expr => query(self.cx, &[self.compute(expr)?], results),
-            },
+            [only] => query(self.cx, &[self.value(only)?], results),
             [first, second] => query(self.cx, &[self.value(first)?, self.value(second)?], results),
             _ => query(self.cx, &self.arguments(args)?, results),
         })
@@ -138,6 +152,25 @@ impl Evaluator<'_, '_> {
                 (self.holds(left) && self.holds(right)).into()
             }
             Expr::Binary(Binary::Or, left, right) => (self.holds(left) || self.holds(right)).into(),
+            Expr::Binary(operator, left, right)
+                if let Expr::Word(right) = self.rules.program.expr(right) =>
+            {
+                match self.value(left)? {
+                    Value::Word(left) => operator.on_words(left, right)?,
+                    left => binary(operator, left, Value::Word(right))?.get(),
+                }
+            }
+            Expr::Unwrap(kind, operand)
+                if let Expr::Operand(inst, index) = self.rules.program.expr(operand) =>
+            {
+                let operands = self.cx.operands(self.slot(inst).get());
+                Value::unwrap(kind, *operands.get(usize::from(index))?)?.get()
+            }
+            Expr::Call(function, args) => {
+                let mut result = Value::default();
+                self.call(function, args, std::slice::from_mut(&mut result))?;
+                result.get()
+            }
             _ => self.compute(expr)?.get(),
         })
     }

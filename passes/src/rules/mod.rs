@@ -40,11 +40,13 @@ pub mod generated {
     pub use super::{Library, Native, RuleTable, Value};
 }
 
+/// Writes its results, unless it fails.
+type Query = fn(&Context<'_>, &[Value], &mut [Value]) -> bool;
+
 /// The Rust side of an `extern`.
 #[derive(Clone, Copy)]
 pub enum Native {
-    /// Writes its results, unless it fails.
-    Query(fn(&Context<'_>, &[Value], &mut [Value]) -> bool),
+    Query(Query),
     Action(fn(&mut Context<'_>, &[Value]) -> Value),
 }
 
@@ -122,7 +124,12 @@ impl fmt::Display for Fired<'_> {
 
 impl<'a> Context<'a> {
     /// Rewrites the root by the first of the pass's rules that matches it; a user's come first.
+    #[inline]
     pub fn apply_pass_rules(&mut self) -> Option<Fired<'a>> {
+        self.pass.rules.may_concern(self.opcode(self.root)).then(|| self.try_pass_rules())?
+    }
+
+    fn try_pass_rules(&mut self) -> Option<Fired<'a>> {
         let active = self.pass.rules;
         self.with_slots(|cx, slots| {
             let mut find = |rules| Some((rules, matcher::find(cx, rules, slots)?));

@@ -37,9 +37,11 @@ impl Function {
     }
 
     fn note_lost_uses(&mut self, inst: Inst) {
-        if let Some(mut journal) = self.journal.take() {
-            journal.extend(self.inputs(inst).map(Change::LostUse));
-            self.journal = Some(journal);
+        let Some(journal) = &mut self.journal else { return };
+        for operand in &self.operands[self.insts[inst].operands.range()] {
+            if let Some(reg) = operand.as_vreg().filter(|_| operand.is_use()) {
+                journal.push(Change::LostUse(reg));
+            }
         }
     }
 

@@ -16,6 +16,11 @@ impl Module {
     pub fn float_pointers(&self, function: &Function) -> FxHashSet<String> {
         let global = self.global(&super::names::spell(&function.name));
         let body = global.map_or("", |global| &self.source()[global.body.clone()]);
+        let has_word =
+            |word: &&str| memchr::memmem::find(body.as_bytes(), word.as_bytes()).is_some();
+        if !["float", "double", "half", "fp128", "fp80"].iter().any(has_word) {
+            return FxHashSet::default();
+        }
         let accesses = body.lines().filter_map(|line| access(line).ok().flatten());
         let last: FxHashMap<_, _> = accesses.collect();
         last.into_iter().filter(|&(_, is_float)| is_float).map(|(name, _)| name.into()).collect()
@@ -48,7 +53,8 @@ fn holds_floats(ty: &IrType) -> bool {
 fn access(line: &str) -> Result<Option<(Cow<'_, str>, bool)>> {
     let mut lexer = Lexer::new(line, 0);
     if lexer.peek_byte() == b'%' {
-        lexer.next()?;
+        lexer.cursor.advance(1);
+        lexer.cursor.name()?;
         lexer.eat(b'=');
     }
     if !lexer.eat_word("load") && !lexer.eat_word("store") {

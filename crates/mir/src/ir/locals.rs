@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::lexer::{Lexer, Token};
 use super::{Global, IrType};
-use crate::read::cursor::Cursor;
+use crate::read::cursor::{Cursor, short_number};
 use crate::read::error::Result;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,6 +47,17 @@ impl<'a> Locals<'a> {
         let mut needs_block = true;
         while lexer.peek_byte() != 0 {
             let cursor = &mut lexer.cursor;
+            // Most lines define a numbered value.
+            if let Some((number, rest)) = cursor.rest().strip_prefix(b"%").and_then(short_number)
+                && let Some(rest) = rest.strip_prefix(b" =").filter(|_| !needs_block)
+            {
+                cursor.skip_to(rest);
+                let offset = (cursor.offset() - global.body.start) as u32;
+                locals.numbered.push((number, Local::Instruction(offset)));
+                cursor.skip_line();
+                cursor.eat_prefix("\n    ");
+                continue;
+            }
             let is_value = cursor.eat(b'%');
             let name = cursor.spelling()?;
             if !is_value && cursor.eat(b':') {

@@ -3,7 +3,7 @@
 use rllc_facts::{OperandInfo, Property};
 
 use super::Printer;
-use super::text::{Separator, put};
+use super::text::{Separator, Short, put};
 use crate::{Extras, Inst, InstFlags, Operand, RegOperand, op};
 
 /// Decides which registers of an instruction show their type: of those that must have the same
@@ -69,7 +69,7 @@ impl Printer<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn register_type(&mut self, operand: RegOperand, index: usize, filter: &mut TypeFilter) {
         let Some(ty) = operand.reg.as_virtual().map(|register| self.function.ty(register)) else {
             return;
@@ -78,7 +78,17 @@ impl Printer<'_> {
         let bit = type_index.map_or(0, |type_index| 1 << type_index);
         if ty.is_valid() && filter.shown_indices & bit == 0 {
             filter.shown_indices |= bit;
-            put!(self.out, "(", ty, ")");
+            let (letter, number) = match ty.is_pointer() {
+                true => (b'p', ty.address_space()),
+                false => (b's', ty.bits()),
+            };
+            match Short::number(number.into()).filter(|_| number < 1000 && !ty.is_vector()) {
+                Some(digits) => {
+                    let [open, letter, close] = [b'(', letter, b')'].map(Short::byte);
+                    put!(self.out, open.then(letter).then(digits).then(close));
+                }
+                None => put!(self.out, "(", ty, ")"),
+            }
         }
     }
 

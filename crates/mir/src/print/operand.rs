@@ -1,6 +1,6 @@
 //! Operands.
 
-use super::text::{Displacement, Separator, put};
+use super::text::{Displacement, Separator, Short, put};
 use super::{Printer, asm};
 use crate::ir::names::{quote, spell};
 use crate::read::cursor::is_name_byte;
@@ -18,7 +18,7 @@ const REGISTER_FLAGS: [(&str, RegFlags); 5] = [
 ];
 
 #[inline]
-pub(super) fn constraint_name(function: &Function, register: VReg) -> &'static str {
+pub(crate) fn constraint_name(function: &Function, register: VReg) -> &'static str {
     match function.constraint(register) {
         Constraint::None => "_",
         Constraint::Bank(bank) => function.facts().bank_name(bank),
@@ -32,6 +32,9 @@ impl Printer<'_> {
         match register.as_virtual() {
             Some(register) => match self.function.vreg_name(register) {
                 Some(name) => put!(self.out, "%", self.function.text(name)),
+                None if let Some(digits) = Short::number(register.as_u32().into()) => {
+                    put!(self.out, Short::byte(b'%').then(digits));
+                }
                 None => put!(self.out, "%", register.as_u32()),
             },
             None => put!(
@@ -43,7 +46,7 @@ impl Printer<'_> {
     }
 
     /// Without its type. A result stands to the left of the `=`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn register_operand(&mut self, operand: RegOperand, is_result: bool) {
         let implied = if is_result { RegFlags::DEF } else { RegFlags::empty() };
         if operand.flags != implied {
@@ -60,6 +63,7 @@ impl Printer<'_> {
         }
     }
 
+    #[inline(never)]
     fn register_flags(&mut self, operand: RegOperand, is_result: bool) {
         match (operand.is_implicit(), operand.is_def()) {
             (true, true) => put!(self.out, "implicit-def "),

@@ -58,23 +58,56 @@ static SMALL_NUMBERS: [u32; 1000] = {
     table
 };
 
-impl Text for u64 {
+/// Up to eight bytes, which are joined in a register and copied without a call.
+#[derive(Clone, Copy)]
+pub(super) struct Short {
+    bytes: u64,
+    length: u32,
+}
+
+impl Short {
+    #[inline(always)]
+    pub fn byte(byte: u8) -> Short {
+        Short { bytes: byte.into(), length: 1 }
+    }
+
+    /// `None` from seven digits on.
+    #[inline(always)]
+    pub fn number(number: u64) -> Option<Short> {
+        let small = |number: u64| {
+            let entry = *SMALL_NUMBERS.get(number as usize)?;
+            Some(Short { bytes: (entry & 0xff_ffff).into(), length: entry >> 24 })
+        };
+        small(number).or_else(|| {
+            let digit = |place: u64| Short::byte(b'0' + (number / place % 10) as u8);
+            Some(small(number / 1000)?.then(digit(100)).then(digit(10)).then(digit(1)))
+        })
+    }
+
+    #[inline(always)]
+    pub fn then(self, next: Short) -> Short {
+        let bytes = self.bytes | next.bytes << (8 * self.length);
+        Short { bytes, length: self.length + next.length }
+    }
+}
+
+impl Text for Short {
     #[inline(always)]
     fn put(self, out: &mut Vec<u8>) {
-        if self >= 1000 {
-            return put_large(self, out);
-        }
-        let entry = SMALL_NUMBERS[self as usize];
-        // A copy of fixed length needs no call.
-        let end = out.len() + (entry >> 24) as usize;
-        out.extend_from_slice(&entry.to_le_bytes());
+        let end = out.len() + self.length as usize;
+        out.extend_from_slice(&self.bytes.to_le_bytes());
         out.truncate(end);
     }
 }
 
-fn put_large(number: u64, out: &mut Vec<u8>) {
-    put!(out, number / 1000);
-    out.extend([100, 10, 1].map(|place| b'0' + (number % 1000 / place % 10) as u8));
+impl Text for u64 {
+    #[inline(always)]
+    fn put(self, out: &mut Vec<u8>) {
+        match Short::number(self) {
+            Some(digits) => digits.put(out),
+            None => format_args!("{self}").put(out),
+        }
+    }
 }
 
 impl Text for i64 {

@@ -178,6 +178,11 @@ impl Reader<'_> {
                     flags = InstFlags::BUNDLED_WITH_PREVIOUS;
                 }
                 self.instruction(cursor, block, flags)?;
+                // Most instructions are followed by the result of the next.
+                if cursor.starts_with("\n    %") {
+                    cursor.advance("\n    ".len());
+                    continue;
+                }
                 match cursor.peek() {
                     b'{' if in_bundle => {
                         return cursor.fail("nested instruction bundles are not allowed");

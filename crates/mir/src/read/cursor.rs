@@ -30,6 +30,16 @@ pub(crate) fn is_name_byte(byte: u8) -> bool {
     NAME_BYTES[byte as usize]
 }
 
+/// The number of at most nine digits that `text` starts with, and the text after it.
+#[inline(always)]
+pub(crate) fn short_number(text: &[u8]) -> Option<(u32, &[u8])> {
+    let (mut number, mut rest) = (0u32, text);
+    while let [digit @ b'0'..=b'9', after @ ..] = rest {
+        (number, rest) = (number.wrapping_mul(10).wrapping_add((digit - b'0').into()), after);
+    }
+    (1..=9).contains(&(text.len() - rest.len())).then_some((number, rest))
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Cursor<'a> {
     rest: &'a [u8],
@@ -77,6 +87,12 @@ impl<'a> Cursor<'a> {
     #[inline]
     pub fn advance(&mut self, bytes: usize) {
         self.rest = self.rest.get(bytes..).unwrap_or_default();
+    }
+
+    /// `rest` is an end of [`Self::rest`].
+    #[inline]
+    pub fn skip_to(&mut self, rest: &'a [u8]) {
+        self.rest = rest;
     }
 
     /// The text from the file offset `start` up to here.
@@ -161,7 +177,9 @@ impl<'a> Cursor<'a> {
 
     #[inline]
     pub fn unsigned(&mut self) -> Option<u64> {
-        self.parse(decimal)
+        let Some((number, rest)) = short_number(self.rest) else { return self.parse(decimal) };
+        self.rest = rest;
+        Some(number.into())
     }
 
     /// The text between two `delimiter`s on one line, as it is written.

@@ -4,7 +4,7 @@
 //! to, since it can be understood only in the order of [`super::function`].
 
 use super::Reader;
-use super::cursor::Cursor;
+use super::cursor::{Cursor, short_number};
 use super::error::{Result, fail};
 use super::yaml::{Key, Scalar, Yaml};
 use crate::header::{DebugValueSubstitution, Switch};
@@ -90,7 +90,7 @@ impl<'a> Reader<'a> {
             match key.name {
                 "name" => _ = yaml.scalar()?,
                 "alignment" => self.function.header.alignment = yaml.alignment()?.unwrap_or(1),
-                "registers" => yaml.sequence(|yaml| self.register_declaration(yaml))?,
+                "registers" => yaml.sequence(|yaml| self.register_declarations(yaml))?,
                 "debugValueSubstitutions" => {
                     self.function.header.debug_value_substitutions = yaml.list(substitution)?;
                 }
@@ -123,22 +123,25 @@ impl<'a> Reader<'a> {
         yaml.finish().map(|()| deferred)
     }
 
-    #[inline]
-    fn register_declaration(&mut self, yaml: &mut Yaml<'a>) -> Result<()> {
-        // A third of a large file is lines of just this form.
-        let plain = yaml.attempt(|cursor| {
+    /// Reads one item, and those after it that are spelled and placed as llc does: a third of a
+    /// large file is such lines.
+    fn register_declarations(&mut self, yaml: &mut Yaml<'a>) -> Result<()> {
+        self.register_declaration(yaml)?;
+        while let Some((id, offset, constraint)) = yaml.attempt_next_item(|cursor| {
             cursor.eat_prefix("{ id: ").then_some(())?;
-            let (offset, id) = (cursor.offset(), cursor.id().ok()?);
-            cursor.eat_prefix(", class: ").then_some(())?;
-            let constraint = self.find_constraint(cursor.word())?;
+            let (offset, (id, rest)) = (cursor.offset(), short_number(cursor.rest())?);
+            cursor.skip_to(rest.strip_prefix(b", class: ")?);
+            let constraint = match cursor.starts_with("_,") {
+                true => cursor.eat(b'_').then_some(Constraint::None)?,
+                false => self.find_constraint(cursor.word())?,
+            };
             cursor
                 .eat_prefix(", preferred-register: '', flags: [  ] }")
                 .then_some((id, offset, constraint))
-        });
-        match plain {
-            Some((id, offset, constraint)) => self.declare_listed(id, offset, constraint).map(drop),
-            None => self.any_register_declaration(yaml),
+        }) {
+            self.declare_listed(id, offset, constraint)?;
         }
+        Ok(())
     }
 
     #[inline]
@@ -151,7 +154,7 @@ impl<'a> Reader<'a> {
         Ok(register)
     }
 
-    fn any_register_declaration(&mut self, yaml: &mut Yaml<'a>) -> Result<()> {
+    fn register_declaration(&mut self, yaml: &mut Yaml<'a>) -> Result<()> {
         let start = yaml.offset();
         let (mut id, mut class, mut preferred, mut flags) =
             (None, None, Scalar::default(), Vec::new());

@@ -10,7 +10,7 @@ use super::fields::{Deferred, required};
 use super::yaml::Yaml;
 use crate::header::{CallSite, CalledGlobal, HeaderFlags};
 use crate::ir::locals::Locals;
-use crate::{Function, Inst, Module, Properties, op};
+use crate::{Function, Inst, Module, Properties, Type, op};
 
 /// About how many bytes of a document there are for each instruction.
 const BYTES_PER_INSTRUCTION: usize = 80;
@@ -28,6 +28,7 @@ pub(crate) fn read_function<'a>(
         facts: function.facts(),
         function,
         locals,
+        default_pointer: Type::pointer(0, module.data_layout().pointer_bits(0)),
         numbered_registers: Default::default(),
         named_registers: Default::default(),
         mentions: Vec::with_capacity(document.len() / BYTES_PER_INSTRUCTION),

@@ -23,21 +23,18 @@ impl Reader<'_> {
         mut flags: InstFlags,
     ) -> Result<Inst> {
         self.operands.clear();
-        while cursor.at_register() {
-            let definition = self.register_operand(cursor, RegFlags::DEF)?;
-            self.operands.push(definition.into());
-            if !cursor.mark(b',') {
-                break;
-            }
-        }
-        if !self.operands.is_empty() {
-            cursor.expect(b'=')?;
+        match self.plain_result(cursor) {
+            Some(register) => self.operands.push(Operand::def(register)),
+            None if cursor.at_register() => self.results(cursor)?,
+            None => {}
         }
         let opcode = self.opcode(cursor, &mut flags)?;
         let mut extras = None;
         while !cursor.at_operands_end() {
             if let Some(register) = self.plain_use(cursor) {
                 self.operands.push(register.into());
+                cursor.mark(b',');
+                continue;
             } else if cursor.peek() == b'.' {
                 let target = self.function.subtarget.target;
                 let find = |word: &str| target.mnemonic_value(opcode, word);
@@ -61,6 +58,17 @@ impl Reader<'_> {
             self.function.set_memory(inst, &self.accesses);
         }
         Ok(inst)
+    }
+
+    fn results(&mut self, cursor: &mut Cursor<'_>) -> Result<()> {
+        while cursor.at_register() {
+            let definition = self.register_operand(cursor, RegFlags::DEF)?;
+            self.operands.push(definition.into());
+            if !cursor.mark(b',') {
+                break;
+            }
+        }
+        cursor.expect(b'=')
     }
 
     #[inline]

@@ -15,6 +15,7 @@ mod memory;
 mod metadata;
 mod numbering;
 mod operand;
+mod plain;
 mod register;
 mod target_info;
 mod tokens;
@@ -28,7 +29,7 @@ pub use error::ReadError;
 pub(crate) use function::read_function;
 
 use crate::ir::locals::Locals;
-use crate::{Block, Function, MemOperand, Module, Operand, Symbol, VReg};
+use crate::{Block, Function, MemOperand, Module, Operand, Symbol, Type, VReg};
 use numbering::Numbering;
 
 /// A function under construction, and what the file's names and numbers stand for in it.
@@ -37,6 +38,8 @@ struct Reader<'a> {
     facts: &'static Facts,
     function: Function,
     locals: Locals<'a>,
+    /// What `p0` is.
+    default_pointer: Type,
     numbered_registers: Numbering<VReg>,
     named_registers: FxHashMap<Symbol, VReg>,
     /// By virtual register.

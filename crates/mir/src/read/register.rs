@@ -176,15 +176,6 @@ impl Reader<'_> {
         Ok(flags)
     }
 
-    /// Takes the commonest operand, a bare `%12` that is known already, if that is next.
-    #[inline(always)]
-    pub(super) fn plain_use(&self, cursor: &mut Cursor<'_>) -> Option<VReg> {
-        let mut ahead = *cursor;
-        let number = ahead.eat(b'%').then(|| ahead.unsigned())??;
-        let register = self.numbered_registers.get(number.try_into().ok()?)?;
-        matches!(ahead.peek(), b',' | b'\n').then(|| *cursor = ahead).map(|()| register)
-    }
-
     /// `flags` holds `DEF` to the left of the `=`.
     #[inline]
     pub(super) fn register_operand(

@@ -27,6 +27,7 @@ impl Reader<'_> {
         }
         let ty = match (is_pointer, cursor.unsigned()) {
             (false, Some(bits @ 1..=MAX_BITS)) => Type::scalar(bits as u32),
+            (true, Some(0)) => self.default_pointer,
             (true, Some(space @ ..=MAX_ADDRESS_SPACE)) => {
                 Type::pointer(space as u32, self.module.data_layout().pointer_bits(space as u32))
             }

@@ -247,13 +247,19 @@ impl<'a> Yaml<'a> {
         Ok(items)
     }
 
-    /// Lets `read` take the next value directly, and stays put if it gives up.
+    /// At the end of an item of a top-level list, lets `read` take the next one directly. Stays
+    /// put if it gives up.
     #[inline]
-    pub fn attempt<T>(&mut self, read: impl FnOnce(&mut Cursor<'a>) -> Option<T>) -> Option<T> {
-        self.skip_blanks();
+    pub fn attempt_next_item<T>(
+        &mut self,
+        read: impl FnOnce(&mut Cursor<'a>) -> Option<T>,
+    ) -> Option<T> {
+        const DASH_COLUMN: usize = 2;
         let mut cursor = self.cursor;
-        let value = read(&mut cursor)?;
-        self.cursor = cursor;
+        let line_start = cursor.offset() + 1;
+        let is_next = self.indent == DASH_COLUMN + 1 && cursor.eat_prefix("\n  - ");
+        let value = (is_next && !self.in_flow).then(|| read(&mut cursor))??;
+        (self.cursor, self.line_start) = (cursor, line_start);
         Some(value)
     }
 

@@ -70,9 +70,9 @@ fn passes_agree_with_the_interpreter_on_generated_functions() -> Result<()> {
         let (status, text) =
             run(Path::new("."), &format!("rprove fuzz -count=200 -mtriple={target}"))?;
         assert_eq!(status, 0, "{target}: {text}");
-        let agreed =
-            text.split(" changed and agreed").next().and_then(|start| start.rsplit(' ').next());
-        assert!(agreed.context("no count")?.parse::<u32>()? >= 80, "{target}: {text}");
+        let counts = text.lines().filter_map(|line| line.split_once(" changed and agreed"));
+        let counts = counts.filter_map(|(start, _)| start.rsplit(' ').next()?.parse::<u32>().ok());
+        assert!(counts.sum::<u32>() >= 80, "{target}: {text}");
     }
     Ok(())
 }

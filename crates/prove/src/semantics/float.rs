@@ -29,6 +29,15 @@ fn breaks_promise(operation: &Operation, x: Term) -> Term {
         | operation.flags.has(InstFlags::NINF) & format.is_infinite(x)
 }
 
+/// The same for an operation and its repetition, whatever their flags.
+fn identity(operation: &Operation, operands: &[Term]) -> u64 {
+    let mut operands = operands.to_vec();
+    if matches!(operation.opcode, op::G_FADD | op::G_FMUL) {
+        operands.sort();
+    }
+    hash((operation.opcode, operation.width(), operands))
+}
+
 /// By repeated squaring, as the run-time libraries compute it.
 fn power(format: Format, base: Term, exponent: i64) -> Term {
     let (one, count) = (format.convert_integer(Term::TRUE, false), exponent.unsigned_abs());
@@ -53,13 +62,14 @@ impl Evaluator {
         let lane = match self.float_to_integer(operation, format, operands) {
             Some(lane) => lane,
             None if is_float_operand(opcode, 0) => {
+                let identity = identity(operation, operands);
                 let mut operands = operands.to_vec();
                 for x in &mut operands[..float_count] {
                     *x = self.blur_zero(operation, *x);
                 }
                 let exact = self
                     .select_bits(opcode, format, &operands)
-                    .or_else(|| self.float_arithmetic(operation, format, &operands))?;
+                    .or_else(|| self.float_arithmetic(operation, identity, format, &operands))?;
                 self.float_result(operation, exact)
             }
             None => return None,
@@ -171,7 +181,7 @@ impl Evaluator {
                 signals.select(format.quieted(format.nan_from(self.choose(a.width()))), result)
             }
             // Before a rewrite it may be any NaN, as for arithmetic.
-            _ if self.is_source() => self.with_open_nan(format, result),
+            _ if self.is_source() => self.with_open_nan(format, 0, result),
             _ => result,
         })
     }
@@ -181,16 +191,22 @@ impl Evaluator {
         self.plain_floats.get(&x).copied().unwrap_or(x)
     }
 
-    fn with_open_nan(&mut self, format: Format, x: Term) -> Term {
-        match format.is_nan(x) {
-            Term::FALSE => x,
-            is_nan => is_nan.select(format.nan_from(self.choose(x.width())), x),
+    fn with_open_nan(&mut self, format: Format, identity: u64, x: Term) -> Term {
+        let is_nan = format.is_nan(x);
+        if is_nan == Term::FALSE {
+            return x;
         }
+        let mut payload = self.choose(x.width());
+        if !self.is_source() {
+            payload = *self.target_nans.entry(identity).or_insert(payload);
+        }
+        is_nan.select(format.nan_from(payload), x)
     }
 
     fn float_arithmetic(
         &mut self,
         operation: &Operation,
+        identity: u64,
         format: Format,
         operands: &[Term],
     ) -> Option<Term> {
@@ -215,11 +231,7 @@ impl Evaluator {
             (opcode, &[a]) => format.round_to_integral(a, rounding(opcode)?),
             _ => return None,
         };
-        let mut open = self.with_open_nan(to, result);
-        if !self.is_source() {
-            let key = hash((operation.opcode, operands, result));
-            open = *self.target_floats.entry(key).or_insert(open);
-        }
+        let open = self.with_open_nan(to, identity, result);
         self.plain_floats.insert(open, result);
         Some(open)
     }

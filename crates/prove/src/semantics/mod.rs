@@ -129,8 +129,8 @@ pub struct Evaluator {
     choices_made: FxHashMap<u64, u32>,
     /// Floats whose NaN has an open payload, and the same with a fixed one.
     plain_floats: Substitution,
-    /// The target's float operations so far. A processor that repeats one gives the same NaN.
-    target_floats: FxHashMap<u64, Term>,
+    /// The NaN of each of the target's operations: a processor that repeats one gives the same.
+    target_nans: FxHashMap<u64, Term>,
 }
 
 impl Evaluator {
@@ -145,7 +145,7 @@ impl Evaluator {
             place: 0,
             choices_made: FxHashMap::default(),
             plain_floats: Substitution::default(),
-            target_floats: FxHashMap::default(),
+            target_nans: FxHashMap::default(),
         }
     }
 

@@ -93,6 +93,7 @@ impl Validator {
         }
         options.may_resize_volatile_accesses = is_legalizer;
         options.conventions.source_makes_no_poison = is_legalizer;
+        options.conventions.source_stores_no_poison = true;
         options.conventions.target_undef_is_stable = true;
         if pipeline.options.float.fuse_freely {
             options.conventions.float_flags |= InstFlags::CONTRACT;

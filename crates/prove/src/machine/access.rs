@@ -198,6 +198,9 @@ impl Machine<'_> {
     }
 
     fn write_bytes(&mut self, addresses: Vec<Term>, bytes: Vec<Byte>) {
+        if self.evaluator.conventions.source_stores_no_poison && self.evaluator.is_source() {
+            self.evaluator.undefined_if(Term::any(bytes.iter().map(|byte| byte.lane.poison)));
+        }
         for (address, byte) in addresses.into_iter().zip(bytes) {
             self.trace.memory.write(self.evaluator.reached, address, byte);
         }

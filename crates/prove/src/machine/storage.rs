@@ -10,7 +10,7 @@ use crate::term::Term;
 /// the term that was written.
 #[derive(Clone, Copy)]
 pub struct Byte {
-    lane: Lane,
+    pub lane: Lane,
     offset: u32,
 }
 

@@ -41,6 +41,8 @@ pub struct Conventions {
     pub target_undef_is_stable: bool,
     /// Whether only the runs count in which the source makes no poison at all.
     pub source_makes_no_poison: bool,
+    /// Whether only the runs count in which the source stores no poison.
+    pub source_stores_no_poison: bool,
 }
 
 /// The flags of an instruction. In a rule, some are not known.

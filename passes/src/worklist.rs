@@ -1,33 +1,44 @@
-//! A stack of instructions to visit, each at most once at a time.
+//! A stack of instructions or registers to visit, each at most once at a time.
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::EntityRef;
 use rllc_mir::{Function, Inst};
 
-#[derive(Default)]
-pub struct Worklist {
-    stack: Vec<Inst>,
-    queued: SecondaryMap<Inst, bool>,
+pub struct Worklist<T = Inst> {
+    stack: Vec<T>,
+    /// By index.
+    queued: Vec<bool>,
 }
 
-impl Worklist {
-    /// An instruction that is already queued keeps its place.
+impl<T> Default for Worklist<T> {
+    fn default() -> Self {
+        Worklist { stack: Vec::new(), queued: Vec::new() }
+    }
+}
+
+impl<T: EntityRef> Worklist<T> {
+    /// An item that is already queued keeps its place.
     #[inline]
-    pub fn push(&mut self, inst: Inst) {
-        if !std::mem::replace(&mut self.queued[inst], true) {
-            self.stack.push(inst);
+    pub fn push(&mut self, item: T) {
+        if item.index() >= self.queued.len() {
+            self.queued.resize(2 * item.index() + 1, false);
+        }
+        if !std::mem::replace(&mut self.queued[item.index()], true) {
+            self.stack.push(item);
         }
     }
 
+    /// The newest item.
+    #[inline]
+    pub fn pop_any(&mut self) -> Option<T> {
+        self.stack.pop().inspect(|item| self.queued[item.index()] = false)
+    }
+}
+
+impl Worklist {
     /// The newest instruction that has not been erased.
     #[inline]
     pub fn pop(&mut self, function: &Function) -> Option<Inst> {
-        loop {
-            let inst = self.stack.pop()?;
-            self.queued[inst] = false;
-            if !function.is_erased(inst) {
-                return Some(inst);
-            }
-        }
+        std::iter::from_fn(|| self.pop_any()).find(|&inst| !function.is_erased(inst))
     }
 
     pub fn is_empty(&self, function: &Function) -> bool {

@@ -227,19 +227,29 @@ pub struct RuleEntry<'a> {
 
 pub(crate) const ACCEPT: u32 = 1 << 31;
 
+#[derive(Clone, Copy)]
+pub struct Nodes<'a>(&'a [[u32; 2]]);
+
+impl Nodes<'_> {
+    /// `None` for [`NO_NODE`].
+    #[inline]
+    pub fn get(self, index: u32) -> Option<Node> {
+        let &[test, otherwise] = self.0.get(index as usize)?;
+        let index = (test & !ACCEPT) as usize;
+        let test = if test & ACCEPT == 0 { Test::Step(index) } else { Test::Accept(index) };
+        Some(Node { test, otherwise })
+    }
+}
+
 impl Table {
     #[inline]
     pub fn entry(&self, opcode: u16) -> u32 {
         self.entries.get(usize::from(opcode)).copied().unwrap_or(NO_NODE)
     }
 
-    /// `None` for [`NO_NODE`].
     #[inline]
-    pub fn node(&self, index: u32) -> Option<Node> {
-        let &[test, otherwise] = self.nodes.get(index as usize)?;
-        let index = (test & !ACCEPT) as usize;
-        let test = if test & ACCEPT == 0 { Test::Step(index) } else { Test::Accept(index) };
-        Some(Node { test, otherwise })
+    pub fn nodes(&self) -> Nodes<'_> {
+        Nodes(&self.nodes)
     }
 
     pub fn arm(&self, index: usize) -> Arm {

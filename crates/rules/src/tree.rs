@@ -23,6 +23,18 @@ pub(crate) struct Forest {
     slots: usize,
 }
 
+/// Tests of the target alone, such as of its features, go before the first look at another
+/// instruction. Neighbouring arms then share them, and one failure rules out all those arms.
+fn in_order_of_trial(pools: &Pools, arm: &CheckedArm) -> Vec<Step> {
+    let mut steps: Vec<Step> = arm.steps.iter().map(|&(step, _)| step).collect();
+    let reads_code =
+        |step: &Step| !matches!(*step, Step::Check(test) if !pools.reads(test, &|_| true));
+    if let Some(first) = steps.iter().position(|step| matches!(step, Step::Def { .. })) {
+        steps[first..].sort_by_key(reads_code);
+    }
+    steps
+}
+
 impl Forest {
     pub fn add(
         &mut self,
@@ -32,7 +44,7 @@ impl Forest {
         line: usize,
     ) -> Result<()> {
         let mut tree = self.by_opcode.entry(arm.root.0).or_default();
-        let mut steps = arm.steps.iter();
+        let mut steps = in_order_of_trial(pools, arm).into_iter();
         loop {
             if let Some((_, earlier)) = tree.accepts {
                 if arm.is_reordering && earlier == arm.span {
@@ -43,7 +55,7 @@ impl Forest {
                     mistake.see(earlier, "this is tried first, and matches all that it does")
                 );
             }
-            let Some(&(step, _)) = steps.next() else { break };
+            let Some(step) = steps.next() else { break };
             let rival = tree.branches.iter().rposition(|(other, _)| !other.excludes(step));
             let index =
                 rival.filter(|&index| tree.branches[index].0 == step).unwrap_or_else(|| {

@@ -22,25 +22,30 @@ impl Context<'_> {
                 && asm_flags().is_some_and(|flags| flags & asm_bit != 0)
     }
 
+    #[inline]
     pub fn may_load(&self, inst: Inst) -> bool {
         self.has_effect(inst, Property::MayLoad, ASM_MAY_LOAD)
     }
 
+    #[inline]
     pub fn may_store(&self, inst: Inst) -> bool {
         self.has_effect(inst, Property::MayStore, ASM_MAY_STORE)
     }
 
     /// Effects that its operands and memory accesses do not describe.
+    #[inline]
     pub fn has_side_effects(&self, inst: Inst) -> bool {
         self.has_effect(inst, Property::SideEffects, ASM_SIDE_EFFECTS)
     }
 
+    #[inline]
     pub fn may_raise_float_exception(&self, inst: Inst) -> bool {
         self.info(inst).is(Property::MayRaiseFpException)
             && !self.flags(inst).contains(InstFlags::NOFPEXCEPT)
     }
 
     /// Whether a load cannot be moved past `inst`.
+    #[inline]
     pub fn is_load_barrier(&self, inst: Inst) -> bool {
         self.may_store(inst)
             || self.info(inst).is(Property::Call)
@@ -48,8 +53,18 @@ impl Context<'_> {
     }
 
     /// Whether `inst` has no effect, and defines only unused virtual registers.
-    #[inline]
+    #[inline(always)]
     pub fn is_dead(&self, inst: Inst) -> bool {
+        if let [Operand::Reg(first), ..] = self.operands(inst)
+            && first.is_def()
+            && first.reg.as_virtual().is_some_and(|reg| self.use_count(reg) > 0)
+        {
+            return false;
+        }
+        self.has_no_live_result(inst) && self.is_removable(inst)
+    }
+
+    fn has_no_live_result(&self, inst: Inst) -> bool {
         let is_live_def = |operand: &Operand| match operand {
             Operand::Reg(def) if def.is_def() => match def.reg.as_virtual() {
                 Some(reg) => self.use_count(reg) > 0,
@@ -57,11 +72,12 @@ impl Context<'_> {
             },
             _ => false,
         };
-        !self.operands(inst).iter().any(is_live_def) && self.is_removable(inst)
+        !self.operands(inst).iter().any(is_live_def)
     }
 
     fn is_removable(&self, inst: Inst) -> bool {
         match self.opcode(inst) {
+            op::G_STORE | op::G_BR | op::G_BRCOND => return false,
             op::PHI | op::G_PHI => return true,
             op::LOCAL_ESCAPE | op::FAKE_USE | op::LIFETIME_START | op::LIFETIME_END => {
                 return false;

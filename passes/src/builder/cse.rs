@@ -1,14 +1,15 @@
 //! Finding an instruction of the current block that equals one about to be built.
 //!
-//! The table maps a 128-bit digest of an instruction to it. Nothing is removed: an entry counts
+//! The table finds an instruction by a 128-bit digest of it. Nothing is removed: an entry counts
 //! only while its instruction still has that digest.
 
 use std::hash::{Hash, Hasher};
 
+use hashbrown::HashTable;
 use rllc_mir::{
     Block, Change, Constraint, Function, Inst, InstFlags, Opcode, Operand, Position, Type, op,
 };
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use crate::{Context, Dest};
 
@@ -36,7 +37,7 @@ impl Sharing {
 }
 
 /// Wide enough that equal digests can be taken for equal instructions.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Key(u128);
 
 impl Hasher for Key {
@@ -111,7 +112,8 @@ fn key_of(function: &Function, inst: Inst) -> Key {
 
 pub(crate) struct Cse {
     sharing: Sharing,
-    table: FxHashMap<Key, Inst>,
+    /// By half of the key, which keeps it small.
+    table: HashTable<(u64, Inst)>,
     /// Those that were built into several given registers. Only a change to one offers it.
     private: FxHashSet<Inst>,
     /// How much of the journal the table reflects.
@@ -121,16 +123,16 @@ pub(crate) struct Cse {
 impl Cse {
     pub fn new(function: &Function, sharing: Sharing) -> Cse {
         let mut cse =
-            Cse { sharing, table: FxHashMap::default(), private: FxHashSet::default(), seen: 0 };
+            Cse { sharing, table: HashTable::new(), private: FxHashSet::default(), seen: 0 };
         if sharing != Sharing::Nothing {
-            cse.table.reserve(function.inst_capacity() / 2);
+            cse.table = HashTable::with_capacity(function.inst_capacity() * 3 / 4);
             function.all_insts().for_each(|inst| cse.offer(function, inst));
         }
         cse
     }
 
     pub fn remember(&mut self, key: Key, inst: Inst) {
-        self.table.insert(key, inst);
+        self.hold(key, inst, |_, _| false);
     }
 
     pub fn keep_private(&mut self, inst: Inst) {
@@ -138,14 +140,25 @@ impl Cse {
     }
 
     /// Of several equal instructions, the one offered first stands for all.
-    #[inline]
+    #[inline(always)]
     fn offer(&mut self, function: &Function, inst: Inst) {
         if self.sharing.covers(function.opcode(inst)) && !function.is_erased(inst) {
-            let key = key_of(function, inst);
-            let holder = self.table.entry(key).or_insert(inst);
-            if *holder != inst && !has_key(function, *holder, key) {
-                *holder = inst;
-            }
+            self.enter(function, inst);
+        }
+    }
+
+    fn enter(&mut self, function: &Function, inst: Inst) {
+        self.hold(key_of(function, inst), inst, |holder, key| has_key(function, holder, key));
+    }
+
+    /// Makes `inst` stand for `key`, unless another does and `stays`.
+    #[inline(always)]
+    fn hold(&mut self, key: Key, inst: Inst, stays: impl Fn(Inst, Key) -> bool) {
+        let tag = key.finish();
+        let entry = self.table.entry(tag, |entry| entry.0 == tag, |entry| entry.0);
+        let (_, holder) = entry.or_insert((tag, inst)).into_mut();
+        if *holder != inst && !stays(*holder, key) {
+            *holder = inst;
         }
     }
 
@@ -158,7 +171,8 @@ impl Cse {
             }
         }
         self.seen = function.changes().len();
-        self.table.get(&key).copied().filter(|&inst| has_key(function, inst, key))
+        let &(_, inst) = self.table.find(key.finish(), |entry| entry.0 == key.finish())?;
+        has_key(function, inst, key).then_some(inst)
     }
 }
 

@@ -4,7 +4,6 @@
 
 use indexmap::IndexSet;
 use rllc_mir::{Change, Function, Inst, VReg};
-use rustc_hash::FxBuildHasher;
 
 use crate::analysis::post_order;
 use crate::rules::Observer;
@@ -64,8 +63,8 @@ impl Combiner {
             cx: Context::new(function, pass, self.settings),
             worklist: Worklist::default(),
             seen: 0,
-            touched: IndexSet::default(),
-            lost_uses: IndexSet::default(),
+            touched: Worklist::default(),
+            lost_uses: Worklist::default(),
             suspects: Vec::new(),
         };
         while run.sweep()? && self.repeats {}
@@ -79,8 +78,8 @@ struct Run<'a> {
     worklist: Worklist,
     /// How much of the journal has been acted on.
     seen: usize,
-    touched: IndexSet<Inst, FxBuildHasher>,
-    lost_uses: IndexSet<VReg, FxBuildHasher>,
+    touched: Worklist,
+    lost_uses: Worklist<VReg>,
     /// The rewrites left before a cycle is assumed.
     budget: usize,
     suspects: Vec<String>,
@@ -142,10 +141,10 @@ impl Run<'_> {
                     self.worklist.push(inst)
                 }
                 (Requeue::Tracked, Change::Created(inst) | Change::Changed(inst)) => {
-                    self.touched.insert(inst);
+                    self.touched.push(inst);
                 }
                 (Requeue::Tracked, Change::LostUse(reg)) => {
-                    self.lost_uses.insert(reg);
+                    self.lost_uses.push(reg);
                 }
                 _ => {}
             }
@@ -154,7 +153,7 @@ impl Run<'_> {
     }
 
     fn requeue(&mut self) {
-        while let Some(inst) = self.touched.pop() {
+        while let Some(inst) = self.touched.pop_any() {
             if self.cx.is_erased(inst) || self.erase_if_dead(inst) {
                 self.read_journal();
                 continue;
@@ -162,7 +161,7 @@ impl Run<'_> {
             self.worklist.extend(self.cx.results(inst).flat_map(|reg| self.cx.users(reg)));
             self.worklist.push(inst);
         }
-        while let Some(reg) = self.lost_uses.pop() {
+        while let Some(reg) = self.lost_uses.pop_any() {
             let Some(def) = self.cx.def(reg) else { continue };
             if self.erase_if_dead(def) {
                 self.read_journal();

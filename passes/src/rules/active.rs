@@ -89,6 +89,12 @@ impl ActiveRules {
         }
     }
 
+    /// The built-in rules, unless a user's come first or one is to be explained.
+    #[inline]
+    pub(super) fn alone(&self) -> Option<Rules<'_>> {
+        self.built_in().filter(|_| self.user.is_none() && self.explainer.is_none())
+    }
+
     #[inline]
     pub(super) fn built_in(&self) -> Option<Rules<'_>> {
         self.built_in.map(|table| table.with_disabled(&self.disabled))

@@ -1,6 +1,6 @@
 //! Walking a decision tree, and evaluating expressions.
 
-use rllc_mir::{Inst, Int, Opcode, RegBank, Type, VReg};
+use rllc_mir::{Function, Inst, Int, Opcode, RegBank, Type, VReg};
 use rllc_rules::table::{Arm, Expr, ExprId, List, NO_NODE, ROOT, Slot, Step, Test};
 use rllc_rules::{Binary, Unary};
 use smallvec::SmallVec;
@@ -18,10 +18,10 @@ pub(super) struct Evaluator<'a, 'function> {
 }
 
 /// The first enabled arm that matches the root, whose captures are then in `slots`.
-#[inline]
+#[inline(always)]
 pub(super) fn find<'a>(
     cx: &Context<'_>,
-    rules: Rules<'a>,
+    rules: &Rules<'a>,
     slots: &mut Vec<Value>,
 ) -> Option<Fired<'a>> {
     let entry = rules.table.entry(cx.opcode(cx.root).0);
@@ -33,15 +33,16 @@ pub(super) fn find<'a>(
     walk(cx, rules, entry, slots).map(|arm| Fired { table: rules.table, arm })
 }
 
-fn walk(cx: &Context<'_>, rules: Rules<'_>, entry: u32, slots: &mut [Value]) -> Option<Arm> {
+#[inline(never)]
+fn walk(cx: &Context<'_>, rules: &Rules<'_>, entry: u32, slots: &mut [Value]) -> Option<Arm> {
     slots[usize::from(ROOT)] = Value::of(cx.root);
-    let steps = &*rules.program.steps;
-    let mut evaluator = Evaluator { cx, rules: &rules, slots };
+    let (steps, nodes, function) = (&*rules.program.steps, rules.table.nodes(), &**cx);
+    let mut evaluator = Evaluator { cx, rules, slots };
     let mut index = entry;
     loop {
-        let node = rules.table.node(index)?;
+        let node = nodes.get(index)?;
         index = match node.test {
-            Test::Step(step) if evaluator.step(steps[step]).is_some() => index + 1,
+            Test::Step(step) if evaluator.step_in(function, &steps[step]).is_some() => index + 1,
             Test::Step(_) => node.otherwise,
             Test::Accept(arm) => match rules.table.arm(arm) {
                 arm if rules.disabled.get(arm.rule) == Some(&true) => node.otherwise,
@@ -63,28 +64,38 @@ impl Evaluator<'_, '_> {
 
     #[inline(always)]
     fn bind(&mut self, slot: Slot, value: Value) -> Option<()> {
-        self.slots[usize::from(slot)] = value;
+        match (&mut self.slots[usize::from(slot)], value) {
+            (Value::Word(old), Value::Word(new)) => *old = new,
+            (old, new) => *old = new,
+        }
         Some(())
     }
 
-    #[inline(always)]
     pub fn step(&mut self, step: Step) -> Option<()> {
+        self.step_in(self.cx, &step)
+    }
+
+    /// Given apart from the context, the function's tables can stay in registers during a walk.
+    #[inline(always)]
+    fn step_in(&mut self, function: &Function, step: &Step) -> Option<()> {
         let cx = self.cx;
-        match step {
-            Step::Count { inst, count } => {
-                require(cx.explicit_operands(self.slot(inst).get()).len() == usize::from(count))
-            }
+        match *step {
+            Step::Count { inst, count } => require(
+                function.explicit_operands(self.slot(inst).get()).len() == usize::from(count),
+            ),
             Step::Reg { slot, inst, index } => {
-                let operand = cx.operands(self.slot(inst).get()).get(usize::from(index))?;
+                let operand = function.operands(self.slot(inst).get()).get(usize::from(index))?;
                 self.bind(slot, Value::of(operand.as_vreg()?))
             }
             Step::Def { slot, reg, opcode, through_copies } => {
                 let reg: VReg = self.slot(reg).get();
                 let reg = if through_copies { cx.skip_copies(reg) } else { reg };
-                self.bind(slot, Value::of(cx.def_if(reg, Opcode(opcode))?))
+                let def =
+                    function.def(reg).filter(|&def| function.opcode(def) == Opcode(opcode))?;
+                self.bind(slot, Value::of(def))
             }
             Step::Foldable { inst } => require(cx.can_fold_into(self.slot(inst).get(), cx.root)),
-            Step::Type { reg, ty } => require(cx.ty(self.slot(reg).get()).to_raw() == ty),
+            Step::Type { reg, ty } => require(function.ty(self.slot(reg).get()).to_raw() == ty),
             Step::Bank { reg, bank } => {
                 require(cx.bank(self.slot(reg).get::<VReg>()) == Some(RegBank(bank)))
             }
@@ -126,8 +137,9 @@ impl Evaluator<'_, '_> {
     fn call_with_values(&self, query: Query, args: List, results: &mut [Value]) -> Option<()> {
         require(match *self.rules.program.list(args) {
             [] => query(self.cx, &[], results),
-            [only] => query(self.cx, &[self.value(only)?], results),
-            [first, second] => query(self.cx, &[self.value(first)?, self.value(second)?], results),
+            [a] => query(self.cx, &[self.value(a)?], results),
+            [a, b] => query(self.cx, &[self.value(a)?, self.value(b)?], results),
+            [a, b, c] => query(self.cx, &[self.value(a)?, self.value(b)?, self.value(c)?], results),
             _ => query(self.cx, &self.arguments(args)?, results),
         })
     }
@@ -155,9 +167,20 @@ impl Evaluator<'_, '_> {
             Expr::Binary(operator, left, right)
                 if let Expr::Word(right) = self.rules.program.expr(right) =>
             {
-                match self.value(left)? {
-                    Value::Word(left) => operator.on_words(left, right)?,
-                    left => binary(operator, left, Value::Word(right))?.get(),
+                let computed;
+                let left = match self.rules.program.expr(left) {
+                    Expr::Slot(slot) => self.slot(slot),
+                    expr => {
+                        computed = self.compute(expr)?;
+                        &computed
+                    }
+                };
+                match (operator, left) {
+                    (_, &Value::Word(left)) => operator.on_words(left, right)?,
+                    (Binary::Equal, Value::Bits(left)) => {
+                        (*left == Int::new(left.width(), right)).into()
+                    }
+                    _ => binary(operator, left.clone(), Value::Word(right))?.get(),
                 }
             }
             Expr::Unwrap(kind, operand)
@@ -189,6 +212,7 @@ impl Evaluator<'_, '_> {
         match self.rules.program.expr(id) {
             Expr::Word(word) => Some(Value::Word(word)),
             Expr::Slot(slot) if let &Value::Word(word) = self.slot(slot) => Some(Value::Word(word)),
+            expr @ (Expr::TypeOf(_) | Expr::Def(_)) => self.compute_word(expr).map(Value::Word),
             expr => self.compute(expr),
         }
     }

@@ -132,7 +132,10 @@ impl<'a> Context<'a> {
     fn try_pass_rules(&mut self) -> Option<Fired<'a>> {
         let active = self.pass.rules;
         self.with_slots(|cx, slots| {
-            let mut find = |rules| Some((rules, matcher::find(cx, rules, slots)?));
+            if let Some(rules) = active.alone() {
+                return matcher::find(cx, &rules, slots).map(|fired| cx.fire(rules, fired, slots));
+            }
+            let mut find = |rules| Some((rules, matcher::find(cx, &rules, slots)?));
             let found = active.user().and_then(&mut find).or_else(|| find(active.built_in()?));
             active.explain(cx, found.map(|(_, fired)| fired));
             found.map(|(rules, fired)| cx.fire(rules, fired, slots))
@@ -143,7 +146,7 @@ impl<'a> Context<'a> {
     pub fn apply_rules(&mut self, table: &'static RuleTable) -> Option<Fired<'a>> {
         let rules = table.with_disabled(&[]);
         self.with_slots(|cx, slots| {
-            matcher::find(cx, rules, slots).map(|fired| cx.fire(rules, fired, slots))
+            matcher::find(cx, &rules, slots).map(|fired| cx.fire(rules, fired, slots))
         })
     }
 

@@ -174,7 +174,7 @@ impl Function {
     }
 
     /// Adds the operand in `slot` to its register's list, if it is a virtual register.
-    #[inline]
+    #[inline(always)]
     pub(super) fn attach(&mut self, slot: usize) {
         let Operand::Reg(operand) = self.operands[slot] else { return };
         let Some(reg) = operand.reg.as_virtual() else { return };

@@ -11,6 +11,8 @@ use super::{Global, IrType};
 use crate::read::cursor::{Cursor, short_number};
 use crate::read::error::Result;
 
+const BYTES_PER_LINE: usize = 48;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Local {
     Block,
@@ -43,6 +45,7 @@ impl<'a> Locals<'a> {
         for (index, parameter) in (0..).zip(global.signature.iter().flat_map(|s| &s.parameters)) {
             locals.add(parameter.name.as_str().into(), Local::Parameter(index));
         }
+        locals.numbered.reserve(body.len() / BYTES_PER_LINE);
         let mut lexer = Lexer::new(body, global.body.start);
         let mut needs_block = true;
         while lexer.peek_byte() != 0 {
@@ -56,6 +59,11 @@ impl<'a> Locals<'a> {
                 locals.numbered.push((number, Local::Instruction(offset)));
                 cursor.skip_line();
                 cursor.eat_prefix("\n    ");
+                continue;
+            }
+            if !needs_block && let Some(ends_block) = plain_statement(cursor.rest()) {
+                needs_block = ends_block;
+                cursor.skip_line();
                 continue;
             }
             let is_value = cursor.eat(b'%');
@@ -130,6 +138,13 @@ impl<'a> Locals<'a> {
         };
         space.unwrap_or(0)
     }
+}
+
+/// For the commonest lines without a result, whether they end their block.
+#[inline]
+fn plain_statement(line: &[u8]) -> Option<bool> {
+    let ends_block = line.starts_with(b"br ");
+    (ends_block || line.starts_with(b"store ") || line.starts_with(b"call ")).then_some(ends_block)
 }
 
 /// Finds the type of an instruction's result in its text.

@@ -33,12 +33,13 @@ impl<'a> Cursor<'a> {
     #[inline]
     pub(crate) fn spelling(&mut self) -> Result<Cow<'a, str>> {
         if self.peek() != b'"' {
-            let word = self.word();
-            return Ok(if word.bytes().any(|byte| byte == b'$') {
-                quote(word).into()
-            } else {
-                word.into()
-            });
+            let start = self.offset();
+            self.skip_while(|byte| is_name_byte(byte) && byte != b'$');
+            if self.peek() != b'$' {
+                return Ok(self.since(start).into());
+            }
+            self.word();
+            return Ok(quote(self.since(start)).into());
         }
         Ok(spell(&self.name()?).into_owned().into())
     }

@@ -83,7 +83,7 @@ impl Printer<'_> {
                 let digit =
                     |place: u32| b"0123456789abcdef"[(probability >> (4 * place)) as usize % 16];
                 put!(self.out, "(0x");
-                self.out.extend([7, 6, 5, 4, 3, 2, 1, 0].map(digit));
+                self.out.extend_from_slice(&[7, 6, 5, 4, 3, 2, 1, 0].map(digit));
                 put!(self.out, ")");
             }
         }

@@ -1,5 +1,6 @@
 //! A function's YAML fields, in llc's order.
 
+use super::operand::constraint_name;
 use super::text::put;
 use super::yaml::{Emitter, Quoted};
 use super::{captured, frame, register};
@@ -23,7 +24,17 @@ pub(super) fn fields(function: &Function, yaml: &mut Emitter<'_>) {
         }
     }
     let unnamed = function.vregs().filter(|&register| function.vreg_name(register).is_none());
-    yaml.sequence("registers", unnamed, |yaml, register| declaration(function, yaml, register));
+    let are_plain =
+        header.preferred_registers.is_empty() && header.register_flags.is_empty() && !yaml.simplify;
+    yaml.sequence("registers", unnamed, |yaml, register| {
+        match constraint_name(function, register) {
+            class if are_plain && class.len() <= SHORT_CLASS_NAME => {
+                put!(yaml.out, "\n  - { id: ", register.as_u32(), ", class: ", class);
+                put!(yaml.out, ", preferred-register: '', flags: [  ] }");
+            }
+            class => declaration(function, yaml, register, class),
+        }
+    });
     yaml.sequence("liveins", &header.live_ins, |yaml, &(physical, copy)| {
         yaml.flow_item(|yaml| {
             yaml.text("reg", &register(function, physical));
@@ -75,23 +86,10 @@ fn entries_of<T>(list: &[(VReg, T)], register: VReg) -> &[(VReg, T)] {
         ..list.partition_point(|entry| entry.0 <= register)]
 }
 
-#[inline]
-fn declaration(function: &Function, yaml: &mut Emitter<'_>, declared: VReg) {
-    let class = super::operand::constraint_name(function, declared);
+#[inline(never)]
+fn declaration(function: &Function, yaml: &mut Emitter<'_>, declared: VReg, class: &str) {
     let preferred = entries_of(&function.header.preferred_registers, declared).first();
     let flags = entries_of(&function.header.register_flags, declared);
-    if preferred.is_none() && flags.is_empty() && class.len() <= SHORT_CLASS_NAME && !yaml.simplify
-    {
-        let id = declared.as_u32();
-        return put!(
-            yaml.out,
-            "\n  - { id: ",
-            id,
-            ", class: ",
-            class,
-            ", preferred-register: '', flags: [  ] }"
-        );
-    }
     yaml.flow_item(|yaml| {
         yaml.field("id", declared.as_u32());
         yaml.field("class", class);

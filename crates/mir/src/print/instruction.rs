@@ -4,7 +4,7 @@ use rllc_facts::{OperandInfo, Property};
 
 use super::Printer;
 use super::text::{Separator, Short, put};
-use crate::{Extras, Inst, InstFlags, Operand, RegOperand, op};
+use crate::{Extras, Inst, InstFlags, Operand, RegOperand, Type, op};
 
 /// Decides which registers of an instruction show their type: of those that must have the same
 /// type, only the first.
@@ -23,7 +23,7 @@ impl Printer<'_> {
 
         let definitions = function.def_count(inst);
         for (index, operand) in operands[..definitions].iter().enumerate() {
-            if let &Operand::Reg(operand) = operand {
+            if let Operand::Reg(operand) = operand {
                 self.register_operand(operand, true);
                 self.register_type(operand, index, &mut types);
                 if index + 1 < definitions { put!(self.out, ", ") } else { put!(self.out, " = ") }
@@ -37,14 +37,11 @@ impl Printer<'_> {
         }
         put!(self.out, info.name());
 
-        let mut shows_ties = None;
+        let (mut shows_ties, mut separator) = (None, Short::of(b" "));
         for (index, operand) in operands.iter().enumerate().skip(definitions) {
-            if index == definitions {
-                put!(self.out, " ")
-            } else {
-                put!(self.out, ", ")
-            }
-            let &Operand::Reg(operand) = operand else {
+            put!(self.out, separator);
+            separator = Short::of(b", ");
+            let Operand::Reg(operand) = operand else {
                 self.operand(inst, index);
                 continue;
             };
@@ -70,7 +67,7 @@ impl Printer<'_> {
     }
 
     #[inline(always)]
-    fn register_type(&mut self, operand: RegOperand, index: usize, filter: &mut TypeFilter) {
+    fn register_type(&mut self, operand: &RegOperand, index: usize, filter: &mut TypeFilter) {
         let Some(ty) = operand.reg.as_virtual().map(|register| self.function.ty(register)) else {
             return;
         };
@@ -78,16 +75,11 @@ impl Printer<'_> {
         let bit = type_index.map_or(0, |type_index| 1 << type_index);
         if ty.is_valid() && filter.shown_indices & bit == 0 {
             filter.shown_indices |= bit;
-            let (letter, number) = match ty.is_pointer() {
-                true => (b'p', ty.address_space()),
-                false => (b's', ty.bits()),
-            };
-            match Short::number(number.into()).filter(|_| number < 1000 && !ty.is_vector()) {
-                Some(digits) => {
-                    let [open, letter, close] = [b'(', letter, b')'].map(Short::byte);
-                    put!(self.out, open.then(letter).then(digits).then(close));
-                }
-                None => put!(self.out, "(", ty, ")"),
+            match ty {
+                Type::S32 => put!(self.out, "(s32)"),
+                Type::S64 => put!(self.out, "(s64)"),
+                _ if ty.is_pointer() && ty.address_space() == 0 => put!(self.out, "(p0)"),
+                _ => put!(self.out, "(", ty, ")"),
             }
         }
     }

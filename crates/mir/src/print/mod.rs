@@ -14,7 +14,6 @@ mod yaml;
 use rllc_facts::Facts;
 
 pub use module::module;
-pub(crate) use operand::constraint_name;
 
 use crate::{Block, Function, Inst, Reg};
 use text::put;

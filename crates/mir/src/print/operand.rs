@@ -17,8 +17,8 @@ const REGISTER_FLAGS: [(&str, RegFlags); 5] = [
     ("early-clobber ", RegFlags::EARLY_CLOBBER),
 ];
 
-#[inline]
-pub(crate) fn constraint_name(function: &Function, register: VReg) -> &'static str {
+#[inline(always)]
+pub(super) fn constraint_name(function: &Function, register: VReg) -> &'static str {
     match function.constraint(register) {
         Constraint::None => "_",
         Constraint::Bank(bank) => function.facts().bank_name(bank),
@@ -47,10 +47,10 @@ impl Printer<'_> {
 
     /// Without its type. A result stands to the left of the `=`.
     #[inline(always)]
-    pub(super) fn register_operand(&mut self, operand: RegOperand, is_result: bool) {
+    pub(super) fn register_operand(&mut self, operand: &RegOperand, is_result: bool) {
         let implied = if is_result { RegFlags::DEF } else { RegFlags::empty() };
         if operand.flags != implied {
-            self.register_flags(operand, is_result);
+            self.register_flags(*operand, is_result);
         }
         self.register(operand.reg);
         if operand.subreg != SubReg::NONE {
@@ -59,7 +59,10 @@ impl Printer<'_> {
         if let Some(register) = operand.reg.as_virtual()
             && (is_result || self.for_message || self.function.def(register).is_none())
         {
-            put!(self.out, ":", constraint_name(self.function, register));
+            match self.function.constraint(register) {
+                Constraint::None => put!(self.out, ":_"),
+                _ => put!(self.out, ":", constraint_name(self.function, register)),
+            }
         }
     }
 
@@ -175,7 +178,7 @@ impl Printer<'_> {
         }
         let out = &mut *self.out;
         match operand {
-            Operand::Reg(operand) => self.register_operand(operand, false),
+            Operand::Reg(operand) => self.register_operand(&operand, false),
             Operand::Imm(value) | Operand::FlaggedImm { value, .. } => {
                 self.immediate(inst, position, value)
             }

@@ -71,6 +71,13 @@ impl Short {
         Short { bytes: byte.into(), length: 1 }
     }
 
+    #[inline(always)]
+    pub fn of<const LENGTH: usize>(text: &[u8; LENGTH]) -> Short {
+        let mut bytes = [0; 8];
+        bytes[..LENGTH].copy_from_slice(text);
+        Short { bytes: u64::from_le_bytes(bytes), length: LENGTH as u32 }
+    }
+
     /// `None` from seven digits on.
     #[inline(always)]
     pub fn number(number: u64) -> Option<Short> {

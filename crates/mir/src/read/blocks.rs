@@ -1,9 +1,12 @@
 //! Blocks: their labels, edges, live-ins and bundles.
 
+use std::borrow::Cow;
+
 use super::Reader;
 use super::cursor::Cursor;
 use super::error::{Result, fail};
 use super::operand::ir_block;
+use super::yaml::Scalar;
 use crate::edges::{evident_successors, normalize};
 use crate::header::{BlockAttributes, BlockFlags};
 use crate::ir::locals::Local;
@@ -13,10 +16,15 @@ use crate::{Block, InstFlags, Successor};
 impl Reader<'_> {
     /// Creates the blocks in text order, so that a branch can name a later one. Gives the place
     /// after each label.
-    pub(super) fn declare_blocks<'c>(&mut self, body: Cursor<'c>) -> Result<Vec<Cursor<'c>>> {
-        let text = body.rest();
+    pub(super) fn declare_blocks<'c>(&mut self, body: &'c Scalar<'_>) -> Result<Vec<Cursor<'c>>> {
+        // The lines of a literal are indented, so a search can pass over each `%bb.`.
+        let is_literal = matches!(body.text, Cow::Borrowed(text) if text.starts_with(' '));
+        let (body, text) = (body.cursor(), body.text.as_bytes());
+        let prefix =
+            if is_literal && memchr::memchr(b'\t', text).is_none() { " bb." } else { "bb." };
         let mut starts = Vec::new();
-        for found in memchr::memmem::find_iter(text, "bb.") {
+        for found in memchr::memmem::find_iter(text, prefix) {
+            let found = found + prefix.len() - "bb.".len();
             let before = text[..found].iter().rfind(|byte| !matches!(byte, b' ' | b'\t'));
             if before.is_none_or(|&byte| byte == b'\n') {
                 let mut cursor = body;
@@ -178,8 +186,8 @@ impl Reader<'_> {
                     flags = InstFlags::BUNDLED_WITH_PREVIOUS;
                 }
                 self.instruction(cursor, block, flags)?;
-                // Most instructions are followed by the result of the next.
-                if cursor.starts_with("\n    %") {
+                // Most instructions are followed at once by the next.
+                if matches!(cursor.rest().strip_prefix(b"\n    "), Some([b'%' | b'A'..=b'Z', ..])) {
                     cursor.advance("\n    ".len());
                     continue;
                 }

@@ -133,7 +133,7 @@ impl<'a> Reader<'a> {
             cursor.skip_to(rest.strip_prefix(b", class: ")?);
             let constraint = match cursor.starts_with("_,") {
                 true => cursor.eat(b'_').then_some(Constraint::None)?,
-                false => self.find_constraint(cursor.word())?,
+                false => self.plain_constraint(cursor)?,
             };
             cursor
                 .eat_prefix(", preferred-register: '', flags: [  ] }")
@@ -144,7 +144,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn declare_listed(&mut self, id: u32, offset: usize, constraint: Constraint) -> Result<VReg> {
         let register = self.numbered_register(id, offset);
         if self.is_declared(register) {

@@ -10,10 +10,21 @@ use super::fields::{Deferred, required};
 use super::yaml::Yaml;
 use crate::header::{CallSite, CalledGlobal, HeaderFlags};
 use crate::ir::locals::Locals;
-use crate::{Function, Inst, Module, Properties, Type, op};
+use crate::{Function, Inst, Module, Properties, Type};
 
 /// About how many bytes of a document there are for each instruction.
 const BYTES_PER_INSTRUCTION: usize = 80;
+
+/// What the instructions so far have shown.
+#[derive(Default)]
+pub(super) struct Seen {
+    pub phi: bool,
+    pub fake_use: bool,
+    /// Whether each tie joins two mentions of one register, if there are any.
+    pub ties_are_rewritten: Option<bool>,
+    /// Whether a definition has had a sub-register index.
+    pub partial_definition: bool,
+}
 
 /// Fills in `function`, which has its name and subtarget, from the `document` of the file.
 pub(crate) fn read_function<'a>(
@@ -38,6 +49,8 @@ pub(crate) fn read_function<'a>(
         constants: Default::default(),
         jump_tables: Default::default(),
         machine_metadata: Default::default(),
+        memos: Default::default(),
+        seen: Seen::default(),
         operands: Vec::new(),
         accesses: Vec::new(),
         ties: Vec::new(),
@@ -59,7 +72,7 @@ impl<'a> Reader<'a> {
         self.machine_metadata_nodes(&fields.metadata)?;
 
         let body = std::mem::take(&mut fields.body);
-        let starts = self.declare_blocks(body.cursor())?;
+        let starts = self.declare_blocks(&body)?;
         self.each(&mut fields, "fixedStack", |reader, yaml| reader.stack_object(yaml, true))?;
         self.each(&mut fields, "entry_values", Self::entry_value)?;
         self.each(&mut fields, "stack", |reader, yaml| reader.stack_object(yaml, false))?;
@@ -109,37 +122,16 @@ impl<'a> Reader<'a> {
 
     /// Sets the properties that the body shows. A file may deny one, but not claim one falsely.
     fn derive_properties(&mut self, fields: &Deferred<'_>) -> Result<()> {
-        let function = &mut self.function;
-        let (mut has_phis, mut has_fake_uses, mut ties_are_rewritten) = (false, false, None);
-        for inst in function.all_insts() {
-            has_phis |= function.is_phi(inst);
-            has_fake_uses |= function.opcode(inst) == op::FAKE_USE;
-            if !function.opcode(inst).is_generic() {
-                for operand in
-                    function.operands(inst).iter().filter_map(|each| each.as_reg_operand())
-                {
-                    if let Some(other) = operand.tied_to {
-                        let is_same =
-                            function.operand(inst, other.into()).as_reg() == Some(operand.reg);
-                        *ties_are_rewritten.get_or_insert(true) &= is_same;
-                    }
-                }
-            }
-        }
-        let is_ssa = function.vregs().all(|register| {
-            let mut definitions = function.defs(register);
-            let operand = definitions
-                .next()
-                .and_then(|at| function.operand(at.inst, at.index).as_reg_operand());
-            operand.is_none_or(|operand| operand.subreg.0 == 0) && definitions.next().is_none()
-        });
+        let (function, seen) = (&mut self.function, &self.seen);
+        let is_ssa = !seen.partial_definition
+            && function.vregs().all(|register| function.defs(register).nth(1).is_none());
         function.properties.set(Properties::IS_SSA, is_ssa);
-        function.properties.set(Properties::NO_PHIS, !has_phis);
+        function.properties.set(Properties::NO_PHIS, !seen.phi);
         function.properties.set(Properties::NO_VREGS, function.vreg_count() == 0);
         function
             .properties
-            .set(Properties::TIED_OPERANDS_REWRITTEN, ties_are_rewritten == Some(true));
-        function.header.flags.set(HeaderFlags::HAS_FAKE_USES, has_fake_uses);
+            .set(Properties::TIED_OPERANDS_REWRITTEN, seen.ties_are_rewritten == Some(true));
+        function.header.flags.set(HeaderFlags::HAS_FAKE_USES, seen.fake_use);
         for &(key, switch, claimed) in &fields.claims {
             let contradiction = match (key.name, claimed, switch.get(function)) {
                 ("noPhis", true, false) => "NoPhi, but contains at least one PHI",

@@ -12,6 +12,11 @@ impl Cursor<'_> {
     fn at_operands_end(&self) -> bool {
         matches!(self.peek(), b'\n' | b'{' | b'}' | b':') || self.at_end()
     }
+
+    #[inline]
+    fn may_be_at_extra(&self) -> bool {
+        matches!(self.peek(), b'c' | b'd' | b'h' | b'm' | b'p')
+    }
 }
 
 impl Reader<'_> {
@@ -28,20 +33,29 @@ impl Reader<'_> {
             None if cursor.at_register() => self.results(cursor)?,
             None => {}
         }
-        let opcode = self.opcode(cursor, &mut flags)?;
+        let opcode = match self.plain_opcode(cursor) {
+            Some(opcode) => opcode,
+            None => self.opcode(cursor, &mut flags)?,
+        };
+        self.seen.phi |= matches!(opcode, op::PHI | op::G_PHI);
+        self.seen.fake_use |= opcode == op::FAKE_USE;
         let mut extras = None;
-        while !cursor.at_operands_end() {
+        loop {
             if let Some(register) = self.plain_use(cursor) {
                 self.operands.push(register.into());
-                cursor.mark(b',');
-                continue;
+                if cursor.mark(b',') {
+                    continue;
+                }
+                break;
+            } else if cursor.at_operands_end() {
+                break;
             } else if cursor.peek() == b'.' {
                 let target = self.function.subtarget.target;
                 let find = |word: &str| target.mnemonic_value(opcode, word);
                 self.operands
                     .push(cursor.known(find, |word| format!("unknown immediate '{word}'"))?.into());
-            } else if !(cursor.peek().is_ascii_lowercase() && self.extra(cursor, &mut extras)?) {
-                let operand = self.operand(cursor)?;
+            } else if !(cursor.may_be_at_extra() && self.extra(cursor, &mut extras)?) {
+                let operand = self.familiar_operand(cursor)?;
                 self.operands.push(operand);
             }
             if !cursor.mark(b',') && !cursor.at_operands_end() {
@@ -102,10 +116,8 @@ impl Reader<'_> {
     }
 
     /// Reads one of the keyword arguments that follow the operands, if one is next.
+    #[inline(never)]
     fn extra(&mut self, cursor: &mut Cursor<'_>, extras: &mut Option<Extras>) -> Result<bool> {
-        if matches!(cursor.peek(), b'i' | b'k' | b'f' | b't') {
-            return Ok(false);
-        }
         let (ahead, mut found) = (&mut { *cursor }, extras.unwrap_or_default());
         match ahead.identifier() {
             "debug-location" => {
@@ -184,6 +196,7 @@ impl Reader<'_> {
             self.operands.get_disjoint_mut([index, definition])
         {
             (first.tied_to, second.tied_to) = (Some(definition as u16), Some(index as u16));
+            *self.seen.ties_are_rewritten.get_or_insert(true) &= first.reg == second.reg;
         }
     }
 

@@ -11,6 +11,7 @@ mod fields;
 mod frame;
 mod function;
 mod instruction;
+mod memo;
 mod memory;
 mod metadata;
 mod numbering;
@@ -50,6 +51,8 @@ struct Reader<'a> {
     constants: Numbering<u32>,
     jump_tables: Numbering<u32>,
     machine_metadata: Numbering<u32>,
+    memos: plain::Memos,
+    seen: function::Seen,
     /// The parts of the current instruction; kept to save allocations.
     operands: Vec<Operand>,
     accesses: Vec<MemOperand>,

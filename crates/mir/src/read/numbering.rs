@@ -27,8 +27,20 @@ impl<T: Copy> Numbering<T> {
     }
 
     /// False if the number was taken.
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, number: u32, value: T) -> bool {
+        match self.dense.get_mut(number as usize) {
+            Some(entry @ None) if self.sparse.is_empty() => {
+                *entry = Some(value);
+                self.count += 1;
+                true
+            }
+            _ => self.insert_beyond(number, value),
+        }
+    }
+
+    #[inline(never)]
+    fn insert_beyond(&mut self, number: u32, value: T) -> bool {
         if self.get(number).is_some() {
             return false;
         }
@@ -38,7 +50,7 @@ impl<T: Copy> Numbering<T> {
             self.sparse.insert(number, value);
         } else {
             if index >= self.dense.len() {
-                self.dense.resize(2 * index + 1, None);
+                self.dense.resize(2 * index + 64, None);
             }
             self.dense[index] = Some(value);
         }

@@ -1,10 +1,25 @@
-//! A short cut through the commonest operands: `%7`, `%7(s32)` and `%7:gpr(s32)`, of a register
-//! that is declared already. Whatever it does not take is left to the full grammar and its errors.
+//! Short cuts through what llc prints most: registers that are declared already, and text that the
+//! function has had before. Whatever they do not take is left to the full grammar and its errors.
 
 use super::Reader;
 use super::cursor::{Cursor, short_number};
-use crate::print::constraint_name;
-use crate::{Type, VReg};
+use super::error::Result;
+use super::memo::{Memo, Piece};
+use crate::{Constraint, Opcode, Operand, Type, VReg};
+
+/// Pieces end before a byte that is less: at a line's end, and for a word also at a space.
+const WORD: u8 = b'!';
+const PHRASE: u8 = b' ';
+
+#[derive(Default)]
+pub(super) struct Memos {
+    opcodes: Memo<Opcode, 3>,
+    constraints: Memo<Constraint, 3>,
+    /// What follows a result's number, such as `:gpr(s32)`.
+    annotations: Memo<(Constraint, Type), 3>,
+    /// Those that are not virtual registers.
+    operands: Memo<Operand, 4>,
+}
 
 impl Reader<'_> {
     /// Takes a use that ends its operand.
@@ -22,20 +37,85 @@ impl Reader<'_> {
     #[inline(always)]
     pub(super) fn plain_result(&mut self, cursor: &mut Cursor<'_>) -> Option<VReg> {
         let (register, rest) = self.plain_register(cursor.rest())?;
-        let mut rest = rest.strip_prefix(b":").filter(|_| self.is_declared(register))?;
-        for &expected in constraint_name(&self.function, register).as_bytes() {
-            rest = rest.strip_prefix(&[expected])?;
-        }
+        let piece = Piece::of(rest, WORD)?;
+        let (constraint, ty) = self.memos.annotations.recall(&piece).or_else(|| {
+            let annotation = self.annotation(&rest[..piece.length])?;
+            self.memos.annotations.remember(&piece, annotation);
+            Some(annotation)
+        })?;
+        let rest = rest[piece.length..].strip_prefix(b" = ")?;
         let earlier = self.function.ty(register);
-        let (ty, rest) = match self.function.class(register) {
-            Some(_) => (earlier, rest),
-            None => self.plain_type(rest)?,
-        };
-        let rest = rest.strip_prefix(b" =").filter(|_| !earlier.is_valid() || earlier == ty)?;
-        self.function.set_type(register, ty);
-        cursor.skip_to(rest);
+        let agrees = self.function.constraint(register) == constraint
+            && (!earlier.is_valid() || earlier == ty);
+        (agrees && self.is_declared(register)).then(|| {
+            self.function.set_type(register, ty);
+            cursor.skip_to(rest);
+            cursor.skip_gap();
+            register
+        })
+    }
+
+    #[inline(never)]
+    fn annotation(&self, text: &[u8]) -> Option<(Constraint, Type)> {
+        let text = text.strip_prefix(b":")?;
+        let (name, ty) = text.split_at(memchr::memchr(b'(', text).unwrap_or(text.len()));
+        let constraint = self.find_constraint(str::from_utf8(name).ok()?)?;
+        match self.plain_type(ty) {
+            Some((ty, [])) => Some((constraint, ty)),
+            None if ty.is_empty() && matches!(constraint, Constraint::Class(_)) => {
+                Some((constraint, Type::NONE))
+            }
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn plain_opcode(&mut self, cursor: &mut Cursor<'_>) -> Option<Opcode> {
+        let piece =
+            Piece::of(cursor.rest(), WORD).filter(|_| cursor.peek().is_ascii_uppercase())?;
+        let opcode = self.memos.opcodes.recall(&piece).or_else(|| {
+            let opcode = self.facts.find_opcode(cursor.rest_text().get(..piece.length)?)?;
+            self.memos.opcodes.remember(&piece, opcode);
+            Some(opcode)
+        })?;
+        cursor.advance(piece.length);
         cursor.skip_gap();
-        Some(register)
+        Some(opcode)
+    }
+
+    #[inline(always)]
+    pub(super) fn plain_constraint(&mut self, cursor: &mut Cursor<'_>) -> Option<Constraint> {
+        let piece = Piece::of(cursor.rest(), WORD)?;
+        let constraint = self.memos.constraints.recall(&piece).or_else(|| {
+            let constraint = self.find_constraint(cursor.rest_text().get(..piece.length)?)?;
+            self.memos.constraints.remember(&piece, constraint);
+            Some(constraint)
+        })?;
+        cursor.advance(piece.length);
+        Some(constraint)
+    }
+
+    /// As [`Self::operand`], which it calls once for each text.
+    #[inline(always)]
+    pub(super) fn familiar_operand(&mut self, cursor: &mut Cursor<'_>) -> Result<Operand> {
+        // Blocks and stack objects are too many to be worth a place.
+        let piece = if cursor.peek() == b'%' { None } else { Piece::of(cursor.rest(), PHRASE) };
+        let piece = piece.filter(|piece| matches!(cursor.peek_at(piece.length), b',' | b'\n'));
+        let Some(piece) = piece else { return self.operand(cursor) };
+        if let Some(operand) = self.memos.operands.recall(&piece) {
+            cursor.advance(piece.length);
+            return Ok(operand);
+        }
+        let (end, ties) = (cursor.offset() + piece.length, self.ties.len());
+        let operand = self.operand(cursor)?;
+        // A comment, or a directive's list, would go on after a comma.
+        let may_continue =
+            matches!(operand, Operand::Cfi(_)) || cursor.since(end - piece.length).contains(';');
+        let has_effects = operand.as_vreg().is_some() || self.ties.len() != ties;
+        if cursor.offset() == end && !may_continue && !has_effects {
+            self.memos.operands.remember(&piece, operand);
+        }
+        Ok(operand)
     }
 
     #[inline(always)]
@@ -48,6 +128,8 @@ impl Reader<'_> {
     fn plain_type<'t>(&self, text: &'t [u8]) -> Option<(Type, &'t [u8])> {
         match text {
             [b'(', b'p', b'0', b')', rest @ ..] => Some((self.default_pointer, rest)),
+            [b'(', b's', b'3', b'2', b')', rest @ ..] => Some((Type::S32, rest)),
+            [b'(', b's', b'6', b'4', b')', rest @ ..] => Some((Type::S64, rest)),
             [b'(', b's', rest @ ..] => match short_number(rest)? {
                 (bits @ 1..=128, [b')', rest @ ..]) => Some((Type::scalar(bits), rest)),
                 _ => None,

@@ -62,12 +62,13 @@ impl<'a> Cursor<'a> {
 }
 
 impl Reader<'_> {
+    #[inline(always)]
     fn new_register(&mut self, offset: usize) -> VReg {
         self.mentions.push(Mention { offset, is_declared: false });
         self.function.new_vreg(Type::NONE)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn numbered_register(&mut self, number: u32, offset: usize) -> VReg {
         self.numbered_registers.get(number).unwrap_or_else(|| {
             let register = self.new_register(offset);
@@ -200,6 +201,7 @@ impl Reader<'_> {
             if register.is_none() {
                 return cursor.fail("subregister index expects a virtual register");
             }
+            self.seen.partial_definition |= operand.is_def();
         }
         if cursor.peek() == b':' && cursor.peek_at(1) != b':' {
             let Some(register) = register else {

@@ -1,7 +1,5 @@
 //! The small pieces of a function body. Each method leaves the cursor on the next token.
 
-use nom::bytes::complete::take_while1;
-
 use super::cursor::{Cursor, byte_set};
 use super::error::{Result, fail};
 
@@ -116,8 +114,7 @@ impl<'a> Cursor<'a> {
             return fail(start, "expected an integer literal");
         }
         let magnitude = if self.eat_prefix("0x") {
-            let digits = self.parse(take_while1(|byte: u8| byte.is_ascii_hexdigit()));
-            digits.and_then(|digits| u64::from_str_radix(str::from_utf8(digits).ok()?, 16).ok())
+            u64::from_str_radix(self.take_while(|byte| byte.is_ascii_hexdigit()), 16).ok()
         } else {
             self.unsigned()
         };

@@ -140,6 +140,7 @@ impl<'a> Yaml<'a> {
 
     /// Passes over a value of any shape, checking little.
     pub fn skip_value(&mut self) -> Result<()> {
+        self.skip_indented_value();
         let mut depth = 0usize;
         while self.has_value() || self.at_item() || depth > 0 && !self.cursor.at_end() {
             match self.cursor.peek() {
@@ -155,6 +156,17 @@ impl<'a> Yaml<'a> {
             }
         }
         Ok(())
+    }
+
+    /// After a top-level key that ends its line, passes over indented lines up to the next key.
+    fn skip_indented_value(&mut self) {
+        let mut ahead = self.cursor;
+        while !self.in_flow && self.indent == 1 && ahead.eat_prefix("\n  ") {
+            ahead.skip_line();
+        }
+        if ahead.peek() == b'\n' && ahead.peek_at(1).is_ascii_lowercase() {
+            self.cursor = ahead;
+        }
     }
 
     /// The value of one key of a mapping, read without looking at the keys after it.

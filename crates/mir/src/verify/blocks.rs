@@ -1,6 +1,6 @@
 //! The control-flow graph, the order of instructions in a block, and PHIs.
 
-use rllc_facts::{PhysReg, op};
+use rllc_facts::{OpcodeInfo, PhysReg, Property, op};
 use smallvec::SmallVec;
 
 use super::{Reservation, TerminatorKind, Verifier};
@@ -141,10 +141,16 @@ impl Verifier<'_> {
     }
 
     #[inline]
-    pub(super) fn check_position(&mut self, inst: Inst, order: &mut InstructionOrder) {
+    pub(super) fn check_position(
+        &mut self,
+        inst: Inst,
+        info: OpcodeInfo,
+        order: &mut InstructionOrder,
+    ) {
         let function = self.function;
         if !function.flags(inst).contains(InstFlags::BUNDLED_WITH_PREVIOUS) {
-            if self.starts_terminator_bundle(inst) {
+            let is_bundle = function.flags(inst).contains(InstFlags::BUNDLED_WITH_NEXT);
+            if info.is(Property::Terminator) || is_bundle && self.starts_terminator_bundle(inst) {
                 order.first_terminator.get_or_insert(inst);
             } else if let Some(first) = order.first_terminator
                 && function.opcode(first) != op::G_INVOKE_REGION_START

@@ -28,7 +28,7 @@ mod virtuals;
 
 use std::borrow::Cow;
 
-use rllc_facts::{Facts, Opcode};
+use rllc_facts::{Facts, Opcode, OpcodeInfo};
 
 pub use hooks::{Reservation, TargetChecks, TerminatorKind, Verdict, require};
 pub use report::Report;
@@ -126,15 +126,15 @@ impl Verifier<'_> {
         self.enter_block(block);
         let mut order = blocks::InstructionOrder::default();
         for inst in self.function.insts(block) {
-            self.check_position(inst, &mut order);
-            self.check_inst(inst);
+            let info = self.function.info(inst);
+            self.check_position(inst, info, &mut order);
+            self.check_inst(inst, info);
         }
         self.leave_block(block);
     }
 
     #[inline]
-    fn check_inst(&mut self, inst: Inst) {
-        let info = self.function.info(inst);
+    fn check_inst(&mut self, inst: Inst, info: OpcodeInfo) {
         self.check_instruction(inst, info);
         self.check_operands(inst, info);
         if !self.function.flags(inst).contains(InstFlags::BUNDLED_WITH_NEXT) {

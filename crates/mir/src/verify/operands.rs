@@ -8,30 +8,78 @@ use crate::{Constraint, Inst, Operand, Properties, RegFlags, RegOperand, Use, VR
 impl Verifier<'_> {
     #[inline]
     pub(super) fn check_operands(&mut self, inst: Inst, info: OpcodeInfo) {
-        let described = info.operands();
-        for (index, &operand) in self.function.operands(inst).iter().enumerate() {
-            let at = Use { inst, index };
-            let expected = described.get(index).copied();
-            match expected {
-                Some(expected) if index < info.num_defs() => self.check_def(at, operand, expected),
-                // The last described operand of a variadic opcode stands for all the rest.
-                Some(_) if index + 1 == described.len() && info.is(Property::Variadic) => {}
-                Some(expected) => self.check_use(at, operand, expected, info),
-                None if info.is(Property::Variadic) || may_be_extra(operand) => {}
-                None => self.report(at, "Extra explicit operand on non-variadic instruction"),
+        let (described, defs) = (info.operands(), info.num_defs());
+        for (index, operand) in self.function.operands(inst).iter().enumerate() {
+            let is_plain = |&expected| self.is_plainly_valid(inst, operand, expected, index < defs);
+            if !described.get(index).is_some_and(is_plain) {
+                self.check_operand(Use { inst, index }, *operand, info);
             }
-            match operand {
-                Operand::Reg(register) => {
-                    self.check_register(at, register, expected.and_then(OperandInfo::class));
-                }
-                Operand::RegMask(_) | Operand::CustomRegMask(_) => self.live.clobber(operand),
-                Operand::Block(source) if self.function.is_phi(inst) => {
-                    let block = self.function.block_of(inst);
-                    let is_edge = self.is_edge(source, block);
-                    self.expect(is_edge, at, "PHI operand is not in the CFG");
-                }
-                _ => {}
+        }
+    }
+
+    /// A quick test that most operands pass, and none that [`Self::check_operand`] would report.
+    #[inline(always)]
+    fn is_plainly_valid(
+        &self,
+        inst: Inst,
+        operand: &Operand,
+        expected: OperandInfo,
+        is_def: bool,
+    ) -> bool {
+        let function = self.function;
+        let operand = match operand {
+            _ if expected.tied_to().is_some() => return false,
+            Operand::Reg(operand) => operand,
+            Operand::Imm(_) | Operand::Int { .. } | Operand::Predicate(_) => {
+                return !is_def && expected.kind() != OperandKind::Register;
             }
+            _ => return false,
+        };
+        let Some(reg) = operand.reg.as_virtual() else { return false };
+        let Some(def) = function.def(reg) else { return false };
+        let fits = match (function.constraint(reg), expected.class()) {
+            (Constraint::None, None) => {
+                !self
+                    .function
+                    .properties
+                    .intersects(Properties::REG_BANK_SELECTED | Properties::SELECTED)
+                    && function.ty(reg).is_valid()
+            }
+            (Constraint::Class(class), Some(wanted)) => {
+                class == wanted || self.facts.is_subclass(class, wanted)
+            }
+            (Constraint::Class(_), None) => true,
+            _ => false,
+        };
+        fits && operand.flags == if is_def { RegFlags::DEF } else { RegFlags::empty() }
+            && operand.subreg == SubReg::NONE
+            && operand.tied_to.is_none()
+            && !matches!(expected.kind(), OperandKind::Immediate | OperandKind::PcRelative)
+            && (is_def || def != inst && self.dominators.inst_dominates(function, def, inst))
+    }
+
+    #[inline(never)]
+    fn check_operand(&mut self, at: Use, operand: Operand, info: OpcodeInfo) {
+        let (Use { inst, index }, described) = (at, info.operands());
+        let expected = described.get(index).copied();
+        match expected {
+            Some(expected) if index < info.num_defs() => self.check_def(at, operand, expected),
+            // The last described operand of a variadic opcode stands for all the rest.
+            Some(_) if index + 1 == described.len() && info.is(Property::Variadic) => {}
+            Some(expected) => self.check_use(at, operand, expected, info),
+            None if info.is(Property::Variadic) || may_be_extra(operand) => {}
+            None => self.report(at, "Extra explicit operand on non-variadic instruction"),
+        }
+        match operand {
+            Operand::Reg(register) => {
+                self.check_register(at, register, expected.and_then(OperandInfo::class));
+            }
+            Operand::RegMask(_) | Operand::CustomRegMask(_) => self.live.clobber(operand),
+            Operand::Block(source) if self.function.is_phi(inst) => {
+                let is_edge = self.is_edge(source, self.function.block_of(inst));
+                self.expect(is_edge, at, "PHI operand is not in the CFG");
+            }
+            _ => {}
         }
     }
 

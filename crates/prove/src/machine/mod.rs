@@ -90,6 +90,7 @@ pub fn run(
     shared: &mut Shared,
 ) -> Result<Trace, Stop> {
     shared.registers = std::mem::take(&mut shared.registers).restarted();
+    let frame_end = access::frame_address(function.frame.objects.len() as i32);
     let mut machine = Machine {
         function,
         module,
@@ -98,7 +99,7 @@ pub fn run(
         values: FxHashMap::default(),
         has_escape: false,
         event_count: Term::zero(32),
-        trace: Trace::default(),
+        trace: Trace { frame_end, ..Trace::default() },
     };
     machine.run_blocks()?;
     Ok(machine.trace)

@@ -42,6 +42,8 @@ pub struct Trace {
     pub memory: Memory,
     pub accesses: Vec<Access>,
     pub has_call: bool,
+    /// The address after the last stack object.
+    pub frame_end: i64,
     /// A reason why a difference between the runs may not be a fault.
     pub caveat: Option<String>,
 }
@@ -98,7 +100,9 @@ impl<'a> Observation<'a> {
         let mut goals: Vec<Term> =
             operands.flat_map(|(a, b)| Lane::refinement(&a.1, &b.1)).collect();
         for &address in self.addresses.iter().filter(|_| old.sees_memory) {
-            let is_dead = is_in_frame(address) & old.is_exit.into();
+            // No callee knows of a temporary that the rewrite has added.
+            let is_new = !address.ult(address.like(self.before.frame_end));
+            let is_dead = is_in_frame(address) & (is_new | old.is_exit.into());
             if is_dead != Term::TRUE {
                 let before = contents(self.before, evaluator, old, address);
                 let after = contents(self.after, evaluator, new, address);

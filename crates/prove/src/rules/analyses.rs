@@ -112,6 +112,10 @@ impl Case<'_, '_> {
                     _ => Datum::Bits(bits),
                 }));
             }
+            "splat_number" if ty.is_vector() && ty.element_bits() <= 64 => {
+                return Ok(Some(Datum::Word(self.constant(name, register, true)?[0].sext(64))));
+            }
+            "splat_number" => false,
             "least_lane" | "greatest_lane" => {
                 let better = if name == "least_lane" { Term::minimum } else { Term::maximum };
                 let lanes = self.constant("lanes", register, false)?.into_iter();

@@ -149,7 +149,9 @@ impl Case<'_, '_> {
             ("compare", [predicate, Datum::Bits(a), Datum::Bits(b)]) if a.width() == b.width() => {
                 truth(a.compare(predicate.predicate()?, *b).ok_or(Exit::NoMatch)?)
             }
-            ("opt_level", _) => count(self.unknown(name, args, 2)),
+            ("opt_level" | "folding_gain", _) => count(self.unknown(name, args, 2)),
+            // Nothing is assumed of it, not even that it reads the register.
+            ("only_user", _) => Datum::DefinitionOf(self.graph.add_register(Type::S64)),
             _ => return Ok(None),
         }))
     }

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use rllc_mir::{Opcode, Type, op};
+use rllc_mir::{Opcode, op};
 use rllc_rules::table::{Action, Arg, Expr, ExprId, List, Mode};
 use rllc_rules::{CheckedArm, Kind};
 
@@ -201,8 +201,9 @@ impl Case<'_, '_> {
             ("resized", [extension, source, ty]) => {
                 (self.graph.add_register(ty.ty()?), extension, source)
             }
-            ("unshared_constant", &[Datum::Bits(bits), _]) => {
-                let result = self.graph.add_register(Type::scalar(bits.width()));
+            ("unshared_constant", &[Datum::Bits(bits), ref like]) => {
+                let ty = self.graph.registers[self.register(like)?].ty;
+                let result = self.graph.add_register(ty);
                 self.graph.registers[result].constant = Some(Value::scalar(bits));
                 return Ok(Some(result));
             }

@@ -24,10 +24,8 @@ const HELD_BYTES: usize = 1 << 20;
 const FILE_BUFFER_BYTES: usize = 1 << 16;
 const MAPPED_BYTES: u64 = 1 << 20;
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 fn main() -> ExitCode {
+    keep_freed_memory();
     let arguments = match Arguments::from_environment() {
         Ok(arguments) => arguments,
         Err(error) => {
@@ -47,6 +45,18 @@ fn main() -> ExitCode {
     };
     _ = writeln!(io::stderr(), "{prefix}{error:#}");
     ExitCode::from(status)
+}
+
+/// Each function reuses the memory of the last, which glibc would hand back to the kernel.
+#[allow(unsafe_code)]
+fn keep_freed_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    for (setting, megabytes) in
+        [(libc::M_MMAP_THRESHOLD, 32), (libc::M_TRIM_THRESHOLD, 64), (libc::M_TOP_PAD, 4)]
+    {
+        // SAFETY: there is no other thread yet.
+        unsafe { libc::mallopt(setting, megabytes << 20) };
+    }
 }
 
 fn run(arguments: &Arguments) -> anyhow::Result<()> {

@@ -10,9 +10,11 @@ fn reprint(mir: &[u8], triple: &str, simplify: bool) -> Result<String, Failure> 
     Module::read("fuzz.mir", mir, options)?.run(&["none"])
 }
 
-/// Like llc's, the reader numbers the registers that a `registers` list has before the named ones.
+/// Like llc's, the reader numbers the registers that a `registers` list has before the named ones,
+/// and works out a call frame's size only for a function that has MIR.
 fn unnumbered(text: &str) -> String {
-    let lines = text.split_inclusive('\n').filter(|line| !line.contains(", class: "));
+    let may_change = |line: &&str| line.contains(", class: ") || line.contains("maxCallFrameSize:");
+    let lines = text.split_inclusive('\n').filter(|line| !may_change(line));
     let pieces = lines.flat_map(|line| line.split_inclusive('%'));
     pieces.map(|piece| piece.trim_start_matches(|letter: char| letter.is_ascii_digit())).collect()
 }

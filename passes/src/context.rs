@@ -41,7 +41,7 @@ pub struct Context<'a> {
     pub(crate) analyses: Analyses,
     pub(crate) cse: Cse,
     /// Where rules keep their captures; here so that it is allocated once.
-    pub(crate) slots: Vec<crate::rules::Value>,
+    pub(crate) slots: std::cell::RefCell<Vec<crate::rules::Value>>,
     pub(crate) listing: crate::rules::Listing,
     /// The debug location and such that new instructions get.
     pub(crate) inherited: Option<Extras>,
@@ -65,7 +65,7 @@ impl<'a> Context<'a> {
             root,
             position: Position::Before(root),
             analyses: Analyses::default(),
-            slots: Vec::new(),
+            slots: Default::default(),
             listing: Default::default(),
             inherited: None,
         }

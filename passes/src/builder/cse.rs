@@ -77,9 +77,8 @@ fn digest(
     results: impl Iterator<Item = (Type, Constraint)>,
     inputs: &[Operand],
 ) -> Key {
-    let mut key = Key(1);
+    let mut key = Key(u128::from(opcode.0) << 5);
     key.write_u64(u64::from(block.as_u32()) << 32 | u64::from(flags.bits()));
-    key.write_u64(opcode.0.into());
     for (ty, constraint) in results {
         key.write_u64(ty.to_raw());
         if constraint != Constraint::None {
@@ -104,7 +103,10 @@ fn digest(
 }
 
 fn key_of(function: &Function, inst: Inst) -> Key {
-    let (results, inputs) = function.operands(inst).split_at(function.def_count(inst));
+    let operands = function.operands(inst);
+    let count =
+        if function.opcode(inst) == op::G_UNMERGE_VALUES { function.def_count(inst) } else { 1 };
+    let (results, inputs) = operands.split_at(count.min(operands.len()));
     let results = results.iter().filter_map(|result| result.as_vreg());
     let results = results.map(|reg| (function.ty(reg), function.constraint(reg)));
     digest(function.block_of(inst), function.opcode(inst), function.flags(inst), results, inputs)
@@ -131,7 +133,9 @@ impl Cse {
         cse
     }
 
-    pub fn remember(&mut self, key: Key, inst: Inst) {
+    /// For an instruction that has just been built.
+    pub fn remember(&mut self, function: &Function, key: Key, inst: Inst) {
+        self.seen += usize::from(function.changes()[self.seen..] == [Change::Created(inst)]);
         self.hold(key, inst, |_, _| false);
     }
 

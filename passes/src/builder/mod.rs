@@ -99,7 +99,7 @@ impl Context<'_> {
         };
         let Some(existing) = self.reuse(key) else {
             let inst = self.build_raw(opcode, dests, inputs, flags);
-            self.cse.remember(key, inst);
+            self.cse.remember(self.function, key, inst);
             return inst;
         };
         match dests {
@@ -142,6 +142,7 @@ impl Context<'_> {
     }
 
     /// Adds the results and inputs, with the ties and implicit operands that the opcode calls for.
+    #[inline(always)]
     fn complete_operands(
         &mut self,
         opcode: Opcode,

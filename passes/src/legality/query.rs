@@ -50,6 +50,7 @@ impl Query {
     }
 
     /// The query for an instruction as it stands.
+    #[inline]
     pub fn of(function: &Function, inst: Inst) -> Query {
         let mut query = Query::new(function.opcode(inst), &[]);
         let count = function.operands(inst).len();

@@ -66,9 +66,12 @@ impl Driver<'_> {
             if !self.visit(inst)? {
                 continue;
             }
-            let original = self.cx.info(inst);
+            let (original, changes) = (self.cx.info(inst), self.cx.changes().len());
             let outcome = self.step(inst);
             self.queue_changes(Some(inst));
+            if outcome.is_ok() && self.seen == changes {
+                continue;
+            }
             self.cx.trace(format_args!("legalize {}", original.name()));
             self.cx.pass.rewritten(&self.cx, &format_args!("for {}", original.name()));
             match outcome {

@@ -2,7 +2,7 @@
 
 use rllc_mir::{Constraint, Inst, InstFlags, Int, MemOperand, Opcode, Operand, Type, VReg};
 use rllc_rules::Kind;
-use rllc_rules::table::{Action, Arg, Arm, ExprId, List, Mode};
+use rllc_rules::table::{Action, Arg, Arm, Expr, ExprId, List, Mode};
 use smallvec::SmallVec;
 
 use super::matcher::Evaluator;
@@ -33,6 +33,18 @@ impl<'function> Applier<'_, 'function> {
     #[inline]
     fn get<T: Carried>(&mut self, id: ExprId) -> T {
         self.evaluator().value(id).expect(CANNOT_FAIL).get()
+    }
+
+    /// Most operands are a capture, and need no evaluator.
+    #[inline(always)]
+    fn operand(&mut self, id: ExprId) -> Operand {
+        let program = self.rules.program;
+        match program.expr(id) {
+            Expr::Wrap(kind, inner) if let Expr::Slot(slot) = program.expr(inner) => {
+                self.slots[usize::from(slot)].wrap(kind)
+            }
+            _ => self.get(id),
+        }
     }
 
     fn act(&mut self, action: Action) {
@@ -83,7 +95,7 @@ impl<'function> Applier<'_, 'function> {
 
     fn dest(&mut self, arg: Arg) -> Option<Dest> {
         match arg {
-            Arg::Def(reg) => self.get::<Operand>(reg).as_reg().map(Dest::Reg),
+            Arg::Def(reg) => self.operand(reg).as_reg().map(Dest::Reg),
             Arg::Fresh { ty, class, bank, .. } => {
                 let constraint = match (class, bank) {
                     (Some(class), _) => Constraint::Class(self.get(class)),
@@ -116,7 +128,7 @@ impl<'function> Applier<'_, 'function> {
             (SmallVec::<[Dest; 2]>::new(), SmallVec::<[Operand; 8]>::new());
         for arg in args.clone() {
             match arg {
-                Arg::Use(operand) => inputs.push(self.get(operand)),
+                Arg::Use(operand) => inputs.push(self.operand(operand)),
                 Arg::Part(reg, part) => {
                     inputs.push(Operand::read_part(self.get::<VReg>(reg), self.get(part)))
                 }

@@ -131,10 +131,18 @@ impl<'a> Context<'a> {
 
     fn try_pass_rules(&mut self) -> Option<Fired<'a>> {
         let active = self.pass.rules;
+        let Some(rules) = active.alone() else { return self.try_all_rules() };
+        // Most walks find nothing, and leave the slots in place.
+        let mut slots = self.slots.borrow_mut();
+        let fired = matcher::find(self, &rules, &mut slots)?;
+        drop(slots);
+        Some(self.with_slots(|cx, slots| cx.fire(rules, fired, slots)))
+    }
+
+    #[cold]
+    fn try_all_rules(&mut self) -> Option<Fired<'a>> {
+        let active = self.pass.rules;
         self.with_slots(|cx, slots| {
-            if let Some(rules) = active.alone() {
-                return matcher::find(cx, &rules, slots).map(|fired| cx.fire(rules, fired, slots));
-            }
             let mut find = |rules| Some((rules, matcher::find(cx, &rules, slots)?));
             let found = active.user().and_then(&mut find).or_else(|| find(active.built_in()?));
             active.explain(cx, found.map(|(_, fired)| fired));
@@ -153,9 +161,9 @@ impl<'a> Context<'a> {
     /// The slots are taken out of the context, since an action may run rules of its own.
     #[inline]
     fn with_slots<T>(&mut self, run: impl FnOnce(&mut Self, &mut Vec<Value>) -> T) -> T {
-        let mut slots = std::mem::take(&mut self.slots);
+        let mut slots = std::mem::take(self.slots.get_mut());
         let result = run(self, &mut slots);
-        self.slots = slots;
+        *self.slots.get_mut() = slots;
         result
     }
 

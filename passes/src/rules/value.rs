@@ -10,7 +10,9 @@ use rllc_mir::{
 };
 use rllc_rules::Kind;
 
+/// A tag of its own is quicker to test than one folded into a field.
 #[derive(Clone)]
+#[repr(u64)]
 pub enum Value {
     Word(i64),
     Bits(Int),

@@ -53,6 +53,7 @@ pub const fn pass(rules: &'static RuleTable) -> Pass {
 fn run(function: &mut Function, pass: &PassContext<'_>) -> Result<(), PassError> {
     let settings = Settings { stage: Stage::Selection, simplify: false, dominators: false };
     let cx = &mut Context::new(function, pass, settings);
+    cx.ignore_lost_uses();
     pass.backend.selector().prepare(cx)?;
     let mut reached = SecondaryMap::<Block, bool>::new();
     for block in post_order(cx) {
@@ -60,14 +61,19 @@ fn run(function: &mut Function, pass: &PassContext<'_>) -> Result<(), PassError>
         select_block(cx, block)?;
     }
     for block in cx.blocks().to_vec() {
-        for inst in cx.insts_reversed(block).collect::<Vec<_>>() {
-            if reached[block] { remove_if_plain_copy(cx, inst) } else { cx.erase(inst) }
+        let mut cursor = cx.last_inst(block);
+        while let Some(inst) = cursor {
+            cursor = cx.previous_inst(inst);
+            if !reached[block] {
+                cx.erase(inst);
+            } else if needs_call_frame(cx, inst) {
+                cx.frame.flags |= FrameFlags::HAS_CALLS;
+            } else {
+                remove_if_plain_copy(cx, inst);
+            }
         }
     }
     check_classes(cx)?;
-    if cx.all_insts().any(|inst| needs_call_frame(cx, inst)) {
-        cx.frame.flags |= FrameFlags::HAS_CALLS;
-    }
     pass.backend.selector().finish(cx);
     cx.vregs().for_each(|reg| cx.set_type(reg, Type::NONE));
     Ok(())

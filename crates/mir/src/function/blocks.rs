@@ -198,6 +198,23 @@ impl Function {
 
     #[inline]
     pub(super) fn place(&mut self, inst: Inst, position: Position) {
+        // Reading a file appends every instruction.
+        if let Position::End(block) = position {
+            let previous = std::mem::replace(&mut self.blocks[block].last, inst.into());
+            let floor = previous.expand().map_or(0, |previous| self.insts[previous].order);
+            let data = &mut self.insts[inst];
+            (data.block, data.previous, data.next) = (block, previous, None.into());
+            data.order = floor + ORDER_STEP;
+            match previous.expand() {
+                Some(previous) => self.insts[previous].next = inst.into(),
+                None => self.blocks[block].first = inst.into(),
+            }
+        } else {
+            self.place_among(inst, position);
+        }
+    }
+
+    fn place_among(&mut self, inst: Inst, position: Position) {
         let (block, previous, next) = match self.settle(position) {
             Position::Before(next) => (self.block_of(next), self.previous_inst(next), Some(next)),
             Position::End(block) => (block, self.last_inst(block), None),

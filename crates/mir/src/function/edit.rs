@@ -21,7 +21,8 @@ pub enum Change {
 impl Function {
     /// Starts or stops noting changes, with an empty journal.
     pub fn record_changes(&mut self, enabled: bool) {
-        self.journal = enabled.then(Vec::new);
+        self.journal = enabled.then(|| Vec::with_capacity(self.insts.len()));
+        self.notes_lost_uses = true;
     }
 
     /// The changes since recording started, oldest first. Each reader keeps its own place.
@@ -36,8 +37,14 @@ impl Function {
         }
     }
 
+    /// Leaves [`Change::LostUse`] out of the journal until it is started again.
+    pub fn ignore_lost_uses(&mut self) {
+        self.notes_lost_uses = false;
+    }
+
+    #[inline]
     fn note_lost_uses(&mut self, inst: Inst) {
-        let Some(journal) = &mut self.journal else { return };
+        let (Some(journal), true) = (&mut self.journal, self.notes_lost_uses) else { return };
         for operand in &self.operands[self.insts[inst].operands.range()] {
             if let Some(reg) = operand.as_vreg().filter(|_| operand.is_use()) {
                 journal.push(Change::LostUse(reg));
@@ -73,15 +80,14 @@ impl Function {
             next: None.into(),
             order: 0,
         });
-        let start = self.operands.len();
-        self.operands.extend_from_slice(operands);
-        self.links.resize(start + operands.len(), Link::detached(inst));
         let is_debug = self.is_debug(inst);
-        for slot in start..start + operands.len() {
-            if let Operand::Reg(reg) = &mut self.operands[slot] {
+        for mut operand in operands.iter().copied() {
+            self.links.push(Link::detached(inst));
+            if let Operand::Reg(reg) = &mut operand {
                 reg.flags.set(RegFlags::DEBUG, is_debug && !reg.is_def());
-                self.attach(slot);
+                self.attach_as(self.links.len() - 1, *reg);
             }
+            self.operands.push(operand);
         }
         self.place(inst, position);
         self.note(Change::Created(inst));

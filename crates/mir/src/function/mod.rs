@@ -44,6 +44,7 @@ pub struct Function {
     extras: Vec<Extras>,
     pools: pools::Pools,
     journal: Option<Vec<Change>>,
+    notes_lost_uses: bool,
 }
 
 impl Function {
@@ -64,6 +65,7 @@ impl Function {
             extras: vec![Extras::default()],
             pools: pools::Pools::default(),
             journal: None,
+            notes_lost_uses: true,
         }
     }
 

@@ -9,7 +9,7 @@ use cranelift_entity::packed_option::PackedOption;
 use rllc_facts::{RegBank, RegClass};
 
 use super::Function;
-use crate::{Inst, Operand, RegFlags, Symbol, Type, VReg};
+use crate::{Inst, Operand, RegFlags, RegOperand, Symbol, Type, VReg};
 
 const END: u32 = u32::MAX;
 
@@ -174,11 +174,16 @@ impl Function {
     }
 
     /// Adds the operand in `slot` to its register's list, if it is a virtual register.
-    #[inline(always)]
     pub(super) fn attach(&mut self, slot: usize) {
-        let Operand::Reg(operand) = self.operands[slot] else { return };
+        if let Operand::Reg(operand) = self.operands[slot] {
+            self.attach_as(slot, operand);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn attach_as(&mut self, slot: usize, operand: RegOperand) {
         let Some(reg) = operand.reg.as_virtual() else { return };
-        let (data, links) = (&mut self.vregs[reg], &mut self.links);
+        let (data, links) = (&mut self.vregs[reg], &mut self.links[..]);
         let head = if operand.is_def() { data.defs } else { data.uses };
         let tail = match links.get_mut(head as usize) {
             Some(head) => std::mem::replace(&mut head.previous, slot as u32),
@@ -198,10 +203,11 @@ impl Function {
         }
     }
 
+    #[inline]
     pub(super) fn detach(&mut self, slot: usize) {
         let Operand::Reg(operand) = self.operands[slot] else { return };
         let Some(reg) = operand.reg.as_virtual() else { return };
-        let (data, links) = (&mut self.vregs[reg], &mut self.links);
+        let (data, links) = (&mut self.vregs[reg], &mut self.links[..]);
         let head = if operand.is_def() { &mut data.defs } else { &mut data.uses };
         let Link { previous, next, .. } = links[slot];
         links[if next == END { *head } else { next } as usize].previous = previous;

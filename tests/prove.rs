@@ -45,9 +45,17 @@ fn each_verdict_has_its_status() -> Result<()> {
     Ok(())
 }
 
+/// Checks each target's combines, and each generic one only for the first target that has it.
 fn assert_no_rule_is_refuted(options: &str) -> Result<()> {
-    let (status, text) = run(Path::new("."), &format!("rprove rules {options}"))?;
-    assert!(status != 1 && status != 2 && text.contains(" 0 refuted,"), "{text}");
+    let mut skipped = String::new();
+    for triple in ["aarch64", "riscv64", "amdgcn"] {
+        let line = format!("rprove rules -mtriple={triple} {options} {skipped}");
+        let (status, text) = run(Path::new("."), &line)?;
+        assert!(status != 1 && status != 2 && text.contains(" 0 refuted,"), "{text}");
+        let generic = text.lines().filter(|line| line.starts_with("passes/"));
+        let names = generic.filter_map(|line| line.split(": ").nth(1));
+        skipped.extend(names.map(|name| format!(" -skip={name}")));
+    }
     Ok(())
 }
 
@@ -60,8 +68,7 @@ fn no_built_in_rule_is_refuted_at_narrow_types() -> Result<()> {
 #[test]
 #[ignore = "takes minutes"]
 fn no_built_in_rule_is_refuted() -> Result<()> {
-    let triples = ["aarch64", "riscv64", "amdgcn"];
-    triples.iter().try_for_each(|triple| assert_no_rule_is_refuted(&format!("-mtriple={triple}")))
+    assert_no_rule_is_refuted("")
 }
 
 #[test]

@@ -20,11 +20,17 @@ impl<T: EntityRef> Worklist<T> {
     #[inline]
     pub fn push(&mut self, item: T) {
         if item.index() >= self.queued.len() {
-            self.queued.resize(2 * item.index() + 1, false);
+            self.grow(item.index());
         }
         if !std::mem::replace(&mut self.queued[item.index()], true) {
             self.stack.push(item);
         }
+    }
+
+    #[cold]
+    fn grow(&mut self, index: usize) {
+        self.queued.resize(2 * index + 64, false);
+        self.stack.reserve(index + 64);
     }
 
     /// The newest item.

@@ -163,7 +163,7 @@ impl OperandInfo {
             2 => OperandKind::Register,
             3 => OperandKind::Memory,
             4 => OperandKind::PcRelative,
-            6..=11 => OperandKind::GenericType(self.kind - 6),
+            _ if let Some(index) = self.type_index() => OperandKind::GenericType(index as u8),
             12 => OperandKind::GenericImmediate,
             13.. => OperandKind::Target(self.kind),
             _ => OperandKind::Unknown,
@@ -184,10 +184,7 @@ impl OperandInfo {
     /// Operands of a generic instruction that share a type index have the same type.
     #[inline]
     pub fn type_index(self) -> Option<usize> {
-        match self.kind() {
-            OperandKind::GenericType(index) => Some(index.into()),
-            _ => None,
-        }
+        (6..=11).contains(&self.kind).then(|| usize::from(self.kind) - 6)
     }
 
     #[inline]

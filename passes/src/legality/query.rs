@@ -53,10 +53,9 @@ impl Query {
     #[inline]
     pub fn of(function: &Function, inst: Inst) -> Query {
         let mut query = Query::new(function.opcode(inst), &[]);
-        let count = function.operands(inst).len();
-        for (described, operand) in
-            function.info(inst).operands().iter().zip(function.operands(inst))
-        {
+        let operands = function.operands(inst);
+        let count = operands.len();
+        for (described, operand) in function.info(inst).operands().iter().zip(operands) {
             if let Some(ty) = described.type_index().and_then(|index| query.types.get_mut(index))
                 && !ty.is_valid()
                 && let Some(reg) = operand.as_vreg()

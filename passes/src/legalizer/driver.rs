@@ -5,6 +5,7 @@ use rllc_mir::{Change, Function, Inst, Properties, op};
 
 use super::{INSERT_OPTION, Outcome, SHARING_OPTION, apply, artifacts, hooks};
 use crate::analysis::post_order;
+use crate::legality::Action;
 use crate::worklist::Worklist;
 use crate::{Context, PassContext, PassError, Settings, Stage};
 
@@ -96,7 +97,11 @@ impl Driver<'_> {
             | op::G_INTRINSIC_W_SIDE_EFFECTS
             | op::G_INTRINSIC_CONVERGENT
             | op::G_INTRINSIC_CONVERGENT_W_SIDE_EFFECTS => hooks(cx).intrinsic(cx),
-            _ => apply(cx, cx.legality_of(inst)),
+            _ => match cx.legality_of(inst) {
+                // Most are, and the call has a large frame.
+                Action::Legal => Ok(()),
+                action => apply(cx, action),
+            },
         }
     }
 
@@ -122,6 +127,7 @@ impl Driver<'_> {
     }
 
     /// Makes `inst` the root, or erases it and returns false if it is dead.
+    #[inline]
     fn visit(&mut self, inst: Inst) -> Result<bool, Inst> {
         self.steps_left = self.steps_left.checked_sub(1).ok_or(inst)?;
         self.cx.focus(inst);
@@ -162,6 +168,7 @@ impl Driver<'_> {
         edited.into_iter().for_each(|inst| self.queue(inst));
     }
 
+    #[inline]
     fn queue(&mut self, inst: Inst) {
         if self.is_artifact(inst) {
             self.artifacts.push(inst);

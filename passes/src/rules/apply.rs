@@ -132,7 +132,7 @@ impl<'function> Applier<'_, 'function> {
                 Arg::Part(reg, part) => {
                     inputs.push(Operand::read_part(self.get::<VReg>(reg), self.get(part)))
                 }
-                _ => dests.extend(self.dest(arg)),
+                _ => self.dest(arg).into_iter().for_each(|dest| dests.push(dest)),
             }
         }
         let cx = &mut *self.cx;
@@ -163,6 +163,9 @@ impl<'function> Applier<'_, 'function> {
     fn inherit_memory(&mut self, inst: Inst, slots: &[u32]) {
         if slots.is_empty() || !self.cx.may_load(inst) && !self.cx.may_store(inst) {
             return;
+        }
+        if let &[only] = slots {
+            return self.cx.copy_memory(inst, self.slots[only as usize].get());
         }
         let sources = slots.iter().map(|&slot| self.slots[slot as usize].get::<Inst>());
         let accesses: SmallVec<[MemOperand; 2]> =

@@ -42,6 +42,23 @@ fn walk(cx: &Context<'_>, rules: &Rules<'_>, entry: u32, slots: &mut [Value]) ->
     loop {
         let node = nodes.get(index)?;
         index = match node.test {
+            // Many steps bind the registers of one instruction, one after another.
+            Test::Step(step) if let Step::Reg { inst, .. } = steps[step] => {
+                let operands = function.operands(evaluator.slot(inst).get());
+                loop {
+                    let node = nodes.get(index)?;
+                    let Test::Step(step) = node.test else { break index };
+                    let (slot, position) = match steps[step] {
+                        Step::Reg { slot, inst: owner, index } if owner == inst => (slot, index),
+                        _ => break index,
+                    };
+                    match operands.get(usize::from(position)).and_then(|each| each.as_vreg()) {
+                        Some(reg) => evaluator.bind(slot, Value::of(reg)),
+                        None => break node.otherwise,
+                    };
+                    index += 1;
+                }
+            }
             Test::Step(step) if evaluator.step_in(function, &steps[step]).is_some() => index + 1,
             Test::Step(_) => node.otherwise,
             Test::Accept(arm) => match rules.table.arm(arm) {

@@ -6,6 +6,7 @@ mod emit;
 use cranelift_entity::SecondaryMap;
 use rllc_mir::frame::FrameFlags;
 use rllc_mir::{Block, Change, Function, Inst, Properties, Property, RegClass, Type, VReg, op};
+use smallvec::SmallVec;
 
 use crate::analysis::post_order;
 use crate::legality::Action;
@@ -80,7 +81,7 @@ fn run(function: &mut Function, pass: &PassContext<'_>) -> Result<(), PassError>
 }
 
 fn select_block(cx: &mut Context<'_>, block: Block) -> Result<(), PassError> {
-    let (mut cursor, mut pending) = (cx.last_inst(block), Vec::new());
+    let (mut cursor, mut pending) = (cx.last_inst(block), SmallVec::<[Inst; 8]>::new());
     while let Some(inst) = cursor {
         // An erased instruction still knows what preceded it.
         cursor = cx.previous_inst(inst);
@@ -93,10 +94,13 @@ fn select_block(cx: &mut Context<'_>, block: Block) -> Result<(), PassError> {
             if budget == 0 || !cx.is_erased(inst) && !select_one(cx, inst) {
                 return Err(cannot_select(cx, inst));
             }
-            pending.extend(cx.changes()[seen..].iter().filter_map(|change| match *change {
-                Change::Created(new) if cx.awaits_selection(new) => Some(new),
-                _ => None,
-            }));
+            for &change in &cx.changes()[seen..] {
+                if let Change::Created(new) = change
+                    && cx.awaits_selection(new)
+                {
+                    pending.push(new);
+                }
+            }
             if !cx.is_erased(inst) && cx.awaits_selection(inst) {
                 pending.push(inst);
             }

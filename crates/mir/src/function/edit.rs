@@ -101,7 +101,9 @@ impl Function {
         }
         self.note_lost_uses(inst);
         self.note(Change::Erased(inst));
-        self.insts[inst].operands.range().for_each(|slot| self.detach(slot));
+        for slot in self.insts[inst].operands.range() {
+            self.detach(slot);
+        }
         self.unplace(inst);
         self.insts[inst].erased = true;
     }
@@ -191,14 +193,15 @@ impl Function {
     /// Makes every use of `old`, debug uses too, read `new`. Definitions stay.
     pub fn replace_uses(&mut self, old: VReg, new: impl Into<Reg>) {
         let new = new.into();
-        let uses: SmallVec<[Use; 8]> = self.uses_with_debug(old).collect();
+        let mut uses = SmallVec::<[Use; 8]>::new();
+        self.uses_with_debug(old).for_each(|each| uses.push(each));
         let mut previous = None;
         for each in &uses {
             if previous.replace(each.inst) != Some(each.inst) {
                 self.touch(each.inst);
             }
         }
-        uses.into_iter().for_each(|each| self.rename(each, new));
+        uses.iter().for_each(|&each| self.rename(each, new));
     }
 
     fn rename(&mut self, at: Use, reg: Reg) {

@@ -69,12 +69,15 @@ impl Function {
         }
     }
 
-    /// Makes room for about this many instructions.
+    /// Makes room for about this many instructions, and for those that passes put in their place.
     pub fn reserve(&mut self, instructions: usize) {
-        self.insts.reserve(instructions);
+        self.insts.reserve(2 * instructions);
         self.vregs.reserve(instructions);
-        self.operands.reserve(3 * instructions);
-        self.links.reserve(3 * instructions);
+        self.operands.reserve(5 * instructions);
+        self.links.reserve(5 * instructions);
+        self.blocks.reserve(instructions / 12);
+        self.memory.reserve(instructions / 8);
+        self.pools.reserve_strings(instructions / 8);
     }
 
     #[inline]

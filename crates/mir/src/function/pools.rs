@@ -1,5 +1,10 @@
 //! The parts of operands that do not fit in one: names, wide constants and lists.
 
+use std::hash::BuildHasher;
+use std::ops::Range;
+
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
@@ -8,22 +13,49 @@ use crate::{Float, Int, Operand, Symbol};
 
 #[derive(Clone, Default)]
 pub(super) struct Pools {
-    strings: IndexSet<Box<str>, FxBuildHasher>,
+    strings: Strings,
     wide_ints: IndexSet<Int, FxBuildHasher>,
     floats: IndexSet<Float, FxBuildHasher>,
     lists: IndexSet<Box<[i32]>, FxBuildHasher>,
 }
 
+/// All in one buffer: most memory operands and blocks have a name of their own.
+#[derive(Clone, Default)]
+struct Strings {
+    joined: String,
+    /// By symbol.
+    ranges: Vec<Range<usize>>,
+    table: HashTable<Symbol>,
+}
+
+impl Pools {
+    pub fn reserve_strings(&mut self, count: usize) {
+        if self.strings.ranges.is_empty() {
+            self.strings.ranges.reserve(count);
+            self.strings.table = HashTable::with_capacity(count);
+        }
+    }
+}
+
 impl Function {
     pub fn intern(&mut self, text: &str) -> Symbol {
-        let strings = &mut self.pools.strings;
-        let index =
-            strings.get_index_of(text).unwrap_or_else(|| strings.insert_full(text.into()).0);
-        Symbol::from_u32(index as u32)
+        let Strings { joined, ranges, table } = &mut self.pools.strings;
+        let hash = |text: &str| FxBuildHasher.hash_one(text);
+        let known = |symbol: &Symbol| &joined[ranges[symbol.as_u32() as usize].clone()];
+        match table.entry(hash(text), |each| known(each) == text, |each| hash(known(each))) {
+            Entry::Occupied(entry) => *entry.get(),
+            Entry::Vacant(entry) => {
+                let symbol = *entry.insert(Symbol::from_u32(ranges.len() as u32)).get();
+                ranges.push(joined.len()..joined.len() + text.len());
+                joined.push_str(text);
+                symbol
+            }
+        }
     }
 
     pub fn text(&self, symbol: Symbol) -> &str {
-        &self.pools.strings[symbol.as_u32() as usize]
+        let strings = &self.pools.strings;
+        &strings.joined[strings.ranges[symbol.as_u32() as usize].clone()]
     }
 
     /// The operand of a `G_CONSTANT` of this value.

@@ -203,7 +203,7 @@ impl Function {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn detach(&mut self, slot: usize) {
         let Operand::Reg(operand) = self.operands[slot] else { return };
         let Some(reg) = operand.reg.as_virtual() else { return };

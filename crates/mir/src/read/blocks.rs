@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use smallvec::SmallVec;
+
 use super::Reader;
 use super::cursor::Cursor;
 use super::error::{Result, fail};
@@ -132,7 +134,7 @@ impl Reader<'_> {
 
     /// Reads from after the block's label up to the next label.
     pub(super) fn block(&mut self, block: Block, cursor: &mut Cursor<'_>) -> Result<()> {
-        let mut listed: Option<Vec<Successor>> = None;
+        let mut listed: Option<SmallVec<[Successor; 2]>> = None;
         loop {
             cursor.skip_lines();
             if cursor.keyword("successors") {

@@ -43,6 +43,7 @@ impl<'a> Cursor<'a> {
     pub(super) fn skip_lines(&mut self) {
         self.skip_gap();
         while self.eat(b'\n') {
+            _ = self.eat_prefix("    ") || self.eat_prefix("  ");
             self.skip_gap();
         }
     }

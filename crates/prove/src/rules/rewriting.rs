@@ -10,7 +10,7 @@ use super::analyses::is_shared;
 use super::graph::{Graph, Instruction, Operand, RegisterId, Values};
 use super::matching::{Case, Datum};
 use super::{Exit, Outcome};
-use crate::semantics::{APPROXIMATE, Evaluator, Lane, Value};
+use crate::semantics::{APPROXIMATE, DRAWN, Evaluator, Lane, Value};
 use crate::solver::{Answer, Finding, Solver, check_refinement};
 use crate::term::{self, Model, Op, Term};
 use crate::verdict::{Counterexample, Trial, shrink};
@@ -18,6 +18,14 @@ use crate::verdict::{Counterexample, Trial, shrink};
 /// The actions in Rust that have a meaning here.
 pub const KNOWN_ACTIONS: [&str; 4] =
     ["move_before_root", "resize_into", "resized", "unshared_constant"];
+
+/// An operation whose results the solver was free to make up.
+fn opaque_operation(goals: &[Term]) -> Option<String> {
+    term::subterms(goals).into_iter().find_map(|term| match term.op() {
+        Op::Apply(name) => name.strip_prefix(DRAWN).map(|name| name.trim().to_owned()),
+        _ => None,
+    })
+}
 
 impl Case<'_, '_> {
     /// Checks the case that the tape describes. Unless `is_known_to_apply`, a case that holds
@@ -78,6 +86,9 @@ impl Case<'_, '_> {
         };
         if let Some(name) = &self.guess {
             return Err(Exit::no_semantics(&format!("{name}()")));
+        }
+        if let Some(name) = opaque_operation(&goals) {
+            return Err(Exit::Unsupported(format!("{name} has no exact semantics")));
         }
         let replay = Replay { before, after, excuse: excuse | !is_exact, goals, solver };
         Ok(match replay.trial(inputs) {

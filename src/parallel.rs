@@ -1,23 +1,13 @@
 //! Runs independent jobs on several threads and hands their results over in order.
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, mpsc};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc;
 
 /// Gives `take` the result of `job(0)`, `job(1)` and so on. After an error no more jobs start.
 pub(crate) fn in_order<T: Send, E>(
     count: usize,
     threads: usize,
-    job: impl Fn(usize) -> T + Sync,
-    take: impl FnMut(T) -> Result<(), E>,
-) -> Result<(), E> {
-    long_jobs_first(count, threads, &[], job, take)
-}
-
-/// The same, but several threads start on the `long` jobs, which would else hold up the end.
-pub(crate) fn long_jobs_first<T: Send, E>(
-    count: usize,
-    threads: usize,
-    long: &[usize],
     job: impl Fn(usize) -> T + Sync,
     mut take: impl FnMut(T) -> Result<(), E>,
 ) -> Result<(), E> {
@@ -25,18 +15,19 @@ pub(crate) fn long_jobs_first<T: Send, E>(
     if threads <= 1 {
         return (0..count).try_for_each(|index| take(job(index)));
     }
-    let order = long.iter().copied().chain((0..count).filter(|index| !long.contains(index)));
-    let order = Mutex::new(order);
-    let next = || order.lock().ok()?.next();
+    let next = AtomicUsize::new(0);
     std::thread::scope(|scope| {
         // Bounded, so that a slow reader of the output holds the workers back.
         let (sender, receiver) = mpsc::sync_channel(4 * threads);
         for sender in std::iter::repeat_n(sender, threads) {
             let (next, job) = (&next, &job);
             scope.spawn(move || {
-                while let Some(index) = next()
-                    && sender.send((index, job(index))).is_ok()
-                {}
+                loop {
+                    let index = next.fetch_add(1, Ordering::Relaxed);
+                    if index >= count || sender.send((index, job(index))).is_err() {
+                        break;
+                    }
+                }
             });
         }
         let (mut early, mut wanted) = (BTreeMap::new(), 0);
@@ -57,10 +48,9 @@ mod tests {
     fn results_come_in_order_up_to_the_first_error() {
         for threads in [1, 2, 7] {
             let mut seen = Vec::new();
-            let outcome = super::long_jobs_first(
+            let outcome = super::in_order(
                 1000,
                 threads,
-                &[900, 3],
                 |index| index,
                 |index| {
                     seen.push(index);

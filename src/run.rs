@@ -97,13 +97,9 @@ impl Pipeline<'_> {
             let mut messages = String::new();
             (run.function(index, &mut messages), messages)
         };
-        let (count, threads) = (module.function_count(), threads.map_or(1, usize::from));
-        let is_long =
-            |&index: &usize| module.function_size(index) > module.size() / 8 / threads.min(64);
-        parallel::long_jobs_first(
-            count,
-            threads,
-            &(0..count).filter(is_long).collect::<Vec<_>>(),
+        parallel::in_order(
+            module.function_count(),
+            threads.map_or(1, usize::from),
             job,
             |(text, messages)| {
                 let text = text.map_err(|error| run.first_bad_function().unwrap_or(error));

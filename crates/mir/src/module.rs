@@ -117,11 +117,6 @@ impl Module {
         self.source.text.len()
     }
 
-    /// The length of a function's MIR in bytes.
-    pub fn function_size(&self, index: usize) -> usize {
-        self.definitions[index].document.map_or(0, |at| self.source.documents[at].range.len())
-    }
-
     /// The functions are in the order of the IR module.
     pub fn function_count(&self) -> usize {
         self.definitions.len()

@@ -1,6 +1,6 @@
 //! The combiner's loop: visit each instruction, fire one rule on it, and revisit what that touched.
 //!
-//! The order of visits decides which rule gets to an instruction first, and so is llc's exactly.
+//! The order of visits decides which rule gets to an instruction first, and so is llc's.
 
 use indexmap::IndexSet;
 use rllc_mir::{Change, Function, Inst, VReg};
@@ -15,6 +15,9 @@ const REWRITES_PER_INSTRUCTION: usize = 100;
 const REWRITES_FOR_ANY_FUNCTION: usize = 10_000;
 /// How many further rewrites are watched, to name the rules of a cycle.
 const CYCLE_SAMPLE: usize = 200;
+/// Some rules read all uses of their root. With more than this many, it is not visited again for
+/// each one that it loses, which would take quadratic time.
+const MANY_USES: usize = 1024;
 
 /// What is visited again after a rewrite.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -62,6 +65,7 @@ impl Combiner {
             budget: REWRITES_FOR_ANY_FUNCTION + REWRITES_PER_INSTRUCTION * function.inst_capacity(),
             cx: Context::new(function, pass, self.settings),
             worklist: Worklist::default(),
+            postponed: Worklist::default(),
             seen: 0,
             touched: Worklist::default(),
             lost_uses: Worklist::default(),
@@ -76,6 +80,8 @@ struct Run<'a> {
     combiner: Combiner,
     cx: Context<'a>,
     worklist: Worklist,
+    /// What waits until the worklist is empty.
+    postponed: Worklist,
     /// How much of the journal has been acted on.
     seen: usize,
     touched: Worklist,
@@ -101,7 +107,7 @@ impl Run<'_> {
 
         let (mut changed, observer) = (false, self.cx.pass.options.observer.as_deref());
         while !observer.is_some_and(Observer::is_spent)
-            && let Some(inst) = self.worklist.pop(&self.cx)
+            && let Some(inst) = self.worklist.pop(&self.cx).or_else(|| self.postponed.pop(&self.cx))
         {
             self.cx.focus(inst);
             let Some(fired) = self.cx.apply_pass_rules() else { continue };
@@ -165,6 +171,10 @@ impl Run<'_> {
             let Some(def) = self.cx.def(reg) else { continue };
             if self.erase_if_dead(def) {
                 self.read_journal();
+                continue;
+            }
+            if self.cx.use_count(reg) > MANY_USES {
+                self.postponed.push(def);
                 continue;
             }
             // Many rules ask for a single use, which the last user may just have become.

@@ -25,7 +25,7 @@ pub fn is_uniform(cx: &Context<'_>, build: Inst) -> bool {
 }
 
 pub fn has_only_constant_inputs(cx: &Context<'_>, build: Inst) -> bool {
-    cx.inputs(build).all(|lane| any_constant(cx, lane).is_some())
+    cx.inputs(build).all(|lane| cx.trace_constant(lane, false, true).is_some())
 }
 
 pub fn are_complements(cx: &Context<'_>, first: VReg, second: VReg) -> bool {

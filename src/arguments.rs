@@ -268,7 +268,11 @@ fn rule_file(setting: &str) -> anyhow::Result<RuleFile> {
 
 impl Arguments {
     pub fn from_environment() -> Result<Self, clap::Error> {
-        let mut command = command();
+        // Most runs use no option of a pass, and declaring them all would slow a small one.
+        Self::parse_with(Self::command()).or_else(|_| Self::parse_with(command()))
+    }
+
+    fn parse_with(mut command: clap::Command) -> Result<Self, clap::Error> {
         let words = rllc_cli::long_options(&command, std::env::args_os());
         let matches = command.try_get_matches_from_mut(words)?;
         Ok(Self {

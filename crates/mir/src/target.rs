@@ -6,7 +6,7 @@ use crate::frame::StackId;
 use crate::ir::DataLayout;
 use crate::target_info::InfoField;
 use crate::verify::TargetChecks;
-use crate::{Function, Inst, MemSource, Opcode, Triple};
+use crate::{Function, Inst, MemSource, Opcode, PhysReg, Triple};
 
 /// The part of a target that is code rather than facts.
 pub trait Target: TargetChecks {
@@ -78,6 +78,8 @@ pub struct Subtarget {
     pub triple: Triple,
     pub cpu: String,
     pub data_layout: DataLayout,
+    /// The registers that features such as `+reserve-x20` name.
+    pub(crate) reserved: Vec<PhysReg>,
 }
 
 impl Subtarget {
@@ -97,9 +99,13 @@ impl Subtarget {
         names.apply_features(&mut set, target.base_features(triple));
         names.apply_features(&mut set, features);
         target.settle_features(&mut set, features);
+        let facts = target.facts(triple, &set);
+        let reserved =
+            set.iter().filter_map(|each| facts.feature_name(each).strip_prefix("reserve-"));
         Subtarget {
             target,
-            facts: target.facts(triple, &set),
+            facts,
+            reserved: reserved.filter_map(|name| facts.find_register(name)).collect(),
             features: set,
             triple: triple.clone(),
             cpu: cpu.to_owned(),

@@ -10,17 +10,21 @@ use std::str::FromStr;
 use super::cursor::Cursor;
 use super::error::{Result, fail};
 
+/// How many bytes are tested at once.
+const CHUNK: usize = 128;
+
 /// The extent of each non-empty document, without its `---` and `...` markers.
 pub(crate) fn documents(source: &str) -> Vec<Range<usize>> {
     let bytes = source.as_bytes();
-    let is_marker = |&at: &usize| {
-        (at == 0 || bytes[at - 1] == b'\n') && bytes.get(at + 3).is_none_or(u8::is_ascii_whitespace)
+    let is_marker = |&at: &usize| match &bytes[at..] {
+        [b'-', b'-', b'-', rest @ ..] | [b'.', b'.', b'.', rest @ ..] => {
+            (at == 0 || bytes[at - 1] == b'\n') && rest.first().is_none_or(u8::is_ascii_whitespace)
+        }
+        _ => false,
     };
-    let find = |marker| memchr::memmem::find_iter(bytes, marker).filter(is_marker);
-    let mut markers: Vec<usize> = find("---").chain(find("...")).chain([bytes.len()]).collect();
-    markers.sort_unstable();
+    let markers = places_for_markers(bytes).flatten().filter(is_marker).chain([bytes.len()]);
     let mut start = 0;
-    let ranges = markers.into_iter().map(|end| std::mem::replace(&mut start, end + 3)..end);
+    let ranges = markers.map(|end| std::mem::replace(&mut start, end + 3)..end);
     ranges
         .filter(|range| {
             let mut yaml = Yaml::new(source, range.clone());
@@ -30,9 +34,22 @@ pub(crate) fn documents(source: &str) -> Vec<Range<usize>> {
         .collect()
 }
 
+/// The chunks of `text` in which a line may start with `-` or `.`.
+fn places_for_markers(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    let has_one = |window: &[u8; CHUNK + 1]| {
+        // Without branches, so that it compiles to vector instructions.
+        (0..CHUNK).fold(false, |any, at| {
+            any | ((window[at] == b'\n') & matches!(window[at + 1], b'-' | b'.'))
+        })
+    };
+    (0..text.len())
+        .step_by(CHUNK)
+        .filter(move |&start| start == 0 || text[start - 1..].first_chunk().is_none_or(has_one))
+        .map(|start| start..text.len().min(start + CHUNK))
+}
+
 /// The length of some leading lines of `text` that all start with two spaces, found in bulk.
 fn indented_lines(text: &[u8]) -> usize {
-    const CHUNK: usize = 128;
     let is_indented = |window: &[u8; CHUNK + 2]| {
         // Without branches, so that it compiles to vector instructions.
         (0..CHUNK).fold(true, |all, at| {

@@ -34,10 +34,7 @@ impl Reservation {
     /// Whether a feature such as `+reserve-x20` names a register that overlaps this one.
     pub fn is_requested(function: &Function, register: PhysReg) -> bool {
         let facts = function.facts();
-        let features = function.subtarget.features.iter().map(|each| facts.feature_name(each));
-        features
-            .filter_map(|name| facts.find_register(name.strip_prefix("reserve-")?))
-            .any(|reserved| facts.registers_overlap(reserved, register))
+        function.subtarget.reserved.iter().any(|&each| facts.registers_overlap(each, register))
     }
 }
 

@@ -108,6 +108,7 @@ impl Predicate {
     }
 
     /// Holds exactly when `self` does not.
+    #[inline]
     pub fn inverse(self) -> Predicate {
         self.with_outcomes(!self.outcomes() & 15)
     }

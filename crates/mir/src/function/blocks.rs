@@ -76,6 +76,7 @@ impl Function {
     }
 
     /// The block that this one would fall into.
+    #[inline]
     pub fn next_block(&self, block: Block) -> Option<Block> {
         self.layout.get(self.blocks[block].layout_index as usize + 1).copied()
     }
@@ -123,6 +124,7 @@ impl Function {
     }
 
     /// The instructions of a block, top down.
+    #[inline]
     pub fn insts(&self, block: Block) -> impl Iterator<Item = Inst> + '_ {
         successors(self.first_inst(block), |&inst| self.next_inst(inst))
     }

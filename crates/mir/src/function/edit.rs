@@ -3,7 +3,7 @@
 use rllc_facts::Opcode;
 use smallvec::SmallVec;
 
-use super::instructions::{InstData, Run};
+use super::instructions::{InstData, Run, is_debug_opcode};
 use super::registers::Link;
 use super::{Extras, Function, Position, Use};
 use crate::{Block, Inst, InstFlags, MemOperand, Operand, Reg, RegFlags, RegOperand, VReg};
@@ -54,6 +54,7 @@ impl Function {
 
     /// Notes a change to `inst`. Edits call this before they act; a pass calls it only to have an
     /// instruction looked at again.
+    #[inline]
     pub fn touch(&mut self, inst: Inst) {
         self.note_lost_uses(inst);
         self.note(Change::Changed(inst));
@@ -80,7 +81,7 @@ impl Function {
             next: None.into(),
             order: 0,
         });
-        let is_debug = self.is_debug(inst);
+        let is_debug = is_debug_opcode(opcode);
         for mut operand in operands.iter().copied() {
             self.links.push(Link::detached(inst));
             if let Operand::Reg(reg) = &mut operand {

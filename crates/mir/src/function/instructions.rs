@@ -160,13 +160,19 @@ impl Function {
 
     #[inline]
     pub fn is_debug(&self, inst: Inst) -> bool {
-        matches!(
-            self.opcode(inst),
-            op::DBG_VALUE | op::DBG_VALUE_LIST | op::DBG_INSTR_REF | op::DBG_PHI | op::DBG_LABEL
-        )
+        is_debug_opcode(self.opcode(inst))
     }
 
+    #[inline]
     pub fn is_terminator(&self, inst: Inst) -> bool {
         self.info(inst).is(Property::Terminator)
     }
+}
+
+#[inline]
+pub(super) fn is_debug_opcode(opcode: Opcode) -> bool {
+    matches!(
+        opcode,
+        op::DBG_VALUE | op::DBG_VALUE_LIST | op::DBG_INSTR_REF | op::DBG_PHI | op::DBG_LABEL
+    )
 }

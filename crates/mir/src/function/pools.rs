@@ -53,6 +53,7 @@ impl Function {
         }
     }
 
+    #[inline]
     pub fn text(&self, symbol: Symbol) -> &str {
         let strings = &self.pools.strings;
         &strings.joined[strings.ranges[symbol.as_u32() as usize].clone()]

@@ -66,6 +66,7 @@ impl Function {
     }
 
     /// A new register with the type and the bank or class of `model`.
+    #[inline]
     pub fn new_vreg_like(&mut self, model: VReg) -> VReg {
         self.new_constrained_vreg(self.ty(model), self.constraint(model))
     }
@@ -90,6 +91,7 @@ impl Function {
         self.vregs[reg].ty
     }
 
+    #[inline]
     pub fn set_type(&mut self, reg: VReg, ty: Type) {
         self.vregs[reg].ty = ty;
     }
@@ -99,10 +101,12 @@ impl Function {
         self.vregs[reg].constraint
     }
 
+    #[inline]
     pub fn set_constraint(&mut self, reg: VReg, constraint: Constraint) {
         self.vregs[reg].constraint = constraint;
     }
 
+    #[inline]
     pub fn class(&self, reg: VReg) -> Option<RegClass> {
         match self.constraint(reg) {
             Constraint::Class(class) => Some(class),
@@ -134,11 +138,13 @@ impl Function {
         self.uses_with_debug(reg).filter(|each| !self.is_debug(each.inst))
     }
 
+    #[inline]
     pub fn uses_with_debug(&self, reg: VReg) -> impl Iterator<Item = Use> + '_ {
         self.slots(self.vregs[reg].uses).map(|slot| self.use_at(slot))
     }
 
     /// The instructions that use `reg`; one that uses it twice in a row comes once.
+    #[inline]
     pub fn users(&self, reg: VReg) -> impl Iterator<Item = Inst> + '_ {
         let mut previous = None;
         self.uses(reg)
@@ -158,6 +164,7 @@ impl Function {
     }
 
     /// The instruction that uses `reg`, if there is just one.
+    #[inline]
     pub fn only_user(&self, reg: VReg) -> Option<Inst> {
         let mut users = self.users(reg);
         users.next().filter(|_| users.next().is_none())
@@ -168,6 +175,7 @@ impl Function {
         successors(present(head), move |&slot| present(self.links[slot as usize].next))
     }
 
+    #[inline]
     fn use_at(&self, slot: u32) -> Use {
         let inst = self.links[slot as usize].owner;
         Use { inst, index: (slot - self.insts[inst].operands.start) as usize }

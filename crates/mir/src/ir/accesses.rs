@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use memchr::memmem::{find, find_iter};
+use memchr::{memchr, memrchr};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::IrType;
@@ -16,13 +18,15 @@ impl Module {
     pub fn float_pointers(&self, function: &Function) -> FxHashSet<String> {
         let global = self.global(&super::names::spell(&function.name));
         let body = global.map_or("", |global| &self.source()[global.body.clone()]);
-        let has_word =
-            |word: &&str| memchr::memmem::find(body.as_bytes(), word.as_bytes()).is_some();
+        let has_word = |word: &&str| find(body.as_bytes(), word.as_bytes()).is_some();
         if !["float", "double", "half", "fp128", "fp80"].iter().any(has_word) {
             return FxHashSet::default();
         }
-        let accesses = body.lines().filter_map(|line| access(line).ok().flatten());
-        let last: FxHashMap<_, _> = accesses.collect();
+        let mut mentions = ["load", "store"].map(|word| find_iter(body.as_bytes(), word));
+        let mut places: Vec<usize> = mentions.iter_mut().flatten().collect();
+        places.sort_unstable();
+        let lines = places.into_iter().map(|place| line_around(body, place));
+        let last: FxHashMap<_, _> = lines.filter_map(|line| access(line).ok()?).collect();
         last.into_iter().filter(|&(_, is_float)| is_float).map(|(name, _)| name.into()).collect()
     }
 
@@ -40,6 +44,12 @@ impl Module {
             _ => holds_floats(ty),
         })
     }
+}
+
+fn line_around(text: &str, place: usize) -> &str {
+    let (before, after) = text.as_bytes().split_at(place);
+    let start = memrchr(b'\n', before).map_or(0, |at| at + 1);
+    &text[start..place + memchr(b'\n', after).unwrap_or(after.len())]
 }
 
 fn holds_floats(ty: &IrType) -> bool {

@@ -4,7 +4,7 @@
 
 use std::borrow::Cow;
 
-use nom::bytes::complete::{take_until, take_while};
+use nom::bytes::complete::take_until;
 use nom::character::complete::{char, u64 as decimal};
 use nom::sequence::delimited;
 use nom::{IResult, Parser};
@@ -115,7 +115,11 @@ impl<'a> Cursor<'a> {
 
     #[inline]
     pub fn skip_while(&mut self, accept: impl Fn(u8) -> bool) {
-        self.parse(take_while(accept));
+        while let [byte, rest @ ..] = self.rest
+            && accept(*byte)
+        {
+            self.rest = rest;
+        }
     }
 
     #[inline]

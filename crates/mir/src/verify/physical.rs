@@ -109,6 +109,7 @@ impl Verifier<'_> {
 
     fn has_value(&self, register: PhysReg) -> bool {
         self.live.contains(register)
+            || self.facts.is_reserved_by_default(register)
             || self.facts.sub_registers(register).any(|(_, part)| self.live.contains(part))
             || self.target.reservation(self.function, register) != Reservation::Free
     }

@@ -22,7 +22,7 @@ impl<const WORDS: usize> Piece<WORDS> {
         let mut words = [0; WORDS];
         for (index, chunk) in text.as_chunks().0.first_chunk::<WORDS>()?.iter().enumerate() {
             let word = u64::from_le_bytes(*chunk);
-            let ends = below(word, least) | below(word ^ EACH_BYTE * u64::from(b','), 1);
+            let ends = below(word, least) | below(word ^ (EACH_BYTE * u64::from(b',')), 1);
             if ends != 0 {
                 let bytes = ends.trailing_zeros() as usize / 8;
                 words[index] = word & ((1 << (8 * bytes)) - 1);

@@ -73,6 +73,7 @@ pub trait TargetChecks: Sync {
     /// enough operands, of whatever kinds, except target-independent generic ones.
     fn check_instruction(&self, function: &Function, inst: Inst) -> Verdict;
 
+    /// Never `Free` for a register that the facts reserve by default.
     fn reservation(&self, function: &Function, register: PhysReg) -> Reservation;
 
     /// The opcodes that open and close a call sequence.

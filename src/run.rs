@@ -132,7 +132,8 @@ impl Run<'_> {
     }
 
     fn verify(&self, function: &Function, after: Option<&str>) -> Result<(), Error> {
-        verify(function, &self.pipeline.input.module).map_err(|report| {
+        let for_passes = self.pipeline.steps.iter().any(|step| matches!(step, Step::Pass(_)));
+        verify(function, &self.pipeline.input.module, for_passes).map_err(|report| {
             let banner = after.map_or(String::new(), |pass| format!("# After {pass}\n"));
             let (name, body) = (&function.name, print::body(function));
             let listing = format!("# Machine code for function {name}:\n{body}");

@@ -43,6 +43,15 @@ impl TargetChecks for AArch64 {
         Ok(())
     }
 
+    fn may_lack_type(&self, opcode: Opcode, index: usize) -> bool {
+        match opcode {
+            op::G_AARCH64_PREFETCH | op::G_AARCH64_RANGE_PREFETCH => index == 0,
+            op::G_ADD_LOW | op::G_SQSHLU_I | op::G_SRSHR_I | op::G_URSHR_I => index == 2,
+            op::G_SLI | op::G_SRI => index == 3,
+            _ => false,
+        }
+    }
+
     fn reservation(&self, function: &Function, register: PhysReg) -> Reservation {
         let (facts, subtarget) = (function.facts(), &function.subtarget);
         let overlaps = |other| facts.registers_overlap(register, other);

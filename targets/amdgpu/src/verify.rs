@@ -182,6 +182,10 @@ impl TargetChecks for AmdGpu {
     }
 
     /// Which numbered registers are reserved depends on occupancy and on the function's frame.
+    fn may_lack_type(&self, opcode: Opcode, index: usize) -> bool {
+        matches!(opcode, op::G_AMDGPU_WAVE_ADDRESS | op::G_SI_CALL) && index == 1
+    }
+
     fn reservation(&self, function: &Function, register: PhysReg) -> Reservation {
         let facts = function.facts();
         match Reservation::by_default(function, register) {

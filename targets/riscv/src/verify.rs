@@ -46,6 +46,17 @@ impl TargetChecks for RiscV {
         Ok(())
     }
 
+    fn may_lack_type(&self, opcode: Opcode, index: usize) -> bool {
+        // Vector lengths and policies.
+        match opcode {
+            op::G_VMCLR_VL | op::G_VMSET_VL => index == 1,
+            op::G_VMV_V_V_VL => index == 3,
+            op::G_SPLAT_VECTOR_SPLIT_I64_VL => index == 4,
+            op::G_VSLIDEDOWN_VL | op::G_VSLIDEUP_VL => index >= 5,
+            _ => false,
+        }
+    }
+
     fn reservation(&self, function: &Function, register: PhysReg) -> Reservation {
         let facts = function.facts();
         let overlaps = |other| facts.registers_overlap(register, other);

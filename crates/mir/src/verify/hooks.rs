@@ -73,6 +73,10 @@ pub trait TargetChecks: Sync {
     /// enough operands, of whatever kinds, except target-independent generic ones.
     fn check_instruction(&self, function: &Function, inst: Inst) -> Verdict;
 
+    /// Whether this operand of one of the target's generic opcodes, though declared with a type,
+    /// can be an immediate, a symbol or a physical register.
+    fn may_lack_type(&self, opcode: Opcode, index: usize) -> bool;
+
     /// Never `Free` for a register that the facts reserve by default.
     fn reservation(&self, function: &Function, register: PhysReg) -> Reservation;
 

@@ -42,6 +42,7 @@ impl Verifier<'_> {
         if opcode.is_generic() || opcode.is_hint() {
             return self.check_generic(inst, info);
         }
+        self.check_target_generic(inst, info);
         if given >= expected
             && let Err(message) = self.target.check_instruction(function, inst)
         {
@@ -66,7 +67,7 @@ impl Verifier<'_> {
         }
     }
 
-    fn type_of(&self, reg: Reg) -> Type {
+    pub(super) fn type_of(&self, reg: Reg) -> Type {
         reg.as_virtual().map_or(Type::NONE, |reg| self.function.ty(reg))
     }
 

@@ -10,11 +10,13 @@
 //! - `physical`, `virtuals`: under `tracksRegLiveness`, a register has a value where it is read;
 //! - `call_frames`: call sequences pair up;
 //! - `convergence`: convergence tokens are used in well-nested regions;
-//! - whatever the target adds through [`TargetChecks`].
+//! - whatever the target adds through [`TargetChecks`];
+//! - `assumptions`, only for code that a pass is to see: what llc takes on trust.
 //!
 //! It runs on every load, so valid code takes one walk over the instructions. Messages are built,
 //! and slow exact analyses run, only once a quick test has failed.
 
+mod assumptions;
 mod blocks;
 mod call_frames;
 mod convergence;
@@ -36,8 +38,9 @@ pub use report::Report;
 use crate::{Block, Dominators, Function, Inst, InstFlags, Module, Properties, VReg};
 use report::{Place, Violation};
 
-/// Checks a function against the rules for its [`Properties`].
-pub fn verify(function: &Function, module: &Module) -> Result<(), Report> {
+/// Checks a function against the rules for its [`Properties`], and with `for_passes` also against
+/// what passes assume beyond them.
+pub fn verify(function: &Function, module: &Module, for_passes: bool) -> Result<(), Report> {
     // What a failed selection leaves behind is about to be thrown away.
     if function.properties.contains(Properties::FAILED_ISEL) {
         return Ok(());
@@ -48,6 +51,7 @@ pub fn verify(function: &Function, module: &Module) -> Result<(), Report> {
         module,
         facts: function.facts(),
         target,
+        for_passes,
         dominators: Dominators::new(function),
         live: physical::LiveRegisters::new(function.facts()),
         doubtful: Vec::new(),
@@ -61,6 +65,9 @@ pub fn verify(function: &Function, module: &Module) -> Result<(), Report> {
     }
     for &block in function.blocks() {
         verifier.check_phis(block);
+    }
+    if for_passes {
+        verifier.check_cycles();
     }
     verifier.check_doubtful_registers();
     verifier.check_call_frames();
@@ -76,6 +83,7 @@ struct Verifier<'a> {
     module: &'a Module,
     facts: &'static Facts,
     target: &'static dyn TargetChecks,
+    for_passes: bool,
     dominators: Dominators,
     live: physical::LiveRegisters,
     /// Virtual registers whose liveness dominance alone does not settle, with repeats.

@@ -24,7 +24,7 @@ struct Effect {
 
 /// A partial definition reads the rest of its register.
 #[inline]
-fn reads(operand: RegOperand) -> bool {
+pub(super) fn reads(operand: RegOperand) -> bool {
     !operand.flags.intersects(RegFlags::UNDEF | RegFlags::INTERNAL)
         && (!operand.is_def() || operand.subreg != SubReg::NONE)
 }

@@ -1,6 +1,6 @@
 //! What passes assume although llc's verifier does not check it. llc crashes or hangs without it.
 
-use rllc_facts::{OpcodeInfo, Property};
+use rllc_facts::{Opcode, OpcodeInfo, Property};
 use rustc_hash::FxHashMap;
 
 use super::Verifier;
@@ -11,6 +11,19 @@ use crate::{Block, Inst, Properties, Use};
 enum Visit {
     Open,
     Closed,
+}
+
+/// Whether passes follow chains of such instructions, however long, to find where bits come from.
+fn is_looked_through(opcode: Opcode) -> bool {
+    use rllc_facts::op::*;
+    match opcode {
+        COPY | G_FREEZE | G_BITCAST | G_INTTOPTR | G_PTRTOINT | G_PTR_ADD => true,
+        G_TRUNC | G_ANYEXT | G_ZEXT | G_SEXT | G_SEXT_INREG => true,
+        G_AND | G_OR | G_XOR | G_SHL | G_LSHR | G_ASHR => true,
+        G_MERGE_VALUES | G_UNMERGE_VALUES | G_EXTRACT | G_INSERT => true,
+        G_BUILD_VECTOR | G_CONCAT_VECTORS | G_INSERT_VECTOR_ELT | G_SHUFFLE_VECTOR => true,
+        _ => opcode.is_hint(),
+    }
 }
 
 impl Verifier<'_> {
@@ -31,7 +44,7 @@ impl Verifier<'_> {
         }
     }
 
-    /// No value is computed from itself, except through a PHI: walks up the definitions must end.
+    /// Walks up the definitions must end. Other cycles stay, since some of LLVM's tests have one.
     /// A cycle has a use that its definition does not dominate, or lies in code where dominance
     /// says nothing or was not checked.
     pub(super) fn check_cycles(&mut self) {
@@ -51,7 +64,7 @@ impl Verifier<'_> {
             }
             match visits.get(&inst) {
                 Some(Visit::Open) => return self.report(inst, "Value is computed from itself"),
-                None if !function.is_phi(inst) => {}
+                None if is_looked_through(function.opcode(inst)) => {}
                 _ => continue,
             }
             visits.insert(inst, Visit::Open);

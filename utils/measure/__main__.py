@@ -6,6 +6,7 @@ docs/measurements.md gives each figure with its command.
 import argparse
 from pathlib import Path
 
+import mutants
 import parity
 import program
 import runners
@@ -22,7 +23,7 @@ def main() -> None:
         help="the folder with rllc, rlit and rfilecheck",
     )
     commands = parser.add_subparsers(required=True)
-    for module in (parity, program, speed, scaling, runners):
+    for module in (parity, program, speed, scaling, runners, mutants):
         name = module.__name__
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(command)

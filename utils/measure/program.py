@@ -22,18 +22,24 @@ def compare(rllc: Path, target: Target, source: Path, pass_name: str) -> None:
     print(f"{target.name:9}{pass_name:32}{counted - len(wrong):4}/{counted}")
 
 
+def output_of(target: Target, source: Path) -> str:
+    """What the C or object file prints once clang has made it a program."""
+    with tempfile.TemporaryDirectory() as folder:
+        binary = Path(folder, "a.out")
+        must([*target.clang(), "-fuse-ld=lld", "-static", source, "-lm", "-o", binary])
+        return must([f"qemu-{target.name}", binary]).stdout
+
+
 def execute(tool: str | Path, target: Target, source: Path) -> tuple[str, int]:
     """The program's output and code size when `tool` runs the pipeline and llc does the rest."""
     with tempfile.TemporaryDirectory() as folder:
-        selected, code, binary = (Path(folder, name) for name in ("a.mir", "a.o", "a.out"))
+        selected, code = Path(folder, "a.mir"), Path(folder, "a.o")
         start = target.before(source, target.passes[0])
         must([tool, *target.flags(target.passes), "-global-isel-abort=1", start, "-o", selected])
         # llc's stack colouring crashes on stack objects that come from MIR.
         rest = ["-no-stack-coloring", "-start-before=finalize-isel", "-filetype=obj"]
         must([LLC, *target.llc_flags, *rest, selected, "-o", code])
-        must([*target.clang(), "-fuse-ld=lld", "-static", code, "-lm", "-o", binary])
-        size = int(must(["llvm-size-22", code]).stdout.split()[6])
-        return must([f"qemu-{target.name}", binary]).stdout, size
+        return output_of(target, code), int(must(["llvm-size-22", code]).stdout.split()[6])
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -45,6 +51,9 @@ def main(arguments: argparse.Namespace) -> None:
     for target in TARGETS:
         for pass_name in [*target.passes, "none"]:
             compare(rllc, target, arguments.source, pass_name)
-        got, want = (execute(tool, target, arguments.source) for tool in (rllc, LLC))
-        verdict = "the same" if got[0] == want[0] else "DIFFERENT"
-        print(f"{target.name:9}{verdict} output; code size {got[1] / want[1]:.4f} of llc's")
+        # llc's GlobalISel can miscompile, so clang's usual code generator is the judge.
+        expected = output_of(target, arguments.source)
+        for name, tool in [("rllc", rllc), ("llc", LLC)]:
+            output, size = execute(tool, target, arguments.source)
+            verdict = "right" if output == expected else "WRONG"
+            print(f"{target.name:9}{name:5}{verdict} output, {size} bytes of code")

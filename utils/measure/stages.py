@@ -6,7 +6,7 @@ from pathlib import Path
 
 from processes import LLC, must
 
-PROGRAM = Path(__file__).with_name("media.c")
+PROGRAM = Path(__file__).with_name("libraries.c")
 
 
 @dataclass(frozen=True)
@@ -29,14 +29,14 @@ class Target:
             previous = self.passes[index - 1]
             step = [f"-run-pass={previous}", self.before(source, previous)]
         else:
-            options = "-O2 -w -fno-vectorize -fno-slp-vectorize -idirafter /usr/include"
-            must([*self.clang(), *options.split(), "-S", "-emit-llvm", source, "-o", folder / "ir"])
+            must([*self.clang(), "-S", "-emit-llvm", source, "-o", folder / "ir"])
             step = ["-stop-after=irtranslator", folder / "ir"]
         must([LLC, *self.llc_flags, *step, "-o", folder / "partial"])
         return (folder / "partial").replace(path)
 
     def clang(self) -> list[str]:
-        return ["clang-22", f"--target={self.name}-linux-gnu", *self.clang_flags]
+        options = "-O2 -w -fno-vectorize -fno-slp-vectorize -idirafter /usr/include"
+        return ["clang-22", f"--target={self.name}-linux-gnu", *options.split(), *self.clang_flags]
 
     def flags(self, passes: list[str]) -> list[str]:
         return [*self.llc_flags, f"-run-pass={','.join(passes)}"]

@@ -54,6 +54,7 @@ pub(crate) fn read_function<'a>(
         operands: Vec::new(),
         accesses: Vec::new(),
         ties: Vec::new(),
+        untyped_result: None,
     };
     let fields = reader.fields(&mut Yaml::new(module.source(), document))?;
     reader.understand(fields)?;

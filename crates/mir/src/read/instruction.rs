@@ -37,6 +37,7 @@ impl Reader<'_> {
             Some(opcode) => opcode,
             None => self.opcode(cursor, &mut flags)?,
         };
+        self.share_result_type(opcode)?;
         self.seen.phi |= matches!(opcode, op::PHI | op::G_PHI);
         self.seen.fake_use |= opcode == op::FAKE_USE;
         let mut extras = None;

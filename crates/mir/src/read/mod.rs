@@ -58,4 +58,6 @@ struct Reader<'a> {
     accesses: Vec<MemOperand>,
     /// Each `tied-def`: the use's index, the definition's index and the place in the file.
     ties: Vec<(usize, usize, usize)>,
+    /// A second result without a type, and the place in the file, until the opcode is known.
+    untyped_result: Option<(VReg, usize)>,
 }

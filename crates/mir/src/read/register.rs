@@ -1,9 +1,13 @@
 //! Registers, their classes and banks, and register operands.
 
+use rllc_facts::Opcode;
+
 use super::Reader;
 use super::cursor::{Cursor, is_name_byte};
 use super::error::{Result, fail};
 use crate::{Constraint, PhysReg, Reg, RegFlags, RegOperand, Type, VReg};
+
+const UNTYPED: &str = "generic virtual registers must have a type";
 
 /// What the file has said of a virtual register so far.
 #[derive(Clone, Copy)]
@@ -184,6 +188,7 @@ impl Reader<'_> {
         cursor: &mut Cursor<'_>,
         mut flags: RegFlags,
     ) -> Result<RegOperand> {
+        let is_second_result = flags.contains(RegFlags::DEF) && self.operands.len() == 1;
         if cursor.peek().is_ascii_lowercase() {
             flags = Self::register_flags(cursor, flags)?;
         }
@@ -216,7 +221,10 @@ impl Reader<'_> {
             && self.is_declared(register)
             && self.function.class(register).is_none()
         {
-            return cursor.fail("generic virtual registers must have a type");
+            if !is_second_result {
+                return cursor.fail(UNTYPED);
+            }
+            self.untyped_result = Some((register, cursor.offset()));
         }
         match operand.is_def() {
             true if flags.contains(RegFlags::KILL) => {
@@ -227,6 +235,29 @@ impl Reader<'_> {
             }
             _ => Ok(operand),
         }
+    }
+
+    /// llc prints `%q:_(s32), %r:_ = G_SDIVREM`, with the shared type once, but cannot read that.
+    #[inline]
+    pub(super) fn share_result_type(&mut self, opcode: Opcode) -> Result<()> {
+        let Some((second, offset)) = self.untyped_result.take() else { return Ok(()) };
+        let described = self.facts.opcode(opcode).operands();
+        let type_index = |index: usize| described.get(index)?.type_index();
+        let is_shared = type_index(0).is_some() && type_index(0) == type_index(1);
+        let ty = self.operands[0].as_vreg().map_or(Type::NONE, |first| self.function.ty(first));
+        if !is_shared || !ty.is_valid() {
+            return fail(offset, UNTYPED);
+        }
+        self.give_type(second, ty, offset)
+    }
+
+    fn give_type(&mut self, register: VReg, ty: Type, offset: usize) -> Result<()> {
+        let earlier = self.function.ty(register);
+        if earlier.is_valid() && earlier != ty {
+            return fail(offset, "inconsistent type for generic virtual register");
+        }
+        self.function.set_type(register, ty);
+        Ok(())
     }
 
     /// What is between the parentheses after a register.
@@ -242,12 +273,7 @@ impl Reader<'_> {
         };
         let ty = self.low_level_type(cursor)?;
         cursor.expect(b')')?;
-        let earlier = self.function.ty(register);
-        if earlier.is_valid() && earlier != ty {
-            return cursor.fail("inconsistent type for generic virtual register");
-        }
-        self.function.set_type(register, ty);
-        Ok(())
+        self.give_type(register, ty, cursor.offset())
     }
 
     /// Once the body is read, each register must have a bank, `_` or an allocatable class.

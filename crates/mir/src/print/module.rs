@@ -16,8 +16,10 @@ use crate::source::edited;
 pub fn module(module: &Module, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "--- |")?;
     match module.source.ir_range.clone() {
-        Some(range) => embedded(module, range, out)?,
-        None => stub(module, out)?,
+        Some(range) if !module.source()[range.clone()].trim_ascii().is_empty() => {
+            embedded(module, range, out)?
+        }
+        _ => stub(module, out)?,
     }
     writeln!(out, "...")
 }

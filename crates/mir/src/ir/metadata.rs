@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lexer::Lexer;
 use crate::read::cursor::Cursor;
+use crate::read::error::{Result, fail};
 
 /// Nodes written in place that nest deeper than this take no number.
 const MAX_DEPTH: usize = 32;
@@ -106,6 +107,18 @@ fn operands(node: &str) -> Vec<Node<'_>> {
 }
 
 impl Metadata {
+    /// A reference to no node would come to mean another one when the nodes are renumbered.
+    pub fn check_references(&self, text: &str, offset: usize) -> Result<()> {
+        let mut cursor = Cursor::new(text, offset);
+        while cursor.find_bang() {
+            let start = cursor.offset() - 1;
+            if let Some(id) = cursor.node_id().filter(|id| !self.nodes.contains_key(id)) {
+                return fail(start, format!("use of undefined metadata '!{id}'"));
+            }
+        }
+        Ok(())
+    }
+
     /// Gives the nodes their numbers, once all of `source` has been read.
     pub fn number(&mut self, source: &str) {
         if self.nodes.is_empty() {

@@ -24,6 +24,7 @@ impl IrModule {
         let (module, groups, group_uses) = Default::default();
         let mut reader = Reader { lexer: Lexer::new(text, offset), module, groups, group_uses };
         while reader.entity()? {}
+        reader.module.metadata.check_references(text, offset)?;
         for (index, group) in &reader.group_uses {
             let signature = reader.module.globals[*index].signature.as_mut();
             if let Some((signature, group)) = signature.zip(reader.groups.get(group)) {
@@ -57,12 +58,15 @@ impl Reader<'_> {
                 self.module.types.insert(name.into_owned(), self.lexer.ir_type()?);
             }
             Token::Name(b'!', name) => {
-                let start = self.lexer.offset();
+                let node_start = self.lexer.offset();
                 self.lexer.eat_word("distinct");
                 self.lexer.next()?;
                 self.lexer.skip_item()?;
-                let node = start..self.lexer.cursor.offset();
+                let node = node_start..self.lexer.cursor.offset();
                 match name.parse() {
+                    Ok(number) if self.module.metadata.nodes.contains_key(&number) => {
+                        return fail(start, "Metadata id is already used");
+                    }
                     Ok(number) => _ = self.module.metadata.nodes.insert(number, node),
                     Err(_) => self.module.metadata.named.push((name.into_owned(), node)),
                 }

@@ -10,6 +10,7 @@ mod semantics;
 mod solver;
 mod term;
 mod verdict;
+mod work;
 
 pub use generate::{Generator, Mutator};
 pub use machine::Code;

@@ -1,19 +1,8 @@
 //! Limits on the solver: one by the clock, and one by work, which is the same on every machine.
 
-use std::cell::Cell;
 use std::time::{Duration, Instant};
 
-/// Work is counted in gates built. A conflict of the SAT solver takes about as long as this many.
-pub const CONFLICT: u64 = 64;
-
-thread_local! {
-    static WORK_DONE: Cell<u64> = const { Cell::new(0) };
-}
-
-/// Charges every budget of this thread.
-pub fn spend(work: u64) {
-    WORK_DONE.set(WORK_DONE.get() + work);
-}
+use crate::work::{self, CONFLICT};
 
 #[derive(Clone, Copy)]
 pub struct Budget {
@@ -27,7 +16,7 @@ impl Budget {
     }
 
     fn from_now(time: Duration, work: u64) -> Budget {
-        Budget { deadline: Instant::now() + time, work_limit: WORK_DONE.get().saturating_add(work) }
+        Budget { deadline: Instant::now() + time, work_limit: work::done().saturating_add(work) }
     }
 
     pub fn time_left(self) -> Duration {
@@ -35,7 +24,7 @@ impl Budget {
     }
 
     fn work_left(self) -> u64 {
-        self.work_limit.saturating_sub(WORK_DONE.get())
+        self.work_limit.saturating_sub(work::done())
     }
 
     pub fn is_spent(self) -> bool {

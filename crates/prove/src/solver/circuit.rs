@@ -6,7 +6,8 @@ use batsat::{Callbacks, ClauseKind, Lit, Solver, SolverInterface, lbool};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use super::budget::{self, Budget};
+use super::Budget;
+use crate::work;
 
 /// A gate's number, doubled, plus one if its output is inverted.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -54,7 +55,7 @@ enum Gate {
 impl Callbacks for Budget {
     fn on_new_clause(&mut self, _: &[Lit], kind: ClauseKind) {
         if matches!(kind, ClauseKind::Learnt) {
-            budget::spend(budget::CONFLICT);
+            work::spend(work::CONFLICT);
         }
     }
 
@@ -81,7 +82,7 @@ impl Circuit {
     }
 
     fn gate(&mut self, gate: Gate) -> Wire {
-        budget::spend(1);
+        work::spend(1);
         Wire(2 * self.gates.insert_full(gate).0 as u32)
     }
 

@@ -16,6 +16,7 @@ mod z3;
 use rllc_mir::Int;
 
 use crate::term::{self, Model, Op, Sampler, Substitution, Term};
+use crate::work;
 use blast::{Arithmetic, Blaster, is_hard};
 pub use budget::Budget;
 pub use refinement::{Finding, check_refinement};
@@ -121,7 +122,7 @@ impl Solver {
             if self.is_late() {
                 return Answer::Unknown;
             }
-            budget::spend(order.len() as u64);
+            work::spend(order.len() as u64);
             let case = formula.rebuild(order, |term| (term == pivot).then_some(value));
             match self.search(case & pivot.equals(value), splits) {
                 Answer::Unsatisfiable => {}
@@ -149,7 +150,8 @@ impl Solver {
             let values = self.values_of(assumptions(formula, input), input, 2)?;
             Some((input, Term::from(values.into_iter().next()?)))
         };
-        let pins: Substitution = order.iter().filter(is_input).filter_map(only_value).collect();
+        let in_time = order.iter().filter(is_input).take_while(|_| !self.is_late());
+        let pins: Substitution = in_time.filter_map(only_value).collect();
         let pinned = formula.rebuild(order, |term| pins.get(&term).copied());
         let is_simpler = term::subterms(&[pinned]).len() + 4 * pins.len() < order.len();
         let pinned = pinned & Term::all(pins.iter().map(|(input, &value)| input.equals(value)));

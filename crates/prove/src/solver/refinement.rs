@@ -70,7 +70,7 @@ fn independent_parts(goals: &[Term]) -> Vec<Term> {
 }
 
 fn check(solver: Solver, claim: Term) -> Finding {
-    let search = Search::new(claim);
+    let search = Search::new(solver, claim);
     let mut strategy = search.mirror();
     let mut open = !search.follow(claim, &strategy);
     for improve in [Search::share_undefs, Search::solve_equations] {
@@ -87,7 +87,7 @@ fn check(solver: Solver, claim: Term) -> Finding {
         };
         match solver.solve(search.in_case(&mut case)) {
             Answer::Satisfiable(witness) if !solver.is_late() => {
-                strategy = search.generalize(solver, case, witness, strategy);
+                strategy = search.generalize(case, witness, strategy);
                 open &= !search.follow(claim, &strategy);
             }
             Answer::Unsatisfiable => return Finding::Fails(case),
@@ -98,6 +98,7 @@ fn check(solver: Solver, claim: Term) -> Finding {
 }
 
 struct Search {
+    solver: Solver,
     claim: Term,
     order: Vec<Term>,
     choices: Vec<Term>,
@@ -108,8 +109,9 @@ fn is_fixed(term: Term) -> bool {
 }
 
 impl Search {
-    fn new(claim: Term) -> Search {
-        Search { claim, order: term::subterms(&[claim]), choices: claim.variables(Choice::SOURCE) }
+    fn new(solver: Solver, claim: Term) -> Search {
+        let (order, choices) = (term::subterms(&[claim]), claim.variables(Choice::SOURCE));
+        Search { solver, claim, order, choices }
     }
 
     fn follow(&self, term: Term, strategy: &Substitution) -> Term {
@@ -158,7 +160,7 @@ impl Search {
     fn solve_equations(&self, mut strategy: Substitution) -> Substitution {
         let mut pending: Vec<(Term, Term)> = self.equations().collect();
         pending.reverse();
-        while let Some((free, fixed)) = pending.pop() {
+        while let Some((free, fixed)) = pending.pop().filter(|_| !self.solver.is_late()) {
             match (free.op(), &free.arguments()[..]) {
                 _ if is_fixed(free) || self.follow(free, &strategy) == fixed => {}
                 (Op::SignExtend, &[narrow]) => pending.push((narrow, fixed.zext(narrow.width()))),
@@ -180,7 +182,7 @@ impl Search {
         let now = |term| self.follow(term, strategy);
         let (mut pending, mut found) = (vec![(term, wanted)], Vec::new());
         let mut seen = FxHashSet::default();
-        while let Some((term, wanted)) = pending.pop() {
+        while let Some((term, wanted)) = pending.pop().filter(|_| !self.solver.is_late()) {
             if is_fixed(term) || !seen.insert(term) || seen.len() > 4 * MAX_CANDIDATES {
                 continue;
             }
@@ -249,12 +251,11 @@ impl Search {
     /// A strategy that settles `case`, as the values in `witness` do, and hopefully many more.
     fn generalize(
         &self,
-        solver: Solver,
         mut case: Model,
         mut witness: Model,
         mut strategy: Substitution,
     ) -> Substitution {
-        let candidates = self.candidates(&strategy);
+        let (solver, candidates) = (self.solver, self.candidates(&strategy));
         // Keeps the change if the claim holds with it.
         let try_change = |case: &mut Model, choice: Term, term: Term| {
             let value = case.value(term);

@@ -100,6 +100,18 @@ fn a_limit_on_work_ends_a_hard_search() {
 }
 
 #[test]
+fn a_walk_over_terms_counts_as_work() {
+    term::scope(|| {
+        let x = Term::apply("x", &[], 64);
+        let chain = (0..100).fold(x, |term, _| term.udiv(x) ^ term);
+        let solver = Solver::new(Budget::new(Duration::from_secs(3600), Some(1)), false);
+        assert!(!solver.is_late());
+        term::subterms(&[chain]);
+        assert!(solver.is_late());
+    });
+}
+
+#[test]
 #[ignore = "needs z3"]
 fn z3_reads_terms_as_the_evaluator_does() {
     for_random_misses(200, |seed, miss, _| {

@@ -259,6 +259,7 @@ pub fn subterms_where(roots: &[Term], enter: impl Fn(Term) -> bool) -> Vec<Term>
             pending.extend(term.arguments());
         }
     }
+    crate::work::spend(seen.len() as u64);
     found.sort_unstable();
     found
 }

@@ -52,6 +52,7 @@ impl Model {
 
 /// The values of the terms in `order`, which lists arguments before their users.
 pub fn evaluate(order: &[Term], model: &mut Model) -> FxHashMap<Term, Int> {
+    crate::work::spend(order.len() as u64);
     let mut values = FxHashMap::with_capacity_and_hasher(order.len(), Default::default());
     for &term in order {
         let arguments: SmallVec<[Int; 3]> =

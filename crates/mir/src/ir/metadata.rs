@@ -64,6 +64,17 @@ impl Cursor<'_> {
     fn node_id(&mut self) -> Option<u32> {
         self.unsigned()?.try_into().ok()
     }
+
+    /// Moves past the next `!N`, and gives `N` with the place of its digits.
+    fn find_node_id(&mut self) -> Option<(u32, Range<usize>)> {
+        while self.find_bang() {
+            let start = self.offset();
+            if let Some(id) = self.node_id() {
+                return Some((id, start..self.offset()));
+            }
+        }
+        None
+    }
 }
 
 /// The nodes that `text` mentions, each with the offset of its `!`.
@@ -110,10 +121,9 @@ impl Metadata {
     /// A reference to no node would come to mean another one when the nodes are renumbered.
     pub fn check_references(&self, text: &str, offset: usize) -> Result<()> {
         let mut cursor = Cursor::new(text, offset);
-        while cursor.find_bang() {
-            let start = cursor.offset() - 1;
-            if let Some(id) = cursor.node_id().filter(|id| !self.nodes.contains_key(id)) {
-                return fail(start, format!("use of undefined metadata '!{id}'"));
+        while let Some((id, digits)) = cursor.find_node_id() {
+            if !self.nodes.contains_key(&id) {
+                return fail(digits.start - 1, format!("use of undefined metadata '!{id}'"));
             }
         }
         Ok(())
@@ -187,10 +197,8 @@ impl Metadata {
             return edits;
         }
         let mut cursor = Cursor::new(&source[range.clone()], range.start);
-        while cursor.find_bang() {
-            let start = cursor.offset();
-            if let Some(numbers) = cursor.node_id().and_then(|id| self.numbers.get(&id)) {
-                let digits = start..cursor.offset();
+        while let Some((id, digits)) = cursor.find_node_id() {
+            if let Some(numbers) = self.numbers.get(&id) {
                 cursor.skip_spaces();
                 let number =
                     if cursor.peek() == b'=' { numbers.definition } else { numbers.reference };

@@ -141,6 +141,13 @@ impl Context<'_> {
         self.set_operands(inst, &operands);
     }
 
+    pub fn remove_flags(&mut self, inst: Inst, flags: InstFlags) {
+        let old = self.flags(inst);
+        if old.intersects(flags) {
+            self.set_flags(inst, old - flags);
+        }
+    }
+
     /// Adds the results and inputs, with the ties and implicit operands that the opcode calls for.
     #[inline(always)]
     fn complete_operands(

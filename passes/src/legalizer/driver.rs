@@ -3,6 +3,7 @@
 
 use rllc_mir::{Change, Function, Inst, Properties, op};
 
+use super::undef::UndefLanes;
 use super::{INSERT_OPTION, Outcome, SHARING_OPTION, apply, artifacts, hooks};
 use crate::analysis::post_order;
 use crate::legality::Action;
@@ -23,6 +24,7 @@ pub(super) fn run(function: &mut Function, pass: &PassContext<'_>) -> Result<(),
         cx: Context::new(function, pass, settings),
         ordinary: Worklist::default(),
         artifacts: Worklist::default(),
+        undef: UndefLanes::default(),
         seen: 0,
     };
     driver.run().map_err(|inst| {
@@ -36,6 +38,7 @@ struct Driver<'a> {
     ordinary: Worklist,
     artifacts: Worklist,
     inserts_are_artifacts: bool,
+    undef: UndefLanes,
     /// How much of the journal has been queued.
     seen: usize,
     steps_left: usize,
@@ -44,13 +47,18 @@ struct Driver<'a> {
 impl Driver<'_> {
     /// The error is the instruction that cannot be made legal.
     fn run(&mut self) -> Result<(), Inst> {
+        let mut undefs = Vec::new();
         for block in post_order(&self.cx).into_iter().rev() {
             let mut next = self.cx.first_inst(block);
             while let Some(inst) = next {
                 self.queue(inst);
+                if self.cx.opcode(inst) == op::G_IMPLICIT_DEF {
+                    undefs.push(inst);
+                }
                 next = self.cx.next_inst(inst);
             }
         }
+        self.undef = UndefLanes::new(&self.cx, undefs);
         self.cx.trace(format_args!("start"));
         loop {
             self.legalize_ordinary()?;
@@ -100,6 +108,13 @@ impl Driver<'_> {
             _ => match cx.legality_of(inst) {
                 // Most are, and the call has a large frame.
                 Action::Legal => Ok(()),
+                action if self.undef.reaches(cx, inst) => {
+                    let start = cx.changes().len();
+                    self.undef.freeze_inputs(cx, action);
+                    let outcome = apply(cx, action);
+                    self.undef.follow(cx, start);
+                    outcome
+                }
                 action => apply(cx, action),
             },
         }
@@ -112,7 +127,11 @@ impl Driver<'_> {
                 continue;
             }
             let (start, original) = (self.seen, self.cx.info(inst));
+            let has_undef = self.undef.reaches(&self.cx, inst);
             let combined = artifacts::combine(&mut self.cx, &mut updated);
+            if has_undef {
+                self.undef.follow(&self.cx, start);
+            }
             self.queue_changes(None);
             artifacts::affected_users(&self.cx, &mut updated, &mut self.artifacts);
             if combined {

@@ -9,7 +9,7 @@ use super::{Outcome, Unable, pieces, replaced, require, shorthand};
 use crate::{Context, Dest};
 
 /// Whether each lane of the results depends on just the same lane of the inputs.
-fn is_lanewise(opcode: Opcode) -> bool {
+pub(super) fn is_lanewise(opcode: Opcode) -> bool {
     floats::is_arithmetic(opcode)
         || is_division(opcode)
         || matches!(
@@ -213,6 +213,8 @@ pub(super) fn more(cx: &mut Context<'_>, index: usize, wide: Type) -> Outcome {
 /// An operation on scalars becomes one on vectors. Otherwise, scalar operands stay as they are.
 fn pad_vectors(cx: &mut Context<'_>, lanes: u32) {
     let root = cx.root;
+    // The new lanes may break any flag. Those of floats stay, since they choose cheaper code.
+    cx.remove_flags(root, InstFlags::POISON - InstFlags::NNAN - InstFlags::NINF);
     let is_scalar_operation = !cx.operand_type(root, 0).is_vector();
     for operand in input_indices(cx).chain(0..cx.def_count(root)) {
         let ty = cx.operand_type(root, operand);

@@ -23,6 +23,7 @@ mod narrow;
 pub mod operands;
 pub mod pieces;
 pub mod shorthand;
+mod undef;
 mod widen;
 
 use rllc_mir::{Operand, Properties, Type, VReg};

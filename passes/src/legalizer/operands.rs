@@ -1,6 +1,6 @@
 //! Giving one operand of the root another type, with a conversion before or after the root.
 
-use rllc_mir::{Opcode, Position, Type, VReg, op};
+use rllc_mir::{InstFlags, Opcode, Position, Type, VReg, op};
 
 use super::pieces;
 use crate::{Context, operands};
@@ -43,8 +43,12 @@ pub fn map_result<T>(
     cx.set_reg(root, index, new);
 }
 
-/// Passes input `index` through `cast`, an extension, truncation or bitcast to `ty`.
+/// Passes input `index` through `cast`, an extension, truncation or bitcast to `ty`. The root's poison
+/// flags say nothing of arbitrary high bits, or of lanes that are cut up differently, so they go.
 pub fn cast_input(cx: &mut Context<'_>, index: usize, ty: Type, cast: Opcode) {
+    if matches!(cast, op::G_ANYEXT | op::G_BITCAST) {
+        cx.remove_flags(cx.root, InstFlags::POISON);
+    }
     map_input(cx, index, |cx, old| cx.build(cast, ty, operands![old]));
 }
 

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use rllc_mir::{Inst, Int, Opcode, Type, VReg, op};
+use rllc_mir::{Inst, InstFlags, Int, Opcode, Type, VReg, op};
 
 use super::{Updated, forward, origin, require_supported};
 use crate::legalizer::{Outcome, Unable, registers, replaced, require};
@@ -47,6 +47,8 @@ pub(super) fn combine_extension(cx: &mut Context<'_>, updated: &mut Updated) -> 
         }
         (G_ZEXT, G_ZEXT) => {
             let (root, value) = (cx.root, cx.vreg(inner, 1));
+            // The outer `nneg` is true of any zero extension, but need not be of what it extends.
+            cx.remove_flags(root, InstFlags::NNEG - cx.flags(inner));
             cx.set_reg(root, 1, value);
             updated.push(dest);
             return Ok(());

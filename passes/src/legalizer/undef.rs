@@ -1,0 +1,166 @@
+//! Each use of an undef may see another value. An expansion that reads an input twice could then
+//! give what the operation cannot, such as a maximum below its other operand, so such an input is
+//! frozen first.
+//!
+//! Only the program's own undefs count: nothing reads the lanes that the legalizer pads with.
+
+use cranelift_entity::SecondaryMap;
+use rllc_mir::op::*;
+use rllc_mir::{Change, Inst, Opcode, VReg};
+
+use super::operands::{input_indices, map_input};
+use crate::legality::Action;
+use crate::{Context, operands};
+
+/// One bit for each lane. Longer vectors have all or none.
+type Lanes = u64;
+const ALL: Lanes = Lanes::MAX;
+
+/// The lanes of each register that are computed from a `G_IMPLICIT_DEF`.
+#[derive(Default)]
+pub(super) struct UndefLanes {
+    lanes: SecondaryMap<VReg, Lanes>,
+    is_any: bool,
+}
+
+impl UndefLanes {
+    pub fn new(cx: &Context<'_>, mut pending: Vec<Inst>) -> UndefLanes {
+        let mut undef = UndefLanes { is_any: !pending.is_empty(), ..UndefLanes::default() };
+        while let Some(inst) = pending.pop() {
+            if undef.update(cx, inst) {
+                pending.extend(cx.results(inst).flat_map(|result| cx.users(result)));
+            }
+        }
+        undef
+    }
+
+    pub fn reaches(&self, cx: &Context<'_>, inst: Inst) -> bool {
+        self.is_any && cx.results(inst).chain(cx.inputs(inst)).any(|reg| self.lanes[reg] != 0)
+    }
+
+    /// Follows the values into what was built since this place in the journal.
+    pub fn follow(&mut self, cx: &Context<'_>, place: usize) {
+        for &change in &cx.changes()[place..] {
+            if let Change::Created(inst) | Change::Changed(inst) = change
+                && !cx.is_erased(inst)
+            {
+                self.update(cx, inst);
+            }
+        }
+    }
+
+    /// Freezes those inputs of the root that `action` must not read twice.
+    pub fn freeze_inputs(&self, cx: &mut Context<'_>, action: Action) {
+        let (root, opcode) = (cx.root, cx.opcode(cx.root));
+        let is_undef = |reg| cx.def_through_copies_if(reg, G_IMPLICIT_DEF).is_some();
+        if gives_any_value(opcode) && cx.inputs(root).all(is_undef) {
+            return;
+        }
+        for (input, index) in input_indices(cx).enumerate() {
+            let value = cx.vreg(root, index);
+            let is_harmless = tolerates_plain_undef(opcode, input)
+                && cx.def_through_copies_if(value, G_IMPLICIT_DEF).is_some();
+            if self.lanes[value] != 0 && reads_twice(opcode, action, input) && !is_harmless {
+                map_input(cx, index, |cx, old| cx.build(G_FREEZE, cx.ty(old), operands![old]));
+            }
+        }
+    }
+
+    /// Whether the results have gained lanes.
+    fn update(&mut self, cx: &Context<'_>, inst: Inst) -> bool {
+        let mut has_grown = false;
+        for (index, result) in cx.results(inst).enumerate() {
+            let lanes = self.of_result(cx, inst, index) & first_lanes(cx.ty(result).lanes());
+            has_grown |= lanes & !self.lanes[result] != 0;
+            self.lanes[result] |= lanes;
+        }
+        has_grown
+    }
+
+    fn of_result(&self, cx: &Context<'_>, inst: Inst, index: usize) -> Lanes {
+        let count = |reg: VReg| cx.ty(reg).lanes();
+        let input = |index: usize| self.lanes[cx.vreg(inst, index)];
+        let spread = |lanes: Lanes| if lanes == 0 { 0 } else { ALL };
+        let lane_at = |index| Some(cx.constant_value(cx.vreg(inst, index))?.at_most(63));
+        let Some(result) = cx.operand(inst, index).as_vreg() else { return 0 };
+        let is_short = |reg| count(reg) < Lanes::BITS && !cx.ty(reg).is_scalable();
+        match cx.opcode(inst) {
+            G_IMPLICIT_DEF => ALL,
+            G_FREEZE => 0,
+            _ if cx.may_load(inst) => 0,
+            _ if !cx.inputs(inst).chain([result]).all(is_short) => {
+                spread(cx.inputs(inst).fold(0, |all, reg| all | self.lanes[reg]))
+            }
+            G_BUILD_VECTOR | G_BUILD_VECTOR_TRUNC | G_CONCAT_VECTORS => {
+                let parts = cx.inputs(inst).zip(0..);
+                parts.fold(0, |all, (part, n)| all | self.lanes[part] << (n * count(part)))
+            }
+            G_UNMERGE_VALUES => {
+                let whole = cx.vreg(inst, cx.def_count(inst));
+                match cx.ty(whole).element() == cx.ty(result).element() {
+                    true => self.lanes[whole] >> (index as u32 * count(result)),
+                    false => spread(self.lanes[whole]),
+                }
+            }
+            G_EXTRACT_VECTOR_ELT if let Some(lane) = lane_at(2) => input(1) >> lane,
+            G_INSERT_VECTOR_ELT if let Some(lane) = lane_at(3) => {
+                input(1) & !(1 << lane) | input(2) << lane
+            }
+            G_SHUFFLE_VECTOR if let Some(mask) = cx.shuffle_mask(cx.operand(inst, 3)) => {
+                let both = u128::from(input(1)) | u128::from(input(2)) << count(cx.vreg(inst, 1));
+                let picks_undef = |&from: &i32| from >= 0 && both >> from & 1 != 0;
+                mask.iter().rev().fold(0, |all, from| all << 1 | Lanes::from(picks_undef(from)))
+            }
+            opcode => cx.inputs(inst).fold(0, |all, reg| {
+                let keeps_lanes = count(reg) == count(result)
+                    && (opcode == COPY || super::elements::is_lanewise(opcode));
+                all | if keeps_lanes { self.lanes[reg] } else { spread(self.lanes[reg]) }
+            }),
+        }
+    }
+}
+
+fn first_lanes(count: u32) -> Lanes {
+    ALL.checked_shl(count.max(1)).map_or(ALL, |others| !others)
+}
+
+/// Whether the expansion reads this input, or something that it computes from it, more than once.
+fn reads_twice(opcode: Opcode, action: Action, input: usize) -> bool {
+    let has_overflow = matches!(
+        opcode,
+        G_UADDO | G_USUBO | G_SADDO | G_SSUBO | G_UADDE | G_USUBE | G_SADDE | G_SSUBE
+    ) || matches!(opcode, G_UMULO | G_SMULO);
+    match (action, opcode) {
+        (Action::Lower | Action::Custom, G_FSHL | G_FSHR) => input == 2,
+        (Action::Lower | Action::Custom, G_ABS) => true,
+        (Action::Lower, G_SELECT) => input == 0,
+        (Action::Lower, G_VECTOR_COMPRESS) => input == 1,
+        (Action::Lower, G_SREM | G_UREM | G_SMIN | G_SMAX | G_UMIN | G_UMAX | G_ABDS | G_ABDU)
+        | (Action::Lower, G_SCMP | G_UCMP | G_ROTL | G_ROTR | G_BSWAP | G_BITREVERSE)
+        | (Action::Lower, G_UADDSAT | G_SADDSAT | G_USUBSAT | G_SSUBSAT | G_USHLSAT | G_SSHLSAT)
+        | (Action::Lower, G_CTLZ | G_CTTZ | G_CTPOP | G_IS_FPCLASS)
+        | (Action::Lower | Action::NarrowScalar(0, _), G_FPTOSI_SAT | G_FPTOUI_SAT) => true,
+        (Action::Lower | Action::WidenScalar(0, _), _) => has_overflow,
+        (Action::NarrowScalar(0, _), G_SELECT) => input == 0,
+        (Action::NarrowScalar(0, _), G_MUL | G_UMULH | G_SHL | G_LSHR | G_ASHR | G_SEXT_INREG)
+        | (Action::NarrowScalar(1, _), G_CTLZ | G_CTLZ_ZERO_UNDEF | G_CTTZ | G_CTTZ_ZERO_UNDEF)
+        | (Action::NarrowScalar(1, _), G_ICMP) => true,
+        _ => false,
+    }
+}
+
+/// Whether the expansion stays in range if this input is nothing but a `G_IMPLICIT_DEF`.
+fn tolerates_plain_undef(opcode: Opcode, input: usize) -> bool {
+    match opcode {
+        G_BSWAP | G_BITREVERSE | G_MUL | G_ICMP | G_SCMP | G_UCMP | G_IS_FPCLASS => true,
+        G_ROTL | G_ROTR | G_SHL | G_LSHR => input == 0,
+        _ => false,
+    }
+}
+
+/// Whether every result is possible if all the inputs are undef.
+fn gives_any_value(opcode: Opcode) -> bool {
+    matches!(opcode, G_SMIN | G_SMAX | G_UMIN | G_UMAX | G_SELECT | G_SHL | G_LSHR | G_ASHR)
+        || matches!(opcode, G_UADDSAT | G_SADDSAT | G_USUBSAT | G_SSUBSAT)
+        || matches!(opcode, G_UADDO | G_USUBO | G_SADDO | G_SSUBO | G_UMULO | G_SMULO)
+}

@@ -39,10 +39,10 @@ pub use operand::{Operand, RegOperand};
 pub use predicate::Predicate;
 pub use read::ReadError;
 pub use rllc_facts::{
-    Facts, Feature, FeatureSet, Intrinsic, Opcode, PhysReg, Property, RegBank, RegClass, SubReg,
+    Facts, Feature, FeatureSet, Intrinsic, Opcode, PhysReg, Property, RegBank, RegClass, RegMask, SubReg,
     intrinsic, op,
 };
 pub use source::Source;
-pub use target::{Subtarget, Target};
+pub use target::{Abi, Subtarget, Target};
 pub use triple::Triple;
 pub use types::Type;

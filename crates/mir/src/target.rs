@@ -1,12 +1,26 @@
 //! What reading, printing and verifying need to know of a target.
 
-use rllc_facts::{Facts, Feature, FeatureSet};
+use rllc_facts::{Facts, Feature, FeatureSet, RegMask};
 
 use crate::frame::StackId;
 use crate::ir::DataLayout;
 use crate::target_info::InfoField;
 use crate::verify::TargetChecks;
 use crate::{Function, Inst, MemSource, Opcode, PhysReg, Triple};
+
+/// The registers by which a function deals with its caller and with the run-time libraries.
+#[derive(Clone, Copy, Default)]
+pub struct Abi {
+    /// What the caller keeps. `None` if that is not known, and so may be any register.
+    pub callee_saved: Option<RegMask>,
+    /// The widest form of each register for the arguments of a library call, in order.
+    pub integer_arguments: &'static [PhysReg],
+    pub float_arguments: &'static [PhysReg],
+    /// Wider floats go in integer registers.
+    pub float_bits: u32,
+    /// Whether a 32-bit integer is passed sign-extended.
+    pub extends_words: bool,
+}
 
 /// The part of a target that is code rather than facts.
 pub trait Target: TargetChecks {
@@ -19,6 +33,11 @@ pub trait Target: TargetChecks {
     fn facts(&self, triple: &Triple, features: &FeatureSet) -> &'static Facts;
 
     fn data_layout(&self, triple: &Triple) -> &'static str;
+
+    /// `requested` is the name of an ABI, such as `lp64d`.
+    fn abi(&self, _function: &Function, _requested: Option<&str>) -> Abi {
+        Abi::default()
+    }
 
     /// The processor that `name` stands for; it may be empty.
     fn cpu<'a>(&self, triple: &Triple, name: &'a str) -> &'a str;

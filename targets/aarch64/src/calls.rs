@@ -1,7 +1,7 @@
 //! Library calls under the AArch64 procedure call standard.
 
 use rllc_aarch64_facts::{mask, op, reg};
-use rllc_mir::{Opcode, Operand, PhysReg, Type};
+use rllc_mir::{Abi, Function, Opcode, Operand, PhysReg, Type};
 use rllc_passes::Context;
 use rllc_passes::legalizer::{
     CallValue, CallingConvention, LibraryCall, Location, Outcome, Unable,
@@ -16,6 +16,17 @@ static H: Registers = [reg::H0, reg::H1, reg::H2, reg::H3, reg::H4, reg::H5];
 static S: Registers = [reg::S0, reg::S1, reg::S2, reg::S3, reg::S4, reg::S5];
 static D: Registers = [reg::D0, reg::D1, reg::D2, reg::D3, reg::D4, reg::D5];
 static Q: Registers = [reg::Q0, reg::Q1, reg::Q2, reg::Q3, reg::Q4, reg::Q5];
+
+pub fn abi(function: &Function) -> Abi {
+    let is_usual = matches!(&*function.header.ir.calling_convention, "" | "fastcc");
+    Abi {
+        callee_saved: is_usual.then_some(mask::CSR_AArch64_AAPCS),
+        integer_arguments: &X,
+        float_arguments: &Q,
+        float_bits: 128,
+        extends_words: false,
+    }
+}
 
 pub struct Convention;
 

@@ -3,7 +3,7 @@
 use rllc_aarch64_facts::{facts, op};
 use rllc_mir::frame::StackId;
 use rllc_mir::target_info::{InfoField, InfoKind, InfoValue};
-use rllc_mir::{Facts, FeatureSet, Function, Target, Triple};
+use rllc_mir::{Abi, Facts, FeatureSet, Function, Target, Triple};
 
 use crate::AArch64;
 
@@ -40,6 +40,10 @@ impl Target for AArch64 {
             (_, false) => "aarch64",
         };
         facts().data_layout(like).unwrap_or_default()
+    }
+
+    fn abi(&self, function: &Function, _requested: Option<&str>) -> Abi {
+        crate::calls::abi(function)
     }
 
     fn cpu<'a>(&self, triple: &Triple, name: &'a str) -> &'a str {

@@ -1,6 +1,6 @@
 //! Library calls under the RISC-V calling conventions.
 
-use rllc_mir::{Opcode, Operand, PhysReg, Type};
+use rllc_mir::{Function, Opcode, Operand, PhysReg, RegMask, Subtarget, Type};
 use rllc_passes::Context;
 use rllc_passes::legalizer::{
     CallValue, CallingConvention, LibraryCall, Location, Outcome, Unable,
@@ -25,9 +25,8 @@ enum Abi {
 impl Abi {
     /// The one that the command line or the module asks for, if the features allow it, and
     /// otherwise the richest that they do.
-    fn of(cx: &Context<'_>) -> Abi {
-        let has = |feature| cx.subtarget.has(feature);
-        let requested = cx.pass.options.target_abi.as_deref().or(cx.pass.module.flag("target-abi"));
+    fn new(subtarget: &Subtarget, requested: Option<&str>) -> Abi {
+        let has = |feature| subtarget.has(feature);
         match requested.and_then(|name| name.trim_end_matches('"').chars().next_back()) {
             _ if has(feature::E) => Abi::Embedded,
             Some('e') => Abi::Embedded,
@@ -39,6 +38,37 @@ impl Abi {
             _ if has(feature::F) => Abi::Single,
             _ => Abi::SoftFloat,
         }
+    }
+
+    fn of(cx: &Context<'_>) -> Abi {
+        let requested = cx.pass.options.target_abi.as_deref().or(cx.pass.module.flag("target-abi"));
+        Abi::new(&cx.subtarget, requested)
+    }
+
+    fn callee_saved(self) -> RegMask {
+        match self {
+            Abi::Embedded => mask::CSR_ILP32E_LP64E,
+            Abi::SoftFloat => mask::CSR_ILP32_LP64,
+            Abi::Single => mask::CSR_ILP32F_LP64F,
+            Abi::Double => mask::CSR_ILP32D_LP64D,
+        }
+    }
+}
+
+pub fn abi(function: &Function, requested: Option<&str>) -> rllc_mir::Abi {
+    let (abi, signature) = (Abi::new(&function.subtarget, requested), &function.header.ir);
+    let is_usual = matches!(&*signature.calling_convention, "" | "fastcc")
+        && !signature.attributes.has("interrupt");
+    rllc_mir::Abi {
+        callee_saved: is_usual.then(|| abi.callee_saved()),
+        integer_arguments: &INTEGERS,
+        float_arguments: &DOUBLES,
+        float_bits: match abi {
+            Abi::Embedded | Abi::SoftFloat => 0,
+            Abi::Single => 32,
+            Abi::Double => 64,
+        },
+        extends_words: true,
     }
 }
 
@@ -86,12 +116,7 @@ impl CallingConvention for Convention {
     ) -> (Opcode, Vec<Operand>) {
         let name = cx.intern(call.name);
         let callee = Operand::ExternalSymbol { name, offset: 0, flags: flag::RISCV_CALL };
-        let preserved = match Abi::of(cx) {
-            Abi::Embedded => mask::CSR_ILP32E_LP64E,
-            Abi::SoftFloat => mask::CSR_ILP32_LP64,
-            Abi::Single => mask::CSR_ILP32F_LP64F,
-            Abi::Double => mask::CSR_ILP32D_LP64D,
-        };
+        let preserved = Abi::of(cx).callee_saved();
         (op::PseudoCALL, vec![callee, Operand::RegMask(preserved.0.into())])
     }
 

@@ -3,7 +3,7 @@
 use rllc_facts::OperandKind;
 use rllc_mir::frame::StackId;
 use rllc_mir::target_info::{InfoField, InfoKind};
-use rllc_mir::{Facts, FeatureSet, Function, Inst, Subtarget, Target, Triple};
+use rllc_mir::{Abi, Facts, FeatureSet, Function, Inst, Subtarget, Target, Triple};
 use rllc_riscv_facts::{feature, rv32, rv64};
 
 use crate::RiscV;
@@ -34,6 +34,10 @@ impl Target for RiscV {
 
     fn data_layout(&self, triple: &Triple) -> &'static str {
         rv64().data_layout(triple.architecture()).unwrap_or_default()
+    }
+
+    fn abi(&self, function: &Function, requested: Option<&str>) -> Abi {
+        crate::calls::abi(function, requested)
     }
 
     fn cpu<'a>(&self, triple: &Triple, name: &'a str) -> &'a str {

@@ -58,6 +58,9 @@ pub struct Global {
     pub is_dll_import: bool,
     pub is_constant: bool,
     pub is_declaration: bool,
+    pub is_externally_initialized: bool,
+    /// `unnamed_addr` or `local_unnamed_addr`: it may be merged with another.
+    pub has_unnamed_address: bool,
     /// `sanitize_memtag`
     pub is_tagged: bool,
     pub thread_local: Option<TlsModel>,
@@ -74,6 +77,8 @@ pub struct Global {
     pub signature: Option<Arc<Signature>>,
     /// Where a definition's body is in the file, inside its braces.
     pub(crate) body: Range<usize>,
+    /// Where a variable's initializer or an alias's aliasee is in the file, without its type.
+    pub(crate) initializer: Range<usize>,
     /// Where a function's attributes start in the file.
     pub(crate) attributes_offset: usize,
 }

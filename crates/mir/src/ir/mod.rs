@@ -7,6 +7,7 @@ mod accesses;
 mod constant;
 mod float_text;
 mod global;
+mod initializer;
 mod layout;
 pub(crate) mod lexer;
 pub(crate) mod locals;

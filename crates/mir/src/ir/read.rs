@@ -165,13 +165,9 @@ impl Reader<'_> {
                         _ => TlsModel::GeneralDynamic,
                     });
                 }
-                "global"
-                | "default"
-                | "dso_preemptable"
-                | "dllexport"
-                | "unnamed_addr"
-                | "local_unnamed_addr"
-                | "externally_initialized" => {}
+                "unnamed_addr" | "local_unnamed_addr" => global.has_unnamed_address = true,
+                "externally_initialized" => global.is_externally_initialized = true,
+                "global" | "default" | "dso_preemptable" | "dllexport" => {}
                 _ => break,
             }
             self.lexer = ahead;
@@ -210,6 +206,11 @@ impl Reader<'_> {
             if self.lexer.eat(b',') && self.lexer.at_type() {
                 global.address_space = self.lexer.ir_type()?.address_space().unwrap_or(0);
             }
+        }
+        if !global.is_declaration {
+            let start = self.lexer.cursor.offset();
+            self.lexer.skip_constant()?;
+            global.initializer = start..self.lexer.cursor.offset();
         }
         while !self.lexer.at_entity()? {
             if !self.placement(&mut global)? {
@@ -256,6 +257,7 @@ impl Reader<'_> {
         global.name = name.into_owned();
         self.parameters(&mut signature)?;
         if let Token::Word("unnamed_addr" | "local_unnamed_addr") = self.lexer.peek()? {
+            global.has_unnamed_address = true;
             self.lexer.next()?;
         }
         global.address_space = self.lexer.address_space()?.unwrap_or(0);

@@ -216,6 +216,10 @@ fn unescape(text: &str) -> Cow<'_, str> {
     if !text.contains('\\') {
         return text.into();
     }
+    String::from_utf8_lossy(&unescape_bytes(text)).into_owned().into()
+}
+
+pub(crate) fn unescape_bytes(text: &str) -> Vec<u8> {
     let mut bytes = Vec::with_capacity(text.len());
     let mut rest = text.as_bytes();
     let hex = |digit: u8| char::from(digit).to_digit(16);
@@ -231,5 +235,5 @@ fn unescape(text: &str) -> Cow<'_, str> {
         bytes.push(byte);
         rest = &tail[skipped..];
     }
-    String::from_utf8_lossy(&bytes).into_owned().into()
+    bytes
 }

@@ -11,6 +11,7 @@ import parity
 import program
 import runners
 import scaling
+import soundness
 import speed
 
 
@@ -20,10 +21,10 @@ def main() -> None:
         "--bin",
         type=lambda path: Path(path).absolute(),
         default="target/release",
-        help="the folder with rllc, rlit and rfilecheck",
+        help="the folder with rllc, rprove, rlit and rfilecheck",
     )
     commands = parser.add_subparsers(required=True)
-    for module in (parity, program, speed, scaling, runners, mutants):
+    for module in (parity, program, speed, scaling, runners, mutants, soundness):
         name = module.__name__
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(command)

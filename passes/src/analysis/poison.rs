@@ -2,7 +2,7 @@
 
 use rllc_mir::{Inst, InstFlags, VReg, op};
 
-use crate::Context;
+use crate::{Context, operands};
 
 const DEPTH_LIMIT: u32 = 6;
 
@@ -25,6 +25,28 @@ impl Context<'_> {
                     && self.inputs(inst).all(|x| self.is_well_defined(x, allow_undef, reach - 1))
             }
         }
+    }
+
+    /// `index`, frozen if this function's own arithmetic may have made it poison. A lane at such an
+    /// index is merely poison, but an access through it is undefined, however it is clamped.
+    pub fn frozen_index(&mut self, index: VReg) -> VReg {
+        match self.is_plain_bits(index, DEPTH_LIMIT) {
+            true => index,
+            false => self.build(op::G_FREEZE, self.ty(index), operands![index]),
+        }
+    }
+
+    /// Physical registers and memory hold bits, and never poison.
+    fn is_plain_bits(&self, reg: VReg, reach: u32) -> bool {
+        let Some(inst) = self.def(reg).filter(|_| reach > 0) else { return false };
+        let passes_bits_on = match self.opcode(inst) {
+            op::G_FREEZE | op::G_CONSTANT | op::G_IMPLICIT_DEF => return true,
+            op::G_LOAD | op::G_SEXTLOAD | op::G_ZEXTLOAD => return true,
+            op::COPY | op::G_ASSERT_SEXT | op::G_ASSERT_ZEXT | op::G_SEXT_INREG => true,
+            op::G_BITCAST | op::G_MERGE_VALUES | op::G_UNMERGE_VALUES => true,
+            _ => !self.can_create_undef_or_poison(inst, true),
+        };
+        passes_bits_on && self.inputs(inst).all(|input| self.is_plain_bits(input, reach - 1))
     }
 
     /// Whether `inst` can give an undefined or poison result for operands that are neither.

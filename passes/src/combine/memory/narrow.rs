@@ -67,6 +67,7 @@ impl Context<'_> {
     pub fn lane_address(&mut self, base: VReg, vector: Type, mut index: VReg) -> VReg {
         let (lanes, index_type) = (vector.lanes(), self.ty(index));
         if self.direct_constant(index).is_none_or(|lane| lane.at_most(lanes) == lanes) {
+            index = self.frozen_index(index);
             let last = self.constant(index_type, i64::from(lanes) - 1);
             let clamp = if lanes.is_power_of_two() { op::G_AND } else { op::G_UMIN };
             index = self.build(clamp, index_type, operands![index, last]);

@@ -76,7 +76,8 @@ pub fn lower(cx: &mut Context<'_>) -> Outcome {
     require(ty.element_bits().is_multiple_of(8))?;
     let slot = Place::temporary(cx, ty);
     slot.store(cx, access.vector);
-    let lane = lane_place(cx, slot, ty, access.index);
+    let index = cx.frozen_index(access.index);
+    let lane = lane_place(cx, slot, ty, index);
     if let Some(inserted) = access.inserted {
         lane.store(cx, inserted);
         Place::unknown(slot.address, slot.alignment).load(cx, access.result);

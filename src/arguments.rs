@@ -3,18 +3,17 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use anyhow::Context;
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, CommandFactory, FromArgMatches, Parser};
 use indexmap::{IndexMap, IndexSet};
 use regex_lite::Regex;
-use rllc::internal::{BACKENDS, Bound, Changes, Dumps, Input, RunOptions, TargetOptions};
+use rllc::internal::{
+    BACKENDS, Bound, Changes, Dumps, Input, RunOptions, TargetOptions, read_rule_file,
+};
 use rllc::prove::{self, Validator};
 use rllc_cli::Shell;
 use rllc_passes::rules::Observer;
-use rllc_passes::{
-    AbortMode, CodeModel, FloatOptions, OptLevel, Options, RelocationModel, RuleFile,
-};
+use rllc_passes::{AbortMode, CodeModel, FloatOptions, OptLevel, Options, RelocationModel};
 
 const PASSES: &str = "Passes";
 const TARGET: &str = "Target";
@@ -255,17 +254,6 @@ fn pass_options(command: &clap::Command, matches: &ArgMatches) -> Vec<(String, S
     given.into_iter().map(|(_, option)| option).collect()
 }
 
-/// `FILE`, or `PASS=FILE`.
-fn rule_file(setting: &str) -> anyhow::Result<RuleFile> {
-    let mut passes = BACKENDS.iter().flat_map(|backend| backend.passes());
-    let (pass, path) = match setting.split_once('=') {
-        Some((name, path)) if passes.any(|pass| pass.name == name) => (Some(name.to_owned()), path),
-        _ => (None, setting),
-    };
-    let text = std::fs::read_to_string(path).with_context(|| format!("cannot read '{path}'"))?;
-    Ok(RuleFile { pass, path: path.to_owned(), text })
-}
-
 impl Arguments {
     pub fn from_environment() -> Result<Self, clap::Error> {
         // Most runs use no option of a pass, and declaring them all would slow a small one.
@@ -330,7 +318,7 @@ impl Arguments {
             rule_files: self
                 .rules
                 .iter()
-                .map(|setting| rule_file(setting))
+                .map(|setting| read_rule_file(setting))
                 .collect::<Result<_, _>>()?,
             observer: observes.then(observer),
             abort_mode: self.global_isel_abort.unwrap_or(defaults.abort_mode),

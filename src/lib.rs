@@ -43,7 +43,7 @@ use run::RunOptions;
 pub mod internal {
     pub use crate::dump::{Changes, Dumps};
     pub use crate::error::Error;
-    pub use crate::input::{BACKENDS, Input, TargetOptions};
+    pub use crate::input::{BACKENDS, Input, TargetOptions, read_rule_file};
     pub use crate::pipeline::{Bound, Pipeline};
     pub use crate::run::{RunOptions, Timings};
 }

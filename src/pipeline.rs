@@ -1,5 +1,7 @@
 //! Choosing the passes to run.
 
+use std::sync::Arc;
+
 use rllc_passes::{OptLevel, Options, ScheduledPass};
 
 use crate::error::unknown;
@@ -15,7 +17,7 @@ pub enum Bound<'a> {
 /// Passes with their options, ready to run on an input.
 pub struct Pipeline<'a> {
     pub(crate) input: &'a Input,
-    pub(crate) steps: Vec<Step>,
+    pub(crate) steps: Arc<[Step]>,
     pub(crate) options: Options,
 }
 
@@ -44,8 +46,17 @@ impl<'a> Pipeline<'a> {
                 None => return Err(input.missing_pass(name)),
             }
         }
-        check_rule_options(&steps, &options)?;
-        Ok(Pipeline { input, steps, options })
+        let pipeline = Pipeline { input, steps: steps.into(), options };
+        check_rule_options(&pipeline).map(|()| pipeline)
+    }
+
+    /// The rules of all its passes.
+    pub(crate) fn rules(&self) -> impl Iterator<Item = rllc_rules::table::RuleEntry<'_>> {
+        let passes = self.steps.iter().filter_map(|step| match step {
+            Step::Pass(scheduled) => Some(&**scheduled),
+            Step::Verify => None,
+        });
+        passes.flat_map(ScheduledPass::rules)
     }
 
     /// A part of the target's GlobalISel pipeline. It starts by default after the IR translator,
@@ -78,12 +89,8 @@ impl<'a> Pipeline<'a> {
 }
 
 /// Rejects a rule file or a rule to explain that none of the passes would use.
-fn check_rule_options(steps: &[Step], options: &Options) -> Result<(), Error> {
-    let passes = steps.iter().filter_map(|step| match step {
-        Step::Pass(scheduled) => Some(&**scheduled),
-        Step::Verify => None,
-    });
-    let rules = || passes.clone().flat_map(ScheduledPass::rules);
+fn check_rule_options(pipeline: &Pipeline<'_>) -> Result<(), Error> {
+    let (rules, options) = (|| pipeline.rules(), &pipeline.options);
     if let Some(file) =
         options.rule_files.iter().find(|file| !rules().any(|rule| rule.path == file.path))
     {

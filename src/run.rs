@@ -149,7 +149,7 @@ impl Run<'_> {
     fn function(&self, index: usize, log: &mut String) -> Result<Vec<u8>, Error> {
         let Pipeline { steps, options, .. } = self.pipeline;
         let mut function = self.load(index)?;
-        for (row, step) in (FIRST_STEP..).zip(steps) {
+        for (row, step) in (FIRST_STEP..).zip(steps.iter()) {
             match step {
                 Step::Pass(scheduled) => self.pass(scheduled, row, &mut function, log)?,
                 Step::Verify => self.timed(row, || self.verify(&function, None))?,

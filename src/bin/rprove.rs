@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use clap::{Args, CommandFactory, Parser};
 use indicatif::ProgressBar;
-use rllc::internal::{Error, Input, TargetOptions};
+use rllc::internal::{Error, Input, TargetOptions, read_rule_file};
 use rllc::prove::{self, Fuzzer, Options, RuleChoice, Status, Tally, Validator, Verdict};
 use rllc_cli::{Shell, write_stdout};
 
@@ -99,6 +99,9 @@ struct Fuzz {
     /// The passes to run [default: the combiners and the legalizer]
     #[arg(long, value_name = "PASS", value_delimiter = ',')]
     run_pass: Vec<String>,
+    /// Try the rules in this file before the built-in ones
+    #[arg(long, value_name = "[PASS=]FILE")]
+    rules: Vec<String>,
     /// How many functions to generate
     #[arg(long, value_name = "N", default_value_t = 1000)]
     count: u64,
@@ -230,7 +233,7 @@ fn rules(choice: &RuleChoice, options: &Options) -> Result<u8> {
 }
 
 fn fuzz(arguments: Fuzz) -> Result<u8> {
-    let Fuzz { file, mtriple, mcpu, mattr, run_pass, count, seed, samples, stats, print } =
+    let Fuzz { file, mtriple, mcpu, mattr, run_pass, rules, count, seed, samples, stats, print } =
         arguments;
     let target = TargetOptions {
         triple: Some(mtriple),
@@ -241,7 +244,9 @@ fn fuzz(arguments: Fuzz) -> Result<u8> {
     };
     let (time_limit, work_limit) = (LONG_TIME, Some(FUZZ_WORK_LIMIT));
     let options = Options { samples, time_limit, work_limit, ..Options::default() };
-    let mut fuzzer = Fuzzer::new(target, Validator::testing(options))?;
+    let rules = rules.iter().map(|setting| read_rule_file(setting));
+    let rules = rules.collect::<Result<Vec<_>, _>>()?;
+    let mut fuzzer = Fuzzer::new(target, &rules, Validator::testing(options))?;
     if let Some(path) = file {
         fuzzer.start_from(&path.to_string_lossy(), read(&path)?)?;
     }
@@ -264,6 +269,11 @@ fn fuzz(arguments: Fuzz) -> Result<u8> {
     for (pass, Tally { tested, unknown, .. }) in fuzzer.validator.tallies() {
         say(format!("{pass}: {tested} changed and agreed, {unknown} had no usable input"))?;
     }
+    let mut unfired = 0;
+    for rule in fuzzer.unfired_rules() {
+        unfired += 1;
+        say(format!("{rule} never fired; give a FILE that has its pattern"))?;
+    }
     say(format!("{count} functions, {failures} failed"))?;
-    Ok(status(failures, 0))
+    Ok(status(failures, unfired))
 }

@@ -209,6 +209,8 @@ pub enum Test {
 
 #[derive(Clone, Copy)]
 pub struct Arm {
+    /// Its own number in its table.
+    pub number: usize,
     /// The rule's number in its table.
     pub rule: usize,
     pub line: u32,
@@ -254,7 +256,7 @@ impl Table {
 
     pub fn arm(&self, index: usize) -> Arm {
         let [rule, line, start, length] = self.arms[index];
-        Arm { rule: rule as usize, line, actions: List(start, length) }
+        Arm { number: index, rule: rule as usize, line, actions: List(start, length) }
     }
 
     /// In the order of their numbers.

@@ -1,6 +1,6 @@
 //! Watching rules at work: tracing, counting and limiting rewrites.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{self, Write};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
@@ -22,12 +22,26 @@ pub struct Observer {
     /// How many combines may fire in all. Functions must then run in order.
     pub limit: Option<usize>,
     combines: AtomicUsize,
-    counts: Mutex<BTreeMap<(&'static str, String), u64>>,
+    /// By pass and rule.
+    counts: Mutex<BTreeMap<(&'static str, String), Firings>>,
+}
+
+#[derive(Debug, Default)]
+struct Firings {
+    count: u64,
+    arms: BTreeSet<usize>,
 }
 
 impl Observer {
     pub fn new(traces: bool, explained: Option<String>, limit: Option<usize>) -> Observer {
         Observer { traces, explained, limit, ..Observer::default() }
+    }
+
+    /// The numbers of the rule's arms that have fired, in any pass.
+    pub fn arms_fired(&self, rule: &str) -> BTreeSet<usize> {
+        let counts = self.counts.lock().unwrap_or_else(PoisonError::into_inner);
+        let firings = counts.iter().filter(|((_, name), _)| name == rule);
+        firings.flat_map(|(_, firings)| &firings.arms).copied().collect()
     }
 
     /// Whether the limit forbids another combine.
@@ -46,9 +60,9 @@ impl fmt::Display for Observer {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(out, "Rewrites by rule")?;
         let counts = self.counts.lock().unwrap_or_else(PoisonError::into_inner);
-        counts
-            .iter()
-            .try_for_each(|((pass, rule), count)| writeln!(out, "{count:8} {pass} - {rule}"))
+        counts.iter().try_for_each(|((pass, rule), Firings { count, .. })| {
+            writeln!(out, "{count:8} {pass} - {rule}")
+        })
     }
 }
 
@@ -111,8 +125,11 @@ impl Context<'_> {
         rewrite: impl FnOnce(&mut Self),
     ) {
         let key = (self.pass.name, fired.rule().name.to_owned());
-        *observer.counts.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default() +=
-            1;
+        let mut counts = observer.counts.lock().unwrap_or_else(PoisonError::into_inner);
+        let firings = counts.entry(key).or_default();
+        firings.count += 1;
+        firings.arms.insert(fired.arm.number);
+        drop(counts);
         if !observer.traces {
             return rewrite(self);
         }

@@ -25,6 +25,8 @@ pub struct Generator {
     pointer: Type,
     lane_index: Type,
     opcodes: Vec<Choice>,
+    /// If there are any, three in four of a function's opcodes come from these.
+    favoured: Vec<Choice>,
 }
 
 impl Generator {
@@ -60,15 +62,27 @@ impl Generator {
             pointer,
             lane_index,
             opcodes: all_choices().collect(),
+            favoured: Vec::new(),
         }
+    }
+
+    /// Makes the opcodes that a file of rules names more frequent, so that its patterns occur.
+    pub fn favour_opcodes_of(&mut self, rules: &str) {
+        let words = || rules.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+        let is_named = |choice: &Choice| words().any(|w| w.strip_prefix("G_") == Some(choice.0));
+        self.favoured.extend(all_choices().filter(is_named));
     }
 
     /// A MIR document with one function, `seed_N`. With `has_banks`, all its registers are in one.
     pub fn function(&self, seed: u64, has_banks: bool) -> String {
         let mut random = fastrand::Rng::with_seed(seed);
         let count = random.usize(2..9);
-        let opcodes =
-            (0..count).map(|_| self.opcodes[random.usize(..self.opcodes.len())]).collect();
+        let draw = |index| {
+            let is_favoured = index % 4 != 3 && !self.favoured.is_empty();
+            let choices = if is_favoured { &self.favoured } else { &self.opcodes };
+            choices[random.usize(..choices.len())]
+        };
+        let opcodes = (0..count).map(draw).collect();
         let widths = [(); 3].map(|()| match random.u8(..12) {
             0 => ODD_WIDTHS[random.usize(..ODD_WIDTHS.len())],
             _ => WIDTHS[random.usize(..WIDTHS.len())],

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::sync::{Mutex, PoisonError};
 
-use rllc_mir::{Function, InstFlags, Properties, op, print};
+use rllc_mir::{Function, InstFlags, Properties, print};
 use rllc_passes::ScheduledPass;
 use rllc_prove::{Code, Counterexample, Options, Verdict};
 use similar::TextDiff;
@@ -24,9 +24,6 @@ pub struct Tally {
 pub struct Validator {
     options: Options,
     check: fn(Code<'_>, Code<'_>, &Options) -> Verdict,
-    /// Whether to check the legalizer on a function with an undef. Like llc's, it repeats operands
-    /// without freezing them.
-    legalizes_undef: bool,
     tallies: Mutex<BTreeMap<&'static str, Tally>>,
 }
 
@@ -40,21 +37,12 @@ struct Rewrite {
 impl Validator {
     /// Proves each run where it can.
     pub fn proving(options: Options) -> Validator {
-        Validator {
-            options,
-            check: rllc_prove::check_pair,
-            legalizes_undef: true,
-            tallies: Mutex::default(),
-        }
+        Validator { options, check: rllc_prove::check_pair, tallies: Mutex::default() }
     }
 
     /// Only compares runs on the interpreter.
     pub fn testing(options: Options) -> Validator {
-        Validator {
-            check: rllc_prove::test_pair,
-            legalizes_undef: false,
-            ..Validator::proving(options)
-        }
+        Validator { check: rllc_prove::test_pair, ..Validator::proving(options) }
     }
 
     /// By the name of the pass.
@@ -86,22 +74,12 @@ impl Validator {
         }
         let (input, pass, name) = (pipeline.input, scheduled.pass.name, &before.name);
         let mut options = super::options_for(before, &input.module, input.backend, &self.options);
-        let is_legalizer = pass == "legalizer";
-        let is_undef = |inst| before.opcode(inst) == op::G_IMPLICIT_DEF;
-        if is_legalizer && !self.legalizes_undef && before.all_insts().any(is_undef) {
-            return Ok(());
-        }
-        options.may_resize_volatile_accesses = is_legalizer;
-        options.conventions.source_makes_no_poison = is_legalizer;
-        options.conventions.source_stores_no_poison = true;
-        options.conventions.target_undef_is_stable = true;
         if pipeline.options.float.fuse_freely {
             options.conventions.float_flags |= InstFlags::CONTRACT;
         }
         let check = |after: &Function| {
-            let stripped = is_legalizer.then(|| without_wrap_flags(after));
-            let sides = [before, stripped.as_ref().unwrap_or(after)];
-            let [old, new] = sides.map(|function| Code { function, module: &input.module });
+            let [old, new] =
+                [before, after].map(|function| Code { function, module: &input.module });
             (self.check)(old, new, &options)
         };
         let verdict = check(after);
@@ -129,17 +107,6 @@ impl Validator {
         }
         Ok(())
     }
-}
-
-/// Like llc's, the legalizer leaves these flags on an operation that it widens, where they no
-/// longer hold. They are left out of the check, or they would hide every other fault.
-fn without_wrap_flags(function: &Function) -> Function {
-    let doubtful = InstFlags::NUW | InstFlags::NSW | InstFlags::DISJOINT;
-    let mut stripped = function.clone();
-    for inst in function.all_insts() {
-        stripped.set_flags(inst, function.flags(inst) - doubtful);
-    }
-    stripped
 }
 
 /// Finds a rewrite before which the function is right and after which it is wrong, by bisection.

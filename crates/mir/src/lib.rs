@@ -39,8 +39,8 @@ pub use operand::{Operand, RegOperand};
 pub use predicate::Predicate;
 pub use read::ReadError;
 pub use rllc_facts::{
-    Facts, Feature, FeatureSet, Intrinsic, Opcode, PhysReg, Property, RegBank, RegClass, RegMask, SubReg,
-    intrinsic, op,
+    Facts, Feature, FeatureSet, Intrinsic, Opcode, PhysReg, Property, RegBank, RegClass, RegMask,
+    SubReg, intrinsic, op,
 };
 pub use source::Source;
 pub use target::{Abi, Subtarget, Target};

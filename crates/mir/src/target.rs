@@ -6,7 +6,7 @@ use crate::frame::StackId;
 use crate::ir::DataLayout;
 use crate::target_info::InfoField;
 use crate::verify::TargetChecks;
-use crate::{Function, Inst, MemSource, Opcode, PhysReg, Triple};
+use crate::{Function, Inst, MemSource, Opcode, Operand, PhysReg, Triple};
 
 /// The registers by which a function deals with its caller and with the run-time libraries.
 #[derive(Clone, Copy, Default)]
@@ -37,6 +37,11 @@ pub trait Target: TargetChecks {
     /// `requested` is the name of an ABI, such as `lp64d`.
     fn abi(&self, _function: &Function, _requested: Option<&str>) -> Abi {
         Abi::default()
+    }
+
+    /// The symbol whose whole address `inst` completes, where the target builds one in parts.
+    fn symbol_address(&self, _function: &Function, _inst: Inst) -> Option<Operand> {
+        None
     }
 
     /// The processor that `name` stands for; it may be empty.

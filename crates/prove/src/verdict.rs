@@ -23,8 +23,6 @@ pub struct Options {
     /// The number of inputs on which a function is run where it cannot be proved.
     pub samples: u64,
     pub seed: u64,
-    /// Whether a volatile or atomic access may be split or widened, as a legalizer must.
-    pub may_resize_volatile_accesses: bool,
 }
 
 impl Default for Options {
@@ -36,7 +34,6 @@ impl Default for Options {
             use_z3: false,
             samples: 256,
             seed: 0,
-            may_resize_volatile_accesses: false,
         }
     }
 }
@@ -108,11 +105,21 @@ pub(crate) enum Trial {
 
 /// Makes the inputs of a failing trial small while it still fails.
 pub(crate) fn shrink(
+    found: Counterexample,
+    inputs: Model,
+    solver: Solver,
+    trial: impl Fn(Model) -> Trial,
+) -> Counterexample {
+    shrink_inputs(found, inputs, solver, trial).0
+}
+
+/// Like [`shrink`], and also returns the inputs.
+pub(crate) fn shrink_inputs(
     mut found: Counterexample,
     mut inputs: Model,
     solver: Solver,
     trial: impl Fn(Model) -> Trial,
-) -> Counterexample {
+) -> (Counterexample, Model) {
     inputs.sampler = None;
     let mut index = 0;
     while let Some((_, value)) = inputs.unknowns.get_index(index).filter(|_| !solver.is_late()) {
@@ -129,5 +136,5 @@ pub(crate) fn shrink(
         }
         index += 1;
     }
-    found
+    (found, inputs)
 }

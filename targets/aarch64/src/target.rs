@@ -1,9 +1,9 @@
 //! What reading, printing and verifying need to know of AArch64.
 
-use rllc_aarch64_facts::{facts, op};
+use rllc_aarch64_facts::{facts, flag, op};
 use rllc_mir::frame::StackId;
 use rllc_mir::target_info::{InfoField, InfoKind, InfoValue};
-use rllc_mir::{Abi, Facts, FeatureSet, Function, Target, Triple};
+use rllc_mir::{Abi, Facts, FeatureSet, Function, Inst, Operand, Target, Triple};
 
 use crate::AArch64;
 
@@ -44,6 +44,18 @@ impl Target for AArch64 {
 
     fn abi(&self, function: &Function, _requested: Option<&str>) -> Abi {
         crate::calls::abi(function)
+    }
+
+    fn symbol_address(&self, function: &Function, inst: Inst) -> Option<Operand> {
+        let (op::G_ADD_LOW, &[_, page, low]) = (function.opcode(inst), function.operands(inst))
+        else {
+            return None;
+        };
+        let page =
+            function.def(page.as_vreg()?).filter(|&page| function.opcode(page) == op::ADRP)?;
+        let is_whole = low.target_flags() == flag::AARCH64_PAGEOFF | flag::AARCH64_NC
+            && function.operand(page, 1) == low.with_target_flags(flag::AARCH64_PAGE);
+        is_whole.then(|| low.with_target_flags(0))
     }
 
     fn cpu<'a>(&self, triple: &Triple, name: &'a str) -> &'a str {

@@ -1,129 +1,175 @@
-//! The instructions that load and store.
-//!
-//! Memory is one flat space of 64-bit addresses. Each stack object and each global has an address
-//! of its own, far from the others.
+//! Loads and stores.
+
+use std::rc::Rc;
 
 use rllc_mir::{AtomicOrdering, Inst, Int, MemFlags, MemOperand, MemSource, Type, op};
 
-use super::storage::Byte;
-use super::{Event, Machine, Stop};
+use super::draws::Kind;
+use super::history::Byte;
+use super::memory::{Address, Memory, Wish};
+use super::{Access, Machine, Observed, Origin, Side, Stop, Storage, atomics};
 use crate::semantics::{Lane, Value};
 use crate::term::Term;
 
-/// The addresses of objects fit 32 bits, and start at multiples of `1 << OBJECT_BITS`.
-const OBJECT_BITS: u32 = 17;
-const FRAME_START: i64 = 0x7000_0000;
-const FRAME_BITS: u32 = 28;
-const POOL_START: i64 = 0x3000_0000;
-const GLOBALS_START: i64 = 0x4000_0000;
-/// The longest `G_MEMCPY` that is modelled.
-const MAX_COPY: u64 = 512;
-
-pub fn frame_address(index: i32) -> i64 {
-    // The fixed objects belong to the caller, and lie below the frame.
-    FRAME_START + (i64::from(index) << OBJECT_BITS)
+/// The operand of an instruction through which it accesses memory.
+#[derive(Clone, Copy)]
+pub(super) struct Pointer {
+    pub lane: Lane,
+    pub address_space: u32,
+    pub origin: Origin,
 }
 
-pub fn global_address(number: usize) -> i64 {
-    GLOBALS_START + ((number as i64) << OBJECT_BITS)
-}
-
-pub fn pool_address(index: u32) -> i64 {
-    POOL_START + (i64::from(index) << OBJECT_BITS)
-}
-
-pub fn is_in_frame(address: Term) -> Term {
-    let region = address.extract(FRAME_BITS, 64 - FRAME_BITS);
-    region.equals(region.like(FRAME_START >> FRAME_BITS))
-}
-
-/// Bytes that a run touches, and that may therefore be touched.
-pub struct Access {
-    pub when: Term,
-    pub address: Term,
-    pub size: u32,
-    /// The size, rounded up to the alignment: no fault can come from the rest of that block.
-    pub safe_size: u32,
-    /// Whether the bytes are known to exist in any case.
-    pub is_safe: bool,
-}
-
-impl Machine<'_> {
-    /// Runs `inst` if it is one of these instructions.
+impl Machine<'_, '_> {
+    /// Runs `inst` if it is a generic access to memory.
     pub(super) fn access_memory(&mut self, inst: Inst) -> Result<bool, Stop> {
         let function = self.function;
         let opcode = function.opcode(inst);
-        let Some(&memory) = function.memory(inst).first() else { return Ok(false) };
+        let memory = match function.memory(inst) {
+            [] => return Ok(false),
+            _ if super::copies::is_block_operation(opcode) => {
+                return self.run_block_operation(inst);
+            }
+            [memory] => memory,
+            _ => return Ok(false),
+        };
         match opcode {
             op::G_LOAD | op::G_SEXTLOAD | op::G_ZEXTLOAD => {
-                let address = self.operand(inst, 1)?[0];
-                self.load(inst, address, &memory)?;
+                let pointer = self.pointer(inst, 1)?;
+                self.load(inst, pointer, memory)?;
             }
             op::G_STORE => {
-                let (value, address) = (self.operand(inst, 0)?, self.operand(inst, 1)?[0]);
-                self.store(inst, value, address, &memory)?;
+                let (value, pointer) = (self.operand(inst, 0)?, self.pointer(inst, 1)?);
+                self.store(inst, value, pointer, memory)?;
             }
             op::G_INDEXED_LOAD | op::G_INDEXED_SEXTLOAD | op::G_INDEXED_ZEXTLOAD => {
-                let address = self.advance(inst, 1)?;
-                self.load(inst, address, &memory)?;
+                let pointer = self.advance(inst, 1)?;
+                self.load(inst, pointer, memory)?;
             }
             op::G_INDEXED_STORE => {
-                let (value, address) = (self.operand(inst, 1)?, self.advance(inst, 0)?);
-                self.store(inst, value, address, &memory)?;
+                let (value, pointer) = (self.operand(inst, 1)?, self.advance(inst, 0)?);
+                self.store(inst, value, pointer, memory)?;
             }
-            op::G_MEMCPY | op::G_MEMCPY_INLINE | op::G_MEMMOVE | op::G_MEMSET | op::G_BZERO => {
-                return self.fill(inst);
-            }
+            _ if atomics::is_update(opcode) => self.update(inst, memory)?,
             _ => return Ok(false),
         }
         Ok(true)
     }
 
-    /// Defines the written-back address of an indexed access, and returns the one it uses.
-    fn advance(&mut self, inst: Inst, result: usize) -> Result<Lane, Stop> {
-        let (base, offset) = (self.operand(inst, 2)?[0], self.operand(inst, 3)?[0]);
-        let moved = base.map(|bits| bits + offset.bits.sext(bits.width())).poison_if(offset.poison);
-        self.define(inst, result, Value::scalar(moved))?;
-        Ok(if self.function.operand(inst, 4).as_imm() == Some(0) { base } else { moved })
-    }
-
-    /// Notes an access, and returns the address of each byte.
-    fn touch(&mut self, inst: Inst, pointer: Lane, size: u32, memory: &MemOperand) -> Vec<Term> {
-        let address = pointer.bits.zext(64);
-        let addresses: Vec<Term> = (0..size).map(|at| address + address.like(at.into())).collect();
-        let from_object = self.has_object_pointer(inst);
-        self.evaluator.undefined_if(pointer.poison);
-        if self.evaluator.is_source() {
-            // No object lies across the middle or the end of the address space. The target keeps to
-            // the source's bytes.
-            let room = !pointer.bits.zext(pointer.bits.width().max(2) - 1);
-            self.evaluator.undefined_if(room.is_below(size.saturating_sub(1)));
-        }
-        if !from_object && self.shared.has_frame {
-            let ends = [addresses.first(), addresses.last()].into_iter().flatten();
-            self.evaluator.undefined_if(Term::any(ends.map(|&end| is_in_frame(end))));
-        }
-        self.trace.accesses.push(Access {
-            when: self.evaluator.reached,
-            address,
-            size,
-            safe_size: size.next_multiple_of(memory.align().min(4096) as u32),
-            is_safe: from_object || memory.flags.contains(MemFlags::DEREFERENCEABLE),
-        });
-        addresses
-    }
-
-    /// Makes a volatile or ordered access an event, and returns its position.
-    fn observe(&mut self, memory: &MemOperand, name: &str, operands: &[&[Lane]]) -> Option<Term> {
-        (!memory.is_unordered() && self.shared.keeps_volatile_accesses).then(|| {
-            let ordering = AtomicOrdering::KEYWORDS.iter().find(|(_, is)| *is == memory.ordering);
-            let kind = [memory.is_volatile().then_some("volatile"), ordering.map(|o| o.0)];
-            let kind = kind.into_iter().flatten().collect::<Vec<_>>().join(" ");
-            let names = ["address", "value"].map(str::to_owned);
-            let operands = names.into_iter().zip(operands.iter().map(|lanes| lanes.to_vec()));
-            let name = format!("{kind} {name} of {} bytes", memory.ty.bytes());
-            self.record(Event::new(name, operands.collect()))
+    pub(super) fn pointer(&mut self, inst: Inst, index: usize) -> Result<Pointer, Stop> {
+        let ty = self.type_of(inst, index)?;
+        let reg = self.function.operand(inst, index).as_vreg();
+        let fits = ty.is_pointer() && ty.bits() <= self.world.plan.layout.address_width;
+        let reg = reg.filter(|_| fits).ok_or_else(|| self.unsupported(inst))?;
+        let origin = self.world.plan.side(self.side).pointers.origin(reg);
+        Ok(Pointer {
+            lane: self.operand(inst, index)?[0],
+            address_space: ty.address_space(),
+            origin,
         })
+    }
+
+    /// Defines the written-back address of an indexed access, and returns the one it uses.
+    fn advance(&mut self, inst: Inst, result: usize) -> Result<Pointer, Stop> {
+        let (base, offset) = (self.pointer(inst, 2)?, self.operand(inst, 3)?[0]);
+        let lane =
+            base.lane.map(|bits| bits + offset.bits.sext(bits.width())).poison_if(offset.poison);
+        self.define(inst, result, Value::scalar(lane))?;
+        let is_post_indexed = self.function.operand(inst, 4).as_imm() == Some(0);
+        Ok(if is_post_indexed { base } else { Pointer { lane, ..base } })
+    }
+
+    /// Notes an access of `size` bytes, at least one, and returns where it starts.
+    pub(super) fn touch(
+        &mut self,
+        pointer: Pointer,
+        size: Term,
+        memory: &MemOperand,
+        is_write: bool,
+    ) -> Address {
+        let bits = self.definite(pointer.lane);
+        let alignment_bits = memory.align().ilog2().min(bits.width());
+        if alignment_bits > 0 {
+            self.undefined_if(!bits.extract(0, alignment_bits).is_zero());
+        }
+        let flat = self.world.flat_address(bits, pointer.address_space);
+        let start = Address::new(flat, self.world.traced(pointer.origin));
+        // The new code has to keep to the old code's bytes, which says more than this.
+        if self.side == Side::Before {
+            let wraps = (!bits).zext(size.width()).ult(size - size.like(1));
+            let is_null =
+                bits.is_zero() & (pointer.address_space == 0 && !self.null_is_valid()).into();
+            let strays = self.leaves_origin(start, size, pointer.origin, is_write);
+            self.undefined_if(wraps | is_null | strays);
+        }
+        let plan = self.world.plan;
+        let claims =
+            [memory.tbaa, memory.alias_scope, memory.noalias, memory.noalias_address_space];
+        let claims = claims.into_iter().enumerate().filter_map(|(kind, node)| {
+            Some(Rc::from(format!("{kind} {}", plan.metadata_identity(self.side, node?))))
+        });
+        let pointer_claim = match memory.source {
+            MemSource::IrValue(name) | MemSource::Global(name) | MemSource::IrConstant(name) => {
+                Some((self.function.text(name).into(), flat - flat.like(memory.offset)))
+            }
+            _ => None,
+        };
+        self.trace.accesses.push(Access {
+            when: self.world.evaluator.reached,
+            era: self.state.era,
+            start,
+            size,
+            alignment: memory.align(),
+            flags: memory.flags,
+            is_write,
+            is_atomic: memory.is_atomic(),
+            alias_claims: claims.collect(),
+            pointer_claim,
+        });
+        start
+    }
+
+    fn null_is_valid(&self) -> bool {
+        self.function.header.ir.attributes.has("null_pointer_is_valid")
+    }
+
+    /// When an access goes where a pointer of this origin has no right to.
+    fn leaves_origin(&self, start: Address, size: Term, origin: Origin, is_write: bool) -> Term {
+        let world = &*self.world;
+        let writes_constant =
+            |object: &super::Object| is_write && object.storage == Storage::Constant;
+        match origin {
+            Origin::Object(number) => {
+                let object = world.plan.layout.object(number);
+                let is_outside = !world.is_inside(number, self.side, start, size);
+                Term::from(writes_constant(object)) | is_outside & object.is_bounded.into()
+            }
+            // A proof knows that these miss the private objects.
+            _ => world.meets(start, size, |object| {
+                let is_barred = origin == Origin::Argument && object.is_local();
+                match world.is_concrete() {
+                    true => is_barred || object.is_private || writes_constant(object),
+                    false => is_barred && !object.is_private,
+                }
+            }),
+        }
+    }
+
+    pub(super) fn size_term(&self, bytes: u32) -> Term {
+        Term::int(self.world.plan.layout.address_width, bytes.into())
+    }
+
+    /// Whether an access is an event. An unordered one is not, but may not change either.
+    fn is_observable(&mut self, memory: &MemOperand) -> bool {
+        if memory.ordering == AtomicOrdering::Unordered && !memory.is_volatile() {
+            let kind = if memory.flags.contains(MemFlags::LOAD) { "load" } else { "store" };
+            let scope = memory.sync_scope.map(|scope| self.function.text(scope));
+            self.add_fixture(&format!(
+                "an unordered {kind} of {} bytes in {scope:?}",
+                memory.ty.bytes()
+            ));
+        }
+        let may_split = self.world.plan.splits_volatile_accesses && !memory.is_atomic();
+        !memory.is_unordered() && !may_split
     }
 
     /// The type of the bits in memory: the lanes of a vector may be narrower there.
@@ -131,32 +177,60 @@ impl Machine<'_> {
         let (bits, lanes) = (memory.ty.bits(), register.lanes());
         let fits = bits > 0 && bits <= register.bits().next_multiple_of(8);
         let lanes_agree = bits == register.bits() || memory.ty.lanes() == lanes;
-        if !(memory.ty.is_valid() && fits && lanes_agree) {
+        if !(memory.ty.is_valid() && !memory.ty.is_scalable() && fits && lanes_agree) {
             return Err(self.unsupported(inst));
         }
         Ok(register.as_integers().with_element_bits(bits / lanes))
     }
 
-    fn load(&mut self, inst: Inst, pointer: Lane, memory: &MemOperand) -> Result<(), Stop> {
-        let ty = self.type_of(inst, 0)?;
-        let stored = self.stored_type(inst, ty, memory)?;
-        let addresses = self.touch(inst, pointer, stored.bytes(), memory);
-        let mut bytes = match self.observe(memory, "load", &[&[pointer]]) {
-            Some(position) => {
-                let loaded =
-                    self.evaluator.input("result of event", &[position], 8 * stored.bytes());
-                Byte::split(&[loaded.into()])
-            }
-            None if memory.source == MemSource::ConstantPool => self
-                .read_pool(pointer.bits, stored.bytes())
-                .ok_or_else(|| self.unsupported(inst))?,
-            None => self.read_bytes(&addresses),
+    pub(super) fn read_bytes(&mut self, start: Address, count: u32, kind: Kind) -> Vec<Byte> {
+        let (wished, is_recent) = (self.world.draw(kind, 8 * count), self.world.draw_recency());
+        let read = |at: u32| {
+            let wish = Wish { value: wished.as_ref().map(|all| all.extract(8 * at, 8)), is_recent };
+            self.world.read_memory(&self.state.memory, start.plus(at.into()), wish)
         };
-        let reverse = self.evaluator.conventions.is_big_endian;
+        (0..count).map(read).collect()
+    }
+
+    pub(super) fn decode(&self, mut bytes: Vec<Byte>, ty: Type) -> Value {
+        let reverse = self.world.evaluator.conventions.is_big_endian;
         if reverse {
             bytes.reverse();
         }
-        let loaded = Value::cut(&Byte::join(&bytes), 0, stored).reversed_if(reverse);
+        Value::cut(&Byte::join(&bytes), 0, ty).reversed_if(reverse)
+    }
+
+    /// Memory holds plain bits, so a store freezes its value.
+    pub(super) fn write_value(&mut self, start: Address, value: &Value) {
+        let reverse = self.world.evaluator.conventions.is_big_endian;
+        let mut bytes = Byte::split(&self.freeze(value).reversed_if(reverse));
+        if reverse {
+            bytes.reverse();
+        }
+        self.state.memory.store(start, &bytes);
+    }
+
+    fn load(&mut self, inst: Inst, pointer: Pointer, memory: &MemOperand) -> Result<(), Stop> {
+        let ty = self.type_of(inst, 0)?;
+        let stored = self.stored_type(inst, ty, memory)?;
+        let kind = self
+            .function
+            .operand(inst, 0)
+            .as_vreg()
+            .map_or(Kind::Bits, |at| Kind::of(self.function, at));
+        let start = self.touch(pointer, self.size_term(stored.bytes()), memory, false);
+        let loaded = if self.is_observable(memory) {
+            let address = Observed::new("address", &[pointer.lane]);
+            let position = self.record_access("load", vec![address], memory);
+            self.synchronize(memory, position);
+            Value::cut(&[self.result_of_event(position, kind, stored.bits()).into()], 0, stored)
+        } else {
+            let bytes = self.read_bytes(start, stored.bytes(), kind);
+            if memory.flags.contains(MemFlags::INVARIANT) {
+                self.expect_unchanged(start, &bytes);
+            }
+            self.decode(bytes, stored)
+        };
         let narrow: Value = loaded
             .iter()
             .map(|lane| lane.poison_if(self.breaks_range(memory, lane.bits)))
@@ -165,10 +239,21 @@ impl Machine<'_> {
         let mut extend = |bits: Term| match opcode {
             op::G_SEXTLOAD | op::G_INDEXED_SEXTLOAD => bits.sext(width),
             op::G_ZEXTLOAD | op::G_INDEXED_ZEXTLOAD => bits.zext(width),
-            _ => self.evaluator.any_extend(bits, width),
+            _ => self.world.evaluator.any_extend(bits, width),
         };
         let value = narrow.iter().map(|lane| lane.map(&mut extend)).collect();
         self.define(inst, 0, value)
+    }
+
+    /// No counterexample may change what an invariant load reads.
+    fn expect_unchanged(&mut self, start: Address, bytes: &[Byte]) {
+        if self.side == Side::Before && self.world.is_concrete() {
+            for (at, byte) in (0..).zip(bytes) {
+                let wish = Wish { value: byte.bits().value(), is_recent: false };
+                let initial = self.world.read_memory(&Memory::default(), start.plus(at), wish);
+                self.undefined_if(initial.bits().differs(byte.bits()));
+            }
+        }
     }
 
     /// When a loaded lane is outside its `!range`.
@@ -177,85 +262,32 @@ impl Machine<'_> {
         let fits = |ranges: &Vec<(Int, Int)>| ranges.iter().all(|r| r.0.width() == bits.width());
         let Some(ranges) = self.module.value_ranges(node).filter(fits) else {
             self.trace.caveat = Some("a !range does not fit its load".to_owned());
+            self.add_fixture(&self.world.plan.metadata_identity(self.side, node));
             return Term::FALSE;
         };
         let bounds = ranges.into_iter().map(|(low, high)| (Term::from(low), Term::from(high)));
         !Term::any(bounds.map(|(low, high)| (bits - low).ult(high - low)))
     }
 
-    fn read_pool(&self, address: Term, size: u32) -> Option<Vec<Byte>> {
-        let place = usize::try_from(address.value()?.to_i64()?.checked_sub(POOL_START)?).ok()?;
-        let constant = self.function.frame.constants.get(place >> OBJECT_BITS)?;
-        let is_little_endian = !self.evaluator.conventions.is_big_endian;
-        let bits = Term::from(constant.value.bits().filter(|_| is_little_endian)?);
-        let bytes = Byte::split(&[bits.into()]);
-        Some(bytes.get(place % (1 << OBJECT_BITS)..)?.get(..size as usize)?.to_vec())
-    }
-
-    fn read_bytes(&mut self, addresses: &[Term]) -> Vec<Byte> {
-        let memory = &self.trace.memory;
-        addresses.iter().map(|&at| memory.read(self.evaluator, memory.version(), at)).collect()
-    }
-
-    fn write_bytes(&mut self, addresses: Vec<Term>, bytes: Vec<Byte>) {
-        if self.evaluator.conventions.source_stores_no_poison && self.evaluator.is_source() {
-            self.evaluator.undefined_if(Term::any(bytes.iter().map(|byte| byte.lane.poison)));
-        }
-        for (address, byte) in addresses.into_iter().zip(bytes) {
-            self.trace.memory.write(self.evaluator.reached, address, byte);
-        }
-    }
-
     fn store(
         &mut self,
         inst: Inst,
         value: Value,
-        pointer: Lane,
+        pointer: Pointer,
         memory: &MemOperand,
     ) -> Result<(), Stop> {
         let ty = Type::vector(value.len() as u32, Type::scalar(value[0].bits.width()));
         let stored = self.stored_type(inst, ty, memory)?;
         let narrow: Value =
             value.iter().map(|l| l.map(|b| b.zext(stored.element_bits()))).collect();
-        self.observe(memory, "store", &[&[pointer], &narrow]);
-        let reverse = self.evaluator.conventions.is_big_endian;
-        let mut bytes = Byte::split(&narrow.reversed_if(reverse));
-        if reverse {
-            bytes.reverse();
-        }
-        let addresses = self.touch(inst, pointer, stored.bytes(), memory);
-        self.write_bytes(addresses, bytes);
+        let start = self.touch(pointer, self.size_term(stored.bytes()), memory, true);
+        let position = self.is_observable(memory).then(|| {
+            let operands = [("address", &[pointer.lane][..]), ("value", &narrow)];
+            let operands = operands.map(|(name, lanes)| Observed::new(name, lanes));
+            self.record_access("store", operands.into(), memory)
+        });
+        self.write_value(start, &narrow);
+        position.into_iter().for_each(|position| self.synchronize(memory, position));
         Ok(())
-    }
-
-    /// The `G_MEMCPY` family, if the length is a small constant.
-    fn fill(&mut self, inst: Inst) -> Result<bool, Stop> {
-        let (opcode, memory) = (self.function.opcode(inst), self.function.memory(inst));
-        let length = self.operand(inst, if opcode == op::G_BZERO { 1 } else { 2 })?[0];
-        let size = length.bits.value().and_then(|size| size.to_u64());
-        let Some(size) = size.filter(|&size| size <= MAX_COPY) else { return Ok(false) };
-        if memory.iter().any(MemOperand::is_volatile) {
-            self.trace.caveat = Some("the accesses of a volatile copy are not defined".to_owned());
-        }
-        self.evaluator.undefined_if(length.poison);
-        if size == 0 {
-            return Ok(true);
-        }
-        let (pointer, source) = (self.operand(inst, 0)?[0], self.operand(inst, 1)?[0]);
-        let bytes = match opcode {
-            op::G_BZERO => Byte::split(&vec![Term::zero(8).into(); size as usize]),
-            op::G_MEMSET => Byte::split(&vec![source.map(|bits| bits.zext(8)); size as usize]),
-            _ => {
-                if opcode != op::G_MEMMOVE {
-                    let gap = (pointer.bits.zext(64) - source.bits.zext(64)).abs();
-                    self.evaluator.undefined_if(!gap.is_zero() & gap.is_below(size as u32));
-                }
-                let addresses = self.touch(inst, source, size as u32, &memory[memory.len() - 1]);
-                self.read_bytes(&addresses)
-            }
-        };
-        let addresses = self.touch(inst, pointer, size as u32, &memory[0]);
-        self.write_bytes(addresses, bytes);
-        Ok(true)
     }
 }

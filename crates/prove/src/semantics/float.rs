@@ -22,7 +22,7 @@ fn rounding(opcode: Opcode) -> Option<Rounding> {
 }
 
 /// When `x` breaks the promise of `nnan` or `ninf`.
-fn breaks_promise(operation: &Operation, x: Term) -> Term {
+pub fn breaks_promise(operation: &Operation, x: Term) -> Term {
     let promises = operation.flags.has(InstFlags::NNAN | InstFlags::NINF) != Term::FALSE;
     let Some(format) = Format::of_width(x.width()).filter(|_| promises) else { return Term::FALSE };
     operation.flags.has(InstFlags::NNAN) & format.is_nan(x)
@@ -181,7 +181,7 @@ impl Evaluator {
                 signals.select(format.quieted(format.nan_from(self.choose(a.width()))), result)
             }
             // Before a rewrite it may be any NaN, as for arithmetic.
-            _ if self.is_source() => self.with_open_nan(format, 0, result),
+            _ if self.is_source() && !self.is_mirroring => self.with_open_nan(format, 0, result),
             _ => result,
         })
     }
@@ -197,7 +197,7 @@ impl Evaluator {
             return x;
         }
         let mut payload = self.choose(x.width());
-        if !self.is_source() {
+        if !self.is_source() || self.is_mirroring {
             payload = *self.target_nans.entry(identity).or_insert(payload);
         }
         is_nan.select(format.nan_from(payload), x)

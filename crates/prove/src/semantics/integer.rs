@@ -72,6 +72,10 @@ fn signed_limit(a: Term) -> Term {
 
 /// The low `count` bits of `a`, extended in place.
 fn keep_low_bits(a: Term, count: Term, signed: bool) -> Term {
+    let constant = count.value().map(|count| count.at_most(u32::MAX));
+    if let Some(count) = constant.filter(|count| (1..=a.width()).contains(count)) {
+        return a.zext(count).extend(a.width(), signed);
+    }
     let unused = a.like(a.width().into()) - count.zext(a.width());
     shift_right(a << unused, unused, signed)
 }
@@ -189,9 +193,7 @@ impl Evaluator {
                 let carries = || sum_wraps(base, offset, base + offset, false);
                 let signed_offset = InstFlags::NUSW | InstFlags::INBOUNDS;
                 let poison = violates(InstFlags::NUW, &carries)
-                    | violates(signed_offset, &|| carries() ^ offset.sign())
-                    // No object lies across the middle of the address space.
-                    | violates(InstFlags::INBOUNDS, &|| base.sign() ^ (base + offset).sign());
+                    | violates(signed_offset, &|| carries() ^ offset.sign());
                 Lane { bits: base + offset, poison }
             }
             (op::G_ICMP, &[a, b]) => Lane {
@@ -205,7 +207,9 @@ impl Evaluator {
                 Lane { bits: a.trailing_zeros().zext(width), poison: a.is_zero() }
             }
             (op::G_ASSERT_ZEXT | op::G_ASSERT_SEXT, &[a]) => {
-                Lane { bits: a, poison: keep_low_bits(a, operation.number()?, signed).differs(a) }
+                // The same bits unless it is poison, in a form that shows what is known of them.
+                let bits = keep_low_bits(a, operation.number()?, signed);
+                Lane { bits, poison: bits.differs(a) }
             }
             (op::G_ASSERT_ALIGN, &[a]) => {
                 let mask = operation.number()?.zext(width) - a.like(1);

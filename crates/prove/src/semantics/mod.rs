@@ -14,11 +14,11 @@ mod vector;
 use std::hash::{BuildHasher, Hash};
 
 use rllc_mir::{InstFlags, Opcode, Predicate, Type, op};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
 use crate::term::{Choice, Model, Op, Origin, Substitution, Term, Unknown};
-pub use float::APPROXIMATE;
+pub use float::{APPROXIMATE, breaks_promise};
 pub use soft_float::{Format, Rounding};
 pub use typing::{is_float_operand, is_modelled, is_well_typed};
 pub use value::{Lane, Value};
@@ -37,12 +37,6 @@ pub struct Conventions {
     pub is_big_endian: bool,
     /// The fast-math flags that every float operation is taken to have.
     pub float_flags: InstFlags,
-    /// Whether the target may count on an undef to be one value, as it is in a register.
-    pub target_undef_is_stable: bool,
-    /// Whether only the runs count in which the source makes no poison at all.
-    pub source_makes_no_poison: bool,
-    /// Whether only the runs count in which the source stores no poison.
-    pub source_stores_no_poison: bool,
 }
 
 /// The flags of an instruction. In a rule, some are not known.
@@ -78,7 +72,7 @@ pub struct Operation<'a> {
 }
 
 impl Operation<'_> {
-    fn values(&self) -> impl Iterator<Item = &Value> {
+    pub fn values(&self) -> impl Iterator<Item = &Value> {
         self.arguments.iter().filter_map(|argument| match argument {
             Argument::Value(value) => Some(value),
             _ => None,
@@ -133,6 +127,11 @@ pub struct Evaluator {
     plain_floats: Substitution,
     /// The NaN of each of the target's operations: a processor that repeats one gives the same.
     target_nans: FxHashMap<u64, Term>,
+    /// The choices that the target has made.
+    target_choices: FxHashSet<Term>,
+    /// Whether the source runs second, and chooses as the target has.
+    is_mirroring: bool,
+    epoch: u32,
 }
 
 impl Evaluator {
@@ -148,12 +147,38 @@ impl Evaluator {
             choices_made: FxHashMap::default(),
             plain_floats: Substitution::default(),
             target_nans: FxHashMap::default(),
+            target_choices: FxHashSet::default(),
+            is_mirroring: false,
+            epoch: 0,
         }
     }
 
     /// Ends the source, and returns when it has undefined behaviour.
     pub fn start_target(&mut self) -> Term {
-        self.side = Choice::TARGET;
+        self.start(Choice::TARGET)
+    }
+
+    /// Ends a target that ran first, and returns when it has undefined behaviour.
+    ///
+    /// The source then makes the choice that the target made in the same place. Where there is
+    /// none it keeps the freedom of an undef, and gives up that of any other choice.
+    pub fn start_mirroring_source(&mut self) -> Term {
+        self.is_mirroring = true;
+        self.start(Choice::SOURCE)
+    }
+
+    /// How many loop headers this side has passed.
+    pub fn epoch(&self) -> u32 {
+        self.epoch
+    }
+
+    /// A choice that is made once must not mirror one that is made on each trip.
+    pub fn pass_loop_header(&mut self) {
+        self.epoch += 1;
+    }
+
+    fn start(&mut self, side: Choice) -> Term {
+        (self.side, self.epoch) = (side, 0);
         self.reached = Term::TRUE;
         self.choices_made.clear();
         std::mem::replace(&mut self.undefined, Term::FALSE)
@@ -193,6 +218,7 @@ impl Evaluator {
     }
 
     fn next_place(&mut self, place: u64) -> u64 {
+        let place = hash((place, self.epoch));
         let count = self.choices_made.entry(place).or_default();
         *count += 1;
         hash((place, *count))
@@ -202,7 +228,24 @@ impl Evaluator {
         let place = self.next_place(place);
         match self.drawn_choices.intersects(kind) {
             true => self.input(DRAWN, &[Term::int(64, place as i64)], width),
-            false => Term::variable(kind, place.into(), width),
+            false => self.choice(kind, place.into(), width),
+        }
+    }
+
+    fn choice(&mut self, kind: Choice, origin: Origin, width: u32) -> Term {
+        let own = Term::variable(kind, origin, width);
+        if !self.is_mirroring {
+            self.target_choices.extend(kind.contains(Choice::TARGET).then_some(own));
+            return own;
+        }
+        let [fixed, undef] = [Choice::TARGET, Choice::TARGET | Choice::UNDEF]
+            .map(|kind| Term::variable(kind, origin, width));
+        match kind.contains(Choice::UNDEF) {
+            true => [fixed, undef]
+                .into_iter()
+                .find(|at| self.target_choices.contains(at))
+                .unwrap_or(own),
+            false => fixed,
         }
     }
 
@@ -212,10 +255,7 @@ impl Evaluator {
     }
 
     pub fn undef(&mut self, width: u32) -> Term {
-        match !self.is_source() && self.conventions.target_undef_is_stable {
-            true => self.choose(width),
-            false => self.variable(self.side | Choice::UNDEF, self.place, width),
-        }
+        self.variable(self.side | Choice::UNDEF, self.place, width)
     }
 
     /// Bits that a rewrite may take for undef where it finds them, and for one value where it
@@ -253,13 +293,22 @@ impl Evaluator {
                 if let Op::Variable { origin, .. } = undef.op() {
                     substitution.entry(undef).or_insert_with(|| {
                         let origin = Origin { place: self.next_place(self.place), ..origin };
-                        Term::variable(self.side | kind, origin, undef.width())
+                        self.choice(self.side | kind, origin, undef.width())
                     });
                 }
             }
             term.substitute(Choice::UNDEF, &substitution)
         };
         value.iter().map(|l| Lane { bits: replace(l.bits), poison: replace(l.poison) }).collect()
+    }
+
+    /// `value` with one arbitrary choice for its undefs, and for each lane that is poison.
+    pub fn freeze(&mut self, value: &Value) -> Value {
+        let settle = |evaluator: &mut Evaluator, lane: &Lane| match lane.poison {
+            Term::FALSE => lane.bits,
+            poison => poison.select(evaluator.choose(lane.bits.width()), lane.bits),
+        };
+        self.replace_undefs(value, Choice::empty()).iter().map(|lane| settle(self, lane)).collect()
     }
 
     /// A truth value as a lane of type `ty`.
@@ -285,12 +334,7 @@ impl Evaluator {
             (op::G_CONSTANT | op::G_FCONSTANT, _) => {
                 Value::splat(ty, operation.number()?.sext(ty.element_bits()))
             }
-            (op::G_FREEZE, [value]) => {
-                let fixed = self.replace_undefs(value, Choice::empty());
-                let settle =
-                    |lane: &Lane| lane.poison.select(self.choose(ty.element_bits()), lane.bits);
-                fixed.iter().map(settle).collect()
-            }
+            (op::G_FREEZE, [value]) => self.freeze(value),
             (op::G_SELECT, [condition, a, b]) => (0..a.len())
                 .map(|index| {
                     let choice = self.condition(condition.lane(index), condition.len() > 1);

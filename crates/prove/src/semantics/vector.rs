@@ -110,9 +110,7 @@ impl Evaluator {
                         Some(at) => lanes[at],
                         // Combines take this lane for poison when they read it, and for undef when
                         // they write it.
-                        None if self.is_source() && !self.conventions.source_makes_no_poison => {
-                            Lane::poison(width)
-                        }
+                        None if self.is_source() => Lane::poison(width),
                         None => self.undef(width).into(),
                     };
                 Some(mask.iter().map(pick).collect::<Value>())

@@ -7,6 +7,7 @@
 mod blast;
 mod budget;
 mod circuit;
+mod cuts;
 mod reciprocal;
 mod refinement;
 #[cfg(test)]
@@ -19,6 +20,7 @@ use crate::term::{self, Model, Op, Sampler, Substitution, Term};
 use crate::work;
 use blast::{Arithmetic, Blaster, is_hard};
 pub use budget::Budget;
+pub use cuts::Cuts;
 pub use refinement::{Finding, check_refinement};
 pub use z3::is_installed as z3_is_installed;
 

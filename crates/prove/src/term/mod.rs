@@ -21,7 +21,7 @@ use rllc_mir::Int;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-pub use model::{Model, Sampler, Unknown, evaluate};
+pub use model::{Model, Sampler, Unknown, evaluate, evaluate_into};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
 pub struct Term {

@@ -52,8 +52,14 @@ impl Model {
 
 /// The values of the terms in `order`, which lists arguments before their users.
 pub fn evaluate(order: &[Term], model: &mut Model) -> FxHashMap<Term, Int> {
-    crate::work::spend(order.len() as u64);
     let mut values = FxHashMap::with_capacity_and_hasher(order.len(), Default::default());
+    evaluate_into(order, model, &mut values);
+    values
+}
+
+/// Likewise, where `values` already has the arguments that `order` leaves out.
+pub fn evaluate_into(order: &[Term], model: &mut Model, values: &mut FxHashMap<Term, Int>) {
+    crate::work::spend(order.len() as u64);
     for &term in order {
         let arguments: SmallVec<[Int; 3]> =
             term.arguments().iter().map(|argument| Int::clone(&values[argument])).collect();
@@ -66,7 +72,6 @@ pub fn evaluate(order: &[Term], model: &mut Model) -> FxHashMap<Term, Int> {
         };
         values.insert(term, value);
     }
-    values
 }
 
 /// What each operation means.

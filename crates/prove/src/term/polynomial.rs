@@ -134,3 +134,11 @@ pub(super) fn equality(a: Term, b: Term) -> Term {
         term
     })
 }
+
+impl Term {
+    /// The term as a sum of one without a constant part, and that part.
+    pub fn split_offset(self) -> (Term, i64) {
+        let constant = Polynomial::of(self).0.get(&Factors::new()).and_then(Int::to_i64);
+        constant.map_or((self, 0), |offset| (self - self.like(offset), offset))
+    }
+}

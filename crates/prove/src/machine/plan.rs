@@ -1,0 +1,107 @@
+//! What is worked out about a pair of functions once, before any run.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use rllc_mir::{Abi, Block, Function, Inst, MemFlags, PhysReg, Property, post_order};
+use rustc_hash::FxHashMap;
+
+use super::layout::Layout;
+use super::loops::{self, Loop};
+use super::pointers::Pointers;
+use super::registers::Roles;
+use super::{Code, Side, Stop};
+
+pub struct Plan<'a> {
+    sides: [Body<'a>; 2],
+    pub layout: Layout,
+    pub(super) roles: Roles,
+    pub(super) abi: Abi,
+    pub(super) loops: Result<Vec<Loop>, Stop>,
+    /// Whether volatile accesses that no target can make in one piece have been cut up.
+    pub splits_volatile_accesses: bool,
+}
+
+/// One of the two functions.
+pub struct Body<'a> {
+    pub code: Code<'a>,
+    /// The blocks that can be reached, in reverse post-order.
+    pub order: Vec<Block>,
+    pub ranks: FxHashMap<Block, usize>,
+    pub(super) pointers: Pointers,
+    pub(super) identities: FxHashMap<Inst, OnceCell<Rc<str>>>,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(before: Code<'a>, after: Code<'a>) -> Plan<'a> {
+        let mut layout = Layout::new([before, after]);
+        let sides = [(Side::Before, before), (Side::After, after)].map(|(side, code)| {
+            let function = code.function;
+            let pointers = Pointers::new(function, |at| Some(layout.find(code, side, at)?.0));
+            layout.expose(&pointers.exposed, side);
+            let mut order = post_order(function);
+            order.reverse();
+            let ranks = order.iter().copied().zip(0..).collect();
+            let identities = function.all_insts().map(|inst| (inst, OnceCell::new())).collect();
+            Body { code, order, ranks, pointers, identities }
+        });
+        let abi =
+            before.function.subtarget.target.abi(before.function, before.module.flag("target-abi"));
+        Plan {
+            roles: Roles::new([before.function, after.function], &abi),
+            loops: loops::pair(&sides),
+            splits_volatile_accesses: splits_volatile_accesses(before.function, after.function),
+            sides,
+            layout,
+            abi,
+        }
+    }
+
+    pub fn side(&self, side: Side) -> &Body<'a> {
+        &self.sides[side as usize]
+    }
+
+    pub fn has_loop(&self) -> bool {
+        !self.loops.as_ref().is_ok_and(Vec::is_empty)
+    }
+
+    pub(super) fn pointer_width(&self, address_space: u32) -> u32 {
+        self.sides[0].code.module.data_layout().pointer_bits(address_space)
+    }
+
+    /// The old code's first return that is no call.
+    pub(super) fn plain_return(&self) -> Option<(Inst, Vec<PhysReg>)> {
+        let function = self.sides[0].code.function;
+        let is = |inst, property| function.info(inst).is(property);
+        let inst =
+            function.all_insts().find(|&at| is(at, Property::Return) && !is(at, Property::Call))?;
+        let uses = function.operands(inst).iter().filter(|operand| operand.is_use());
+        Some((inst, uses.filter_map(|operand| operand.as_reg()?.as_physical()).collect()))
+    }
+}
+
+/// LangRef forbids splitting only those volatile accesses that are legal for the target.
+fn splits_volatile_accesses(before: &Function, after: &Function) -> bool {
+    let volatile = |function: &Function| -> Vec<_> {
+        let all = function.all_insts().flat_map(|inst| function.memory(inst));
+        all.filter(|access| access.is_volatile() && !access.is_atomic()).copied().collect()
+    };
+    let (old, new) = (volatile(before), volatile(after));
+    let word = before.subtarget.data_layout.pointer_bits(0) / 8;
+    let may_be_illegal = old.iter().any(|access| {
+        let size = access.ty.bytes();
+        access.ty.is_vector()
+            || !size.is_power_of_two()
+            || size > word
+            || access.align() < size.into()
+    });
+    let keeps_bytes = [MemFlags::LOAD, MemFlags::STORE].into_iter().all(|kind| {
+        let [old, new] = [&old, &new].map(|all| {
+            all.iter().filter(|at| at.flags.contains(kind)).map(|at| at.ty.bytes()).sum::<u32>()
+        });
+        old <= new
+    });
+    may_be_illegal
+        && keeps_bytes
+        && !old.iter().map(|at| at.ty.bytes()).eq(new.iter().map(|at| at.ty.bytes()))
+}

@@ -1,0 +1,213 @@
+//! Operands, results, and the instructions that only compute.
+
+use rllc_mir::{FloatFormat, Inst, InstFlags, Operand, Reg, Type, op};
+
+use super::pointers::symbol_operand;
+use super::trace::Licence;
+use super::{Machine, Register, Stop};
+use crate::semantics::{self, APPROXIMATE, Argument, Flags, Lane, Operation, Value};
+use crate::term::{self, Choice, Term};
+
+/// Bounds the memory of a run; an undef with many uses can need exponentially many terms.
+const MAX_TERMS: usize = 2_000_000;
+
+impl Machine<'_, '_> {
+    pub(super) fn unsupported(&self, inst: Inst) -> Stop {
+        Stop::Unsupported(self.function.info(inst).name())
+    }
+
+    pub(super) fn undefined_if(&mut self, condition: Term) {
+        self.world.evaluator.undefined_if(condition);
+    }
+
+    /// The type of a register operand. One that has none is a scalar of its size.
+    pub(super) fn type_of(&self, inst: Inst, index: usize) -> Result<Type, Stop> {
+        let (function, facts) = (self.function, self.function.facts());
+        let operand =
+            function.operands(inst).get(index).and_then(|operand| operand.as_reg_operand());
+        let operand = operand.filter(|operand| operand.subreg.0 == 0);
+        let ty = operand.and_then(|operand| match operand.reg.as_virtual() {
+            Some(reg) if function.ty(reg).is_valid() => Some(function.ty(reg)),
+            Some(reg) => Some(Type::scalar(facts.class(function.class(reg)?).size())),
+            None => Some(Type::scalar(self.register_width(operand.reg.as_physical()?))),
+        });
+        ty.filter(|&ty| semantics::is_modelled(ty)).ok_or_else(|| self.unsupported(inst))
+    }
+
+    pub(super) fn operand(&mut self, inst: Inst, index: usize) -> Result<Value, Stop> {
+        let ty = self.type_of(inst, index)?;
+        let operand = self.function.operand(inst, index).as_reg_operand();
+        let operand = operand.filter(|at| !at.flags.contains(rllc_mir::RegFlags::UNDEF));
+        let reg = operand.map(|operand| operand.reg).unwrap_or_default();
+        if let Some(register) = reg.as_physical() {
+            return Ok(self.read_typed(register, ty));
+        }
+        let evaluator = &mut self.world.evaluator;
+        Ok(match reg.as_virtual().and_then(|reg| self.values.get_mut(&reg)) {
+            Some(register) if register.was_read => evaluator.use_again(&register.value),
+            Some(register) => {
+                register.was_read = true;
+                register.value.clone()
+            }
+            None => (0..ty.lanes()).map(|_| evaluator.undef(ty.element_bits())).collect(),
+        })
+    }
+
+    pub(super) fn read_typed(&mut self, register: rllc_mir::PhysReg, ty: Type) -> Value {
+        let value = Value::cut(&self.read_register(register, ty.bits()), 0, ty);
+        self.world.evaluator.use_again(&value)
+    }
+
+    pub(super) fn define(&mut self, inst: Inst, index: usize, value: Value) -> Result<(), Stop> {
+        let function = self.function;
+        let operand = function.operand(inst, index).as_reg_operand().filter(|at| at.subreg.0 == 0);
+        let reg = operand.ok_or_else(|| self.unsupported(inst))?.reg;
+        let mut value = self.align(value);
+        if let Some(register) = reg.as_physical() {
+            self.write_register(register, &value);
+        } else if let Some(reg) = reg.as_virtual() {
+            // Outside SSA form, another path may have given the register its value.
+            if let Some(old) = self.values.get(&reg).filter(|_| function.defs(reg).nth(1).is_some())
+            {
+                value = Value::select(self.world.evaluator.reached, &value, &old.value);
+            }
+            self.values.insert(reg, Register { value, was_read: false });
+        }
+        Ok(())
+    }
+
+    /// The bits of a condition, an address or a length, which may be neither poison nor undef.
+    pub(super) fn definite(&mut self, lane: Lane) -> Term {
+        self.undefined_if(lane.poison);
+        if !lane.bits.depends_on(Choice::UNDEF) {
+            return lane.bits;
+        }
+        let value = Value::scalar(lane.bits);
+        let [first, second] = [(); 2].map(|()| self.world.evaluator.freeze(&value)[0].bits);
+        self.undefined_if(first.differs(second));
+        first
+    }
+
+    /// Runs an instruction that is not a branch, a return or a phi.
+    pub(super) fn step(&mut self, inst: Inst) -> Result<(), Stop> {
+        if term::count() > MAX_TERMS {
+            return Err(Stop::TooLarge);
+        }
+        self.enter(inst);
+        let is_done = self.take_address(inst)?
+            || self.function.opcode(inst) == op::COPY && self.copy(inst)?
+            || self.access_memory(inst)?
+            || self.mark(inst)?
+            || self.call_library(inst)?
+            || self.compute(inst)?;
+        if is_done { Ok(()) } else { self.run_opaque(inst) }
+    }
+
+    /// Names the choices that `inst` makes after the register that it defines.
+    pub(super) fn enter(&mut self, inst: Inst) {
+        let function = self.function;
+        let reg = function.operands(inst).first().and_then(|operand| operand.as_reg());
+        match reg.and_then(Reg::as_virtual).and_then(|reg| function.vreg_name(reg)) {
+            Some(name) => self.world.evaluator.move_to(function.text(name)),
+            None => self.world.evaluator.move_to(reg),
+        }
+    }
+
+    fn take_address(&mut self, inst: Inst) -> Result<bool, Stop> {
+        let plan = self.world.plan;
+        let symbol = symbol_operand(self.function, inst);
+        let found =
+            symbol.and_then(|at| plan.layout.find(plan.side(self.side).code, self.side, at));
+        let Some((number, offset)) = found else { return Ok(false) };
+        let start = self.world.objects[number].0;
+        if start.width() != self.type_of(inst, 0)?.bits() {
+            return Err(self.unsupported(inst));
+        }
+        self.define(inst, 0, Value::scalar(start + start.like(offset))).map(|()| true)
+    }
+
+    /// A copy from or to a physical register takes its size from the other operand.
+    fn copy(&mut self, inst: Inst) -> Result<bool, Stop> {
+        let physical =
+            |index| self.function.operand(inst, index).as_reg().and_then(Reg::as_physical);
+        let value = match (physical(0), physical(1)) {
+            (Some(_), _) => self.operand(inst, 1)?,
+            (None, Some(source)) => self.read_typed(source, self.type_of(inst, 0)?),
+            (None, None) => return Ok(false),
+        };
+        self.define(inst, 0, value).map(|()| true)
+    }
+
+    /// Runs an instruction that the semantics knows.
+    fn compute(&mut self, inst: Inst) -> Result<bool, Stop> {
+        let function = self.function;
+        let (opcode, operands) = (function.opcode(inst), function.explicit_operands(inst));
+        let (name, is_own) = (function.info(inst).name(), opcode.is_target_specific());
+        let has_more = operands.len() < function.operands(inst).len();
+        if is_own && !name.starts_with("G_") || function.intrinsic(inst).is_some() || has_more {
+            return Ok(false);
+        }
+        let registers = (0..operands.len()).filter(|&index| operands[index].as_reg().is_some());
+        let types =
+            registers.map(|index| self.type_of(inst, index)).collect::<Result<Vec<_>, _>>()?;
+        if types.is_empty() || !is_own && !semantics::is_well_typed(opcode, &types) {
+            return Ok(false);
+        }
+        let result_count = function.def_count(inst);
+        let mut arguments = Vec::new();
+        for (index, &operand) in operands.iter().enumerate().skip(result_count) {
+            let bits =
+                || function.int(operand).or_else(|| Some(function.float(operand)?.to_bits()));
+            arguments.push(match operand {
+                Operand::Reg(_) => Argument::Value(self.operand(inst, index)?),
+                Operand::Imm(value) => Argument::Number(Term::int(64, value)),
+                Operand::Predicate(predicate) => Argument::Predicate(predicate),
+                _ => match (bits(), function.shuffle_mask(operand)) {
+                    (Some(bits), _) => Argument::Number(bits.into()),
+                    (_, Some(mask)) => Argument::Mask(mask.to_vec()),
+                    _ => return Ok(false),
+                },
+            });
+            if function.float(operand).is_some_and(|x| x.format == FloatFormat::BFloat) {
+                self.trace.caveat = Some("bfloat is not modelled".to_owned());
+            }
+        }
+        if let (op::G_FREEZE, [Argument::Value(value)]) = (opcode, &arguments[..]) {
+            let frozen = self.freeze(value);
+            return self.define(inst, 0, frozen).map(|()| true);
+        }
+        let mut set = function.flags(inst);
+        if semantics::is_float_operand(opcode, 1) {
+            set |= self.world.evaluator.conventions.float_flags;
+        }
+        let flags = Flags { set, conditional: Vec::new() };
+        let results = &types[..result_count];
+        let operation = Operation { opcode, flags: &flags, results, arguments: &arguments };
+        let values = match is_own {
+            true => self.world.evaluator.evaluate_by_name(name, &operation),
+            false => self.evaluate(&operation),
+        };
+        let Some(values) = values else { return Ok(false) };
+        for (index, value) in values.into_iter().enumerate() {
+            if semantics::is_float_operand(opcode, index) {
+                self.note_licence(set, &value);
+            }
+            self.define(inst, index, value)?;
+        }
+        Ok(true)
+    }
+
+    /// What the function's own attributes allow needs no proof.
+    fn note_licence(&mut self, flags: InstFlags, value: &Value) {
+        let evaluator = &self.world.evaluator;
+        let flags = (flags & APPROXIMATE) - evaluator.conventions.float_flags;
+        if !flags.is_empty() && !self.world.is_concrete() {
+            let when = evaluator.reached;
+            self.trace.licences.extend(value.iter().map(|at| Licence {
+                when,
+                flags,
+                bits: at.bits,
+            }));
+        }
+    }
+}

@@ -1,0 +1,201 @@
+//! The two attempts at a proof.
+//!
+//! The first suits a pass over real code. The new code runs first; the old code makes the same
+//! choices and [takes up its terms](Sweep), and each obligation is looked at locally. The second
+//! leaves the old code's choices open and asks about the whole, which suits a small function.
+
+use rustc_hash::FxHashSet;
+
+use super::Pair;
+use super::obligations::{Obligation, Runs, Subject};
+use crate::machine::{Mode, Side, Stop, Sweep, World};
+use crate::semantics::Evaluator;
+use crate::solver::{Finding, Solver, check_refinement};
+use crate::term::{self, Choice, Model, Term};
+use crate::verdict::{Counterexample, GAVE_UP, Trial};
+
+/// How many instructions back an obligation is looked at before it is looked at whole.
+const DEPTHS: [u32; 5] = [1, 2, 3, 5, 8];
+
+pub enum Failure {
+    Refuted(Counterexample),
+    /// Tests may make up for the proof.
+    OutOfReach(String),
+    /// The two differ in something that has no semantics.
+    NotModelled(String),
+}
+
+impl From<Stop> for Failure {
+    fn from(stop: Stop) -> Failure {
+        match stop {
+            Stop::Unsupported(_) => Failure::NotModelled(stop.to_string()),
+            Stop::Loop(_) | Stop::TooLarge => Failure::OutOfReach(stop.to_string()),
+        }
+    }
+}
+
+/// What stopped an attempt: inputs that break an obligation, if the solver found any.
+struct Setback {
+    inputs: Option<Model>,
+    reason: Failure,
+}
+
+impl<T: Into<Failure>> From<T> for Setback {
+    fn from(reason: T) -> Setback {
+        Setback { inputs: None, reason: reason.into() }
+    }
+}
+
+impl Pair<'_> {
+    pub(super) fn prove(&self) -> Result<(), Failure> {
+        let (solver, has_loop) = (self.options.solver(), self.plan.has_loop());
+        let first =
+            term::scope(|| self.prove_locally(if has_loop { solver } else { solver.share(2) }));
+        match first.map_err(|setback| self.replay(setback)) {
+            Err(Failure::OutOfReach(_) | Failure::NotModelled(_)) if !has_loop => {
+                term::scope(|| self.prove_whole(solver)).map_err(|setback| self.replay(setback))
+            }
+            outcome => outcome,
+        }
+    }
+
+    fn replay(&self, Setback { inputs, reason }: Setback) -> Failure {
+        match inputs.map(|inputs| {
+            self.trial(inputs, None, Choice::empty(), self.options.solver().share(2)).0
+        }) {
+            Some(Trial::Differs(found, read)) => {
+                Failure::Refuted(self.simplify(found, read, Choice::empty()))
+            }
+            Some(Trial::Inconclusive(caveat)) if !self.plan.has_loop() => {
+                Failure::NotModelled(caveat)
+            }
+            _ => reason,
+        }
+    }
+
+    pub(super) fn world(&self, mode: Mode) -> World<'_> {
+        World::new(&self.plan, Evaluator::new(self.options.conventions, None), mode, None)
+    }
+
+    fn prove_locally(&self, solver: Solver) -> Result<(), Setback> {
+        let mut world = self.world(Mode::Inductive);
+        world.sweep = Some(Sweep::new(solver));
+        world.evaluator.start_target();
+        let after = world.run(Side::After)?;
+        let after_is_undefined = world.evaluator.start_mirroring_source();
+        world.sweep.iter_mut().for_each(Sweep::start_old_code);
+        let before = world.run(Side::Before)?;
+        let undefined = [world.evaluator.undefined, after_is_undefined];
+        let mut runs = Runs { world, before, after, undefined };
+        let obligations = runs.in_lockstep().unwrap_or_else(|| runs.by_position());
+        let cuts = runs.world.sweep.take().map(|sweep| sweep.cuts).unwrap_or_default();
+        for group in join_shared_choices(obligations).chunk_by(|a, b| a.premise == b.premise) {
+            let premise = group[0].premise;
+            if group.len() > 1
+                && cuts.proves(solver, premise, Term::all(group.iter().map(|at| at.goal)), &[])
+            {
+                continue;
+            }
+            for &Obligation { goal, subject, .. } in group {
+                if !cuts.proves(solver.share(2), premise, goal, &DEPTHS) {
+                    let finding = check_refinement(solver.share(2), !premise, &[goal]);
+                    self.judge(&runs, finding, |_| Some(subject))?;
+                }
+            }
+        }
+        self.check_fixtures(&runs)
+    }
+
+    fn prove_whole(&self, solver: Solver) -> Result<(), Setback> {
+        let mut runs = Runs::old_code_first(self.world(Mode::FirstTrip))?;
+        let obligations = runs.by_position();
+        // All that the events have in common is an excuse for any of them.
+        let excuse = !runs.world.is_possible
+            | runs.before.events.first().map_or(Term::FALSE, |at| at.undefined);
+        let goals: Vec<Term> = obligations.iter().map(|at| at.premise.implies(at.goal)).collect();
+        let finding = match obligations.iter().all(|at| at.premise == !excuse) {
+            true => check_refinement(
+                solver,
+                excuse,
+                &obligations.iter().map(|at| at.goal).collect::<Vec<_>>(),
+            ),
+            false => check_refinement(solver, Term::FALSE, &goals),
+        };
+        let broken = |inputs: &mut Model| {
+            let index = goals.iter().position(|&goal| inputs.value(goal).is_zero())?;
+            Some(obligations[index].subject)
+        };
+        self.judge(&runs, finding, broken)?;
+        self.check_fixtures(&runs)
+    }
+
+    fn judge(
+        &self,
+        runs: &Runs<'_>,
+        finding: Finding,
+        subject: impl FnOnce(&mut Model) -> Option<Subject>,
+    ) -> Result<(), Setback> {
+        let mut inputs = match finding {
+            Finding::Holds => return Ok(()),
+            Finding::Fails(inputs) => Some(inputs),
+            Finding::Undecided => None,
+        };
+        let unexplained = runs.caveat().or_else(|| runs.new_function());
+        let reason = match (inputs.as_mut().map(subject), unexplained) {
+            (Some(Some(Subject::Promise(reason))), _) => Failure::NotModelled(reason.to_owned()),
+            (_, Some(reason)) => Failure::NotModelled(reason),
+            (None, _) => Failure::OutOfReach(GAVE_UP.to_owned()),
+            (Some(Some(Subject::Stray { .. })), _) => Failure::NotModelled(
+                "the old code does not vouch for an access, or for its memory operand".to_owned(),
+            ),
+            _ if self.plan.has_loop() => {
+                Failure::OutOfReach("a loop needs a stronger invariant".to_owned())
+            }
+            _ if !runs.before.licences.is_empty() => {
+                Failure::OutOfReach("it may rely on a fast-math flag".to_owned())
+            }
+            _ => Failure::NotModelled("it depends on something without exact semantics".to_owned()),
+        };
+        Err(Setback { inputs, reason })
+    }
+
+    fn check_fixtures(&self, runs: &Runs<'_>) -> Result<(), Setback> {
+        let [old, new] = [&runs.before, &runs.after].map(|trace| &trace.fixtures);
+        let reason = match &self.plan.layout.obstacle {
+            Some(obstacle) => Failure::NotModelled(obstacle.clone()),
+            None if old != new => Failure::NotModelled(
+                "a label, a marker or an access without exact semantics has changed".to_owned(),
+            ),
+            None if self.plan.splits_volatile_accesses => Failure::OutOfReach(
+                "a volatile access that is not legal for the target is split".to_owned(),
+            ),
+            None => return Ok(()),
+        };
+        Err(reason.into())
+    }
+}
+
+/// Obligations that share a choice of the old code have to be met together.
+fn join_shared_choices(obligations: Vec<Obligation>) -> Vec<Obligation> {
+    let mut joined: Vec<(Obligation, FxHashSet<Term>)> = Vec::new();
+    for mut next in obligations {
+        let mut choices = FxHashSet::from_iter(next.goal.variables(Choice::SOURCE));
+        // Where a path is taken does not depend on these choices; only undefined behaviour does.
+        for (earlier, its_choices) in
+            joined.extract_if(.., |at| !at.1.is_disjoint(&choices)).collect::<Vec<_>>()
+        {
+            if earlier.premise != next.premise {
+                next.goal = next.premise.implies(next.goal);
+                next.premise = Term::TRUE;
+            }
+            next.goal &= if earlier.premise == next.premise {
+                earlier.goal
+            } else {
+                earlier.premise.implies(earlier.goal)
+            };
+            choices.extend(its_choices);
+        }
+        joined.push((next, choices));
+    }
+    joined.into_iter().map(|(obligation, _)| obligation).collect()
+}

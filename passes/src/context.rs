@@ -6,7 +6,7 @@ use rllc_mir::{Extras, Function, Inst, Position};
 
 use crate::analysis::Analyses;
 use crate::builder::{Cse, Sharing};
-use crate::{OptLevel, PassContext};
+use crate::{OptLevel, PassContext, PassError};
 
 /// Where in the pipeline a pass runs.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -83,8 +83,9 @@ impl<'a> Context<'a> {
     pub fn build_before(&mut self, inst: Inst) {
         self.position = Position::Before(inst);
         self.inherited = self.has_extras(inst).then(|| {
-            let Extras { debug_location, pc_sections, mmra, .. } = *self.extras(inst);
-            Extras { debug_location, pc_sections, mmra, ..Extras::default() }
+            let Extras { debug_location, pc_sections, mmra, deactivation_symbol, .. } =
+                *self.extras(inst);
+            Extras { debug_location, pc_sections, mmra, deactivation_symbol, ..Extras::default() }
         });
     }
 
@@ -103,6 +104,17 @@ impl<'a> Context<'a> {
     /// The instruction as diagnostics show it.
     pub fn describe(&self, inst: Inst) -> String {
         rllc_mir::print::instruction(self, inst)
+    }
+
+    /// The error for giving up on the function because of `inst`.
+    pub fn give_up(&self, problem: &str, inst: Inst) -> PassError {
+        let text = rllc_mir::print::instruction_without_location(self, inst);
+        let reason = format!("{problem}: {text}");
+        let location = self.extras(inst).debug_location;
+        match location.and_then(|node| self.pass.module.source_position(self, node)) {
+            Some(position) => PassError::UnsupportedAt(reason, position),
+            None => PassError::Unsupported(reason),
+        }
     }
 
     /// Runs `build` at another position, then goes back.

@@ -10,6 +10,7 @@ pub mod builder;
 pub mod combine;
 mod constraints;
 mod context;
+mod debug_values;
 pub mod legality;
 pub mod legalizer;
 pub mod localizer;

@@ -20,7 +20,7 @@ pub enum AbortMode {
     Continue,
     #[default]
     Abort,
-    /// As `Continue`, with a warning.
+    /// As `Continue`, with a warning that says why.
     Warn,
 }
 

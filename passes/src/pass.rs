@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::fmt::{self, Write};
 
+use rllc_mir::debug_info::SourcePosition;
 use rllc_mir::{Function, Module, Properties};
 
 use crate::rules::{ActiveRules, RuleTable};
@@ -33,6 +34,9 @@ pub enum PassError {
     /// The pass cannot handle this function; the abort mode decides what follows.
     #[error("{0}")]
     Unsupported(String),
+    /// The same, for an instruction that has a source position.
+    #[error("{0}")]
+    UnsupportedAt(String, SourcePosition),
     /// The run must end. Printed after `LLVM ERROR: `, as tests expect.
     #[error("{0}")]
     Fatal(String),
@@ -142,15 +146,23 @@ impl ScheduledPass {
         }
         log.push_str(&context.log.take());
         function.properties |= self.pass.establishes;
-        let Err(PassError::Unsupported(reason)) = outcome else { return outcome };
+        let (reason, position) = match outcome {
+            Err(PassError::Unsupported(reason)) => (reason, None),
+            Err(PassError::UnsupportedAt(reason, position)) => (reason, Some(position)),
+            _ => return outcome,
+        };
         let message = format!("{reason} (in function: {})", function.name);
         if options.abort_mode == AbortMode::Abort {
             return Err(PassError::Fatal(message));
         }
         function.properties |= Properties::FAILED_ISEL;
-        if options.report_missed {
-            log.push_str(&format!("remark: <unknown>:0:0: {message}\n"));
-        }
+        *log += &match (options.report_missed, position) {
+            (true, Some(position)) => format!("remark: {position}: {reason}\n"),
+            (true, None) => format!("remark: <unknown>:0:0: {message}\n"),
+            _ if options.abort_mode == AbortMode::Continue => return Ok(()),
+            (false, Some(position)) => format!("warning: {position}: {message}\n"),
+            (false, None) => format!("warning: {message}\n"),
+        };
         Ok(())
     }
 }

@@ -5,10 +5,11 @@
 use std::ops::Range;
 
 use memchr::memchr2;
+use rustc_hash::FxHashMap;
 
 use crate::check_file::{CheckFile, Directive, Step};
 use crate::directive::Kind;
-use crate::options::Options;
+use crate::options::{Options, Verbosity};
 use crate::pattern::Finder;
 use crate::report::{Attempt, Reporter};
 
@@ -31,6 +32,7 @@ pub fn run<'a>(
         finder: Finder::new(input, file.initial_values.clone(), options.ignore_case),
         implicit_nots: &file.implicit_nots,
         allow_dag_overlap: options.allow_dag_overlap,
+        reports_discards: options.verbosity >= Verbosity::Searches,
         reporter,
     };
     let is_label = |step: &Step<'_>| step.directive.header.kind == Kind::Label;
@@ -57,6 +59,7 @@ struct Matcher<'a, 'r> {
     finder: Finder<'a>,
     implicit_nots: &'a [Directive<'a>],
     allow_dag_overlap: bool,
+    reports_discards: bool,
     reporter: &'r mut Reporter<'a>,
 }
 
@@ -136,14 +139,22 @@ impl<'a> Matcher<'a, '_> {
     ) -> Option<Range<usize>> {
         // In order, and disjoint unless overlap is allowed.
         let mut taken: Vec<Range<usize>> = Vec::new();
+        // For each search, how far it is known to find only what is taken. It resumes there.
+        let mut exhausted = FxHashMap::default();
         for directive in group {
             let attempt = Attempt { directive, repetition: 1 };
-            let mut start = rest.start;
+            let search = self.finder.search_key(&directive.pattern);
+            let resume = exhausted.entry(search).or_insert(rest.start);
+            let mut start = if self.reports_discards { rest.start } else { *resume };
             loop {
                 let found = self.find_expected(attempt, start..rest.end)?;
                 let index = taken.partition_point(|earlier| earlier.end <= found.start);
                 match taken.get(index) {
                     Some(earlier) if earlier.start < found.end && !self.allow_dag_overlap => {
+                        // A match that starts in free text may meet another one first next time.
+                        if start == *resume && earlier.start <= found.start {
+                            *resume = earlier.end;
+                        }
                         self.reporter.discarded(attempt, found, earlier.clone(), &self.finder);
                         start = earlier.end;
                     }

@@ -1,30 +1,42 @@
 //! The order of the control-flow graph, and dominance in it.
 
 use cranelift_entity::SecondaryMap;
+use smallvec::SmallVec;
 
 use crate::{Block, Function, Inst};
 
-/// The blocks that the entry reaches, each after its successors (back edges aside).
-pub fn post_order(function: &Function) -> Vec<Block> {
-    let mut order = Vec::with_capacity(function.blocks().len());
+/// Walks the blocks that the entry reaches. `enter` also gets the block that the walk came from.
+fn depth_first(
+    function: &Function,
+    mut enter: impl FnMut(Block, Block),
+    mut leave: impl FnMut(Block),
+) {
     let mut visited = SecondaryMap::<Block, bool>::with_capacity(function.blocks().len());
     let mut path = Vec::new();
     if let Some(&entry) = function.blocks().first() {
         visited[entry] = true;
+        enter(entry, entry);
         path.push((entry, function.successors(entry).iter()));
     }
     while let Some((block, successors)) = path.last_mut() {
         match successors.find(|successor| !visited[successor.block]) {
             Some(next) => {
                 visited[next.block] = true;
+                enter(next.block, *block);
                 path.push((next.block, function.successors(next.block).iter()));
             }
             None => {
-                order.push(*block);
+                leave(*block);
                 path.pop();
             }
         }
     }
+}
+
+/// The blocks that the entry reaches, each after its successors (back edges aside).
+pub fn post_order(function: &Function) -> Vec<Block> {
+    let mut order = Vec::with_capacity(function.blocks().len());
+    depth_first(function, |_, _| {}, |block| order.push(block));
     order
 }
 
@@ -37,9 +49,7 @@ pub struct Dominators {
 
 impl Dominators {
     pub fn new(function: &Function) -> Dominators {
-        let mut order = post_order(function);
-        order.reverse();
-        let parents = immediate_dominators(function, &order);
+        let (order, parents) = immediate_dominators(function);
 
         let mut sizes = vec![1; order.len()];
         for rank in (1..order.len()).rev() {
@@ -78,30 +88,70 @@ impl Dominators {
     }
 }
 
-/// By rank in `order`, a reverse post-order. The iteration of Cooper, Harvey and Kennedy.
-fn immediate_dominators(function: &Function, order: &[Block]) -> Vec<usize> {
-    const UNKNOWN: usize = usize::MAX;
-    let mut ranks = SecondaryMap::with_default(UNKNOWN);
-    for (rank, &block) in order.iter().enumerate() {
-        ranks[block] = rank;
-    }
-    let mut parents = vec![UNKNOWN; order.len().max(1)];
-    parents[0] = 0;
-    let mut changed = true;
-    while std::mem::take(&mut changed) {
-        for (rank, &block) in order.iter().enumerate().skip(1) {
-            // Last first: along a chain of blocks that all branch here, each step is then short.
-            let predecessors = function.predecessors(block).iter().rev().map(|&from| ranks[from]);
-            let known = predecessors.filter(|&from| from != UNKNOWN && parents[from] != UNKNOWN);
-            let common = known.reduce(|mut a, mut b| {
-                while a != b {
-                    (a, b) = (a.min(b), parents[a.max(b)]);
-                }
-                a
-            });
-            let common = common.unwrap_or(UNKNOWN);
-            changed |= std::mem::replace(&mut parents[rank], common) != common;
+/// The reachable blocks in pre-order, and by rank in that order the immediate dominator of each. The
+/// algorithm is Lengauer and Tarjan's, in its simple form.
+fn immediate_dominators(function: &Function) -> (Vec<Block>, Vec<usize>) {
+    let (mut order, mut parents) = (Vec::new(), Vec::new());
+    let mut ranks = SecondaryMap::<Block, Option<usize>>::new();
+    let enter = |block, from| {
+        ranks[block] = Some(order.len());
+        order.push(block);
+        parents.extend(ranks[from]);
+    };
+    depth_first(function, enter, |_| {});
+
+    let own: Vec<usize> = (0..order.len()).collect();
+    let mut forest =
+        Forest { semis: own.clone(), least: own.clone(), ancestors: own, path: vec![] };
+    let mut dominators = vec![0; order.len()];
+    let mut waiting = vec![SmallVec::<[usize; 2]>::new(); order.len()];
+    for rank in (1..order.len()).rev() {
+        for from in function.predecessors(order[rank]).iter().filter_map(|&from| ranks[from]) {
+            let least = forest.least_above(from);
+            forest.semis[rank] = forest.semis[rank].min(forest.semis[least]);
+        }
+        waiting[forest.semis[rank]].push(rank);
+        let parent = parents[rank];
+        forest.ancestors[rank] = parent;
+        for below in std::mem::take(&mut waiting[parent]) {
+            let least = forest.least_above(below);
+            let is_bypassed = forest.semis[least] < forest.semis[below];
+            dominators[below] = if is_bypassed { least } else { parent };
         }
     }
-    parents
+    for rank in 1..order.len() {
+        if dominators[rank] != forest.semis[rank] {
+            dominators[rank] = dominators[dominators[rank]];
+        }
+    }
+    (order, dominators)
+}
+
+/// The part of the depth-first tree that has been dealt with. Everything is a rank.
+struct Forest {
+    semis: Vec<usize>,
+    /// A root is its own.
+    ancestors: Vec<usize>,
+    /// The node with the least semidominator from each node up to its ancestor, which is left out.
+    least: Vec<usize>,
+    path: Vec<usize>,
+}
+
+impl Forest {
+    /// The node with the least semidominator from `start` up to its root. Shortens the path.
+    fn least_above(&mut self, start: usize) -> usize {
+        let mut node = start;
+        while self.ancestors[node] != self.ancestors[self.ancestors[node]] {
+            self.path.push(node);
+            node = self.ancestors[node];
+        }
+        while let Some(node) = self.path.pop() {
+            let above = self.ancestors[node];
+            if self.semis[self.least[above]] < self.semis[self.least[node]] {
+                self.least[node] = self.least[above];
+            }
+            self.ancestors[node] = self.ancestors[above];
+        }
+        self.least[start]
+    }
 }

@@ -2,9 +2,10 @@
 
 use bitflags::bitflags;
 use rllc_facts::PhysReg;
+use rustc_hash::FxHashMap;
 
 use crate::ir::Constant;
-use crate::{Block, MetadataId, Symbol};
+use crate::{Block, Int, MetadataId, Symbol};
 
 bitflags! {
     #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
@@ -120,6 +121,13 @@ pub struct PoolConstant {
     pub alignment: u64,
 }
 
+/// What makes two pool entries the same.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum PoolKey {
+    Bits(Int),
+    Text(String),
+}
+
 /// A block where registers are saved or restored.
 pub type SavePoint = (Block, Vec<PhysReg>);
 
@@ -142,7 +150,9 @@ pub struct Frame {
     pub fixed_objects: Vec<StackObject>,
     /// Variables that are in a register on entry.
     pub entry_values: Vec<(PhysReg, DebugVariable)>,
+    /// Grows through [`Frame::add_constant`].
     pub constants: Vec<PoolConstant>,
+    constant_indices: FxHashMap<PoolKey, usize>,
     pub jump_table_kind: JumpTableKind,
     pub jump_tables: Vec<Vec<Block>>,
     /// What [`crate::Operand::Cfi`] indexes, as it is printed.
@@ -193,11 +203,8 @@ impl Frame {
 
     /// The index of a pool entry with these bits, which is added if there is none.
     pub fn add_constant(&mut self, value: Constant, alignment: u64) -> u32 {
-        let bits = value.bits();
-        let is_same = |entry: &PoolConstant| {
-            entry.value == value || bits.is_some() && entry.value.bits() == bits
-        };
-        let index = self.constants.iter().position(is_same).unwrap_or_else(|| {
+        let key = value.bits().map_or_else(|| PoolKey::Text(value.to_string()), PoolKey::Bits);
+        let index = *self.constant_indices.entry(key).or_insert_with(|| {
             self.constants.push(PoolConstant { value, alignment });
             self.constants.len() - 1
         });

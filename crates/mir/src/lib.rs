@@ -2,6 +2,7 @@
 //!
 //! Internal to rllc; the `rllc` crate holds the stable API. Nothing here names a target.
 
+pub mod debug_info;
 mod edges;
 mod flags;
 mod float;

@@ -157,6 +157,12 @@ impl Module {
         self.source.ir.globals.get(spelling)
     }
 
+    /// The function whose block a `blockaddress` operand of `user` names.
+    pub fn block_owner(&self, user: &Function, address: crate::Operand) -> Option<&Global> {
+        let crate::Operand::BlockAddress { target, .. } = address else { return None };
+        self.global(&Cursor::new(user.text(target).strip_prefix('@')?, 0).spelling().ok()?)
+    }
+
     pub fn globals(&self) -> impl Iterator<Item = &Global> {
         self.source.ir.globals.values()
     }
@@ -164,6 +170,11 @@ impl Module {
     /// The text of a node of the IR module, after its `=`. The numbers in it are still the file's.
     pub fn metadata(&self, number: u32) -> Option<&str> {
         self.source.ir.metadata.nodes.get(&number).map(|range| &self.source.text[range.clone()])
+    }
+
+    /// The number in the output of what the file calls `!id`.
+    pub(crate) fn output_number(&self, id: u32) -> Option<u32> {
+        self.source.ir.metadata.number_of(id)
     }
 
     pub fn named_metadata(&self, name: &str) -> Option<&str> {

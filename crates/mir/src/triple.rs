@@ -42,6 +42,18 @@ impl Triple {
         ["windows", "win32", "mingw", "cygwin"].iter().any(|system| self.mentions(system))
     }
 
+    /// Windows with the GNU tools.
+    pub fn is_mingw_or_cygwin(&self) -> bool {
+        self.is_windows() && ["gnu", "mingw", "cyg"].iter().any(|system| self.mentions(system))
+    }
+
+    pub fn is_coff(&self) -> bool {
+        self.mentions("coff")
+            || (self.is_windows() || self.mentions("uefi"))
+                && !self.mentions("elf")
+                && !self.is_mach_o()
+    }
+
     pub fn is_mach_o(&self) -> bool {
         self.mentions("macho") || self.is_darwin() && !self.mentions("elf")
     }

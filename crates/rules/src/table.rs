@@ -67,6 +67,10 @@ pub enum Step {
     Foldable {
         inst: Slot,
     },
+    /// This instruction stays, so its memory access may be made once more at the root.
+    Repeatable {
+        inst: Slot,
+    },
     /// The register has the type with this packed form.
     Type {
         reg: Slot,

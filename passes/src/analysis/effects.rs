@@ -72,7 +72,10 @@ impl Context<'_> {
             },
             _ => false,
         };
-        !self.operands(inst).iter().any(is_live_def)
+        // The results of an unmerge tend to die from one end, so the search starts at both.
+        let operands = self.operands(inst);
+        let mut ends = operands.iter().zip(operands.iter().rev()).take(operands.len().div_ceil(2));
+        !ends.any(|(first, last)| is_live_def(first) || is_live_def(last))
     }
 
     fn is_removable(&self, inst: Inst) -> bool {
@@ -132,14 +135,11 @@ impl Context<'_> {
         !self.may_load(inst) && (!has_implicit || same_block && between().next().is_none())
     }
 
-    /// Erases a dead instruction. Debug values that read a dead copy read its source instead.
-    pub fn erase_dead(&mut self, inst: Inst) {
-        if self.opcode(inst) == op::COPY
-            && let Some(result) = self.operand(inst, 0).as_vreg()
-            && let Some(source) = self.operand(inst, 1).as_vreg()
-        {
-            self.replace_uses(result, source);
-        }
-        self.erase(inst);
+    /// Whether the memory access of `inst` may be made again at `user`: it is a load that nothing can
+    /// observe, and that gives the same value there.
+    pub fn can_repeat_at(&self, inst: Inst, user: Inst) -> bool {
+        self.is_removable(inst)
+            && self.memory(inst).iter().all(|access| access.is_simple())
+            && (self.is_invariant_load(inst) || self.can_fold_into(inst, user))
     }
 }

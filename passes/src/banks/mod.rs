@@ -87,9 +87,9 @@ fn assign(
         return Ok(());
     }
     if opcode.is_hint() {
-        let bank = cx.bank(cx.vreg(inst, 1)).ok_or_else(|| {
-            PassError::Unsupported(format!("unable to map instruction: {}", cx.describe(inst)))
-        })?;
+        let bank = cx
+            .bank(cx.vreg(inst, 1))
+            .ok_or_else(|| cx.give_up("unable to map instruction", inst))?;
         let result = cx.vreg(inst, 0);
         cx.set_constraint(result, Constraint::Bank(bank));
         return Ok(());
@@ -147,7 +147,7 @@ fn repair(cx: &mut Context<'_>, inst: Inst, index: usize, bank: RegBank) {
     let position = match (is_def, incoming) {
         (true, _) if cx.is_phi(inst) => cx.after_phis(block),
         (true, _) => cx.after(inst),
-        (false, Some(predecessor)) if cx.is_phi(inst) => cx.before_terminators(predecessor),
+        (false, Some(predecessor)) if cx.is_phi(inst) => cx.before_leaving(predecessor, old),
         (false, _) if cx.is_terminator(inst) => cx.before_terminators(block),
         (false, _) => Position::Before(inst),
     };

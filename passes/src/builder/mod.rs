@@ -124,10 +124,15 @@ impl Context<'_> {
         let mut operands = SmallVec::new();
         self.complete_operands(opcode, dests, inputs, &mut operands);
         let inst = self.function.insert(self.position, opcode, &operands, flags);
-        // A constant may be shared by many lines, so it belongs to none.
-        if let Some(extras) = self.inherited
-            && !matches!(opcode, op::G_CONSTANT | op::G_FCONSTANT)
-        {
+        if let Some(mut extras) = self.inherited {
+            // A constant may be shared by many lines, so it belongs to none.
+            if matches!(opcode, op::G_CONSTANT | op::G_FCONSTANT) {
+                extras.debug_location = None;
+            }
+            // The linker may turn what has the symbol into a no-op, which must spare the copies.
+            if !opcode.is_target_specific() {
+                extras.deactivation_symbol = None;
+            }
             self.set_extras(inst, extras);
         }
         inst

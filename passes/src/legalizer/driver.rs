@@ -3,14 +3,15 @@
 
 use rllc_mir::{Change, Function, Inst, Properties, op};
 
+use super::progress::Progress;
 use super::undef::UndefLanes;
-use super::{INSERT_OPTION, Outcome, SHARING_OPTION, apply, artifacts, hooks};
+use super::{INSERT_OPTION, Outcome, SHARING_OPTION, apply, artifacts, hooks, require};
 use crate::analysis::post_order;
-use crate::legality::Action;
+use crate::legality::{Action, Query};
 use crate::worklist::Worklist;
 use crate::{Context, PassContext, PassError, Settings, Stage};
 
-/// A table whose actions undo each other must end in an error, not in a hang.
+/// Actions that artifact combines undo must end in an error, not in a hang.
 const STEPS_PER_INSTRUCTION: usize = 1 << 10;
 const SPARE_STEPS: usize = 1 << 20;
 
@@ -25,12 +26,10 @@ pub(super) fn run(function: &mut Function, pass: &PassContext<'_>) -> Result<(),
         ordinary: Worklist::default(),
         artifacts: Worklist::default(),
         undef: UndefLanes::default(),
+        progress: Progress::default(),
         seen: 0,
     };
-    driver.run().map_err(|inst| {
-        let text = rllc_mir::print::instruction(&driver.cx, inst);
-        PassError::Unsupported(format!("unable to legalize instruction: {text}"))
-    })
+    driver.run().map_err(|inst| driver.cx.give_up("unable to legalize instruction", inst))
 }
 
 struct Driver<'a> {
@@ -39,6 +38,7 @@ struct Driver<'a> {
     artifacts: Worklist,
     inserts_are_artifacts: bool,
     undef: UndefLanes,
+    progress: Progress,
     /// How much of the journal has been queued.
     seen: usize,
     steps_left: usize,
@@ -108,16 +108,25 @@ impl Driver<'_> {
             _ => match cx.legality_of(inst) {
                 // Most are, and the call has a large frame.
                 Action::Legal => Ok(()),
-                action if self.undef.reaches(cx, inst) => {
-                    let start = cx.changes().len();
-                    self.undef.freeze_inputs(cx, action);
-                    let outcome = apply(cx, action);
-                    self.undef.follow(cx, start);
-                    outcome
-                }
-                action => apply(cx, action),
+                action => self.act(inst, action),
             },
         }
+    }
+
+    fn act(&mut self, inst: Inst, action: Action) -> Outcome {
+        let cx = &mut self.cx;
+        let (start, query) = (cx.changes().len(), Query::of(cx, inst));
+        require(!self.progress.is_stalled(inst, &query))?;
+        let has_undef = self.undef.reaches(cx, inst);
+        if has_undef {
+            self.undef.freeze_inputs(cx, action);
+        }
+        let outcome = apply(cx, action);
+        if has_undef {
+            self.undef.follow(cx, start);
+        }
+        self.progress.record(inst, query, &cx.changes()[start..]);
+        outcome
     }
 
     fn combine_artifacts(&mut self) -> Result<(), Inst> {
@@ -164,6 +173,7 @@ impl Driver<'_> {
         while let Some(&change) = self.cx.changes().get(place) {
             place += 1;
             if let Change::LostUse(reg) = change
+                && self.cx.use_count(reg) == 0
                 && let Some(def) = self.cx.def(reg)
                 && self.cx.is_dead(def)
             {

@@ -22,6 +22,7 @@ pub(crate) mod lower;
 mod narrow;
 pub mod operands;
 pub mod pieces;
+mod progress;
 pub mod shorthand;
 mod undef;
 mod widen;

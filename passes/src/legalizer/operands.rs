@@ -8,7 +8,7 @@ use crate::{Context, operands};
 /// Where to prepare input `index`. For a PHI, that is the end of the block that it comes from.
 pub fn input_position(cx: &Context<'_>, index: usize) -> Position {
     match cx.operands(cx.root).get(index + 1).and_then(|next| next.as_block()) {
-        Some(block) if cx.is_phi(cx.root) => cx.before_terminators(block),
+        Some(block) if cx.is_phi(cx.root) => cx.before_leaving(block, cx.vreg(cx.root, index)),
         _ => cx.position,
     }
 }

@@ -7,6 +7,7 @@
 use cranelift_entity::SecondaryMap;
 use rllc_mir::op::*;
 use rllc_mir::{Change, Inst, Opcode, VReg};
+use rustc_hash::FxHashSet;
 
 use super::operands::{input_indices, map_input};
 use crate::legality::Action;
@@ -40,9 +41,11 @@ impl UndefLanes {
 
     /// Follows the values into what was built since this place in the journal.
     pub fn follow(&mut self, cx: &Context<'_>, place: usize) {
+        let mut wide = FxHashSet::default();
         for &change in &cx.changes()[place..] {
             if let Change::Created(inst) | Change::Changed(inst) = change
                 && !cx.is_erased(inst)
+                && (!cx.is_wide(inst) || wide.insert(inst))
             {
                 self.update(cx, inst);
             }
@@ -69,12 +72,18 @@ impl UndefLanes {
     /// Whether the results have gained lanes.
     fn update(&mut self, cx: &Context<'_>, inst: Inst) -> bool {
         let mut has_grown = false;
+        let for_all = cx.is_wide(inst).then(|| self.of_any_input(cx, inst));
         for (index, result) in cx.results(inst).enumerate() {
-            let lanes = self.of_result(cx, inst, index) & first_lanes(cx.ty(result).lanes());
+            let lanes = for_all.unwrap_or_else(|| self.of_result(cx, inst, index));
+            let lanes = lanes & first_lanes(cx.ty(result).lanes());
             has_grown |= lanes & !self.lanes[result] != 0;
             self.lanes[result] |= lanes;
         }
         has_grown
+    }
+
+    fn of_any_input(&self, cx: &Context<'_>, inst: Inst) -> Lanes {
+        if cx.inputs(inst).any(|reg| self.lanes[reg] != 0) { ALL } else { 0 }
     }
 
     fn of_result(&self, cx: &Context<'_>, inst: Inst, index: usize) -> Lanes {
@@ -88,9 +97,7 @@ impl UndefLanes {
             G_IMPLICIT_DEF => ALL,
             G_FREEZE => 0,
             _ if cx.may_load(inst) => 0,
-            _ if !cx.inputs(inst).chain([result]).all(is_short) => {
-                spread(cx.inputs(inst).fold(0, |all, reg| all | self.lanes[reg]))
-            }
+            _ if !cx.inputs(inst).chain([result]).all(is_short) => self.of_any_input(cx, inst),
             G_BUILD_VECTOR | G_BUILD_VECTOR_TRUNC | G_CONCAT_VECTORS => {
                 let parts = cx.inputs(inst).zip(0..);
                 parts.fold(0, |all, (part, n)| all | self.lanes[part] << (n * count(part)))

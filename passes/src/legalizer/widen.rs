@@ -30,6 +30,10 @@ pub(super) fn widen(cx: &mut Context<'_>, index: usize, wide: Type) -> Outcome {
         (G_FCONSTANT, _) => return values::float_constant_as_integer(cx),
         (G_FPTOSI_SAT | G_FPTOUI_SAT, 0) => floats::widen_saturating_conversion(cx, wide),
         (G_INSERT_SUBVECTOR, 0) => return vectors::widen_insert_subvector(cx, wide),
+        // The product of two halves is exact in a single, but the sum would be rounded twice.
+        (G_FMA, 0) if wide.element() == Type::S32 => {
+            return widen_in_place(cx, 0, wide.with_element(Type::S64));
+        }
         (G_INSERT, 0) if wide.is_vector() => return Err(Unable),
 
         (G_BUILD_VECTOR, 1) => {

@@ -1,6 +1,6 @@
 //! Carrying out the actions of an arm that has matched.
 
-use rllc_mir::{Constraint, Inst, InstFlags, Int, MemOperand, Opcode, Operand, Type, VReg};
+use rllc_mir::{Constraint, Extras, Inst, InstFlags, Int, MemOperand, Opcode, Operand, Type, VReg};
 use rllc_rules::Kind;
 use rllc_rules::table::{Action, Arg, Arm, Expr, ExprId, List, Mode};
 use smallvec::SmallVec;
@@ -164,10 +164,16 @@ impl<'function> Applier<'_, 'function> {
         if slots.is_empty() || !self.cx.may_load(inst) && !self.cx.may_store(inst) {
             return;
         }
+        let sources = slots.iter().map(|&slot| self.slots[slot as usize].get::<Inst>());
+        // A sanitizer finds the access by its sections.
+        let sections = sources.clone().find_map(|source| self.cx.extras(source).pc_sections);
+        if sections.is_some() {
+            let extras = Extras { pc_sections: sections, ..*self.cx.extras(inst) };
+            self.cx.set_extras(inst, extras);
+        }
         if let &[only] = slots {
             return self.cx.copy_memory(inst, self.slots[only as usize].get());
         }
-        let sources = slots.iter().map(|&slot| self.slots[slot as usize].get::<Inst>());
         let accesses: SmallVec<[MemOperand; 2]> =
             sources.flat_map(|source| self.cx.memory(source)).copied().collect();
         self.cx.set_memory(inst, &accesses);

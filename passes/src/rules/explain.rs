@@ -27,6 +27,7 @@ impl Explainer {
             let failure = match step {
                 Step::Def { .. } => format!("the register is not defined by `{text}`"),
                 Step::Foldable { .. } => format!("the `{text}` cannot be moved to its user"),
+                Step::Repeatable { .. } => format!("`{text}` may not repeat the matched access"),
                 Step::Count { .. } => format!("the `{text}` has another number of operands"),
                 Step::Reg { .. } => format!("the operand at `{text}` is not a virtual register"),
                 Step::Check(_) => format!("`{text}` does not hold"),

@@ -112,6 +112,7 @@ impl Evaluator<'_, '_> {
                 self.bind(slot, Value::of(def))
             }
             Step::Foldable { inst } => require(cx.can_fold_into(self.slot(inst).get(), cx.root)),
+            Step::Repeatable { inst } => require(cx.can_repeat_at(self.slot(inst).get(), cx.root)),
             Step::Type { reg, ty } => require(function.ty(self.slot(reg).get()).to_raw() == ty),
             Step::Bank { reg, bank } => {
                 require(cx.bank(self.slot(reg).get::<VReg>()) == Some(RegBank(bank)))

@@ -137,7 +137,7 @@ fn cannot_select(cx: &Context<'_>, inst: Inst) -> PassError {
     {
         cx.pass.log(format_args!("note: instruction is not legal: {}", cx.describe(inst)));
     }
-    PassError::Unsupported(format!("cannot select: {}", cx.describe(inst)))
+    cx.give_up("cannot select", inst)
 }
 
 /// A copy between virtual registers of one class does nothing.
@@ -175,7 +175,7 @@ fn check_classes(cx: &Context<'_>) -> Result<(), PassError> {
             }
             _ => continue,
         };
-        return Err(PassError::Unsupported(format!("{problem}: {}", cx.describe(inst))));
+        return Err(cx.give_up(problem, inst));
     }
     Ok(())
 }

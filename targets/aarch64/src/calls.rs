@@ -1,11 +1,11 @@
 //! Library calls under the AArch64 procedure call standard.
 
-use rllc_aarch64_facts::{mask, op, reg};
-use rllc_mir::{Abi, Function, Opcode, Operand, PhysReg, Type};
-use rllc_passes::Context;
+use rllc_aarch64_facts::{class, feature, flag, mask, op, reg};
+use rllc_mir::{Abi, Constraint, Feature, Function, Opcode, Operand, PhysReg, Type};
 use rllc_passes::legalizer::{
     CallValue, CallingConvention, LibraryCall, Location, Outcome, Unable,
 };
+use rllc_passes::{Context, Dest};
 
 /// No library function has more arguments than these take.
 type Registers = [PhysReg; 6];
@@ -16,6 +16,29 @@ static H: Registers = [reg::H0, reg::H1, reg::H2, reg::H3, reg::H4, reg::H5];
 static S: Registers = [reg::S0, reg::S1, reg::S2, reg::S3, reg::S4, reg::S5];
 static D: Registers = [reg::D0, reg::D1, reg::D2, reg::D3, reg::D4, reg::D5];
 static Q: Registers = [reg::Q0, reg::Q1, reg::Q2, reg::Q3, reg::Q4, reg::Q5];
+
+static RESERVED_ARGUMENTS: [Feature; 7] = {
+    use feature::*;
+    [RESERVE_X1, RESERVE_X2, RESERVE_X3, RESERVE_X4, RESERVE_X5, RESERVE_X6, RESERVE_X7]
+};
+
+/// The registers that a feature makes every function preserve.
+static CALL_SAVED: [(Feature, PhysReg); 9] = [
+    (feature::CALL_SAVED_X8, reg::X8),
+    (feature::CALL_SAVED_X9, reg::X9),
+    (feature::CALL_SAVED_X10, reg::X10),
+    (feature::CALL_SAVED_X11, reg::X11),
+    (feature::CALL_SAVED_X12, reg::X12),
+    (feature::CALL_SAVED_X13, reg::X13),
+    (feature::CALL_SAVED_X14, reg::X14),
+    (feature::CALL_SAVED_X15, reg::X15),
+    (feature::CALL_SAVED_X18, reg::X18),
+];
+
+/// Hardening against straight-line speculation keeps x16 and x17 for its thunks.
+pub fn indirect_call(cx: &Context<'_>) -> Opcode {
+    if cx.subtarget.has(feature::HARDEN_SLS_BLR) { op::BLRNoIP } else { op::BLR }
+}
 
 pub fn abi(function: &Function) -> Abi {
     let is_usual = matches!(&*function.header.ir.calling_convention, "" | "fastcc");
@@ -76,14 +99,28 @@ impl CallingConvention for Convention {
     ) -> (Opcode, Vec<Operand>) {
         let callee = Operand::ExternalSymbol { name: cx.intern(call.name), offset: 0, flags: 0 };
         let preserved = preserved_registers(cx, call.returns_first_argument && !is_tail_call);
-        match is_tail_call {
-            true => (op::TCRETURNdi, vec![callee, Operand::Imm(0), preserved]),
-            false => (op::BL, vec![callee, preserved]),
+        if is_tail_call {
+            return (op::TCRETURNdi, vec![callee, Operand::Imm(0), preserved]);
+        } else if cx.pass.module.flag("RtLibUseGOT").is_none_or(|value| value == "i32 0") {
+            return (op::BL, vec![callee, preserved]);
         }
+        let opcode = indirect_call(cx);
+        let class = if opcode == op::BLR { class::GPR64 } else { class::GPR64noip };
+        let dest = Dest::New(cx.pointer_type(0), Constraint::Class(class));
+        let entry = callee.with_target_flags(flag::AARCH64_GOT);
+        (opcode, vec![cx.build(op::G_GLOBAL_VALUE, dest, &[entry]).into(), preserved])
     }
 
     fn function_name<'a>(&self, cx: &Context<'_>, usual_name: &'a str) -> Outcome<&'a str> {
-        match (usual_name, cx.subtarget.triple.is_darwin()) {
+        let triple = &cx.subtarget.triple;
+        if let Some(&reserved) = RESERVED_ARGUMENTS.iter().find(|&&each| cx.subtarget.has(each)) {
+            let name = cx.facts().feature_name(reserved);
+            cx.pass.log(format_args!("note: no function can be called with +{name}"));
+            return Err(Unable);
+        }
+        let is_microsoft = triple.is_windows() && !triple.is_mingw_or_cygwin();
+        match (usual_name, triple.is_darwin()) {
+            ("__powisf2" | "__powidf2" | "ldexpf" | "frexpf", _) if is_microsoft => Err(Unable),
             ("bzero", false) => Err(Unable),
             ("exp10", true) => Ok("__exp10"),
             ("exp10f", true) => Ok("__exp10f"),
@@ -96,7 +133,7 @@ impl CallingConvention for Convention {
     }
 }
 
-fn preserved_registers(cx: &Context<'_>, keeps_first_argument: bool) -> Operand {
+fn preserved_registers(cx: &mut Context<'_>, keeps_first_argument: bool) -> Operand {
     let mask = match (cx.subtarget.triple.is_darwin(), keeps_first_argument) {
         (true, true) => mask::CSR_Darwin_AArch64_AAPCS_ThisReturn,
         (true, false) => mask::CSR_Darwin_AArch64_AAPCS,
@@ -104,5 +141,14 @@ fn preserved_registers(cx: &Context<'_>, keeps_first_argument: bool) -> Operand 
         _ if cx.header.ir.attributes.has("shadowcallstack") => mask::CSR_AArch64_AAPCS_SCS,
         _ => mask::CSR_AArch64_AAPCS,
     };
-    Operand::RegMask(mask.0.into())
+    let facts = cx.facts();
+    let saved = CALL_SAVED.iter().filter(|(feature, _)| cx.subtarget.has(*feature));
+    let parts = |whole| facts.sub_registers(whole).map(|(_, part)| part).chain([whole]);
+    let extra: Vec<PhysReg> = saved.flat_map(|&(_, whole)| parts(whole)).collect();
+    if extra.is_empty() {
+        return Operand::RegMask(mask.0.into());
+    }
+    let is_kept = |each: &PhysReg| facts.mask_preserves(mask, *each) || extra.contains(each);
+    let kept: Vec<i32> = facts.all_registers().filter(is_kept).map(|each| each.0.into()).collect();
+    Operand::CustomRegMask(cx.intern_list(&kept))
 }

@@ -84,7 +84,7 @@ impl Backend for AArch64 {
     }
 
     fn default_abort_mode(&self, level: OptLevel) -> AbortMode {
-        if level == OptLevel::O0 { AbortMode::Continue } else { AbortMode::Abort }
+        if level == OptLevel::O0 { AbortMode::Warn } else { AbortMode::Abort }
     }
 
     fn relocation_model(&self, triple: &Triple, requested: RelocationModel) -> RelocationModel {

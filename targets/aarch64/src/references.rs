@@ -13,7 +13,11 @@ fn is_local(cx: &Context<'_>, global: &Global) -> bool {
     } else if triple.is_mach_o() {
         cx.pass.options.relocation_model == RelocationModel::Static || global.is_strong_definition()
     } else {
-        triple.is_windows() && !global.is_dll_import && !may_be_absent
+        // MinGW's linker imports variables from a DLL without being told to.
+        let may_be_imported = triple.is_mingw_or_cygwin()
+            && global.kind == GlobalKind::Variable
+            && (global.is_declaration || global.linkage == Linkage::AvailableExternally);
+        triple.is_coff() && !global.is_dll_import && !may_be_imported && !may_be_absent
     }
 }
 

@@ -89,6 +89,11 @@ impl<'a> Finder<'a> {
         Ok(found)
     }
 
+    /// Patterns with equal keys have the same matches, whatever they call their variables.
+    pub fn search_key(&self, pattern: &'a Pattern<'a>) -> Vec<Option<Element<'a>>> {
+        pattern.pieces.iter().map(|piece| piece.element(&self.values).ok()).collect()
+    }
+
     /// Like [`find`](Self::find), but changes no variable.
     pub fn locate(
         &mut self,

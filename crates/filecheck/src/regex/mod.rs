@@ -90,3 +90,18 @@ pub struct TooMuchWork;
 
 #[cfg(test)]
 mod tests;
+
+/// By identity, since equal sources share one compiled form.
+impl PartialEq for Regex {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl Eq for Regex {}
+
+impl std::hash::Hash for Regex {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        std::ptr::hash(self, state);
+    }
+}

@@ -11,6 +11,7 @@ use memchr::{memchr, memchr2_iter, memmem, memrchr};
 use super::execute::Machine;
 use super::{Regex, TooMuchWork};
 
+#[derive(PartialEq, Eq, Hash)]
 pub enum Element<'a> {
     Literal(Cow<'a, [u8]>),
     Regex(&'a Regex),

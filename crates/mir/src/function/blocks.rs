@@ -10,8 +10,9 @@ use rllc_facts::PhysReg;
 use smallvec::SmallVec;
 
 use super::Function;
-use crate::header::BlockAttributes;
-use crate::{Block, Inst};
+use super::instructions::InstData;
+use crate::header::{BlockAttributes, BlockFlags};
+use crate::{Block, Inst, VReg, op};
 
 const ORDER_STEP: u64 = 1 << 32;
 
@@ -32,6 +33,8 @@ pub struct BlockData {
     layout_index: u32,
     first: PackedOption<Inst>,
     last: PackedOption<Inst>,
+    /// The last phi that has been seen to follow only phis, so that they need not be walked.
+    known_phi: PackedOption<Inst>,
 }
 
 /// Where an instruction goes.
@@ -169,12 +172,27 @@ impl Function {
     }
 
     pub fn after_phis(&self, block: Block) -> Position {
-        self.before_or_end(self.insts(block).find(|&inst| !self.is_phi(inst)), block)
+        let known = self.blocks[block].known_phi.expand().filter(|&inst| self.is_phi(inst));
+        let mut rest = successors(known.or(self.first_inst(block)), |&inst| self.next_inst(inst));
+        self.before_or_end(rest.find(|&inst| !self.is_phi(inst)), block)
     }
 
     pub fn before_terminators(&self, block: Block) -> Position {
         let tail = self.insts_reversed(block).filter(|&inst| !self.is_debug(inst));
         self.before_or_end(tail.take_while(|&inst| self.is_terminator(inst)).last(), block)
+    }
+
+    /// The last place in `block` that every edge out of it passes, and where `value` is defined. A call
+    /// that may throw leaves the block early.
+    pub fn before_leaving(&self, block: Block, value: VReg) -> Position {
+        let unwinds = self
+            .successors(block)
+            .iter()
+            .any(|to| self.block(to.block).attributes.flags.contains(BlockFlags::LANDING_PAD));
+        let def = self.def(value);
+        let mut tail = self.insts_reversed(block).take_while(|&inst| unwinds && Some(inst) != def);
+        let invoke = tail.find(|&inst| self.opcode(inst) == op::G_INVOKE_REGION_START);
+        invoke.map_or_else(|| self.before_terminators(block), Position::Before)
     }
 
     /// Where `position` is now: if its instruction was erased, the place that it left.
@@ -214,6 +232,12 @@ impl Function {
         } else {
             self.place_among(inst, position);
         }
+        if self.is_phi(inst) {
+            let InstData { block, previous, .. } = self.insts[inst];
+            if self.blocks[block].known_phi == previous {
+                self.blocks[block].known_phi = inst.into();
+            }
+        }
     }
 
     fn place_among(&mut self, inst: Inst, position: Position) {
@@ -229,7 +253,11 @@ impl Function {
 
     /// Leaves `inst` pointing at its old neighbours, for [`Function::settle`].
     pub(super) fn unplace(&mut self, inst: Inst) {
-        self.join(self.block_of(inst), self.previous_inst(inst), self.next_inst(inst));
+        let InstData { block, previous, next, .. } = self.insts[inst];
+        if self.blocks[block].known_phi == inst.into() {
+            self.blocks[block].known_phi = previous;
+        }
+        self.join(block, previous.expand(), next.expand());
     }
 
     #[inline]

@@ -143,10 +143,11 @@ impl Function {
     }
 
     pub fn set_extras(&mut self, inst: Inst, extras: Extras) {
-        if self.extras.last() != Some(&extras) {
+        let is_empty = extras == Extras::default();
+        if !is_empty && self.extras.last() != Some(&extras) {
             self.extras.push(extras);
         }
-        let index = if extras == Extras::default() { 0 } else { self.extras.len() - 1 };
+        let index = if is_empty { 0 } else { self.extras.len() - 1 };
         self.insts[inst].extras = index as u32;
     }
 
@@ -198,7 +199,14 @@ impl Function {
         self.uses_with_debug(old).for_each(|each| uses.push(each));
         let mut previous = None;
         for each in &uses {
-            if previous.replace(each.inst) != Some(each.inst) {
+            if previous.replace(each.inst) == Some(each.inst) {
+                continue;
+            } else if self.is_wide(each.inst) {
+                self.note(Change::Changed(each.inst));
+                if self.notes_lost_uses {
+                    self.note(Change::LostUse(old));
+                }
+            } else {
                 self.touch(each.inst);
             }
         }

@@ -52,6 +52,9 @@ pub struct Extras {
 }
 
 impl Function {
+    /// More than the lanes of a vector in any real program.
+    pub const MANY_OPERANDS: usize = 260;
+
     /// One more than the highest instruction id so far, for sizing side tables.
     pub fn inst_capacity(&self) -> usize {
         self.insts.len()
@@ -99,6 +102,12 @@ impl Function {
             operands = rest;
         }
         operands
+    }
+
+    /// Whether it has so many operands that going through all, for each that changes, must be avoided.
+    #[inline]
+    pub fn is_wide(&self, inst: Inst) -> bool {
+        self.operands(inst).len() > Self::MANY_OPERANDS
     }
 
     /// The number of leading, explicit definitions.

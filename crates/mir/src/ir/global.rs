@@ -84,6 +84,11 @@ pub struct Global {
 }
 
 impl Global {
+    /// Its name without quotes and escapes.
+    pub fn plain_name(&self) -> std::borrow::Cow<'_, str> {
+        super::names::unspell(&self.name)
+    }
+
     pub fn has_local_linkage(&self) -> bool {
         matches!(self.linkage, Linkage::Internal | Linkage::Private)
     }

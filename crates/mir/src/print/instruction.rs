@@ -126,7 +126,7 @@ impl Printer<'_> {
         if extras.debug_instr_number != 0 {
             put!(self.out, &mut separator, "debug-instr-number ", extras.debug_instr_number);
         }
-        if let Some(location) = extras.debug_location {
+        if let Some(location) = extras.debug_location.filter(|_| self.shows_locations) {
             put!(self.out, &mut separator, "debug-location ");
             self.metadata(location);
         }

@@ -29,11 +29,12 @@ struct Printer<'a> {
     out: &'a mut Vec<u8>,
     /// In a message every register shows its class or bank, as its definition is out of sight.
     for_message: bool,
+    shows_locations: bool,
 }
 
 impl<'a> Printer<'a> {
     fn new(function: &'a Function, out: &'a mut Vec<u8>) -> Self {
-        Self { function, facts: function.facts(), out, for_message: false }
+        Self { function, facts: function.facts(), out, for_message: false, shows_locations: true }
     }
 }
 
@@ -66,6 +67,14 @@ pub fn body(function: &Function) -> String {
 pub fn instruction(function: &Function, inst: Inst) -> String {
     captured(function, |printer| {
         printer.for_message = true;
+        printer.instruction(inst);
+    })
+}
+
+/// The same without its debug location, for a message that starts with the source position.
+pub fn instruction_without_location(function: &Function, inst: Inst) -> String {
+    captured(function, |printer| {
+        (printer.for_message, printer.shows_locations) = (true, false);
         printer.instruction(inst);
     })
 }

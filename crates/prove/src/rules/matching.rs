@@ -355,7 +355,7 @@ impl<'a, 'book> Case<'a, 'book> {
                 let definition = self.definition(self.register(slot(reg))?, Opcode(opcode))?;
                 bound = Some((result, vec![Datum::Instruction(definition)]));
             }
-            Step::Foldable { .. } | Step::Bank { .. } => {}
+            Step::Foldable { .. } | Step::Repeatable { .. } | Step::Bank { .. } => {}
             Step::Type { reg, ty } => {
                 passes = (self.graph.registers[self.register(slot(reg))?].ty.to_raw() == ty).into();
             }

@@ -8,8 +8,8 @@ use rllc_facts::{Opcode, OpcodeInfo, Property};
 use super::patterns::register_name;
 use super::{Checker, Value, check_operand_kind, check_shape};
 use crate::source::{Result, Span};
-use crate::syntax::{ExternStyle, Form, Line, Prefix, Statement, Term};
-use crate::table::{Action, Arg, Expr, ExprId, Mode, ROOT};
+use crate::syntax::{ExternStyle, Form, Line, Name, Prefix, Statement, Term};
+use crate::table::{Action, Arg, Expr, ExprId, Mode, ROOT, Step};
 use crate::{Binary, Kind};
 
 /// What is known of a register that is about to be defined.
@@ -29,11 +29,22 @@ fn is_constant(name: &str) -> bool {
     matches!(name, "const" | "raw_const")
 }
 
+/// The registers whose definitions the statement erases or rewrites.
+fn consumed_registers(statement: &Statement) -> impl Iterator<Item = &Name> {
+    let terms = match statement {
+        Statement::Erase(term) => std::slice::from_ref(term),
+        Statement::Build(line) if line.prefix == Prefix::Update => &line.defs[..],
+        _ => &[],
+    };
+    terms.iter().filter_map(register_name)
+}
+
 impl<'a> Checker<'a> {
     pub(super) fn apply(&mut self, statements: &[Statement]) -> Result<()> {
         let root_results = self.matched[0].2.clone();
         let is_root = |term| register_name(term).is_some_and(|name| root_results.contains(name));
         let (mut supersedes_root, mut updates_root) = (false, false);
+        self.consumed = statements.iter().flat_map(consumed_registers).cloned().collect();
         for statement in statements {
             match statement {
                 Statement::Build(line) => {
@@ -277,7 +288,12 @@ impl<'a> Checker<'a> {
         let memory = self.matched.iter().filter(|&&(_, opcode, _)| {
             info.is_none_or(accesses) && accesses(self.facts.opcode(opcode))
         });
-        let memory = memory.map(|&(slot, ..)| slot.into()).collect();
+        let stays = |names: &[Name]| !names.iter().any(|name| self.consumed.contains(name));
+        let memory: Vec<_> = memory.map(|(slot, _, names)| (*slot, stays(names))).collect();
+        for &(inst, _) in memory.iter().filter(|&&(slot, stays)| slot != ROOT && stays) {
+            self.step(Step::Repeatable { inst }, span);
+        }
+        let memory = memory.into_iter().map(|(slot, _)| slot.into()).collect();
         let action = Action::Build {
             mode: self.mode(line)?,
             opcode: self.input(&line.opcode, Kind::Opcode, want)?,

@@ -72,6 +72,8 @@ struct Checker<'a> {
     deferred: VecDeque<Deferred<'a>>,
     /// The matched instructions, with their opcodes and the registers that name their results.
     matched: Vec<(Slot, Opcode, Vec<Name>)>,
+    /// The registers whose definitions `apply` erases or updates.
+    consumed: Vec<Name>,
     specificity: i64,
     /// Whether a condition is false whatever the input.
     is_impossible: bool,
@@ -102,6 +104,7 @@ pub(crate) fn check_arm(
             unreached: Vec::new(),
             deferred: VecDeque::new(),
             matched: Vec::new(),
+            consumed: Vec::new(),
             specificity: 0,
             is_impossible: false,
             late_slots: Vec::new(),

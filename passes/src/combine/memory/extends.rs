@@ -64,8 +64,6 @@ pub fn fold_extend_into_load(cx: &mut Context<'_>, loaded: VReg, preferred: &Pre
             Some(result) if cx.ty(result).bits() > preferred.ty.bits() => {
                 cx.set_reg(each.inst, each.index, wide)
             }
-            // The low bits of the wider register are the same value.
-            _ if cx.is_debug(each.inst) => cx.set_reg(each.inst, each.index, wide),
             _ => {
                 let block = block_of_use(cx, each);
                 let narrow = *truncations.entry(block).or_insert_with(|| {

@@ -2,7 +2,7 @@
 
 use rllc_mir::{Inst, Type, VReg, op};
 
-use super::{Updated, forward, is_merge, origin, result_index, source_of};
+use super::{Updated, forward, is_merge, origin, require_few_pieces, result_index, source_of};
 use crate::Context;
 use crate::legalizer::{Outcome, Unable, immediate, pieces, registers, replaced, require};
 
@@ -30,11 +30,12 @@ pub(super) fn combine(cx: &mut Context<'_>, updated: &mut Updated) -> Outcome {
     } else if first.index.is_multiple_of(inputs.len()) && is_made_of(source_type, ty) {
         require_run(cx, &inputs, first, false)?;
         require(ty.bits() < source_type.bits())?;
+        require_few_pieces(source_type, ty)?;
         let value = cx.unmerge(ty, source)[first.index / inputs.len()];
         forward(cx, dest, value, updated);
     } else {
         require(is_made_of(ty, source_type))?;
-        let length = cx.def_count(first.unmerge);
+        let length = cx.explicit_operands(first.unmerge).len() - 1;
         let mut sources = Vec::new();
         for run in inputs.chunks(length) {
             let start = piece_of(cx, run[0]).ok_or(Unable)?;

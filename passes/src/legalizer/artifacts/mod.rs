@@ -8,7 +8,7 @@ mod merges;
 mod origin;
 mod unmerges;
 
-use rllc_mir::{Inst, Opcode, Type, VReg, op};
+use rllc_mir::{Function, Inst, Opcode, Type, VReg, op};
 
 use super::{Outcome, Unable, require};
 use crate::Context;
@@ -66,6 +66,11 @@ fn require_supported(cx: &Context<'_>, opcode: Opcode, types: &[Type]) -> Outcom
     use crate::legality::{Action, Query};
     let action = cx.legality(&Query::new(opcode, types));
     require(!matches!(action, Action::Unsupported | Action::Unknown))
+}
+
+/// A combine that wants one piece of many would take time for all. It waits until the whole is split.
+fn require_few_pieces(whole: Type, piece: Type) -> Outcome {
+    require((whole.bits() / piece.bits()) as usize <= Function::MANY_OPERANDS)
 }
 
 /// The last operand of an unmerge or a cast.

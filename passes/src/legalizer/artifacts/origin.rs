@@ -88,7 +88,8 @@ fn lanes_holder(cx: &mut Context<'_>, vector: Inst, start: u32, size: u32) -> Op
     } else if !cx.is_legal(op::G_BUILD_VECTOR, &[ty, element]) {
         return None;
     }
-    let lanes: Vec<VReg> = cx.inputs(vector).skip(first).take(count as usize).collect();
+    let lanes: Vec<VReg> =
+        (1 + first..).take(count as usize).map(|index| cx.vreg(vector, index)).collect();
     cx.build_before(vector);
     let holder = cx.merge(ty, &lanes);
     cx.build_before(cx.root);

@@ -4,7 +4,10 @@ use std::cmp::Ordering;
 
 use rllc_mir::{Inst, Opcode, Type, VReg, op};
 
-use super::{Updated, forward, is_merge, origin, require_supported, result_index, source_of};
+use super::{
+    Updated, forward, is_merge, origin, require_few_pieces, require_supported, result_index,
+    source_of,
+};
 use crate::legality::{Action, Query};
 use crate::legalizer::{Outcome, Unable, pieces, replaced, require};
 use crate::{Context, operands};
@@ -44,7 +47,7 @@ pub(super) fn combine(cx: &mut Context<'_>, updated: &mut Updated) -> Outcome {
 
 /// Replaces each result that an earlier register holds. True if none is left in use.
 fn forward_known_results(cx: &mut Context<'_>, results: &[VReg], updated: &mut Updated) -> bool {
-    let mut all_replaced = true;
+    let (mut all_replaced, mut is_touched) = (true, false);
     for (index, &result) in results.iter().enumerate() {
         if cx.use_count(result) == 0 {
             continue;
@@ -56,7 +59,9 @@ fn forward_known_results(cx: &mut Context<'_>, results: &[VReg], updated: &mut U
         forward(cx, result, value, updated);
         let root = cx.root;
         if cx.def(result) == Some(root) {
-            cx.touch(root);
+            if !(std::mem::replace(&mut is_touched, true) && cx.is_wide(root)) {
+                cx.touch(root);
+            }
         } else {
             // A copy now defines the result, and the root may have to stay for its others.
             let unused = cx.new_vreg_like(result);
@@ -90,6 +95,7 @@ fn of_unmerge(
 ) -> Outcome {
     let outer = source_of(cx, inner);
     let outer_type = cx.ty(outer);
+    require_few_pieces(outer_type, root.piece)?;
     require(match cx.legality(&Query::new(op::G_UNMERGE_VALUES, &[root.whole, outer_type])) {
         Action::Legal => {
             root.whole.is_vector() && cx.is_legal(op::G_UNMERGE_VALUES, &[root.piece, outer_type])

@@ -1,7 +1,7 @@
 //! Reading and writing single lanes. A lane that is chosen at run time goes through the stack.
 
 use rllc_mir::op::*;
-use rllc_mir::{Predicate, Type, VReg};
+use rllc_mir::{Function, Inst, Position, Predicate, Type, VReg};
 
 use super::stack::{Place, natural_alignment};
 use crate::legalizer::shorthand::{binary, compare, select, with_constant};
@@ -52,6 +52,14 @@ pub fn split(cx: &mut Context<'_>, narrow: Type) -> Outcome {
         access.unmerged(cx, lane);
         return replaced(cx);
     }
+    if access.inserted.is_none()
+        && ty.lanes() as usize > Function::MANY_OPERANDS
+        && ty.lanes().is_multiple_of(narrow.lanes())
+        && let Some(def) = cx.def(access.vector)
+    {
+        split_for_all_readers(cx, def, access.vector, narrow);
+        return Ok(());
+    }
     let units = pieces::unmerge(cx, access.vector, pieces::common_piece(ty, narrow));
     let mut parts = pieces::regroup(cx, &units, ty, narrow, G_ANYEXT);
     let part = &mut parts[(lane / narrow.lanes()) as usize];
@@ -63,6 +71,24 @@ pub fn split(cx: &mut Context<'_>, narrow: Type) -> Outcome {
         cx.build(G_EXTRACT_VECTOR_ELT, access.result, operands![*part, index]);
     }
     replaced(cx)
+}
+
+/// Splitting a very long vector again for each lane that is read would take quadratic time.
+fn split_for_all_readers(cx: &mut Context<'_>, def: Inst, vector: VReg, narrow: Type) {
+    let place = if cx.is_phi(def) { cx.after_phis(cx.block_of(def)) } else { cx.after(def) };
+    let parts = cx.at(place, |cx| pieces::split_evenly(cx, vector, narrow));
+    let readers = cx.users(vector).filter(|&user| cx.opcode(user) == G_EXTRACT_VECTOR_ELT);
+    for reader in readers.collect::<Vec<_>>() {
+        let index = cx.vreg(reader, 2);
+        let Some(lane) = cx.constant_value(index).map(|lane| lane.at_most(u32::MAX)) else {
+            continue;
+        };
+        let Some(&part) = parts.get((lane / narrow.lanes()) as usize) else { continue };
+        let within = i64::from(lane % narrow.lanes());
+        let index = cx.at(Position::Before(reader), |cx| cx.constant(cx.ty(index), within));
+        cx.set_reg(reader, 1, part);
+        cx.set_reg(reader, 2, index);
+    }
 }
 
 pub fn lower(cx: &mut Context<'_>) -> Outcome {

@@ -1,5 +1,7 @@
 //! Shifts, rotations and bit counts.
 
+use rllc_passes::legality::Clauses;
+
 use super::*;
 
 pub fn shift(query: &Query) -> Action {
@@ -86,7 +88,13 @@ pub fn population_count(query: &Query, subtarget: &Subtarget) -> Action {
         .clamp_lanes(0, D_VECTORS, Q_VECTORS)
         .lanes_to_power_of_two(0)
         .scalarize_wider_than(0, 64)
+        .when(value.is_vector(), widen_odd_lanes)
         .end()
+}
+
+/// LLVM's table has no answer for counting in these, or one that changes nothing.
+fn widen_odd_lanes(clauses: Clauses<'_>) -> Clauses<'_> {
+    clauses.element_to_power_of_two(1, 8).min_element(1, S8)
 }
 
 pub fn leading_zeros(query: &Query) -> Action {
@@ -99,6 +107,7 @@ pub fn leading_zeros(query: &Query) -> Action {
         .clamp_lanes(0, D_VECTORS, &[V16S8, V8S16, V4S32])
         .lanes_to_power_of_two(0)
         .scalarize_wider_than(0, 32)
+        .when(value.is_vector(), widen_odd_lanes)
         .scalar_like(0, 1)
         .end()
 }

@@ -5,7 +5,7 @@ use rllc_mir::{AtomicOrdering, Inst, InstFlags, Operand, VReg};
 use rllc_passes::Context;
 
 use super::operands::{Extension, is_free_to_fold, is_worth_folding, known_number};
-use super::settings::is_small_model;
+use super::settings::{is_darwin, is_small_model};
 use super::symbols::{global_of, global_reference, page_offset_of, symbol_offset};
 
 /// A base, an index, whether that is signed, and whether it is scaled.
@@ -31,6 +31,10 @@ pub fn scaled_offset(cx: &Context<'_>, address: VReg, bytes: i64) -> Option<(Ope
 
 /// The linker scales a global's offset in its page, which must therefore be aligned.
 fn page_and_offset(cx: &Context<'_>, address: VReg, bytes: i64) -> Option<(Operand, Operand)> {
+    // Darwin's linker has no relocation for a prefetch.
+    if cx.opcode(cx.root) == op::G_AARCH64_PREFETCH && is_darwin(cx) {
+        return None;
+    }
     let page = cx.vreg(cx.def_if(address, op::G_ADD_LOW)?, 1);
     let symbol = cx.operand(cx.def_if(page, op::ADRP)?, 1);
     let (offset, alignment) = (symbol_offset(symbol)?, global_of(cx, symbol)?.known_alignment);

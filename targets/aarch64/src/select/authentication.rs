@@ -1,12 +1,33 @@
 //! The operands of pointer authentication.
 
 use rllc_aarch64_facts::{intrinsic, op};
-use rllc_mir::ir::Linkage;
+use rllc_mir::ir::{Linkage, Signature};
 use rllc_mir::{Operand, Reg, VReg};
 use rllc_passes::Context;
+use siphasher::sip::SipHasher24;
 
 use super::operands::known_number;
 use super::symbols::{global_of, global_reference, is_in_got};
+
+/// The key with which the pointer authentication ABI hashes a string.
+const STRING_KEY: [u8; 16] = 0xb5d4c9eb_79104a79_6fec8b1b_428781d4_u128.to_be_bytes();
+
+/// A function that signs its labels does so with a hash of its name, which is never zero.
+fn label_discriminator(name: &str, function: &Signature) -> Option<i64> {
+    function.attributes.has("ptrauth-indirect-gotos").then(|| {
+        let text = format!("{name} blockaddress");
+        (SipHasher24::new_with_key(&STRING_KEY).hash(text.as_bytes()) % 0xffff + 1) as i64
+    })
+}
+
+pub fn own_label_discriminator(cx: &Context<'_>) -> Option<i64> {
+    label_discriminator(&cx.name, &cx.header.ir)
+}
+
+pub fn block_discriminator(cx: &Context<'_>, block: Operand) -> Option<i64> {
+    let owner = cx.pass.module.block_owner(cx, block)?;
+    label_discriminator(&owner.plain_name(), owner.signature.as_ref()?)
+}
 
 pub fn discriminator(cx: &Context<'_>, value: VReg) -> (i64, Operand) {
     let small = |reg| known_number(cx, reg).filter(|number| (0..0x10000).contains(number));

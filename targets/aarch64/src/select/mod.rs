@@ -14,8 +14,9 @@ pub(crate) mod registers;
 pub(crate) mod settings;
 pub(crate) mod symbols;
 pub(crate) mod test_bit;
+pub(crate) mod variadic;
 
-use rllc_aarch64_facts::{feature, op};
+use rllc_aarch64_facts::op;
 use rllc_passes::select::{self, Selector};
 use rllc_passes::{Context, Pass, PassError};
 
@@ -47,8 +48,8 @@ impl Selector for AArch64 {
     }
 
     fn prepare(&self, cx: &mut Context<'_>) -> Result<(), PassError> {
-        if cx.subtarget.has(feature::STRICT_ALIGN) {
-            return Err(PassError::Unsupported("cannot select: +strict-align".to_owned()));
+        if let Some(setting) = settings::unsupported(cx) {
+            return Err(PassError::Unsupported(format!("cannot select: {setting}")));
         }
         registers::unify_phi_banks(cx);
         Ok(())

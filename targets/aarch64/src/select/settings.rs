@@ -1,5 +1,6 @@
 //! What the options, the subtarget and the function's attributes say about the code to make.
 
+use rllc_aarch64_facts::feature;
 use rllc_passes::{CodeModel, Context, RelocationModel};
 
 pub fn is_big_endian(cx: &Context<'_>) -> bool {
@@ -40,4 +41,29 @@ pub fn has_signed_got(cx: &Context<'_>) -> bool {
 
 pub fn is_darwin(cx: &Context<'_>) -> bool {
     cx.subtarget.triple.is_darwin()
+}
+
+pub fn is_coff(cx: &Context<'_>) -> bool {
+    cx.subtarget.triple.is_coff()
+}
+
+pub fn hardens_jump_tables(cx: &Context<'_>) -> bool {
+    cx.header.ir.attributes.has("aarch64-jump-table-hardening")
+}
+
+/// The hardened sequence finds its table by page and offset.
+pub fn can_harden_jump_tables(cx: &Context<'_>) -> bool {
+    is_small_model(cx) || cx.subtarget.triple.is_mach_o()
+}
+
+/// A setting under which nothing is selected.
+pub fn unsupported(cx: &Context<'_>) -> Option<&'static str> {
+    let is_elf = !cx.subtarget.triple.is_mach_o() && !is_coff(cx);
+    match cx.pass.options.code_model {
+        _ if cx.subtarget.has(feature::STRICT_ALIGN) => Some("+strict-align"),
+        CodeModel::Kernel => Some("the kernel code model"),
+        CodeModel::Medium => Some("the medium code model"),
+        CodeModel::Tiny if !is_elf => Some("the tiny code model outside ELF"),
+        _ => None,
+    }
 }

@@ -1,12 +1,12 @@
 //! Operands that name a symbol, and the target flags that pick a part of its address.
 
-use rllc_aarch64_facts::{class, feature, flag, op, reg};
+use rllc_aarch64_facts::{class, flag, op, reg};
 use rllc_mir::Operand;
 use rllc_mir::frame::FrameFlags;
 use rllc_mir::ir::Global;
 use rllc_passes::Context;
 
-use crate::references;
+use crate::{calls, references};
 
 pub(super) fn global_of<'a>(cx: &Context<'a>, symbol: Operand) -> Option<&'a Global> {
     let Operand::Global { name, .. } = symbol else { return None };
@@ -75,10 +75,8 @@ pub fn call_thread_local_getter(cx: &mut Context<'_>, symbol: Operand) {
     cx.copy(reg::X0, descriptor);
     let opcode = if cx.header.ir.attributes.has("ptrauth-calls") {
         op::BLRAAZ
-    } else if cx.subtarget.has(feature::HARDEN_SLS_BLR) {
-        op::BLRNoIP
     } else {
-        op::BLR
+        calls::indirect_call(cx)
     };
     let preserved = cx.facts().find_mask("csr_darwin_aarch64_tls");
     let mut inputs = vec![getter.into()];

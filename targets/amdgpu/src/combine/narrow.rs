@@ -11,8 +11,7 @@ pub fn loads_keep_other_half(cx: &Context<'_>) -> bool {
 
 /// The load stays if it has other users, so it must be one that may be repeated.
 pub fn can_load_at_root(cx: &Context<'_>, load: Inst) -> bool {
-    cx.memory(load).iter().all(|access| access.is_simple())
-        && (cx.is_invariant_load(load) || cx.can_fold_into(load, cx.root))
+    cx.can_repeat_at(load, cx.root)
 }
 
 pub fn change_load(cx: &mut Context<'_>, load: Inst, opcode: Opcode) {

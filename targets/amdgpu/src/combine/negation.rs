@@ -112,13 +112,23 @@ fn ignores_sign_of_zero(cx: &Context<'_>, inst: Inst) -> bool {
         || cx.header.ir.attributes.is_true("no-signed-zeros-fp-math")
 }
 
+/// The legacy minimum and maximum may break a tie of +0 and -0 in opposite ways.
+fn may_change_tie(cx: &Context<'_>, inst: Inst) -> bool {
+    let is_nonzero = |reg| cx.float_or_splat(reg).is_some_and(|value| value.to_f64() != 0.0);
+    matches!(cx.opcode(inst), G_AMDGPU_FMIN_LEGACY | G_AMDGPU_FMAX_LEGACY)
+        && !ignores_sign_of_zero(cx, inst)
+        && !cx.inputs(inst).any(is_nonzero)
+}
+
 pub fn absorbs_negation(cx: &Context<'_>, source: VReg) -> bool {
     let Some(inst) = cx.def(source) else { return false };
     let is_possible = match negation_of(cx, inst) {
         None => false,
         Some(Negation::Odd | Negation::Product) => true,
         Some(Negation::Sum | Negation::MultiplyAdd) => ignores_sign_of_zero(cx, inst),
-        Some(Negation::Mirror(_)) => !opposite_is_literal(cx, cx.vreg(inst, 2)),
+        Some(Negation::Mirror(_)) => {
+            !opposite_is_literal(cx, cx.vreg(inst, 2)) && !may_change_tie(cx, inst)
+        }
     };
     let negated = cx.vreg(cx.root, 0);
     // Other users of the source get a negation back, which must be free and so will stay.

@@ -125,9 +125,12 @@ fn jump_through_table(cx: &mut Context<'_>) -> Outcome {
 fn start_arguments(cx: &mut Context<'_>) -> Outcome {
     let [list] = registers(cx);
     let access = *cx.memory(cx.root).first().ok_or(Unable)?;
-    let index = cx.header.target_info.number("varArgsFrameIndex").unwrap_or(0) as i32;
-    let objects = -(cx.frame.fixed_objects.len() as i32)..cx.frame.objects.len() as i32;
-    require(objects.contains(&index))?;
+    // `varArgsFrameIndex` is no guide: each trip through MIR reverses the order of the fixed objects.
+    // Saved registers end where the caller's frame starts. With none, the last object is the place.
+    let fixed = || (0..).zip(&cx.frame.fixed_objects);
+    let saved =
+        fixed().find(|(_, each)| each.offset < 0 && each.offset.unsigned_abs() == each.size);
+    let index = !saved.or_else(|| fixed().max_by_key(|(_, each)| each.offset)).ok_or(Unable)?.0;
     let first = cx.build(op::G_FRAME_INDEX, cx.ty(list), &[Operand::FrameIndex(index)]);
     cx.store(first, list, access);
     replaced(cx)

@@ -1,0 +1,45 @@
+//! Noticing at once that the actions of a table go round in a circle.
+//!
+//! Each instruction remembers the step that built or edited it, and each step the one before it. A
+//! circle shows as the same question coming back along such a line.
+
+use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
+use rllc_mir::{Change, Inst};
+
+use crate::legality::Query;
+
+/// A question may come back, since a step can improve an operand that legality does not depend on.
+const MAX_REPEATS: usize = 3;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Step(u32);
+entity_impl!(Step);
+
+#[derive(Default)]
+pub(super) struct Progress {
+    steps: PrimaryMap<Step, (Query, Option<Step>)>,
+    origins: SecondaryMap<Inst, PackedOption<Step>>,
+}
+
+impl Progress {
+    /// Whether acting on `inst`, which asks `query`, has only ever led back to that.
+    pub fn is_stalled(&self, inst: Inst, query: &Query) -> bool {
+        let line = std::iter::successors(self.origins[inst].expand(), |&step| self.steps[step].1);
+        line.filter(|&step| self.steps[step].0 == *query).count() >= MAX_REPEATS
+    }
+
+    /// Notes that a step on `inst` made these changes.
+    pub fn record(&mut self, inst: Inst, query: Query, changes: &[Change]) {
+        if changes.is_empty() {
+            return;
+        }
+        let step = self.steps.push((query, self.origins[inst].expand()));
+        self.origins[inst] = step.into();
+        for &change in changes {
+            if let Change::Created(new) = change {
+                self.origins[new] = step.into();
+            }
+        }
+    }
+}

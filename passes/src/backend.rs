@@ -16,6 +16,9 @@ pub trait Backend: Sync {
     /// The facts that its rules are compiled against.
     fn rule_facts(&self) -> &'static rllc_mir::Facts;
 
+    /// The path and text of each file that says what the target's own opcodes do.
+    fn semantics(&self) -> &'static [(&'static str, &'static str)];
+
     /// The passes that rllc has for this target.
     fn passes(&self) -> &'static [&'static Pass];
 

@@ -7,7 +7,7 @@ use rllc_mir::debug_info::SourcePosition;
 use rllc_mir::{Function, Module, Properties};
 
 use crate::rules::{ActiveRules, RuleTable};
-use crate::{AbortMode, Backend, Options};
+use crate::{AbortMode, Backend, Context, Options, Settings, Stage};
 
 pub struct Pass {
     /// llc's name for it.
@@ -95,6 +95,23 @@ impl Pass {
         options: &Options,
     ) -> Result<ScheduledPass, PassError> {
         Ok(ScheduledPass { pass: self, backend, rules: ActiveRules::new(self, backend, options)? })
+    }
+}
+
+impl Context<'_> {
+    /// Gives `work` a view of `function` outside any pass, as a combiner before the legalizer has.
+    pub fn inspect<T>(
+        function: &mut Function,
+        module: &Module,
+        backend: &'static dyn Backend,
+        work: impl FnOnce(&mut Context<'_>) -> T,
+    ) -> T {
+        let (options, rules, log) =
+            (&Options::default(), &ActiveRules::default(), RefCell::default());
+        let pass = PassContext { name: "", module, options, backend, rules, log, watcher: None };
+        let settings =
+            Settings { stage: Stage::BeforeLegalizer, simplify: false, dominators: false };
+        work(&mut Context::new(function, &pass, settings))
     }
 }
 

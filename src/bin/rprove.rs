@@ -52,6 +52,18 @@ enum Command {
         /// The target whose functions, rules and booleans are meant
         #[arg(long, value_name = "TRIPLE", default_value = "aarch64")]
         mtriple: String,
+        /// The processor [default: any, unless -mattr is given]
+        #[arg(long, value_name = "NAME")]
+        mcpu: Option<String>,
+        /// Features to add or remove, such as `+m,-c`
+        #[arg(long, value_name = "FEATURES", value_delimiter = ',', allow_hyphen_values = true)]
+        mattr: Vec<String>,
+        /// Also at these types, such as `s7,v5s16,p1`
+        #[arg(long = "type", value_name = "TYPE", value_delimiter = ',')]
+        types: Vec<String>,
+        /// The legalizer's built-in rules, in place of the combiners'
+        #[arg(long, conflicts_with = "files")]
+        lowerings: bool,
         /// Only these rules
         #[arg(long, value_name = "NAME", value_delimiter = ',')]
         rule: Vec<String>,
@@ -161,14 +173,35 @@ fn run(command: Command) -> Result<u8> {
             };
             pair(&open(&before)?, &open(&after)?, &Options { samples, seed, ..solver.options() })
         }
-        Command::Rules { files, mtriple, rule, skip, max_width, solver } => {
+        Command::Rules {
+            files,
+            mtriple,
+            mcpu,
+            mattr,
+            types,
+            lowerings,
+            rule,
+            skip,
+            max_width,
+            solver,
+        } => {
             let open = |path: &PathBuf| {
                 let text = std::fs::read_to_string(path).with_context(|| cannot_read(path))?;
                 Ok((path.display().to_string(), text))
             };
             let files = files.iter().map(open).collect::<Result<_>>()?;
             rules(
-                &RuleChoice { triple: mtriple, files, names: rule, skipped: skip, max_width },
+                &RuleChoice {
+                    triple: mtriple,
+                    cpu: mcpu,
+                    features: mattr,
+                    files,
+                    names: rule,
+                    skipped: skip,
+                    max_width,
+                    types,
+                    lowerings,
+                },
                 &solver.options(),
             )
         }
@@ -215,7 +248,10 @@ fn pair(before: &Input, after: &Input, options: &Options) -> Result<u8> {
 
 fn rules(choice: &RuleChoice, options: &Options) -> Result<u8> {
     let [mut proved, mut refuted, mut unknown, mut never, mut in_rust] = [0; 5];
+    let mut without_undef = 0;
     prove::check_rules(choice, options, |name, place, report| {
+        without_undef +=
+            u64::from(report.undef.is_some() && report.status() == Some(&Status::Proved));
         *match report.status() {
             Some(Status::Proved) => &mut proved,
             Some(Status::Refuted(..)) => &mut refuted,
@@ -229,7 +265,10 @@ fn rules(choice: &RuleChoice, options: &Options) -> Result<u8> {
         "{proved} proved, {refuted} refuted, {unknown} unknown, {never} never applicable, \
          {in_rust} not declarative"
     ))?;
-    Ok(status(refuted, unknown + never + in_rust))
+    if without_undef > 0 {
+        say(format!("{without_undef} of the proofs hold only for inputs that are not undef"))?;
+    }
+    Ok(status(refuted, unknown + never + in_rust + without_undef))
 }
 
 fn fuzz(arguments: Fuzz) -> Result<u8> {

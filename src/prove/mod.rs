@@ -1,13 +1,20 @@
 //! Checking rewrites against the semantics of the generic opcodes: see docs/proving.md.
 
+#[cfg(test)]
+mod contracts;
 mod fuzz;
+mod machine;
 mod rules;
 mod validate;
+
+use std::collections::BTreeMap;
+use std::sync::{Mutex, PoisonError};
 
 use rllc_mir::{Function, InstFlags, Module};
 use rllc_passes::Backend;
 use rllc_passes::analysis::BooleanContents;
 use rllc_prove::{Code, Conventions};
+use rllc_rules::{Semantics, Source};
 
 pub use fuzz::Fuzzer;
 pub use rllc_prove::{Counterexample, Options, RuleReport, Status, Verdict, z3_is_installed};
@@ -19,7 +26,19 @@ use crate::{Error, Input, Pipeline};
 fn conventions(backend: &dyn Backend) -> Conventions {
     let vectors = backend.values().boolean_contents(true, false);
     let vector_true_is_all_ones = vectors == BooleanContents::ZeroOrAllOnes;
-    Conventions { vector_true_is_all_ones, ..Conventions::default() }
+    let target_opcodes = Some(semantics(backend));
+    Conventions { vector_true_is_all_ones, target_opcodes, ..Conventions::default() }
+}
+
+/// Read when first needed, and then kept.
+fn semantics(backend: &dyn Backend) -> &'static Semantics {
+    static KNOWN: Mutex<BTreeMap<&str, &Semantics>> = Mutex::new(BTreeMap::new());
+    let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+    known.entry(backend.target().name()).or_insert_with(|| {
+        let files = backend.semantics().iter().map(|&(path, text)| Source::new(path, text));
+        let semantics = Semantics::new(&files.collect::<Vec<_>>(), backend.rule_facts());
+        Box::leak(Box::new(semantics.expect("the target's build script has checked them")))
+    })
 }
 
 /// `options`, with what the target, the module and the attributes of `function` add.

@@ -7,6 +7,7 @@ use rllc_prove::{Options, RuleBook, RuleReport};
 use rllc_rules::{Compiler, Source};
 
 use super::Validator;
+use super::machine::Machine;
 use crate::error::unknown;
 use crate::{Error, parallel};
 
@@ -14,6 +15,9 @@ use crate::{Error, parallel};
 #[derive(Clone, Default)]
 pub struct RuleChoice {
     pub triple: String,
+    /// With neither of these, rules must hold whatever features the subtarget has.
+    pub cpu: Option<String>,
+    pub features: Vec<String>,
     /// The path and text of each file; with none, the rules of the target's combiners.
     pub files: Vec<(String, String)>,
     /// Only these rules, if there are any.
@@ -22,6 +26,10 @@ pub struct RuleChoice {
     pub skipped: Vec<String>,
     /// Only at types whose scalars have at most this many bits.
     pub max_width: Option<u32>,
+    /// To try beside the usual ones, named as in rules.
+    pub types: Vec<String>,
+    /// Whether the built-in rules meant are the legalizer's.
+    pub lowerings: bool,
 }
 
 /// Gives `report` each combine's name, its file and line, and its result, in the order of the files.
@@ -58,18 +66,20 @@ pub fn check_rules(
     let combines: IndexSet<&str> =
         tables.flat_map(|all| all.table.rules()).map(|rule| rule.name).collect();
     let is_wanted = |name: &String| match &choice.names[..] {
-        [] => !choice.files.is_empty() || combines.contains(name.as_str()),
+        [] => !choice.files.is_empty() || combines.contains(name.as_str()) != choice.lowerings,
         names => names.contains(name),
     };
     let chosen = rules.iter().map(|rule| &**rule).filter(|rule| is_wanted(&rule.name));
     let chosen: Vec<_> = chosen.filter(|rule| !choice.skipped.contains(&rule.name)).collect();
-    let book = RuleBook::new(&compiler, backend.rule_facts());
-    let options = Options { conventions: super::conventions(backend), ..*options };
-    let max_width = choice.max_width.unwrap_or(u32::MAX);
-    let job = |index: usize| (chosen[index], book.check(&chosen[index].arms, max_width, &options));
+    let book = RuleBook::new(&compiler, backend.rule_facts()).map_err(PassError::BadRules)?;
+    let machine = Machine::new(choice)?;
+    let job = |index: usize| {
+        let rule = chosen[index];
+        (rule, machine.with_target(|target| book.check(&rule.arms, target, options)))
+    };
     parallel::in_order(chosen.len(), super::cores(), job, |(rule, result)| {
         let source = &compiler.sources()[rule.span.source];
         let (line, _) = source.line_and_column(rule.span.start);
-        report(&rule.name, &format!("{}:{line}", source.path), result)
+        report(&rule.name, &format!("{}:{line}", source.path), result?)
     })
 }

@@ -2,6 +2,7 @@
 //!
 //! Internal to rllc. docs/proving.md says what is proved, and under which assumptions.
 
+mod formula;
 mod generate;
 mod machine;
 mod pair;
@@ -15,7 +16,7 @@ mod work;
 pub use generate::{Generator, Mutator};
 pub use machine::Code;
 pub use pair::{check_pair, test_pair};
-pub use rules::{RuleBook, RuleReport, Status};
-pub use semantics::Conventions;
+pub use rules::{Call, Given, RuleBook, RuleReport, RuleTarget, Status, UndefCaveat};
+pub use semantics::{Conventions, is_modelled};
 pub use solver::z3_is_installed;
 pub use verdict::{Counterexample, Options, Verdict};

@@ -9,8 +9,6 @@ use crate::semantics::Conventions;
 use crate::solver::{Budget, Solver};
 use crate::term::Model;
 
-pub(crate) const GAVE_UP: &str = "the solver reached its limit";
-
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
     pub conventions: Conventions,

@@ -9,8 +9,9 @@ use rllc_facts::Facts;
 use rustc_hash::FxHashMap;
 
 use crate::check::{CheckedArm, Pools, check_arm};
+use crate::formula::Contract;
 use crate::source::{self, Error, Source, Span};
-use crate::syntax::{Extern, Group, Items, Name, expand_rule};
+use crate::syntax::{Extern, Group, Items, Name, expand_rule, read_contract};
 use crate::table::{Program, Table};
 use crate::tree::Forest;
 
@@ -65,6 +66,15 @@ impl<'a> Compiler<'a> {
     /// In the order of the numbers by which programs call them.
     pub fn externs(&self) -> impl Iterator<Item = (&Extern, Span)> {
         self.items.externs.values().map(|(span, function)| (function, *span))
+    }
+
+    /// The contract of each of the [externs](Self::externs) that has one.
+    pub fn contracts(&self) -> Result<Vec<Option<Contract>>, Error> {
+        let contracts = self.items.externs.iter().map(|(name, (_, function))| {
+            let promise = self.items.contracts.get(name).map(|(_, promise)| promise);
+            promise.map(|p| read_contract(&self.items, self.facts, function, p)).transpose()
+        });
+        contracts.collect::<source::Result<_>>().map_err(|mistake| mistake.render(&self.sources))
     }
 
     /// Rejects externs in the sources from `first` on, for which no Rust was built.

@@ -1,7 +1,8 @@
 //! What a build script calls to turn its crate's `rules/` folder into `$OUT_DIR/rules.rs`.
 //!
 //! That file holds a static table for each pass, the rules' text for `-rules=`, and a typed call
-//! of each extern, so that rustc checks the Rust side against its declaration.
+//! of each extern, so that rustc checks the Rust side against its declaration. A target's
+//! `semantics/` folder is checked, and its text goes to `$OUT_DIR/semantics.rs`.
 
 use std::env;
 use std::fmt::{Debug, Write};
@@ -10,7 +11,7 @@ use std::path::{Path, PathBuf};
 use rllc_facts::Facts;
 use walkdir::WalkDir;
 
-use crate::{Compiler, Extern, ExternStyle, Kind, Layer, Source};
+use crate::{Compiler, Extern, ExternStyle, Kind, Layer, Semantics, Source};
 
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 
@@ -18,7 +19,7 @@ const GENERIC_LABEL: &str = "passes/rules";
 
 /// For the crate that holds the generic rules. It tells the targets where they are.
 pub fn generic_rules() {
-    report(own_folder().and_then(|folder| {
+    report(own_folder("rules").and_then(|folder| {
         println!("cargo::metadata=rules={}", folder.display());
         write_module(None, &folder, GENERIC_LABEL, rllc_facts::generic())
     }));
@@ -26,14 +27,31 @@ pub fn generic_rules() {
 
 /// For a target's crate, whose rules can use the generic ones.
 pub fn target_rules(target: &str, facts: &Facts) {
-    report(own_folder().and_then(|folder| {
+    report(own_folder("rules").and_then(|folder| {
         let generic = PathBuf::from(env::var("DEP_RLLC_PASSES_RULES")?);
         write_module(Some(&generic), &folder, &format!("targets/{target}/rules"), facts)
     }));
+    report(own_folder("semantics").and_then(|folder| {
+        let files = read_folder(&folder, &format!("targets/{target}/semantics"))?;
+        Semantics::new(&files.iter().map(|(source, _)| source.clone()).collect::<Vec<_>>(), facts)?;
+        write_output("semantics.rs", &embedded(&files))
+    }));
 }
 
-fn own_folder() -> Outcome<PathBuf> {
-    Ok(Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("rules"))
+/// A slice of each file's path and text.
+fn embedded(files: &[(Source, PathBuf)]) -> String {
+    let rows = files
+        .iter()
+        .map(|(source, path)| format!("({:?}, include_str!({path:?})),\n", source.path));
+    format!("&[\n{}]", rows.collect::<String>())
+}
+
+fn write_output(name: &str, text: &str) -> Outcome {
+    Ok(std::fs::write(Path::new(&env::var("OUT_DIR")?).join(name), text)?)
+}
+
+fn own_folder(name: &str) -> Outcome<PathBuf> {
+    Ok(Path::new(&env::var("CARGO_MANIFEST_DIR")?).join(name))
 }
 
 fn report(outcome: Outcome) {
@@ -49,7 +67,7 @@ fn read_folder(folder: &Path, label: &str) -> Outcome<Vec<(Source, PathBuf)>> {
     let mut files = Vec::new();
     for entry in WalkDir::new(folder).sort_by_file_name() {
         let path = entry?.into_path();
-        if path.extension().is_some_and(|extension| extension == "rules") {
+        if path.extension().is_some_and(|extension| extension == "rules" || extension == "sem") {
             let name = format!("{label}/{}", path.strip_prefix(folder)?.display());
             let layer = if label == GENERIC_LABEL { Layer::Generic } else { Layer::Target };
             files.push((
@@ -68,6 +86,7 @@ fn write_module(generic: Option<&Path>, folder: &Path, label: &str, facts: &Fact
     let mut compiler =
         Compiler::new(files.iter().map(|(source, _)| source.clone()).collect(), facts)?;
     compiler.check(first..)?;
+    compiler.contracts()?;
 
     let (passes, base) = match generic {
         Some(_) => ("rllc_passes", "Some(&rllc_passes::rules::generic::LIBRARY)"),
@@ -96,11 +115,8 @@ fn write_module(generic: Option<&Path>, folder: &Path, label: &str, facts: &Fact
     writeln!(out, "steps: {},", slice("Step::", &program.steps))?;
     writeln!(out, "args: {},", slice("Arg::", &program.args))?;
     writeln!(out, "actions: {},", slice("Action::", &program.actions))?;
-    writeln!(out, "lists: {} }},\nsources: &[", slice("", &program.lists))?;
-    for (source, path) in &files[first..] {
-        writeln!(out, "({:?}, include_str!({path:?})),", source.path)?;
-    }
-    out.push_str("],\nnatives: &[\n");
+    writeln!(out, "lists: {} }},", slice("", &program.lists))?;
+    writeln!(out, "sources: {},\nnatives: &[", embedded(&files[first..]))?;
     let types: Vec<String> = (compiler.items.types.values())
         .map(|(span, path)| {
             format!("{}::{path}", if span.source < first { passes } else { "crate" })
@@ -110,7 +126,7 @@ fn write_module(generic: Option<&Path>, folder: &Path, label: &str, facts: &Fact
         writeln!(out, "{},", native(function, &types))?;
     }
     out.push_str("] };\n");
-    Ok(std::fs::write(Path::new(&env::var("OUT_DIR")?).join("rules.rs"), out)?)
+    write_output("rules.rs", &out)
 }
 
 /// The table types' `Debug` output is Rust, given the imports that the module starts with.

@@ -8,17 +8,20 @@
 
 mod check;
 mod compiler;
+pub mod formula;
 pub mod generate;
 mod kind;
 mod operator;
+mod semantics;
 mod source;
 mod syntax;
 pub mod table;
 mod tree;
 
-pub use check::CheckedArm;
+pub use check::{CheckedArm, named_type};
 pub use compiler::{CheckedRule, Compiler, SELECTION_TABLE};
 pub use kind::Kind;
 pub use operator::{Binary, Unary};
+pub use semantics::Semantics;
 pub use source::{Error, Layer, Source, Span, nearest};
 pub use syntax::{Extern, ExternStyle};

@@ -76,6 +76,21 @@ impl Library {
         self.base.into_iter().flat_map(Library::all_sources).chain(own).collect()
     }
 
+    /// Runs an extern outside any rule. Gives its results, unless it fails.
+    pub fn call(
+        &self,
+        cx: &mut Context<'_>,
+        index: u16,
+        args: &[Value],
+        results: usize,
+    ) -> Option<Vec<Value>> {
+        let mut values = vec![Value::default(); results];
+        match self.native(index) {
+            Native::Query(query) => query(cx, args, &mut values).then_some(values),
+            Native::Action(action) => Some(vec![action(cx, args); results]),
+        }
+    }
+
     #[inline]
     fn native(&self, index: u16) -> Native {
         let (inherited, index) =

@@ -55,6 +55,10 @@ impl Backend for AArch64 {
         &BACKEND
     }
 
+    fn semantics(&self) -> &'static [(&'static str, &'static str)] {
+        include!(concat!(env!("OUT_DIR"), "/semantics.rs"))
+    }
+
     fn rule_facts(&self) -> &'static rllc_mir::Facts {
         rllc_aarch64_facts::facts()
     }

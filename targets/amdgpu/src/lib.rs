@@ -49,6 +49,10 @@ impl Backend for AmdGpu {
         &BACKEND
     }
 
+    fn semantics(&self) -> &'static [(&'static str, &'static str)] {
+        include!(concat!(env!("OUT_DIR"), "/semantics.rs"))
+    }
+
     fn rule_facts(&self) -> &'static rllc_mir::Facts {
         rllc_amdgpu_facts::wave64()
     }

@@ -50,6 +50,10 @@ impl Backend for RiscV {
         &BACKEND
     }
 
+    fn semantics(&self) -> &'static [(&'static str, &'static str)] {
+        include!(concat!(env!("OUT_DIR"), "/semantics.rs"))
+    }
+
     fn rule_facts(&self) -> &'static rllc_mir::Facts {
         rllc_riscv_facts::rv64()
     }

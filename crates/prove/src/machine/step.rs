@@ -184,7 +184,7 @@ impl Machine<'_, '_> {
         let results = &types[..result_count];
         let operation = Operation { opcode, flags: &flags, results, arguments: &arguments };
         let values = match is_own {
-            true => self.world.evaluator.evaluate_by_name(name, &operation),
+            true => self.world.evaluator.evaluate_target(&operation, None),
             false => self.evaluate(&operation),
         };
         let Some(values) = values else { return Ok(false) };

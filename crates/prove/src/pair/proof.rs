@@ -10,9 +10,9 @@ use super::Pair;
 use super::obligations::{Obligation, Runs, Subject};
 use crate::machine::{Mode, Side, Stop, Sweep, World};
 use crate::semantics::Evaluator;
-use crate::solver::{Finding, Solver, check_refinement};
+use crate::solver::{Finding, Solver, check_refinement, why_undecided};
 use crate::term::{self, Choice, Model, Term};
-use crate::verdict::{Counterexample, GAVE_UP, Trial};
+use crate::verdict::{Counterexample, Trial};
 
 /// How many instructions back an obligation is looked at before it is looked at whole.
 const DEPTHS: [u32; 5] = [1, 2, 3, 5, 8];
@@ -144,7 +144,7 @@ impl Pair<'_> {
         let reason = match (inputs.as_mut().map(subject), unexplained) {
             (Some(Some(Subject::Promise(reason))), _) => Failure::NotModelled(reason.to_owned()),
             (_, Some(reason)) => Failure::NotModelled(reason),
-            (None, _) => Failure::OutOfReach(GAVE_UP.to_owned()),
+            (None, _) => Failure::OutOfReach(why_undecided()),
             (Some(Some(Subject::Stray { .. })), _) => Failure::NotModelled(
                 "the old code does not vouch for an access, or for its memory operand".to_owned(),
             ),

@@ -6,9 +6,9 @@ use super::Pair;
 use super::obligations::Runs;
 use crate::machine::{Draws, Event, Mode, Side, Stop, Trace, World};
 use crate::semantics::Evaluator;
-use crate::solver::{Finding, Solver, check_refinement};
+use crate::solver::{Finding, Solver, check_refinement, why_undecided};
 use crate::term::{self, Choice, Model, Term};
-use crate::verdict::{GAVE_UP, Trial};
+use crate::verdict::Trial;
 
 /// How far a trial got.
 #[derive(Default)]
@@ -98,7 +98,7 @@ fn compare(runs: &mut Runs<'_>, solver: Solver) -> Trial {
             return Trial::Inconclusive("it runs for too long".to_owned());
         }
         Finding::Holds => return Trial::Agrees,
-        Finding::Undecided => return Trial::Inconclusive(GAVE_UP.to_owned()),
+        Finding::Undecided => return Trial::Inconclusive(why_undecided()),
         Finding::Fails(choices) => choices,
     };
     if let Some(caveat) = runs.caveat() {

@@ -3,56 +3,72 @@
 //! An arm is checked case by case. A case fixes the types and predicates; constants, flags and the
 //! values of registers stay unknown. A rule is proved at a type if every case of every arm is.
 
-mod analyses;
-mod externs;
+mod conformance;
+mod contraction;
+mod contracts;
 mod graph;
+mod instructions;
+mod judging;
 mod matching;
+mod memory;
+mod report;
 mod rewriting;
 mod shapes;
+mod solving;
 mod tape;
-
-use std::fmt;
+mod types;
+mod values;
 
 use indexmap::{IndexMap, IndexSet};
-use rllc_mir::{Facts, Type};
+use rllc_mir::ir::DataLayout;
+use rllc_mir::{Facts, Feature, Opcode, Type};
+use rllc_rules::formula::Contract;
 use rllc_rules::table::{Action, Program, Step};
 use rllc_rules::{CheckedArm, Compiler, Extern};
 
+use crate::formula::Exit;
+use crate::semantics::{Conventions, is_float_operand};
+use crate::solver::why_undecided;
 use crate::term;
-use crate::verdict::{Counterexample, GAVE_UP, Options};
+use crate::verdict::{Counterexample, Options};
+pub use conformance::{Call, Given};
+use judging::Rewrite;
 use matching::Case;
-use shapes::{FURTHER_TYPES, MAIN_TYPES, Shapes};
+pub use report::{RuleReport, Status, UndefCaveat};
+use shapes::Shapes;
+use solving::Lemmas;
 use tape::Tape;
+use types::Grid;
 
 /// Of one arm at one type.
-const MAX_CASES: usize = 50_000;
+const MAX_CASES: usize = 200_000;
+/// Once a rule cannot be proved, it gets this part of the limits: a fault is quickly found.
+const SEARCH_SHARE: u32 = 10;
+/// Pointers of other widths are looked for in the address spaces below this.
+const ADDRESS_SPACES: u32 = 16;
 
 /// What compiled rules refer to.
 pub struct RuleBook<'a> {
     facts: &'a Facts,
     program: Program,
     externs: Vec<Extern>,
+    contracts: Vec<Option<Contract>>,
 }
 
-/// Why a case was not followed to its end.
-enum Exit {
-    /// An expression has failed, or the arm does not match.
-    NoMatch,
-    /// No function is as the tape describes it.
-    Impossible,
-    Unsupported(String),
-    /// The arm builds this, which is not valid.
-    IllTyped(String),
-}
-
-impl Exit {
-    fn unsupported(reason: &str) -> Exit {
-        Exit::Unsupported(reason.to_owned())
-    }
-
-    fn no_semantics(name: &str) -> Exit {
-        Exit::Unsupported(format!("{name} has no semantics in rules"))
-    }
+/// The machine for which rules are proved, and at which types.
+pub struct RuleTarget<'a> {
+    pub conventions: Conventions,
+    pub data_layout: &'a DataLayout,
+    pub lane_index: Type,
+    /// Whether the user has chosen the features. If not, any are possible but `fixed_features`.
+    pub has_subtarget: bool,
+    pub fixed_features: &'a [Feature],
+    /// Runs an extern whose arguments and result are words.
+    pub call: &'a dyn Fn(u16, &[i64]) -> Option<i64>,
+    /// To try beside the usual ones.
+    pub extra_types: &'a [Type],
+    /// Of a lane of the root.
+    pub max_width: u32,
 }
 
 enum Outcome {
@@ -61,171 +77,205 @@ enum Outcome {
     Undecided,
 }
 
-/// From best to worst.
-#[derive(Clone, PartialEq, Eq, Debug)]
-pub enum Status {
-    NeverApplicable,
-    Proved,
-    Unknown(String),
-    /// With the line of the arm.
-    Refuted(usize, Counterexample),
-}
+impl RuleTarget<'_> {
+    fn pointer(&self, address_space: u32) -> Type {
+        Type::pointer(address_space, self.data_layout.pointer_bits(address_space))
+    }
 
-impl Status {
-    fn rank(&self) -> u8 {
-        match self {
-            Status::NeverApplicable => 0,
-            Status::Proved => 1,
-            Status::Unknown(_) => 2,
-            Status::Refuted(..) => 3,
+    /// One for each width of a plain address.
+    fn pointers(&self) -> IndexSet<Type> {
+        let mut by_width = IndexMap::new();
+        for pointer in (0..ADDRESS_SPACES).map(|space| self.pointer(space)) {
+            by_width.entry(pointer.bits()).or_insert(pointer);
         }
+        by_width.into_values().filter(|pointer| pointer.bits() <= 64).collect()
     }
 }
 
-#[derive(Clone, Debug, Default)]
-pub struct RuleReport {
-    /// Of the declarative arms, by the type of the root.
-    pub statuses: IndexMap<Type, Status>,
-    /// A Rust function that rewrites for some arm, which is then not checked.
-    pub rust_action: Option<String>,
-}
-
-impl RuleReport {
-    /// The worst status at any type; `None` if an arm is in Rust and no other is refuted.
-    pub fn status(&self) -> Option<&Status> {
-        self.worst()
-            .filter(|worst| self.rust_action.is_none() || matches!(worst, Status::Refuted(..)))
-    }
-
-    fn worst(&self) -> Option<&Status> {
-        self.statuses.values().rev().max_by_key(|status| status.rank())
-    }
-
-    fn types(&self, wanted: impl Fn(&Status) -> bool) -> String {
-        let types = self.statuses.iter().filter(|(_, status)| wanted(status));
-        types.map(|(ty, _)| ty.to_string()).collect::<Vec<_>>().join(", ")
-    }
-}
-
-impl fmt::Display for RuleReport {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let (Some(action), None) = (&self.rust_action, self.status()) {
-            let rest = if self.statuses.is_empty() { "" } else { "; its other arms: " };
-            write!(out, "not declarative: it calls {action}(){rest}")?;
-        }
-        let proved = self.types(|status| *status == Status::Proved);
-        match self.worst() {
-            None if self.rust_action.is_some() => Ok(()),
-            None | Some(Status::NeverApplicable) => write!(out, "never applicable"),
-            Some(Status::Proved) => write!(out, "proved at {proved}"),
-            Some(worst @ Status::Refuted(line, counterexample)) => {
-                let at = self.types(|status| status == worst);
-                write!(out, "refuted at {at}, in the arm on line {line}{counterexample}")
-            }
-            Some(Status::Unknown(reason)) if proved.is_empty() => write!(out, "unknown: {reason}"),
-            Some(Status::Unknown(reason)) => {
-                let at = self.types(|status| matches!(status, Status::Unknown(_)));
-                write!(out, "unknown at {at}: {reason}; proved at {proved}")
-            }
-        }
-    }
+/// The check of one rule.
+struct Run<'a> {
+    book: &'a RuleBook<'a>,
+    target: &'a RuleTarget<'a>,
+    options: &'a Options,
+    lemmas: Lemmas,
+    report: RuleReport,
 }
 
 impl<'a> RuleBook<'a> {
     /// For the rules that `compiler` has checked so far.
-    pub fn new(compiler: &Compiler<'_>, facts: &'a Facts) -> RuleBook<'a> {
+    pub fn new(
+        compiler: &Compiler<'_>,
+        facts: &'a Facts,
+    ) -> Result<RuleBook<'a>, rllc_rules::Error> {
         let externs = compiler.externs().map(|(function, _)| function.clone()).collect();
-        RuleBook { facts, program: compiler.program(), externs }
+        Ok(RuleBook {
+            facts,
+            program: compiler.program(),
+            externs,
+            contracts: compiler.contracts()?,
+        })
     }
 
-    /// Checks the arms of one rule, each given with its line, at roots with lanes of at most
-    /// `max_width` bits.
+    /// Checks the arms of one rule, each given with its line.
     pub fn check(
         &self,
         arms: &[(CheckedArm, usize)],
-        max_width: u32,
+        target: &RuleTarget<'_>,
         options: &Options,
     ) -> RuleReport {
-        let mut report = RuleReport::default();
-        for (arm, line) in arms {
+        let mut run = Run {
+            book: self,
+            target,
+            options,
+            lemmas: Lemmas::default(),
+            report: RuleReport::default(),
+        };
+        for orders in arms.chunk_by(|_, (next, _)| next.is_reordering) {
+            let (arm, line) = &orders[0];
             if let Some(action) = self.rust_action(arm) {
-                report.rust_action.get_or_insert_with(|| action.to_owned());
+                run.report.rust_action.get_or_insert_with(|| action.to_owned());
                 continue;
             }
-            let named = arm.steps.iter().filter_map(|(step, _)| match *step {
-                Step::Type { ty, .. } => Some(Type::from_raw(ty)),
-                _ => None,
-            });
-            let named: IndexSet<Type> = named.collect();
-            let first: IndexSet<Type> = MAIN_TYPES.into_iter().chain(named.clone()).collect();
-            let mut shapes = Shapes::new(self.facts, named.into_iter().collect());
-            let mut applies = false;
-            for (index, &ty) in first.iter().chain(&FURTHER_TYPES).enumerate() {
-                if applies && index == first.len() {
-                    break;
-                } else if ty.element_bits() > max_width {
-                    continue;
-                }
-                let known = report.statuses.entry(ty).or_insert(Status::NeverApplicable);
-                // Another arm has used up the time at this type; the narrow ones find most faults.
-                let is_lost = *known == Status::Unknown(GAVE_UP.to_owned()) && ty.bits() > 8;
-                let status = if is_lost {
-                    known.clone()
-                } else {
-                    self.check_arm(arm, *line, ty, &mut shapes, options)
-                };
-                applies |= status != Status::NeverApplicable;
-                if status.rank() > known.rank() {
-                    *known = status;
-                }
-                if matches!(known, Status::Refuted(..)) {
-                    return report;
-                }
+            let reached = orders.iter().filter(|(arm, line)| run.check_arm(arm, *line)).count();
+            if reached == 0 {
+                let reason = format!("no type that was tried reaches the arm on line {line}");
+                run.report.gap.get_or_insert(Status::Unknown(reason));
             }
         }
-        report
+        run.report
     }
 
-    fn rust_action(&self, arm: &CheckedArm) -> Option<&str> {
+    /// An action of the arm that has no contract.
+    pub fn rust_action(&self, arm: &CheckedArm) -> Option<&str> {
         let called = arm.actions.iter().filter_map(|action| match action {
-            Action::Call { action, .. } => Some(self.externs[usize::from(*action)].name.as_str()),
+            Action::Call { action, .. } => Some(usize::from(*action)),
             _ => None,
         });
-        called.into_iter().find(|name| !rewriting::KNOWN_ACTIONS.contains(name))
+        let unknown = called.into_iter().find(|&action| self.contracts[action].is_none());
+        unknown.map(|action| self.externs[action].name.as_str())
     }
 
-    fn check_arm<'b>(
-        &'b self,
-        arm: &CheckedArm,
-        line: usize,
-        ty: Type,
-        shapes: &mut Shapes<'b>,
-        options: &Options,
-    ) -> Status {
-        let (mut tape, mut status) = (Tape::default(), Status::NeverApplicable);
+    fn is_evaluated(&self, function: u16) -> bool {
+        self.contracts[usize::from(function)] == Some(Contract::Evaluated)
+    }
+}
+
+/// One arm at one type.
+#[derive(Clone, Copy)]
+struct Task<'a> {
+    arm: &'a CheckedArm,
+    line: usize,
+    ty: Type,
+    tries_undef: bool,
+    sketches_floats: bool,
+}
+
+fn matches_floats(arm: &CheckedArm) -> bool {
+    let inner = arm.steps.iter().filter_map(|&(step, _)| match step {
+        Step::Def { opcode, .. } => Some(Opcode(opcode)),
+        _ => None,
+    });
+    inner.chain([arm.root]).any(|opcode| is_float_operand(opcode, 0))
+}
+
+impl<'a> Run<'a> {
+    /// Whether any type reaches the arm.
+    fn check_arm(&mut self, arm: &CheckedArm, line: usize) -> bool {
+        let grid = Grid::new(self.book, self.target, arm);
+        let (roots, last_resorts) = (grid.roots(), grid.last_resorts());
+        let mut shapes = Shapes::new(self.book.facts, self.target, grid);
+        let mut tried: IndexMap<Type, bool> = IndexMap::new();
+        let mut applies_at = |ty: Type| {
+            // Undefs are tried in long vectors only where nothing shorter fits.
+            let tries_undef = ty.lanes() <= 2 || !tried.values().any(|&applies| applies);
+            let task = Task { arm, line, ty, tries_undef, sketches_floats: false };
+            *tried.entry(ty).or_insert_with(|| self.check_type(task, &mut shapes))
+        };
+        let reached = roots.iter().filter(|types| types.iter().any(|&ty| applies_at(ty))).count();
+        reached > 0 || last_resorts.into_iter().filter(|&ty| applies_at(ty)).count() > 0
+    }
+
+    /// Whether the arm applies.
+    fn check_type(&mut self, task: Task<'_>, shapes: &mut Shapes<'a>) -> bool {
+        let is_refuted = matches!(self.report.worst(), Some(Status::Refuted(..)));
+        if is_refuted || task.ty.element_bits() > self.target.max_width {
+            return false;
+        }
+        let sketched = matches_floats(task.arm)
+            .then(|| self.check_cases(Task { sketches_floats: true, ..task }, shapes));
+        let (status, undef) = match sketched {
+            Some(settled @ (Status::Proved | Status::NeverApplicable, _)) => settled,
+            _ => self.check_cases(task, shapes),
+        };
+        self.report.undef = self.report.undef.take().or(undef);
+        let applies = status != Status::NeverApplicable;
+        let known = self.report.statuses.entry(task.ty).or_insert(Status::NeverApplicable);
+        if status.rank() > known.rank() {
+            *known = status;
+        }
+        applies
+    }
+
+    fn check_cases(
+        &self,
+        task: Task<'_>,
+        shapes: &mut Shapes<'a>,
+    ) -> (Status, Option<UndefCaveat>) {
+        let Task { arm, line, ty, sketches_floats, .. } = task;
+        let conventions = Conventions { sketches_floats, ..self.target.conventions };
+        let (mut tape, mut status, mut undef) = (Tape::default(), Status::NeverApplicable, None);
+        let tries_undef = task.tries_undef && self.report.undef.is_none();
+        let is_lost =
+            self.report.statuses.values().any(|status| matches!(status, Status::Unknown(_)));
+        let share = if is_lost { SEARCH_SHARE } else { 1 };
+        let options = Options {
+            time_limit: self.options.time_limit / share,
+            work_limit: self.options.work_limit.map(|limit| limit.div_ceil(share.into())),
+            ..*self.options
+        };
         for _ in 0..MAX_CASES {
             let outcome = term::scope(|| {
-                let mut case = Case::new(self, options.conventions, &mut tape, shapes);
+                let mut case =
+                    Case { conventions, ..Case::new(self.book, self.target, &mut tape, shapes) };
                 case.match_root(arm.root, ty)?;
-                case.check(arm, options.solver(), status != Status::NeverApplicable)
+                arm.steps.iter().try_for_each(|&(step, _)| case.step(step))?;
+                case.name_registers(arm);
+                let matched = case.graph.clone();
+                let failure = arm.actions.iter().try_for_each(|&action| case.act(action)).err();
+                let rewrite = Rewrite {
+                    facts: self.book.facts,
+                    conventions,
+                    lemmas: &self.lemmas,
+                    before: &matched,
+                    after: &case.graph,
+                    guard: case.guard,
+                    observed: &case.observed,
+                    guess: case.guess.as_deref(),
+                };
+                let outcome =
+                    rewrite.judge(failure, options.solver(), status != Status::NeverApplicable)?;
+                if matches!(outcome, Outcome::Holds) && tries_undef && undef.is_none() {
+                    undef = rewrite.judge_undefs(options.solver().share(2));
+                }
+                Ok(outcome)
             });
             match outcome {
                 Err(Exit::NoMatch | Exit::Impossible) => {}
                 Ok(Outcome::Holds) if status == Status::NeverApplicable => status = Status::Proved,
                 Ok(Outcome::Holds) => {}
-                Ok(Outcome::Fails(counterexample)) => return Status::Refuted(line, counterexample),
-                Ok(Outcome::Undecided) => {
-                    return Status::Unknown(GAVE_UP.to_owned());
+                Ok(Outcome::Fails(counterexample)) => {
+                    return (Status::Refuted(line, counterexample), None);
                 }
+                Ok(Outcome::Undecided) => return (Status::Unknown(why_undecided()), undef),
                 Err(Exit::Unsupported(reason)) => status = Status::Unknown(reason),
                 Err(Exit::IllTyped(what)) => {
                     status = Status::Unknown(format!("it may build {what}"))
                 }
             }
-            if !tape.advance() {
-                return status;
+            if !tape.advance() || sketches_floats && matches!(status, Status::Unknown(_)) {
+                return (status, undef);
             }
         }
-        Status::Unknown("it has too many cases".to_owned())
+        (Status::Unknown("it has too many cases".to_owned()), undef)
     }
 }

@@ -1,31 +1,15 @@
-//! The types at which the instructions of a pattern are tried.
+//! The types of the operands of a matched instruction, given the type of one.
 
 use std::rc::Rc;
 
+use indexmap::IndexSet;
 use rllc_mir::{Facts, Opcode, Type, op};
+use rllc_rules::formula::{Meaning, OperandForm};
 use rustc_hash::FxHashMap;
 
-use crate::semantics::is_well_typed;
-
-const POINTER: Type = Type::pointer(0, 64);
-
-/// The types of the root at which every rule is checked.
-pub const MAIN_TYPES: [Type; 7] =
-    [Type::S1, Type::S8, Type::S16, Type::S32, Type::S64, Type::vector(2, Type::S16), POINTER];
-
-/// Also tried for a rule that applies to none of those.
-pub const FURTHER_TYPES: [Type; 10] = [
-    Type::S128,
-    Type::vector(2, Type::S8),
-    Type::vector(2, Type::S32),
-    Type::vector(2, Type::S64),
-    Type::vector(3, Type::S32),
-    Type::vector(4, Type::S16),
-    Type::vector(4, Type::S32),
-    Type::vector(8, Type::S8),
-    Type::vector(8, Type::S16),
-    Type::vector(16, Type::S8),
-];
+use super::types::Grid;
+use super::{RuleTarget, memory};
+use crate::semantics::{has_meaning_at, is_modelled, is_well_typed, next_type};
 
 /// The opcodes with any number of operands whose shapes are known.
 pub const VARIADIC: [Opcode; 5] = [
@@ -35,6 +19,9 @@ pub const VARIADIC: [Opcode; 5] = [
     op::G_CONCAT_VECTORS,
     op::G_UNMERGE_VALUES,
 ];
+
+/// Of a merge or an unmerge with more than four parts, or with parts that are not lanes.
+const MAX_WHOLE_BITS: u32 = 256;
 
 /// The types of an instruction's register operands, results first.
 #[derive(Clone)]
@@ -54,34 +41,66 @@ pub enum Anchor {
 
 pub struct Shapes<'a> {
     facts: &'a Facts,
-    /// The types that the rule spells out.
-    named: Vec<Type>,
+    target: &'a RuleTarget<'a>,
+    pub grid: Grid,
     known: FxHashMap<(Opcode, Anchor), Rc<[Shape]>>,
 }
 
+/// As [`is_well_typed`], and for accesses to memory too.
+pub fn is_valid(opcode: Opcode, types: &[Type]) -> bool {
+    match memory::address_position(opcode) {
+        Some(position) => types.get(position).is_some_and(|address| address.is_pointer()),
+        None => is_well_typed(opcode, types),
+    }
+}
+
 impl<'a> Shapes<'a> {
-    pub fn new(facts: &'a Facts, named: Vec<Type>) -> Shapes<'a> {
-        Shapes { facts, named, known: FxHashMap::default() }
+    pub fn new(facts: &'a Facts, target: &'a RuleTarget<'a>, grid: Grid) -> Shapes<'a> {
+        Shapes { facts, target, grid, known: FxHashMap::default() }
     }
 
     pub fn of(&mut self, opcode: Opcode, anchor: Anchor) -> Rc<[Shape]> {
         if !self.known.contains_key(&(opcode, anchor)) {
-            let mut shapes =
-                self.variadic(opcode, anchor).unwrap_or_else(|| self.fixed(opcode, anchor));
-            shapes.retain(|shape| is_well_typed(opcode, &shape.types));
+            let mut shapes = match self.target.conventions.meaning(opcode) {
+                Some(meaning) => self.described(meaning, anchor),
+                None => self.variadic(opcode, anchor).unwrap_or_else(|| self.fixed(opcode, anchor)),
+            };
+            shapes.retain(|shape| {
+                shape.types.iter().all(|&ty| is_modelled(ty))
+                    && (opcode.is_target_specific() || is_valid(opcode, &shape.types))
+            });
             self.known.insert((opcode, anchor), shapes.into());
         }
         self.known[&(opcode, anchor)].clone()
     }
 
-    /// The types that may stand beside `ty` in an instruction.
-    fn neighbours(&self, ty: Type) -> Vec<Type> {
-        let elements = [Type::S1, Type::S8, Type::S16, Type::S32, Type::S64, POINTER, ty.element()];
-        let lanes = [ty.lanes(), 1, 2, 4];
-        let types = lanes.into_iter().flat_map(|lanes| elements.map(|e| Type::vector(lanes, e)));
-        let types = types.filter(|other| !(other.is_vector() && other.has_pointers()));
-        let wider = (ty == Type::S64).then_some(Type::S128);
-        unique(types.chain(wider).chain(self.named.iter().copied()))
+    /// The types that an access whose first operand has this type may have in memory.
+    pub fn memory_types(&self, opcode: Opcode, value: Type) -> Vec<Type> {
+        let narrower = self.grid.neighbours(value).into_iter().filter(|ty| ty.is_scalar());
+        let narrower = narrower.filter(|ty| ty.bits() < value.bits());
+        let types: IndexSet<Type> = [value].into_iter().chain(narrower).collect();
+        types.into_iter().filter(|&ty| memory::fits(opcode, value, ty)).collect()
+    }
+
+    /// For one of the target's opcodes.
+    fn described(&self, meaning: &Meaning, anchor: Anchor) -> Vec<Shape> {
+        let (Anchor::Root(ty) | Anchor::Result(_, ty)) = anchor;
+        let others: Vec<Type> = self.grid.neighbours(ty).into_iter().collect();
+        let mut assignments = vec![vec![ty]];
+        for form in &meaning.operands[1..] {
+            assignments = extended(&assignments, |types| match (form, next_type(meaning, types)) {
+                (OperandForm::Immediate, _) => vec![Type::S64],
+                (_, Some(stated)) => vec![stated],
+                (_, None) => others.clone(),
+            });
+        }
+        assignments.retain(|types| has_meaning_at(meaning, types));
+        let shape = |types: Vec<Type>| {
+            let operands = types.into_iter().zip(&meaning.operands);
+            let registers = operands.filter(|(_, form)| **form != OperandForm::Immediate);
+            Shape { results: meaning.results.len(), types: registers.map(|(ty, _)| ty).collect() }
+        };
+        assignments.into_iter().map(shape).collect()
     }
 
     fn variadic(&self, opcode: Opcode, anchor: Anchor) -> Option<Vec<Shape>> {
@@ -90,25 +109,34 @@ impl<'a> Shapes<'a> {
             results: 1,
             types: [vec![ty], vec![part; count as usize]].concat(),
         };
-        let others = self.neighbours(ty).into_iter();
+        let counts = self.grid.part_counts().into_iter();
+        let divisors =
+            |whole: u32| counts.clone().filter(move |&count| whole.is_multiple_of(count));
         Some(match opcode {
             op::COPY => vec![gather(ty, 1)],
             op::G_BUILD_VECTOR => vec![gather(ty.element(), ty.lanes())],
-            op::G_BUILD_VECTOR_TRUNC => others.map(|part| gather(part, ty.lanes())).collect(),
-            op::G_MERGE_VALUES | op::G_CONCAT_VECTORS => others
-                .filter(|part| ty.bits() / part.bits() <= 4 && !part.has_pointers())
-                .filter(|part| !part.is_vector() || part.element() == ty.element())
-                .map(|part| gather(part, ty.bits() / part.bits()))
-                .collect(),
+            op::G_BUILD_VECTOR_TRUNC => {
+                self.grid.neighbours(ty).into_iter().map(|part| gather(part, ty.lanes())).collect()
+            }
+            op::G_MERGE_VALUES => {
+                divisors(ty.bits()).map(|n| gather(Type::scalar(ty.bits() / n), n)).collect()
+            }
+            op::G_CONCAT_VECTORS => {
+                divisors(ty.lanes()).map(|n| gather(ty.with_lanes(ty.lanes() / n), n)).collect()
+            }
             op::G_UNMERGE_VALUES => {
-                let shape = |count: u32, whole: Type| Shape {
-                    results: count as usize,
-                    types: [vec![ty; count as usize], vec![whole]].concat(),
+                let shapes = |count: u32| {
+                    let size = count * ty.bits();
+                    let scalar = (ty.is_scalar() && ty.bits() > 1).then(|| Type::scalar(size));
+                    let wholes = scalar.into_iter().chain([ty.with_lanes(count * ty.lanes())]);
+                    wholes.filter(move |_| count <= 4 || size <= MAX_WHOLE_BITS).map(move |whole| {
+                        Shape {
+                            results: count as usize,
+                            types: [vec![ty; count as usize], vec![whole]].concat(),
+                        }
+                    })
                 };
-                let is_plain = ty.is_scalar() && ty.bits() > 1;
-                let scalars = [2, 4].map(|count| shape(count, Type::scalar(count * ty.bits())));
-                let vectors = [2, 4].map(|count| shape(count, ty.with_lanes(count * ty.lanes())));
-                scalars.into_iter().filter(|_| is_plain).chain(vectors).collect()
+                counts.flat_map(shapes).collect()
             }
             _ => return None,
         })
@@ -127,10 +155,7 @@ impl<'a> Shapes<'a> {
         for index in 0..=indices.iter().copied().max().unwrap_or(0) {
             let options =
                 if index == anchored { vec![ty] } else { self.options(opcode, index, ty) };
-            let extend = |types: &Vec<Type>| -> Vec<Vec<Type>> {
-                options.iter().map(|&next| [&types[..], &[next]].concat()).collect()
-            };
-            assignments = assignments.iter().flat_map(extend).collect();
+            assignments = extended(&assignments, |_| options.clone());
         }
         let shape = |types: Vec<Type>| Shape {
             results: info.num_defs(),
@@ -141,10 +166,14 @@ impl<'a> Shapes<'a> {
 
     /// The types for one type index, beside `ty`. Amounts, conditions and indices get only a few.
     fn options(&self, opcode: Opcode, index: usize, ty: Type) -> Vec<Type> {
-        let sized =
-            |widths: &[u32]| unique(widths.iter().map(|&width| ty.with_element_bits(width)));
+        let named = self.grid.named.iter().map(|named| named.element_bits());
+        let mentioned = named.chain(self.grid.exact_widths.iter().copied());
+        let sized = |widths: &[u32]| -> IndexSet<Type> {
+            let widths = widths.iter().copied().chain(mentioned.clone());
+            widths.map(|width| ty.with_element_bits(width)).collect()
+        };
         let truths = sized(&[1, if ty.is_vector() { ty.element_bits() } else { 32 }]);
-        match (opcode, index) {
+        let options = match (opcode, index) {
             (op::G_SHL | op::G_LSHR | op::G_ASHR | op::G_USHLSAT | op::G_SSHLSAT, 1)
             | (op::G_FSHL | op::G_FSHR | op::G_ROTL | op::G_ROTR | op::G_UBFX | op::G_SBFX, 1) => {
                 // The last is the narrowest that holds every amount: sums of amounts overflow it.
@@ -152,15 +181,25 @@ impl<'a> Shapes<'a> {
                 sized(&[ty.element_bits(), 64, narrowest])
             }
             (op::G_ICMP | op::G_FCMP | op::G_IS_FPCLASS, 0) => truths,
-            (op::G_SELECT, 1) => unique(truths.into_iter().chain([Type::S1])),
-            (op::G_PTR_ADD | op::G_PTRMASK, 1) => vec![ty.as_integers()],
-            (op::G_EXTRACT_VECTOR_ELT | op::G_INSERT_VECTOR_ELT, 2) => vec![Type::S64],
+            (op::G_SELECT, 1) => truths.into_iter().chain([Type::S1]).collect(),
+            (op::G_PTR_ADD | op::G_PTRMASK, 1) | (op::G_MEMSET, 2) | (op::G_BZERO, 1) => {
+                [ty.as_integers()].into()
+            }
+            (op::G_MEMSET, 1) => [Type::S8].into(),
+            (op::G_EXTRACT_VECTOR_ELT | op::G_INSERT_VECTOR_ELT, 2) => {
+                [self.target.lane_index].into()
+            }
             (_, 1) if self.facts.opcode(opcode).num_defs() == 2 => truths,
-            _ => self.neighbours(ty),
-        }
+            _ => self.grid.neighbours(ty),
+        };
+        options.into_iter().collect()
     }
 }
 
-fn unique(types: impl IntoIterator<Item = Type>) -> Vec<Type> {
-    types.into_iter().collect::<indexmap::IndexSet<_>>().into_iter().collect()
+/// Each list with each of its options at the end.
+fn extended(lists: &[Vec<Type>], options: impl Fn(&[Type]) -> Vec<Type>) -> Vec<Vec<Type>> {
+    let longer = lists
+        .iter()
+        .flat_map(|list| options(list).into_iter().map(move |next| [&list[..], &[next]].concat()));
+    longer.collect()
 }

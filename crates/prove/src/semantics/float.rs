@@ -3,7 +3,7 @@
 use rllc_mir::{InstFlags, Int, Opcode, op};
 
 use super::soft_float::{Format, Rounding};
-use super::{Evaluator, Lane, Operation, hash, is_float_operand};
+use super::{DRAWN, Evaluator, Lane, Operation, hash, is_float_operand};
 use crate::term::{Choice, Term};
 
 /// These let a rewrite change the result by an amount that nobody has defined.
@@ -46,6 +46,36 @@ fn power(format: Format, base: Term, exponent: i64) -> Term {
     let factors = numbered.filter(|(bit, _)| count >> bit & 1 == 1).map(|(_, square)| square);
     let product = factors.reduce(|a, b| format.multiply(a, b)).unwrap_or(one);
     if exponent < 0 { format.divide(one, product) } else { product }
+}
+
+/// Arithmetic as an unknown function that ignores the order of terms and factors, where a product's
+/// sign comes from, and which NaN it gets.
+fn sketch(opcode: Opcode, format: Format, operands: &[Term]) -> Option<Term> {
+    let width = operands[0].width();
+    let unknown =
+        |name: &str, parts: &[Term], width| Term::apply(&format!("{DRAWN} {name}"), parts, width);
+    let plain = |x: Term| format.is_nan(x).select(x.like(-1), x);
+    let size = |x: Term| format.magnitude(plain(x));
+    let sorted = |a: Term, b: Term| [a.minimum(b, false), a.maximum(b, false)];
+    let add = |a, b| unknown("sum", &sorted(plain(a), plain(b)), width);
+    let signed = |a: Term, b: Term, name, sizes: [Term; 2]| {
+        (a.sign() ^ b.sign()).concat(unknown(name, &sizes, width - 1))
+    };
+    let multiply = |a, b| signed(a, b, "product", sorted(size(a), size(b)));
+    Some(match (opcode, operands) {
+        (op::G_FADD, &[a, b]) => add(a, b),
+        (op::G_FSUB, &[a, b]) => add(a, format.negate(b)),
+        (op::G_FMUL, &[a, b]) => multiply(a, b),
+        (op::G_FDIV, &[a, b]) => signed(a, b, "quotient", [size(a), size(b)]),
+        (op::G_FREM, &[a, b]) => unknown("remainder", &[plain(a), plain(b)], width),
+        (op::G_FSQRT, &[a]) => unknown("root", &[plain(a)], width),
+        (op::G_FMAD, &[a, b, c]) => add(multiply(a, b), c),
+        (op::G_FMA, &[a, b, c]) => {
+            let [low, high] = sorted(size(a), size(b));
+            unknown("fused sum", &[a.sign() ^ b.sign(), low, high, plain(c)], width)
+        }
+        _ => return None,
+    })
 }
 
 impl Evaluator {
@@ -212,7 +242,12 @@ impl Evaluator {
     ) -> Option<Term> {
         let to = Format::of_width(operation.width())?;
         let plain: Vec<Term> = operands.iter().map(|&x| self.plain_float(x)).collect();
+        let is_sketched =
+            self.conventions.sketches_floats && !plain.iter().all(|x| x.is_constant());
         let result = match (operation.opcode, &plain[..]) {
+            _ if is_sketched && let Some(result) = sketch(operation.opcode, format, &plain) => {
+                result
+            }
             (op::G_FADD, &[a, b]) => format.add(a, b),
             (op::G_FSUB, &[a, b]) => format.add(a, format.negate(b)),
             (op::G_FMUL, &[a, b]) => format.multiply(a, b),

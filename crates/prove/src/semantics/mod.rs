@@ -19,7 +19,8 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::term::{Choice, Model, Op, Origin, Substitution, Term, Unknown};
 pub use float::{APPROXIMATE, breaks_promise};
-pub use soft_float::{Format, Rounding};
+pub use soft_float::Format;
+pub use target_opcodes::{has_meaning_at, next_type};
 pub use typing::{is_float_operand, is_modelled, is_well_typed};
 pub use value::{Lane, Value};
 
@@ -35,6 +36,9 @@ pub struct Conventions {
     /// Whether true, in a vector lane of more than one bit, is all ones rather than one.
     pub vector_true_is_all_ones: bool,
     pub is_big_endian: bool,
+    /// Whether float arithmetic is known only by its symmetries. That suits proofs, not refutations.
+    pub sketches_floats: bool,
+    pub target_opcodes: Option<&'static rllc_rules::Semantics>,
     /// The fast-math flags that every float operation is taken to have.
     pub float_flags: InstFlags,
 }

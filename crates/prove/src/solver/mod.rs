@@ -8,6 +8,7 @@ mod blast;
 mod budget;
 mod circuit;
 mod cuts;
+mod one_bit;
 mod reciprocal;
 mod refinement;
 #[cfg(test)]
@@ -21,7 +22,7 @@ use crate::work;
 use blast::{Arithmetic, Blaster, is_hard};
 pub use budget::Budget;
 pub use cuts::Cuts;
-pub use refinement::{Finding, check_refinement};
+pub use refinement::{Finding, check_refinement, independent_parts};
 pub use z3::is_installed as z3_is_installed;
 
 const SAMPLES: u64 = 12;
@@ -30,6 +31,8 @@ const MAX_CASES: usize = 130;
 const MAX_SPLITS: u32 = 4;
 /// The conflicts of an attempt that comes before any split into cases.
 const GLANCE: u64 = 1000;
+/// Those of an attempt to compare shifts at one bit.
+const ONE_BIT_EFFORT: u64 = 40_000;
 
 /// A term, and all the values that it may have.
 type Cases = (Term, Vec<Int>);
@@ -44,6 +47,14 @@ pub enum Answer {
 pub struct Solver {
     budget: Budget,
     use_z3: bool,
+}
+
+/// Why this thread's last query has no answer.
+pub fn why_undecided() -> String {
+    match z3::take_failure() {
+        Some(failure) => format!("z3 failed: {failure}"),
+        None => "the solver reached its limit".to_owned(),
+    }
 }
 
 impl Solver {
@@ -76,8 +87,9 @@ impl Solver {
         let embedded = self.share(if self.use_z3 { 2 } else { 1 });
         match checked(formula, embedded.search(reciprocal::replace_divisions(formula), MAX_SPLITS))
         {
-            Answer::Unknown if self.use_z3 => z3::solve(formula, self.budget.time_left())
-                .map_or(Answer::Unknown, |a| checked(formula, a)),
+            Answer::Unknown if self.use_z3 => {
+                z3::solve(formula, self.budget.time_left()).unwrap_or(Answer::Unknown)
+            }
             answer => answer,
         }
     }
@@ -87,6 +99,16 @@ impl Solver {
             return Answer::Unsatisfiable;
         }
         let order = term::subterms(&[formula]);
+        if splits + 1 >= MAX_SPLITS
+            && let Some(weaker) = one_bit::weakened(formula, &order)
+        {
+            let solver = Solver::new(self.share(3).budget.at_most(ONE_BIT_EFFORT), false);
+            if weaker == Term::FALSE
+                || matches!(solver.blast(weaker, Arithmetic::Abstract), Answer::Unsatisfiable)
+            {
+                return Answer::Unsatisfiable;
+            }
+        }
         let hard: Vec<Term> = order.iter().copied().filter(|&term| is_hard(term)).collect();
         let is_easy = hard.is_empty();
         let pivots = pivots(if is_easy { &order } else { &hard });

@@ -52,7 +52,7 @@ pub fn check_refinement(solver: Solver, excuse: Term, goals: &[Term]) -> Finding
 }
 
 /// Joins the goals that share a choice of the source.
-fn independent_parts(goals: &[Term]) -> Vec<Term> {
+pub fn independent_parts(goals: &[Term]) -> Vec<Term> {
     let mut parts: Vec<(Term, FxHashSet<Term>)> = Vec::new();
     let mut seen = FxHashSet::default();
     for &goal in goals.iter().filter(|&&goal| goal != Term::TRUE && seen.insert(goal)) {

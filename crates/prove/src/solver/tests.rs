@@ -139,7 +139,8 @@ fn wide_multiplication_distributes() {
 fn a_guarded_multiplier_is_split_into_cases() {
     term::scope(|| {
         let [x, c] = ["x", "c"].map(|name| Term::apply(name, &[], 32));
-        let miss = c.is_power_of_two() & x.udiv(c).differs(x >> c.trailing_zeros().zext(32));
+        let is_power = !c.is_zero() & (c & (c - c.like(1))).is_zero();
+        let miss = is_power & x.udiv(c).differs(x >> c.trailing_zeros().zext(32));
         assert!(matches!(solver().solve(miss), Answer::Unsatisfiable));
     });
 }

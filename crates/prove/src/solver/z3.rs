@@ -1,9 +1,12 @@
 //! Asks the `z3` program, if it is installed.
 
+use std::cell::RefCell;
 use std::fmt::{self, Write as _};
-use std::io::Write as _;
-use std::process::{Command, Stdio};
-use std::time::Duration;
+use std::io::{self, Read as _, Write as _};
+use std::process::{Command, ExitStatus, Stdio};
+use std::sync::mpsc;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use indexmap::IndexSet;
 use rllc_mir::Int;
@@ -12,49 +15,106 @@ use rustc_hash::FxHashMap;
 use super::Answer;
 use crate::term::{self, Model, Op, Term, Unknown};
 
-pub fn is_installed() -> bool {
-    Command::new("z3").arg("-version").output().is_ok_and(|output| output.status.success())
+const VERSION_TIME: Duration = Duration::from_secs(5);
+const EXIT_POLL: Duration = Duration::from_millis(1);
+
+thread_local! {
+    static FAILURE: RefCell<Option<String>> = const { RefCell::new(None) };
 }
 
-/// `None` if z3 is missing or gives no answer.
+pub fn is_installed() -> bool {
+    let outcome = run(&["-version"], String::new(), VERSION_TIME);
+    matches!(outcome, Ok(Some((status, _))) if status.success())
+}
+
+/// How z3 failed on this thread since the last call, if it did. Running out of time is no failure.
+pub fn take_failure() -> Option<String> {
+    FAILURE.take()
+}
+
+/// `None` if z3 is missing, late or broken, or does not know.
 pub fn solve(formula: Term, time: Duration) -> Option<Answer> {
+    ask(formula, time).unwrap_or_else(|failure| {
+        FAILURE.set(Some(failure));
+        None
+    })
+}
+
+/// The status and all that z3 prints; `None` if it had to be killed.
+fn run(args: &[&str], input: String, time: Duration) -> io::Result<Option<(ExitStatus, String)>> {
+    let deadline = Instant::now() + time;
+    let (mut printed, output) = io::pipe()?;
+    let mut child = Command::new("z3")
+        .args(args)
+        .stdin(Stdio::piped())
+        .stdout(output.try_clone()?)
+        .stderr(output)
+        .spawn()?;
+    // Nothing waits for these threads: a process that z3 started may keep the pipes open.
+    let (stdin, (sender, receiver)) = (child.stdin.take(), mpsc::channel());
+    thread::spawn(move || stdin.map(|mut stdin| stdin.write_all(input.as_bytes())));
+    thread::spawn(move || {
+        let mut bytes = Vec::new();
+        sender.send(printed.read_to_end(&mut bytes).map(|_| bytes))
+    });
+    if let Ok(Ok(bytes)) = receiver.recv_timeout(time) {
+        while Instant::now() < deadline {
+            if let Some(status) = child.try_wait()? {
+                return Ok(Some((status, String::from_utf8_lossy(&bytes).into_owned())));
+            }
+            thread::sleep(EXIT_POLL);
+        }
+    }
+    child.kill()?;
+    child.wait().map(|_| None)
+}
+
+fn ask(formula: Term, time: Duration) -> Result<Option<Answer>, String> {
     let order = term::subterms(&[formula]);
     let is_unknown = |term: &Term| matches!(term.op(), Op::Variable { .. } | Op::Apply(_));
     let unknowns: Vec<Term> = order.iter().copied().filter(is_unknown).collect();
     let arguments = unknowns.iter().flat_map(|term| term.arguments());
     let wanted: Vec<Term> = unknowns.iter().copied().chain(arguments).collect();
+    let script = script(&order, formula, &wanted).map_err(|error| error.to_string())?;
 
-    let mut child = Command::new("z3")
-        .args(["-in", "-smt2", &format!("-t:{}", time.as_millis().max(1))])
-        .arg(format!("-T:{}", time.as_secs() + 1))
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::null())
-        .spawn()
-        .ok()?;
-    let written = child.stdin.take()?.write_all(script(&order, formula, &wanted).ok()?.as_bytes());
-    let output = String::from_utf8(child.wait_with_output().ok()?.stdout).ok()?;
-    written.ok()?;
-    match output.lines().next()? {
-        "unsat" => Some(Answer::Unsatisfiable),
-        "sat" => {
-            let literals = output.split([' ', '\n', '(', ')']).filter_map(literal);
-            let values: FxHashMap<Term, Int> = wanted.into_iter().zip(literals).collect();
-            let mut model = Model::default();
-            for term in unknowns {
-                let value = values.get(&term)?.clone();
-                if let Op::Apply(name) = term.op() {
-                    let arguments = term.arguments().into_iter().map(|a| values.get(&a).cloned());
-                    let arguments = arguments.collect::<Option<_>>()?;
-                    model.unknowns.insert(Unknown { name, arguments, width: term.width() }, value);
-                } else {
-                    model.variables.insert(term, value);
-                }
+    // z3's own limit ends it if rprove is killed first.
+    let own_limit = format!("-T:{}", time.as_secs() + 2);
+    let (status, output) = match run(&["-in", "-smt2", &own_limit], script, time) {
+        Ok(Some(finished)) => finished,
+        Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error.to_string()),
+        _ => return Ok(None),
+    };
+    // After any answer but `sat`, the request for values is an error, and so is the status.
+    match output.lines().next().map(str::trim) {
+        Some("unsat") if status.code().is_some() => Ok(Some(Answer::Unsatisfiable)),
+        Some("unknown" | "timeout") => Ok(None),
+        Some("sat") => {
+            let mut model = solution(&output, &unknowns, &wanted).ok_or("it gave no solution")?;
+            match model.value(formula).is_one() {
+                true => Ok(Some(Answer::Satisfiable(model))),
+                false => Err("its solution is wrong".to_owned()),
             }
-            Some(Answer::Satisfiable(model))
         }
-        _ => None,
+        Some(line) => Err(format!("{line} ({status})")),
+        None => Err(format!("it gave no answer ({status})")),
     }
+}
+
+/// `output` has the values of `wanted`, in order.
+fn solution(output: &str, unknowns: &[Term], wanted: &[Term]) -> Option<Model> {
+    let literals = output.split([' ', '\n', '(', ')']).filter_map(literal);
+    let values: FxHashMap<Term, Int> = wanted.iter().copied().zip(literals).collect();
+    let value = |term: Term| values.get(&term).filter(|v| v.width() == term.width()).cloned();
+    let mut model = Model::default();
+    for &term in unknowns {
+        if let Op::Apply(name) = term.op() {
+            let arguments = term.arguments().into_iter().map(value).collect::<Option<_>>()?;
+            model.unknowns.insert(Unknown { name, arguments, width: term.width() }, value(term)?);
+        } else {
+            model.variables.insert(term, value(term)?);
+        }
+    }
+    Some(model)
 }
 
 /// Reads `#b0110` or `#x1f`.

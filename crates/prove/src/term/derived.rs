@@ -249,10 +249,6 @@ impl Term {
         self.fits(width, false).select(self.zext(width), Term::ones(width))
     }
 
-    pub fn is_power_of_two(self) -> Term {
-        !self.is_zero() & (self & (self - self.like(1))).is_zero()
-    }
-
     /// The fields of `size` bits in reverse order.
     pub fn reverse_fields(self, size: u32) -> Term {
         Term::join((0..self.width / size).rev().map(|field| self.extract(field * size, size)))

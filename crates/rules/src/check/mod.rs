@@ -15,6 +15,8 @@ use indexmap::IndexMap;
 use rllc_facts::{Facts, Opcode, OpcodeInfo, OperandKind, Property};
 use rustc_hash::FxBuildHasher;
 
+pub use names::named_type;
+pub(crate) use names::plain_constant;
 pub(crate) use pools::Pools;
 
 use crate::Kind;

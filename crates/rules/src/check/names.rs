@@ -24,35 +24,47 @@ fn parse_type(name: &str) -> Option<(Type, bool, u32)> {
     (is_pointer || number > 0).then_some((shape, is_pointer, number.into()))
 }
 
+/// The type that rules call `name`, given the pointer of each address space.
+pub fn named_type(name: &str, pointer: impl Fn(u32) -> Type) -> Option<Type> {
+    let (shape, is_pointer, number) = parse_type(name)?;
+    Some(shape.with_element(if is_pointer { pointer(number) } else { Type::scalar(number) }))
+}
+
+/// A constant that is the same on every target.
+pub(crate) fn plain_constant(name: &str) -> Option<(Kind, i64)> {
+    let float_predicate = || Predicate::float(name.strip_prefix("f_")?);
+    Some(if let Some(truth) = ["false", "true"].iter().position(|&word| word == name) {
+        (Kind::Bool, truth as i64)
+    } else if name == "no_flags" {
+        (Kind::Flags, 0)
+    } else if let Some(flag) = InstFlags::from_keyword(name) {
+        (Kind::Flags, flag.bits().into())
+    } else if let Some(predicate) = Predicate::integer(name).or_else(float_predicate) {
+        (Kind::Pred, predicate as i64)
+    } else {
+        let (shape, _, width) = parse_type(name).filter(|&(_, is_pointer, _)| !is_pointer)?;
+        (Kind::Type, shape.with_element_bits(width).to_raw() as i64)
+    })
+}
+
 impl<'a> Checker<'a> {
     pub(super) fn constant(&mut self, name: &str) -> Option<Value> {
-        let float_predicate = || Predicate::float(name.strip_prefix("f_")?);
         let facts = self.facts;
-        let (kind, word) =
-            if let Some(truth) = ["false", "true"].iter().position(|&word| word == name) {
-                (Kind::Bool, truth as i64)
-            } else if name == "root" {
-                return Some(self.value(Kind::Inst, Expr::Slot(ROOT)));
-            } else if name == "no_flags" {
-                (Kind::Flags, 0)
-            } else if let Some(flag) = InstFlags::from_keyword(name) {
-                (Kind::Flags, flag.bits().into())
-            } else if let Some(predicate) = Predicate::integer(name).or_else(float_predicate) {
-                (Kind::Pred, predicate as i64)
-            } else if let Some((shape, is_pointer, number)) = parse_type(name) {
-                if is_pointer {
-                    return self.pointer_type(shape, number);
-                }
-                (Kind::Type, shape.with_element_bits(number).to_raw() as i64)
-            } else if let Some(opcode) = facts.find_opcode(name) {
-                (Kind::Opcode, opcode.0.into())
-            } else if let Some(bank) = facts.find_bank(name) {
-                (Kind::Bank, bank.0.into())
-            } else if let Some(class) = facts.find_class(name) {
-                (Kind::Class, class.0.into())
-            } else {
-                (Kind::SubReg, facts.find_subreg(name)?.0.into())
-            };
+        let (kind, word) = if name == "root" {
+            return Some(self.value(Kind::Inst, Expr::Slot(ROOT)));
+        } else if let Some(constant) = plain_constant(name) {
+            constant
+        } else if let Some((shape, _, address_space)) = parse_type(name) {
+            return self.pointer_type(shape, address_space);
+        } else if let Some(opcode) = facts.find_opcode(name) {
+            (Kind::Opcode, opcode.0.into())
+        } else if let Some(bank) = facts.find_bank(name) {
+            (Kind::Bank, bank.0.into())
+        } else if let Some(class) = facts.find_class(name) {
+            (Kind::Class, class.0.into())
+        } else {
+            (Kind::SubReg, facts.find_subreg(name)?.0.into())
+        };
         Some(self.word(kind, word))
     }
 

@@ -18,6 +18,11 @@ pub(super) struct Budget {
 }
 
 impl Budget {
+    /// The members of a family share one.
+    pub(super) fn new(rule: Span, family_size: usize) -> Budget {
+        Budget { tokens: EXPANSION_LIMIT / family_size, rule }
+    }
+
     fn spend(&mut self, tokens: usize) -> Result<()> {
         self.tokens = self.tokens.saturating_sub(tokens);
         if self.tokens == 0 {
@@ -129,8 +134,7 @@ pub(super) fn expand_family(
 
 impl<'a> Expander<'a> {
     fn new(items: &'a Items, rule: &Rule, span: Span) -> Self {
-        let budget = Budget { tokens: EXPANSION_LIMIT / rule.family_size, rule: span };
-        Expander { items, span, budget, arms: Vec::new() }
+        Expander { items, span, budget: Budget::new(span, rule.family_size), arms: Vec::new() }
     }
 
     fn spend(&mut self, tokens: usize, depth: usize) -> Result<()> {

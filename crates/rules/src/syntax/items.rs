@@ -13,7 +13,10 @@ use crate::source::{Layer, Result, Source, Span};
 
 type Named<T> = IndexMap<Name, (Span, T), FxBuildHasher>;
 
-const ITEM_KEYWORDS: [&str; 7] = ["rule", "select", "group", "pass", "list", "define", "extern"];
+const RULE_KEYWORDS: &[&str] = &["rule", "select", "group", "pass", "list", "define", "extern"];
+const SEMANTICS_KEYWORDS: &[&str] = &["instruction", "list", "define"];
+const EXTERN_KEYWORDS: &[&str] = &["fn", "pure", "action", "type"];
+const CONTRACT_KEYWORDS: &[&str] = &["means", "ensures", "advisory", "evaluated", "subtarget"];
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum ExternStyle {
@@ -38,6 +41,22 @@ pub struct Extern {
     pub partial: bool,
 }
 
+impl Extern {
+    /// Whether it always answers true or false.
+    pub fn is_test(&self) -> bool {
+        self.results == [Kind::Bool] && !self.partial
+    }
+}
+
+/// A contract that is not checked yet.
+pub struct Promise {
+    pub keyword: Token,
+    /// Of the parameters, then of the results.
+    pub labels: Vec<Name>,
+    pub body: Vec<Token>,
+}
+
+/// A rule, or an instruction in a file of semantics.
 pub struct Rule {
     pub is_selection: bool,
     /// The loops and priority before the brace.
@@ -68,6 +87,8 @@ pub struct Items {
     pub lists: Scoped<Vec<Token>>,
     pub definitions: Scoped<Definition>,
     pub externs: Named<Extern>,
+    pub contracts: Named<Promise>,
+    is_semantics: bool,
     /// Match data types, with their Rust paths; empty for one not declared yet.
     pub types: Named<String>,
 }
@@ -87,25 +108,33 @@ fn reject_taken<T>(items: &Named<T>, name: &str, span: Span) -> Result<()> {
     }
 }
 
-fn until_next_item(cursor: &mut Cursor<'_>) -> Vec<Token> {
-    let starts_item =
-        |token: &Token| token.starts_line && ITEM_KEYWORDS.iter().any(|k| token.is(k));
-    cursor.until(starts_item).to_vec()
+fn until_line_with(cursor: &mut Cursor<'_>, keywords: &[&str]) -> Vec<Token> {
+    cursor.until(|token| token.starts_line && keywords.iter().any(|k| token.is(k))).to_vec()
 }
 
 impl Items {
+    pub fn of_semantics() -> Items {
+        Items { is_semantics: true, ..Items::default() }
+    }
+
+    fn keywords(&self) -> &'static [&'static str] {
+        if self.is_semantics { SEMANTICS_KEYWORDS } else { RULE_KEYWORDS }
+    }
+
     pub fn read(&mut self, index: usize, source: &Source) -> Result<()> {
         let file = Span { source: index, layer: source.layer, ..Span::default() };
         let tokens = lex(file, &source.text)?;
         let cursor = &mut Cursor::new(&tokens, file);
         while !cursor.is_done() {
-            if !ITEM_KEYWORDS.iter().any(|keyword| cursor.peek().is(keyword)) {
-                return cursor.expected(&format!("one of `{}`", ITEM_KEYWORDS.join("`, `")));
+            if !self.keywords().iter().any(|keyword| cursor.peek().is(keyword)) {
+                return cursor.expected(&format!("one of `{}`", self.keywords().join("`, `")));
             }
             let keyword = cursor.take();
             let name = cursor.name()?;
             match &*keyword.text {
-                "rule" | "select" => self.rule(cursor, name, keyword.is("select"))?,
+                "rule" | "select" | "instruction" => {
+                    self.rule(cursor, name, keyword.is("select"))?
+                }
                 "group" => {
                     reject_taken(&self.rules, &name.0, name.1)?;
                     declare(&mut self.groups, name, group(cursor)?)?;
@@ -113,7 +142,8 @@ impl Items {
                 "pass" => declare(&mut self.passes, name, group(cursor)?)?,
                 "list" => {
                     cursor.expect("=")?;
-                    self.lists.declare(name, until_next_item(cursor))?;
+                    let values = until_line_with(cursor, self.keywords());
+                    self.lists.declare(name, values)?;
                 }
                 "define" => self.definition(cursor, name)?,
                 _ => self.extern_block(cursor, &name.0)?,
@@ -155,7 +185,8 @@ impl Items {
             })?;
         }
         cursor.expect("=")?;
-        self.definitions.declare(name, Definition { parameters, body: until_next_item(cursor) })
+        let body = until_line_with(cursor, self.keywords());
+        self.definitions.declare(name, Definition { parameters, body })
     }
 
     fn extern_block(&mut self, cursor: &mut Cursor<'_>, first: &str) -> Result<()> {
@@ -196,11 +227,19 @@ impl Items {
         if let Some(&(first, _)) = self.definitions.get(&name, span) {
             return Err(span.declared_twice(&name, first));
         }
-        let parameters = cursor.list(["(", ")"], |cursor| self.kind(cursor))?;
+        let mut labels = Vec::new();
+        let mut kind = |cursor: &mut Cursor<'_>, default_label: Option<&str>| {
+            let (label, kind) = self.labelled_kind(cursor)?;
+            labels.push(label.unwrap_or(default_label.unwrap_or(self.kind_name(kind)).into()));
+            Ok(kind)
+        };
+        let parameters = cursor.list(["(", ")"], |cursor| kind(cursor, None))?;
         let results = match cursor.eat("->") {
             false => Vec::new(),
-            true if cursor.peek().is("(") => cursor.list(["(", ")"], |cursor| self.kind(cursor))?,
-            true => vec![self.kind(cursor)?],
+            true if cursor.peek().is("(") => {
+                cursor.list(["(", ")"], |cursor| kind(cursor, None))?
+            }
+            true => vec![kind(cursor, Some("result"))?],
         };
         let partial = cursor.eat("?");
         if style == ExternStyle::Action && (partial || results.len() > 1) {
@@ -212,22 +251,28 @@ impl Items {
         let rust_path = format!("{module}::{rust_name}");
         let function =
             Extern { name: name.to_string(), rust_path, style, parameters, results, partial };
+        if CONTRACT_KEYWORDS.iter().any(|keyword| cursor.peek().is(keyword)) {
+            let (keyword, body) = (cursor.take(), until_line_with(cursor, EXTERN_KEYWORDS));
+            self.contracts.insert(name.clone(), (span, Promise { keyword, labels, body }));
+        }
         declare(&mut self.externs, (name, span), function)
     }
 
-    /// A kind, after an optional label that is only for the reader.
-    fn kind(&mut self, cursor: &mut Cursor<'_>) -> Result<Kind> {
+    /// A kind, after an optional label for the reader and the contract.
+    fn labelled_kind(&mut self, cursor: &mut Cursor<'_>) -> Result<(Option<Name>, Kind)> {
+        let mut label = None;
         if cursor.peek_at(1).is(":") {
-            cursor.name()?;
+            label = Some(cursor.name()?.0);
             cursor.take();
         }
         let (name, span) = cursor.name()?;
-        Ok(Kind::built_in(&name).unwrap_or_else(|| {
+        let kind = Kind::built_in(&name).unwrap_or_else(|| {
             let entry = self.types.entry(name);
             let kind = Kind::Data(entry.index() as u16);
             entry.or_insert((span, String::new()));
             kind
-        }))
+        });
+        Ok((label, kind))
     }
 
     /// A type may be used before it is declared, so this waits until all files are read.

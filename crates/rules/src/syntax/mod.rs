@@ -4,6 +4,7 @@
 
 mod cursor;
 mod expand;
+mod formulas;
 mod items;
 mod lex;
 mod scoped;
@@ -13,6 +14,7 @@ mod terms;
 use std::rc::Rc;
 
 pub(crate) use expand::expand_rule;
+pub(crate) use formulas::{read_contract, read_meaning};
 pub use items::{Extern, ExternStyle};
 pub(crate) use items::{Group, Items, Rule};
 

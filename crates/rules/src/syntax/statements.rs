@@ -62,7 +62,7 @@ impl Parser<'_, '_> {
         }
     }
 
-    fn terms(&mut self) -> Result<Vec<Term>> {
+    pub(super) fn terms(&mut self) -> Result<Vec<Term>> {
         let mut terms = vec![self.term()?];
         while self.cursor.eat(",") {
             terms.push(self.term()?);

@@ -36,6 +36,12 @@ impl From<PassError> for Error {
     }
 }
 
+impl From<rllc_prove::GridError> for Error {
+    fn from(error: rllc_prove::GridError) -> Self {
+        Self::Rules(error.to_string())
+    }
+}
+
 /// Says that `name` is unknown, and which of `known` is nearest.
 pub(crate) fn unknown<'a>(
     what: &str,

@@ -128,6 +128,10 @@ impl ScheduledPass {
         self.rules.entries()
     }
 
+    pub fn arms(&self, rule: &str) -> impl Iterator<Item = rllc_rules::table::Arm> {
+        self.rules.arms(rule)
+    }
+
     /// Runs the pass, adding to `log` what belongs on standard error.
     pub fn run(
         &self,

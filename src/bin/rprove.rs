@@ -9,7 +9,9 @@ use anyhow::{Context, Result};
 use clap::{Args, CommandFactory, Parser};
 use indicatif::ProgressBar;
 use rllc::internal::{Error, Input, TargetOptions, read_rule_file};
-use rllc::prove::{self, Fuzzer, Options, RuleChoice, Status, Tally, Validator, Verdict};
+use rllc::prove::{
+    self, Fuzzer, Options, RuleChoice, RuleVerdict, ShapeVerdict, Status, Tally, Validator, Verdict,
+};
 use rllc_cli::{Shell, write_stdout};
 
 const PROVED: u8 = 0;
@@ -47,6 +49,7 @@ enum Command {
     },
     /// Prove the combines in files of rules, or else the built-in ones
     Rules {
+        /// Files of rules, and files of shapes, whose names end in `.shapes`
         #[arg(value_name = "FILE")]
         files: Vec<PathBuf>,
         /// The target whose functions, rules and booleans are meant
@@ -189,13 +192,15 @@ fn run(command: Command) -> Result<u8> {
                 let text = std::fs::read_to_string(path).with_context(|| cannot_read(path))?;
                 Ok((path.display().to_string(), text))
             };
-            let files = files.iter().map(open).collect::<Result<_>>()?;
+            let files: Vec<_> = files.iter().map(open).collect::<Result<_>>()?;
+            let (shapes, files) = files.into_iter().partition(|file| file.0.ends_with(".shapes"));
             rules(
                 &RuleChoice {
                     triple: mtriple,
                     cpu: mcpu,
                     features: mattr,
                     files,
+                    shapes,
                     names: rule,
                     skipped: skip,
                     max_width,
@@ -247,23 +252,32 @@ fn pair(before: &Input, after: &Input, options: &Options) -> Result<u8> {
 }
 
 fn rules(choice: &RuleChoice, options: &Options) -> Result<u8> {
-    let [mut proved, mut refuted, mut unknown, mut never, mut in_rust] = [0; 5];
+    let [mut proved, mut refuted, mut unknown, mut never, mut in_rust, mut bounded] = [0; 6];
     let mut without_undef = 0;
     prove::check_rules(choice, options, |name, place, report| {
-        without_undef +=
-            u64::from(report.undef.is_some() && report.status() == Some(&Status::Proved));
-        *match report.status() {
-            Some(Status::Proved) => &mut proved,
-            Some(Status::Refuted(..)) => &mut refuted,
-            Some(Status::Unknown(_)) => &mut unknown,
-            Some(Status::NeverApplicable) => &mut never,
-            None => &mut in_rust,
+        without_undef += u64::from(report.excludes_undef());
+        *match &report {
+            RuleVerdict::Symbolic(report) => match report.status() {
+                Some(Status::Proved) => &mut proved,
+                Some(Status::Refuted(..)) => &mut refuted,
+                Some(Status::Unknown(_)) => &mut unknown,
+                Some(Status::NeverApplicable) => &mut never,
+                None => &mut in_rust,
+            },
+            RuleVerdict::OnShapes(ShapeVerdict::Proved { .. }) => {
+                bounded += 1;
+                &mut proved
+            }
+            RuleVerdict::OnShapes(ShapeVerdict::Refuted(_)) => &mut refuted,
+            RuleVerdict::OnShapes(ShapeVerdict::Unknown(_)) => &mut unknown,
         } += 1;
         say(format!("{place}: {name}: {report}"))
     })?;
+    let bounded = (bounded > 0).then(|| format!("; {bounded} of the proofs are on bounded shapes"));
     say(format!(
         "{proved} proved, {refuted} refuted, {unknown} unknown, {never} never applicable, \
-         {in_rust} not declarative"
+         {in_rust} not declarative{}",
+        bounded.unwrap_or_default()
     ))?;
     if without_undef > 0 {
         say(format!("{without_undef} of the proofs hold only for inputs that are not undef"))?;

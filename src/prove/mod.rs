@@ -5,6 +5,7 @@ mod contracts;
 mod fuzz;
 mod machine;
 mod rules;
+mod shapes;
 mod validate;
 
 use std::collections::BTreeMap;
@@ -18,7 +19,8 @@ use rllc_rules::{Semantics, Source};
 
 pub use fuzz::Fuzzer;
 pub use rllc_prove::{Counterexample, Options, RuleReport, Status, Verdict, z3_is_installed};
-pub use rules::{RuleChoice, check_rules};
+pub use rules::{RuleChoice, RuleVerdict, check_rules};
+pub use shapes::ShapeVerdict;
 pub use validate::{Tally, Validator};
 
 use crate::{Error, Input, Pipeline};

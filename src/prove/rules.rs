@@ -1,13 +1,16 @@
 //! Proving the built-in rules, or those of a user's files.
 
+use std::fmt;
+
 use indexmap::IndexSet;
 use rllc_mir::Triple;
 use rllc_passes::PassError;
-use rllc_prove::{Options, RuleBook, RuleReport};
+use rllc_prove::{Options, RuleBook, RuleReport, Status};
 use rllc_rules::{Compiler, Source};
 
 use super::Validator;
 use super::machine::Machine;
+use super::shapes::{ShapeBook, ShapeVerdict, UndefInputs};
 use crate::error::unknown;
 use crate::{Error, parallel};
 
@@ -20,6 +23,8 @@ pub struct RuleChoice {
     pub features: Vec<String>,
     /// The path and text of each file; with none, the rules of the target's combiners.
     pub files: Vec<(String, String)>,
+    /// Likewise, of shapes. For built-in rules they take the place of the built-in shapes.
+    pub shapes: Vec<(String, String)>,
     /// Only these rules, if there are any.
     pub names: Vec<String>,
     /// Not these.
@@ -32,11 +37,51 @@ pub struct RuleChoice {
     pub lowerings: bool,
 }
 
+pub enum RuleVerdict {
+    /// From the text of the rule.
+    Symbolic(RuleReport),
+    /// From running it, where the text does not tell all that it does.
+    OnShapes(ShapeVerdict),
+}
+
+impl RuleVerdict {
+    /// A refutation counts most, then a proof from the text.
+    fn new(report: RuleReport, on_shapes: Option<ShapeVerdict>) -> RuleVerdict {
+        match (report.status(), on_shapes) {
+            (Some(Status::Refuted(..)), _) | (_, None) => RuleVerdict::Symbolic(report),
+            (_, Some(refuted @ ShapeVerdict::Refuted(_))) => RuleVerdict::OnShapes(refuted),
+            (Some(Status::Proved), _) => RuleVerdict::Symbolic(report),
+            (_, Some(verdict)) => RuleVerdict::OnShapes(verdict),
+        }
+    }
+
+    /// Whether it is a proof, but only for inputs that are not undef.
+    pub fn excludes_undef(&self) -> bool {
+        match self {
+            RuleVerdict::Symbolic(report) => {
+                report.undef.is_some() && report.status() == Some(&Status::Proved)
+            }
+            RuleVerdict::OnShapes(verdict) => {
+                matches!(verdict, ShapeVerdict::Proved { undef, .. } if *undef != UndefInputs::Right)
+            }
+        }
+    }
+}
+
+impl fmt::Display for RuleVerdict {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            RuleVerdict::Symbolic(report) => report.fmt(out),
+            RuleVerdict::OnShapes(verdict) => verdict.fmt(out),
+        }
+    }
+}
+
 /// Gives `report` each combine's name, its file and line, and its result, in the order of the files.
 pub fn check_rules(
     choice: &RuleChoice,
     options: &Options,
-    mut report: impl FnMut(&str, &str, RuleReport) -> Result<(), Error>,
+    mut report: impl FnMut(&str, &str, RuleVerdict) -> Result<(), Error>,
 ) -> Result<(), Error> {
     let backend = crate::input::backend_for(&Triple::new(&choice.triple))?;
     let table = backend.passes().iter().find_map(|pass| pass.rules);
@@ -51,7 +96,11 @@ pub fn check_rules(
     };
     let (compiler, mut rules) = compile(sources).map_err(PassError::BadRules)?;
     rules.retain(|rule| !rule.is_selection);
+    let machine = Machine::new(choice)?;
     let names = || rules.iter().map(|rule| rule.name.as_str());
+    let shapes = ShapeBook::new(choice, names())?;
+    let lowerings = shapes.lowerings();
+    let names = || names().chain(lowerings.keys().copied());
     if let Some(name) =
         choice.names.iter().chain(&choice.skipped).find(|&name| names().all(|n| n != name))
     {
@@ -66,20 +115,37 @@ pub fn check_rules(
     let combines: IndexSet<&str> =
         tables.flat_map(|all| all.table.rules()).map(|rule| rule.name).collect();
     let is_wanted = |name: &String| match &choice.names[..] {
-        [] => !choice.files.is_empty() || combines.contains(name.as_str()) != choice.lowerings,
+        [] if !choice.files.is_empty() => true,
+        [] if !choice.shapes.is_empty() => shapes.has(name),
+        [] => combines.contains(name.as_str()) != choice.lowerings,
         names => names.contains(name),
     };
     let chosen = rules.iter().map(|rule| &**rule).filter(|rule| is_wanted(&rule.name));
     let chosen: Vec<_> = chosen.filter(|rule| !choice.skipped.contains(&rule.name)).collect();
     let book = RuleBook::new(&compiler, backend.rule_facts()).map_err(PassError::BadRules)?;
-    let machine = Machine::new(choice)?;
     let job = |index: usize| {
         let rule = chosen[index];
-        (rule, machine.with_target(|target| book.check(&rule.arms, target, options)))
+        let report = machine.with_target(|target| book.check(&rule.arms, target, options));
+        (
+            rule,
+            report.and_then(|report| {
+                Ok(RuleVerdict::new(report, shapes.check(&rule.name, options)?))
+            }),
+        )
     };
     parallel::in_order(chosen.len(), super::cores(), job, |(rule, result)| {
         let source = &compiler.sources()[rule.span.source];
         let (line, _) = source.line_and_column(rule.span.start);
         report(&rule.name, &format!("{}:{line}", source.path), result?)
-    })
+    })?;
+    for (&opcode, place) in &lowerings {
+        let name = opcode.to_owned();
+        if is_wanted(&name)
+            && !choice.skipped.contains(&name)
+            && let Some(verdict) = shapes.check(opcode, options)?
+        {
+            report(opcode, place, RuleVerdict::OnShapes(verdict))?;
+        }
+    }
+    Ok(())
 }

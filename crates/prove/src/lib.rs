@@ -13,7 +13,7 @@ mod term;
 mod verdict;
 mod work;
 
-pub use generate::{Generator, Mutator};
+pub use generate::{Generator, Grid, GridError, Mutator};
 pub use machine::Code;
 pub use pair::{check_pair, test_pair};
 pub use rules::{Call, Given, RuleBook, RuleReport, RuleTarget, Status, UndefCaveat};

@@ -32,7 +32,7 @@ pub fn target_rules(target: &str, facts: &Facts) {
         write_module(Some(&generic), &folder, &format!("targets/{target}/rules"), facts)
     }));
     report(own_folder("semantics").and_then(|folder| {
-        let files = read_folder(&folder, &format!("targets/{target}/semantics"))?;
+        let files = read_folder(&folder, &format!("targets/{target}/semantics"), "sem")?;
         Semantics::new(&files.iter().map(|(source, _)| source.clone()).collect::<Vec<_>>(), facts)?;
         write_output("semantics.rs", &embedded(&files))
     }));
@@ -61,13 +61,13 @@ fn report(outcome: Outcome) {
     }
 }
 
-/// The files in order of their paths, each with where it really is.
-fn read_folder(folder: &Path, label: &str) -> Outcome<Vec<(Source, PathBuf)>> {
+/// The files of one kind in order of their paths, each with where it really is.
+fn read_folder(folder: &Path, label: &str, kind: &str) -> Outcome<Vec<(Source, PathBuf)>> {
     println!("cargo::rerun-if-changed={}", folder.display());
     let mut files = Vec::new();
     for entry in WalkDir::new(folder).sort_by_file_name() {
         let path = entry?.into_path();
-        if path.extension().is_some_and(|extension| extension == "rules" || extension == "sem") {
+        if path.extension().is_some_and(|extension| extension == kind) {
             let name = format!("{label}/{}", path.strip_prefix(folder)?.display());
             let layer = if label == GENERIC_LABEL { Layer::Generic } else { Layer::Target };
             files.push((
@@ -80,9 +80,10 @@ fn read_folder(folder: &Path, label: &str) -> Outcome<Vec<(Source, PathBuf)>> {
 }
 
 fn write_module(generic: Option<&Path>, folder: &Path, label: &str, facts: &Facts) -> Outcome {
-    let mut files = generic.map_or(Ok(Vec::new()), |folder| read_folder(folder, GENERIC_LABEL))?;
+    let mut files =
+        generic.map_or(Ok(Vec::new()), |folder| read_folder(folder, GENERIC_LABEL, "rules"))?;
     let first = files.len();
-    files.extend(read_folder(folder, label)?);
+    files.extend(read_folder(folder, label, "rules")?);
     let mut compiler =
         Compiler::new(files.iter().map(|(source, _)| source.clone()).collect(), facts)?;
     compiler.check(first..)?;
@@ -116,6 +117,7 @@ fn write_module(generic: Option<&Path>, folder: &Path, label: &str, facts: &Fact
     writeln!(out, "args: {},", slice("Arg::", &program.args))?;
     writeln!(out, "actions: {},", slice("Action::", &program.actions))?;
     writeln!(out, "lists: {} }},", slice("", &program.lists))?;
+    writeln!(out, "shapes: {},", embedded(&read_folder(folder, label, "shapes")?))?;
     writeln!(out, "sources: {},\nnatives: &[", embedded(&files[first..]))?;
     let types: Vec<String> = (compiler.items.types.values())
         .map(|(span, path)| {

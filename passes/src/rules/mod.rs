@@ -57,6 +57,8 @@ pub struct Library {
     pub program: Program,
     /// Path and text.
     pub sources: &'static [(&'static str, &'static str)],
+    /// Likewise, of the `.shapes` files on which `rprove` runs the rules.
+    pub shapes: &'static [(&'static str, &'static str)],
     pub natives: &'static [Native],
 }
 
@@ -74,6 +76,10 @@ impl Library {
         let own =
             self.sources.iter().map(|&(path, text)| Source { layer, ..Source::new(path, text) });
         self.base.into_iter().flat_map(Library::all_sources).chain(own).collect()
+    }
+
+    pub fn all_shapes(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
+        self.base.into_iter().chain([self]).flat_map(|library| library.shapes).copied()
     }
 
     /// Runs an extern outside any rule. Gives its results, unless it fails.

@@ -4,6 +4,7 @@
 //! opcode or value twice are then common, where an even choice would almost never make them.
 
 mod families;
+mod grid;
 mod mutate;
 
 use rllc_mir::{Facts, Int, PhysReg, Predicate, Type};
@@ -11,6 +12,7 @@ use rllc_mir::{Facts, Int, PhysReg, Predicate, Type};
 use crate::term::Sampler;
 use families::Shape::*;
 use families::{Choice, all_choices};
+pub use grid::{Grid, GridError};
 pub use mutate::Mutator;
 
 const WIDTHS: [u32; 12] = [1, 8, 8, 16, 16, 32, 32, 32, 64, 64, 64, 128];

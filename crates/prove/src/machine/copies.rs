@@ -66,6 +66,17 @@ impl Machine<'_, '_> {
         self.world.evaluator.reached &= !size.is_zero();
         let start = self.touch(destination, size, memory, true);
         let contents = match source {
+            // Each byte that gets poison holds bits of its own.
+            Source::Repeated(lane)
+                if let Some(count) = expanded
+                    && lane.poison != Term::FALSE =>
+            {
+                let lanes = std::iter::repeat_n(lane.map(|bits| bits.zext(8)), count as usize);
+                let lanes = self.freeze(&lanes.collect());
+                let bytes: Vec<Byte> = lanes.iter().map(|&lane| Byte::of(lane, 0)).collect();
+                self.world.evaluator.reached = reached;
+                return self.state.memory.store(start, &bytes);
+            }
             Source::Repeated(lane) => {
                 let byte = self.freeze(&Value::scalar(lane.map(|bits| bits.zext(8))));
                 Contents::Repeated(Byte::of(byte[0], 0))

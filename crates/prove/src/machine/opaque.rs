@@ -17,6 +17,9 @@ impl Machine<'_, '_> {
         let (info, operands) = (function.info(inst), function.operands(inst));
         if info.name().starts_with("ADJCALLSTACK") {
             self.adjust_stack(inst);
+        } else if function.opcode(inst) == op::FAKE_USE {
+            let event = self.describe(inst)?;
+            self.record(event);
         } else if info.is(Property::Meta) && !operands.iter().any(|operand| operand.is_def()) {
             self.add_fixture(&plan.identity(self.side, inst));
             if matches!(function.opcode(inst), op::LIFETIME_START | op::LIFETIME_END) {

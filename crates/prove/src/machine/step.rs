@@ -1,7 +1,8 @@
 //! Operands, results, and the instructions that only compute.
 
-use rllc_mir::{FloatFormat, Inst, InstFlags, Operand, Reg, Type, op};
+use rllc_mir::{FloatFormat, Inst, InstFlags, Int, Operand, Reg, Type, VReg, op, print};
 
+use super::draws::Kind;
 use super::pointers::symbol_operand;
 use super::trace::Licence;
 use super::{Machine, Register, Stop};
@@ -41,6 +42,10 @@ impl Machine<'_, '_> {
         let reg = operand.map(|operand| operand.reg).unwrap_or_default();
         if let Some(register) = reg.as_physical() {
             return Ok(self.read_typed(register, ty));
+        } else if let Some(input) =
+            reg.as_virtual().filter(|&reg| self.function.defs(reg).next().is_none())
+        {
+            return Ok(self.free_register(input, ty));
         }
         let evaluator = &mut self.world.evaluator;
         Ok(match reg.as_virtual().and_then(|reg| self.values.get_mut(&reg)) {
@@ -51,6 +56,19 @@ impl Machine<'_, '_> {
             }
             None => (0..ty.lanes()).map(|_| evaluator.undef(ty.element_bits())).collect(),
         })
+    }
+
+    /// A register without a definition is an input of a fragment, and may be poison in any lane.
+    fn free_register(&mut self, reg: VReg, ty: Type) -> Value {
+        let (name, kind) = (print::register(self.function, reg), Kind::of(self.function, reg));
+        let lane = |index| {
+            let name = if ty.is_vector() { format!("{name}[{index}]") } else { name.clone() };
+            let (width, wish) = (ty.element_bits(), self.world.draw(kind, ty.element_bits()));
+            let bits = self.world.input(&name, &[], width, wish);
+            let poison = format!("{name} is poison");
+            Lane { bits, poison: self.world.input(&poison, &[], 1, Some(Int::zero(1))) }
+        };
+        (0..ty.lanes()).map(lane).collect()
     }
 
     pub(super) fn read_typed(&mut self, register: rllc_mir::PhysReg, ty: Type) -> Value {

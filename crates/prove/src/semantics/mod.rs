@@ -338,6 +338,11 @@ impl Evaluator {
             (op::G_CONSTANT | op::G_FCONSTANT, _) => {
                 Value::splat(ty, operation.number()?.sext(ty.element_bits()))
             }
+            (op::G_VSCALE, _) => {
+                // No target's is near 2^16.
+                let vscale = self.input("vscale - 1", &[], 15).zext(16) + Term::int(16, 1);
+                Value::scalar(vscale.zext(ty.bits()) * operation.number()?.sext(ty.bits()))
+            }
             (op::G_FREEZE, [value]) => self.freeze(value),
             (op::G_SELECT, [condition, a, b]) => (0..a.len())
                 .map(|index| {

@@ -113,6 +113,9 @@ pub struct Arguments {
     /// Features to add or remove, such as `+m,-c`
     #[arg(long, value_name = "FEATURES", value_delimiter = ',', help_heading = TARGET)]
     mattr: Vec<String>,
+    /// The calling convention of library calls, such as `lp64d`, in place of the module's
+    #[arg(long, value_name = "NAME", help_heading = TARGET)]
+    target_abi: Option<String>,
     /// How code may refer to addresses
     #[arg(long, value_name = "MODEL", help_heading = TARGET, value_parser = choice(&[
         ("static", RelocationModel::Static), ("pic", RelocationModel::Pic),
@@ -324,6 +327,7 @@ impl Arguments {
             abort_mode: self.global_isel_abort.unwrap_or(defaults.abort_mode),
             relocation_model: self.relocation_model.unwrap_or(defaults.relocation_model),
             code_model: self.code_model.unwrap_or(defaults.code_model),
+            target_abi: self.target_abi.clone(),
             float: FloatOptions {
                 no_nans: self.enable_no_nans_fp_math,
                 no_infinities: self.enable_no_infs_fp_math,
@@ -334,6 +338,10 @@ impl Arguments {
             pass_options: self.pass_options.clone(),
             ..defaults
         })
+    }
+
+    pub fn target_abi(&self) -> Option<&str> {
+        self.target_abi.as_deref().filter(|name| !name.is_empty())
     }
 
     pub fn run_options(&self) -> RunOptions {

@@ -82,6 +82,16 @@ impl Input {
         &self.warnings
     }
 
+    /// Says so if the target has no ABI of this name, which the passes then pass over.
+    pub fn check_abi(&self, name: &str) -> Result<(), String> {
+        let names = self.backend.abi_names(self.module.triple());
+        if names.contains(&name) {
+            Ok(())
+        } else {
+            Err(unknown("ABI", name, names.iter().copied()))
+        }
+    }
+
     /// llc's defaults for this target and module.
     pub fn default_options(&self, opt_level: OptLevel) -> Options {
         let code_model = match self.module.flag("Code Model") {

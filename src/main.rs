@@ -78,7 +78,8 @@ fn run(arguments: &Arguments) -> anyhow::Result<()> {
     }
     let (name, bytes) = read(&arguments.input)?;
     let input = Input::read(&name, bytes, &arguments.target_options())?;
-    for warning in input.warnings() {
+    let unknown_abi = arguments.target_abi().and_then(|name| input.check_abi(name).err());
+    for warning in input.warnings().iter().chain(&unknown_abi) {
         _ = writeln!(io::stderr(), "rllc: warning: {warning} (ignoring it)");
     }
     let options = arguments.options(&input)?;

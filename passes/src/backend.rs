@@ -44,6 +44,11 @@ pub trait Backend: Sync {
         crate::AbortMode::Abort
     }
 
+    /// What `-target-abi` can name.
+    fn abi_names(&self, _triple: &Triple) -> &'static [&'static str] {
+        &[]
+    }
+
     /// The relocation model that is in force when `requested` is asked for.
     fn relocation_model(&self, _triple: &Triple, requested: RelocationModel) -> RelocationModel {
         requested

@@ -217,6 +217,16 @@ impl Module {
         })
     }
 
+    /// Whether the module has a profile, in which the function was never called.
+    pub fn is_never_run(&self, function: &Function) -> bool {
+        let number =
+            function.header.ir.profile.and_then(|id| self.source.ir.metadata.number_of(id));
+        number.and_then(|number| self.metadata(number)).is_some_and(|node| {
+            elements(node).take(2).eq(["!\"function_entry_count\"", "i64 0"])
+                && self.flag("ProfileSummary").is_some()
+        })
+    }
+
     /// The number of the location that is spelled so in the output, if it has one.
     pub(crate) fn location_number(&self, text: &str) -> Option<u32> {
         let (source, metadata) = (self.source(), &self.source.ir.metadata);

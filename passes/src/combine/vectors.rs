@@ -2,6 +2,7 @@
 
 use rllc_mir::{Inst, Int, Operand, Type, VReg, op};
 
+use super::common::is_incoming;
 use crate::{Context, Dest};
 
 /// Registers of one type, in order; `None` is undefined.
@@ -121,7 +122,8 @@ pub fn forward_lanes(cx: &mut Context<'_>, vector: VReg) {
     cx.erase_root();
 }
 
-/// `lane` gives the value behind each defined input of `build`.
+/// `lane` gives the value behind each defined input of `build`. An undef may stand for a lane of the
+/// source, if that is not poison.
 fn source_in_order(
     cx: &Context<'_>,
     build: Inst,
@@ -132,9 +134,16 @@ fn source_in_order(
     let mut inputs = cx.inputs(build);
     let is_whole =
         cx.ty(source).is_vector() && cx.ty(source).element() == cx.operand_type(unmerge, 0);
+    let is_undef = |input| cx.def_if(input, op::G_IMPLICIT_DEF).is_some();
+    let stands_for = |input, expected| {
+        lane(input) == Some(expected)
+            || is_undef(input) && (is_incoming(cx, source) || cx.is_never_poison(source))
+    };
     (is_whole
-        && cx.results(unmerge).all(|expected| inputs.next().and_then(&lane) == Some(expected))
-        && inputs.all(|rest| cx.def_if(rest, op::G_IMPLICIT_DEF).is_some()))
+        && cx
+            .results(unmerge)
+            .all(|each| inputs.next().is_some_and(|input| stands_for(input, each)))
+        && inputs.all(is_undef))
     .then_some(source)
 }
 

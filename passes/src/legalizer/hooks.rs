@@ -22,7 +22,7 @@ pub trait LegalizerHooks: Sync {
     fn stack_pointer(&self) -> PhysReg;
 
     /// The register with this assembly name, if the register allocator leaves it alone.
-    fn reserved_register(&self, _subtarget: &Subtarget, _name: &str) -> Option<PhysReg> {
+    fn reserved_register(&self, _cx: &Context<'_>, _name: &str) -> Option<PhysReg> {
         None
     }
 

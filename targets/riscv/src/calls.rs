@@ -1,6 +1,6 @@
 //! Library calls under the RISC-V calling conventions.
 
-use rllc_mir::{Function, Opcode, Operand, PhysReg, RegMask, Subtarget, Type};
+use rllc_mir::{Function, Opcode, Operand, PhysReg, RegMask, Subtarget, Triple, Type};
 use rllc_passes::Context;
 use rllc_passes::legalizer::{
     CallValue, CallingConvention, LibraryCall, Location, Outcome, Unable,
@@ -12,6 +12,18 @@ static INTEGERS: [PhysReg; 6] = [reg::X10, reg::X11, reg::X12, reg::X13, reg::X1
 static HALVES: [PhysReg; 3] = [reg::F10_H, reg::F11_H, reg::F12_H];
 static SINGLES: [PhysReg; 3] = [reg::F10_F, reg::F11_F, reg::F12_F];
 static DOUBLES: [PhysReg; 3] = [reg::F10_D, reg::F11_D, reg::F12_D];
+/// Zfinx and Zhinx keep floats in the low parts of the integer registers.
+static WORDS: [PhysReg; 6] =
+    [reg::X10_W, reg::X11_W, reg::X12_W, reg::X13_W, reg::X14_W, reg::X15_W];
+static HALFWORDS: [PhysReg; 6] =
+    [reg::X10_H, reg::X11_H, reg::X12_H, reg::X13_H, reg::X14_H, reg::X15_H];
+
+pub fn abi_names(triple: &Triple) -> &'static [&'static str] {
+    match crate::target::is_64_bit(triple) {
+        true => &["lp64", "lp64f", "lp64d", "lp64e"],
+        false => &["ilp32", "ilp32f", "ilp32d", "ilp32e"],
+    }
+}
 
 /// The last letter of `ilp32d` and its kin.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,7 +39,9 @@ impl Abi {
     /// otherwise the richest that they do.
     fn new(subtarget: &Subtarget, requested: Option<&str>) -> Abi {
         let has = |feature| subtarget.has(feature);
-        match requested.and_then(|name| name.trim_end_matches('"').chars().next_back()) {
+        let requested = requested.map(|name| name.trim_matches(['!', '"']));
+        let known = requested.filter(|name| abi_names(&subtarget.triple).contains(name));
+        match known.and_then(|name| name.chars().next_back()) {
             _ if has(feature::E) => Abi::Embedded,
             Some('e') => Abi::Embedded,
             Some('2' | '4') => Abi::SoftFloat,
@@ -81,16 +95,18 @@ pub struct Convention;
 impl CallingConvention for Convention {
     fn assign(&self, cx: &Context<'_>, values: &[CallValue]) -> Outcome<Vec<Location>> {
         let (abi, word) = (Abi::of(cx), word(cx));
-        let has_halves = cx.subtarget.has(feature::ZFHMIN);
+        let has = |feature| cx.subtarget.has(feature);
         let (mut integers, mut floats) = (0, 0);
         let assign = |value: &CallValue| {
             let bits = cx.ty(value.reg).bits();
             let (next, file, ty): (_, &'static [PhysReg], _) = match (value.is_float, bits, abi) {
-                (true, 16, Abi::Single | Abi::Double) if has_halves => {
+                (true, 16, Abi::Single | Abi::Double) if has(feature::ZFHMIN) => {
                     (&mut floats, &HALVES, Type::S16)
                 }
                 (true, ..=32, Abi::Single | Abi::Double) => (&mut floats, &SINGLES, Type::S32),
                 (true, 64, Abi::Double) => (&mut floats, &DOUBLES, Type::S64),
+                (true, 16, _) if has(feature::ZHINXMIN) => (&mut integers, &HALFWORDS, Type::S16),
+                (true, 32, _) if has(feature::ZFINX) => (&mut integers, &WORDS, Type::S32),
                 _ if bits <= word.bits() || bits == 2 * word.bits() => {
                     (&mut integers, &INTEGERS, word)
                 }

@@ -78,6 +78,10 @@ impl Backend for RiscV {
         legality::action
     }
 
+    fn abi_names(&self, triple: &rllc_mir::Triple) -> &'static [&'static str] {
+        calls::abi_names(triple)
+    }
+
     fn pipeline(&self, level: OptLevel) -> &'static [&'static str] {
         match level {
             OptLevel::O0 => &[

@@ -10,8 +10,8 @@ use smallvec::SmallVec;
 /// An instruction that works on the result of the step before, or on zero if it is the first.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Step {
-    /// `LUI` with this immediate.
-    Upper(i64),
+    /// An opcode such as `LUI`, which reads no register, and its immediate.
+    Load(Opcode, i64),
     /// The opcode, applied to the result and an immediate.
     WithImmediate(Opcode, i64),
     /// The opcode, with the result as both operands.
@@ -33,8 +33,34 @@ fn fits(value: i64, bits: u32) -> bool {
     low(value, bits) == value
 }
 
+/// The low `bits` of `lane`, in every lane of that size.
+fn repeated(lane: i64, bits: u32) -> i64 {
+    (0..64).step_by(bits as usize).fold(0, |all, place| all | (lane & ((1 << bits) - 1)) << place)
+}
+
+/// The one instruction of Xqcili or P that does what the base set cannot in one.
+fn extended_load(value: i64, subtarget: &Subtarget) -> Option<Step> {
+    let xlen = if subtarget.has(feature::_64BIT) { 64 } else { 32 };
+    if fits(value, 12) {
+        return None;
+    }
+    if subtarget.has(feature::XQCILI) && xlen == 32 && low(value, 12) != 0 {
+        return Some(Load(if fits(value, 20) { op::QC_LI } else { op::QC_E_LI }, value));
+    }
+    let is_splat = |&(_, bits): &(Opcode, u32)| {
+        bits < xlen && fits(low(value, bits), 10) && low(repeated(value, bits), xlen) == value
+    };
+    let splats = [(op::PLI_W, 32), (op::PLI_H, 16), (op::PLI_B, 8)].into_iter();
+    let (opcode, bits) =
+        splats.filter(|_| subtarget.has(feature::EXPERIMENTAL_P)).find(is_splat)?;
+    Some(Load(opcode, low(value, bits)))
+}
+
 /// Twelve bits at a time from the top, shifting over runs of zeros.
 fn by_chunks(value: i64, subtarget: &Subtarget) -> Steps {
+    if let Some(load) = extended_load(value, subtarget) {
+        return Steps::from_slice(&[load]);
+    }
     let is_single_bit = value.count_ones() == 1 && (!fits(value, 32) || value == 0x800);
     if is_single_bit && subtarget.has(feature::ZBS) {
         return Steps::from_slice(&[WithImmediate(op::BSETI, value.trailing_zeros().into())]);
@@ -43,7 +69,7 @@ fn by_chunks(value: i64, subtarget: &Subtarget) -> Steps {
     let mut steps = Steps::new();
     let mut add = op::ADDI;
     if fits(value, 32) {
-        steps.extend((rest != 0).then_some(Upper(rest >> 12 & 0xf_ffff)));
+        steps.extend((rest != 0).then_some(Load(op::LUI, rest >> 12 & 0xf_ffff)));
         if !fits(rest, 32) && subtarget.has(feature::_64BIT) {
             add = op::ADDIW;
         }
@@ -168,7 +194,8 @@ pub fn steps(value: i64, subtarget: &Subtarget) -> Steps {
     } else if search.best.len() > 3 {
         search.clear_top(!value, &[WithImmediate(op::XORI, -1)]);
     }
-    if subtarget.has(feature::ZBKB) && has_equal_halves(value) {
+    let can_pack = subtarget.has(feature::ZBKB) || subtarget.has(feature::EXPERIMENTAL_P);
+    if can_pack && has_equal_halves(value) {
         search.consider(low(value, 32), &[WithItself(op::PACK)]);
     }
     if subtarget.has(feature::ZBS) && search.best.len() > 2 {
@@ -224,7 +251,10 @@ mod tests {
 
     fn run(value: i64, step: &Step) -> i64 {
         match *step {
-            Upper(bits) => low(bits << 12, 32),
+            Load(op::LUI, bits) => low(bits << 12, 32),
+            Load(op::PLI_B, lane) if fits(lane, 8) => repeated(lane, 8),
+            Load(op::PLI_H, lane) if fits(lane, 10) => repeated(lane, 16),
+            Load(op::PLI_W, lane) if fits(lane, 10) => repeated(lane, 32),
             ZeroExtend => value & 0xffff_ffff,
             WithImmediate(op::ADDI, term) if fits(term, 12) => value.wrapping_add(term),
             WithImmediate(op::ADDIW, term) if fits(term, 12) => low(value.wrapping_add(term), 32),
@@ -250,8 +280,9 @@ mod tests {
         let values: Vec<i64> = placed
             .flat_map(|high| fields.map(|field| high ^ field))
             .flat_map(|value| [value, !value, value.wrapping_mul(9)])
+            .chain([8, 16, 32].into_iter().flat_map(|bits| fields.map(|lane| repeated(lane, bits))))
             .collect();
-        for features in ["", "+zba", "+zbs", "+zbb,+zbkb"] {
+        for features in ["", "+zba", "+zbs", "+zbb,+zbkb", "+experimental-p"] {
             let triple = Triple::new("riscv64");
             let subtarget = Subtarget::new(&crate::BACKEND, &triple, "", None, features);
             for &value in &values {

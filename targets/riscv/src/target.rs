@@ -15,7 +15,7 @@ const VECTOR_POLICY: OperandKind = OperandKind::Target(80);
 const ELEMENT_WIDTH: OperandKind = OperandKind::Target(81);
 const MASK_ELEMENT_WIDTH: OperandKind = OperandKind::Target(82);
 
-fn is_64_bit(triple: &Triple) -> bool {
+pub fn is_64_bit(triple: &Triple) -> bool {
     triple.architecture() == "riscv64"
 }
 

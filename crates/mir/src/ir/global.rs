@@ -111,6 +111,8 @@ pub struct Signature {
     pub return_attributes: Attributes,
     pub parameters: Vec<Parameter>,
     pub is_variadic: bool,
+    /// The file's number of its `!prof` node.
+    pub profile: Option<u32>,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -314,6 +314,11 @@ impl Reader<'_> {
                         Token::Name(b'#', group) => {
                             self.group_uses.push((self.module.globals.len(), group.into_owned()));
                         }
+                        Token::Name(b'!', name) if name == "prof" => {
+                            if let Token::Name(b'!', number) = self.lexer.peek()? {
+                                signature.profile = number.parse().ok();
+                            }
+                        }
                         Token::Name(b'!', name) if name.is_empty() => _ = self.lexer.skip_item()?,
                         _ => {}
                     }

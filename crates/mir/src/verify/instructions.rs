@@ -186,7 +186,7 @@ impl Verifier<'_> {
     /// The text and its flags come first, then groups of a descriptor and the operands that it
     /// counts, then perhaps metadata, then implicit registers.
     fn check_inline_asm(&mut self, inst: Inst) {
-        const KNOWN_FLAGS: std::ops::Range<i64> = 0..64;
+        const KNOWN_FLAGS: std::ops::Range<i64> = 0..128;
         let function = self.function;
         let at = |index| Use { inst, index };
         let operands = function.operands(inst);

@@ -86,7 +86,7 @@ pub fn lower_named_register(cx: &mut Context<'_>) -> Outcome {
         return Err(Unable);
     };
     let name = cx.pass.module.node_text(cx, node).and_then(|text| text.split('"').nth(1));
-    let register = name.and_then(|name| hooks(cx).reserved_register(&cx.subtarget, name));
+    let register = name.and_then(|name| hooks(cx).reserved_register(cx, name));
     let ([value], register) = (registers(cx), register.ok_or(Unable)?);
     if is_read {
         cx.copy(value, register)

@@ -35,7 +35,7 @@ impl Selector for AArch64 {
             _ if cx.awaits_selection(root) => {
                 !neon::is_unavailable(cx, root) && cx.apply_pass_rules().is_some()
             }
-            op::LOAD_STACK_GUARD => {
+            op::LOAD_STACK_GUARD if cx.class(cx.vreg(root, 0)).is_none() => {
                 cx.constrain_operand(root, 0, rllc_aarch64_facts::class::GPR64);
                 true
             }

@@ -1,7 +1,7 @@
 //! What the options, the subtarget and the function's attributes say about the code to make.
 
 use rllc_aarch64_facts::feature;
-use rllc_passes::{CodeModel, Context, RelocationModel};
+use rllc_passes::{CodeModel, Context, OptLevel, RelocationModel};
 
 pub fn is_big_endian(cx: &Context<'_>) -> bool {
     cx.subtarget.data_layout.is_big_endian
@@ -13,6 +13,7 @@ pub fn function_is_optnone(cx: &Context<'_>) -> bool {
 
 pub fn function_optimizes_for_size(cx: &Context<'_>) -> bool {
     cx.header.ir.optimizes_for_size()
+        || cx.pass.options.opt_level != OptLevel::O0 && cx.pass.module.is_never_run(cx)
 }
 
 pub fn may_branch_without_flags(cx: &Context<'_>) -> bool {
@@ -66,4 +67,10 @@ pub fn unsupported(cx: &Context<'_>) -> Option<&'static str> {
         CodeModel::Tiny if !is_elf => Some("the tiny code model outside ELF"),
         _ => None,
     }
+}
+
+/// LDAPUR is slow on some processors, and code for none in particular may meet them before Armv8.8.
+pub fn avoids_ldapur(cx: &Context<'_>) -> bool {
+    cx.subtarget.has(feature::AVOID_LDAPUR)
+        || cx.subtarget.cpu == "generic" && !cx.subtarget.has(feature::V8_8A)
 }

@@ -42,6 +42,12 @@ pub fn intrinsic(cx: &mut Context<'_>) -> Outcome {
         | intrinsic::riscv_vsetvlimax
         | intrinsic::riscv_masked_atomicrmw_add
         | intrinsic::riscv_masked_atomicrmw_sub
+        | intrinsic::riscv_masked_atomicrmw_xchg
+        | intrinsic::riscv_masked_atomicrmw_nand
+        | intrinsic::riscv_masked_atomicrmw_max
+        | intrinsic::riscv_masked_atomicrmw_min
+        | intrinsic::riscv_masked_atomicrmw_umax
+        | intrinsic::riscv_masked_atomicrmw_umin
         | intrinsic::riscv_masked_cmpxchg => Ok(()),
         other => {
             let name = cx.facts().intrinsic_name(other).strip_prefix("llvm.riscv.");

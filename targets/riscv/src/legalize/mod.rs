@@ -1,6 +1,7 @@
 //! What the legalizer asks of RISC-V.
 
 mod custom;
+mod named_registers;
 pub(crate) mod vectors;
 
 use rllc_mir::{MemOperand, PhysReg, Subtarget, Type};
@@ -27,14 +28,8 @@ impl LegalizerHooks for RiscV {
         reg::X2
     }
 
-    fn reserved_register(&self, _subtarget: &Subtarget, name: &str) -> Option<PhysReg> {
-        match name {
-            "zero" | "x0" => Some(reg::X0),
-            "sp" | "x2" => Some(reg::X2),
-            "gp" | "x3" => Some(reg::X3),
-            "tp" | "x4" => Some(reg::X4),
-            _ => None,
-        }
+    fn reserved_register(&self, cx: &Context<'_>, name: &str) -> Option<PhysReg> {
+        named_registers::reserved(cx, name)
     }
 
     fn allows_misaligned(&self, subtarget: &Subtarget, access: &MemOperand) -> bool {

@@ -35,15 +35,25 @@ pub fn without_word_sext(cx: &Context<'_>, reg: VReg) -> Option<VReg> {
 }
 
 pub fn without_word_zext(cx: &Context<'_>, reg: VReg) -> Option<VReg> {
-    let is_word_mask =
-        |and: &Inst| cx.direct_constant(cx.vreg(*and, 2)) == Some(Int::low_bits(64, 32));
-    let extend = cx.def_if(reg, generic::G_AND).filter(is_word_mask);
+    without_zext(cx, reg, 32)
+}
+
+pub fn without_zext(cx: &Context<'_>, reg: VReg, bits: i64) -> Option<VReg> {
+    let width = cx.ty(reg).element_bits();
+    let bits = u32::try_from(bits).ok().filter(|&bits| bits < width)?;
+    let is_mask =
+        |and: &Inst| cx.direct_constant(cx.vreg(*and, 2)) == Some(Int::low_bits(width, bits));
+    let extend = cx.def_if(reg, generic::G_AND).filter(is_mask);
     match extend.or_else(|| {
-        cx.def_if(reg, generic::G_ZEXT).filter(|&zext| cx.operand_type(zext, 1).bits() == 32)
+        cx.def_if(reg, generic::G_ZEXT).filter(|&zext| cx.operand_type(zext, 1).bits() == bits)
     }) {
         Some(extend) => Some(cx.vreg(extend, 1)),
-        None => cx.are_bits_zero(reg, &Int::high_bits(64, 32)).then_some(reg),
+        None => cx.are_bits_zero(reg, &Int::high_bits(width, width - bits)).then_some(reg),
     }
+}
+
+pub fn only_halfword_is_used(cx: &Context<'_>, reg: VReg) -> bool {
+    only_low_bits_are_used(cx, reg, 16, USE_DEPTH)
 }
 
 pub fn only_word_is_used(cx: &Context<'_>, reg: VReg) -> bool {
@@ -51,6 +61,7 @@ pub fn only_word_is_used(cx: &Context<'_>, reg: VReg) -> bool {
 }
 
 fn only_low_bits_are_used(cx: &Context<'_>, reg: VReg, bits: i64, depth: u32) -> bool {
+    let xlen = if cx.subtarget.has(feature::_64BIT) { 64 } else { 32 };
     depth > 0
         && cx.uses(reg).all(|each| {
             let immediate = || cx.operand(each.inst, 2).as_imm().unwrap_or_default();
@@ -61,7 +72,7 @@ fn only_low_bits_are_used(cx: &Context<'_>, reg: VReg, bits: i64, depth: u32) ->
             match cx.opcode(each.inst) {
                 op::ADDW | op::ADDIW | op::SUBW | op::FCVT_D_W | op::FCVT_S_W => bits >= 32,
                 op::SLL | op::SRA | op::SRL => each.index == 2 && bits >= 6,
-                op::SLLI => bits >= 64 - immediate(),
+                op::SLLI => bits >= xlen - immediate(),
                 op::ANDI => immediate() >> bits == 0 || passes_on(bits),
                 op::AND | op::OR | op::XOR => passes_on(bits),
                 op::SRLI => bits > immediate() && passes_on(bits - immediate()),
@@ -91,7 +102,7 @@ pub fn materialize(cx: &mut Context<'_>, dest: VReg, value: i64) {
     for (index, &step) in steps.iter().enumerate() {
         let dests = &[if index + 1 == steps.len() { dest.into() } else { Dest::from(class::GPR) }];
         let inst = match step {
-            Step::Upper(immediate) => cx.emit(op::LUI, dests, operands![immediate]),
+            Step::Load(opcode, immediate) => cx.emit(opcode, dests, operands![immediate]),
             Step::WithImmediate(opcode, immediate) => {
                 cx.emit(opcode, dests, operands![source, immediate])
             }

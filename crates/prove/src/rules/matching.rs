@@ -191,7 +191,12 @@ impl<'a, 'book> Case<'a, 'book> {
                 let definition = self.definition(self.register(slot(reg))?, Opcode(opcode))?;
                 bound = Some((result, vec![Datum::Instruction(definition)]));
             }
-            Step::Foldable { .. } | Step::Repeatable { .. } | Step::Bank { .. } => {}
+            Step::Foldable { .. } | Step::Bank { .. } => {}
+            Step::Repeatable { inst } => {
+                let access = self.graph.instructions[self.instruction(slot(inst))?].access;
+                passes =
+                    Term::all(access.map(|a| !a.is_volatile & !a.is_atomic & a.time.is_zero()));
+            }
             Step::Type { reg, ty } => {
                 passes = (self.graph.registers[self.register(slot(reg))?].ty.to_raw() == ty).into();
             }

@@ -240,8 +240,10 @@ impl<'a> Run<'a> {
                 case.match_root(arm.root, ty)?;
                 arm.steps.iter().try_for_each(|&(step, _)| case.step(step))?;
                 case.name_registers(arm);
-                let matched = case.graph.clone();
+                case.settle_constants();
+                let mut matched = case.graph.clone();
                 let failure = arm.actions.iter().try_for_each(|&action| case.act(action)).err();
+                case.settle_unread_splats(&mut matched);
                 let rewrite = Rewrite {
                     facts: self.book.facts,
                     conventions,

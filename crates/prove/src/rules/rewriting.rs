@@ -5,14 +5,37 @@ use rllc_rules::formula::Contract;
 use rllc_rules::table::{Action, Arg, Expr, ExprId, List, Mode};
 use rllc_rules::{CheckedArm, Kind};
 
-use super::graph::Instruction;
+use super::graph::{Graph, Instruction};
 use super::matching::Case;
 use super::memory::{self, Access};
+use super::solving::{constants, substituted};
 use crate::formula::{Datum, Exit, Operand, RegisterId};
 use crate::semantics::Value;
 use crate::term::Term;
 
 impl Case<'_, '_> {
+    /// Puts what the guard says of constants into the graph, where it simplifies the arithmetic.
+    pub fn settle_constants(&mut self) {
+        let known = constants(self.guard);
+        let values =
+            self.graph.registers.iter_mut().filter_map(|register| register.constant.as_mut());
+        for lane in values.flat_map(|value| &mut value.0) {
+            lane.bits = substituted(lane.bits, &known);
+        }
+    }
+
+    /// The old code may take an undef lane of a splat for the others' value. If no new code reads
+    /// the splat, nothing is lost by that.
+    pub fn settle_unread_splats(&mut self, matched: &mut Graph) {
+        let graph = &self.graph;
+        let live = graph.instructions.iter().filter(|instruction| !instruction.is_erased);
+        let read = live.flat_map(Instruction::inputs).chain(matched.results());
+        let read: Vec<RegisterId> = read.map(|id| graph.resolve(id)).collect();
+        for (id, register) in matched.registers.iter_mut().enumerate() {
+            register.may_have_undef_lanes &= read.contains(&id);
+        }
+    }
+
     pub fn name_registers(&mut self, arm: &CheckedArm) {
         for (name, _, expr) in &arm.captures {
             if let Expr::Slot(slot) = self.book.program.expr(*expr)

@@ -88,6 +88,16 @@ fn propagate(excuse: Term, goals: &[Term]) -> (Term, Term, Vec<Term>) {
     (guard, pins, goals)
 }
 
+/// The inputs that a guard pins to constants.
+pub fn constants(guard: Term) -> Substitution {
+    let (_, pins, _) = propagate(!guard, &[]);
+    conjuncts(pins)
+        .into_iter()
+        .filter_map(pinned_by)
+        .filter(|(_, value)| value.is_constant())
+        .collect()
+}
+
 fn pattern(claim: Term) -> Pattern {
     let (mut numbers, mut names) = (FxHashMap::default(), IndexSet::new());
     let (mut pending, mut pattern) = (vec![claim], Pattern::new());

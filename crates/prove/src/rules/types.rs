@@ -281,8 +281,13 @@ impl Grid {
 
     /// The types that may stand beside `ty` in an instruction.
     pub fn neighbours(&self, ty: Type) -> IndexSet<Type> {
-        let widths = USUAL_WIDTHS.into_iter().chain(self.widths.iter().copied());
-        let widths = widths.chain(RARE_WIDTHS.into_iter().filter(|_| !ty.is_vector()));
+        let own = ty.element_bits();
+        let widths = match ty.lanes() {
+            1 => [&USUAL_WIDTHS[..], &RARE_WIDTHS].concat(),
+            2..=4 => USUAL_WIDTHS.into(),
+            _ => vec![1, own.div_ceil(2), 2 * own, 4 * own],
+        };
+        let widths = widths.into_iter().chain(self.widths.iter().copied());
         let mut elements: IndexSet<Type> = widths.map(Type::scalar).collect();
         elements.extend(self.pointers.iter().copied().chain([ty.element()]));
         let mut types: IndexSet<Type> =

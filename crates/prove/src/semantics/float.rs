@@ -48,6 +48,19 @@ fn power(format: Format, base: Term, exponent: i64) -> Term {
     if exponent < 0 { format.divide(one, product) } else { product }
 }
 
+/// Adding a zero and multiplying by one, which need no adder or multiplier. A NaN stays some NaN.
+fn trivial(opcode: Opcode, format: Format, operands: &[Term]) -> Option<Term> {
+    let &[a, b] = operands else { return None };
+    let one = || format.magnitude(format.convert_integer(Term::TRUE, false));
+    let size = Some(format.magnitude(b)).filter(|size| size.is_constant() && !a.is_constant())?;
+    let sign = match opcode {
+        op::G_FADD if size == size.like(0) => a.sign() & format.is_zero(a).implies(b.sign()),
+        op::G_FMUL if size == one() => a.sign() ^ b.sign(),
+        _ => return None,
+    };
+    Some(sign.concat(format.magnitude(a)))
+}
+
 /// Arithmetic as an unknown function that ignores the order of terms and factors, where a product's
 /// sign comes from, and which NaN it gets.
 fn sketch(opcode: Opcode, format: Format, operands: &[Term]) -> Option<Term> {
@@ -245,6 +258,7 @@ impl Evaluator {
         let is_sketched =
             self.conventions.sketches_floats && !plain.iter().all(|x| x.is_constant());
         let result = match (operation.opcode, &plain[..]) {
+            _ if let Some(result) = trivial(operation.opcode, format, &plain) => result,
             _ if is_sketched && let Some(result) = sketch(operation.opcode, format, &plain) => {
                 result
             }
@@ -269,5 +283,31 @@ impl Evaluator {
         let open = self.with_open_nan(to, identity, result);
         self.plain_floats.insert(open, result);
         Some(open)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::term::{self, Model, Sampler};
+
+    #[test]
+    fn trivial_operations_agree_with_the_general_ones() {
+        term::scope(|| {
+            let (format, x) = (Format::of_width(16).unwrap(), Term::apply("x", &[], 16));
+            for (opcode, y) in
+                [(op::G_FADD, 0), (op::G_FADD, 0x8000), (op::G_FMUL, 0x3c00), (op::G_FMUL, 0xbc00)]
+            {
+                let y = x.like(y);
+                let general =
+                    if opcode == op::G_FADD { format.add(x, y) } else { format.multiply(x, y) };
+                let short = trivial(opcode, format, &[x, y]).unwrap();
+                let agree = short.equals(general) | format.is_nan(short) & format.is_nan(general);
+                assert!(
+                    (0..500)
+                        .all(|seed| Model::sampled(Sampler::new(seed, &[])).value(agree).is_one())
+                );
+            }
+        });
     }
 }

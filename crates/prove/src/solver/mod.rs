@@ -27,7 +27,7 @@ pub use z3::is_installed as z3_is_installed;
 
 const SAMPLES: u64 = 12;
 /// Enough cases for every shift amount, or every power of two with either sign.
-const MAX_CASES: usize = 130;
+const MAX_CASES: usize = 260;
 const MAX_SPLITS: u32 = 4;
 /// The conflicts of an attempt that comes before any split into cases.
 const GLANCE: u64 = 1000;

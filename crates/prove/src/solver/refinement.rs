@@ -160,9 +160,13 @@ impl Search {
     fn solve_equations(&self, mut strategy: Substitution) -> Substitution {
         let mut pending: Vec<(Term, Term)> = self.equations().collect();
         pending.reverse();
+        let mut seen = FxHashSet::default();
         while let Some((free, fixed)) = pending.pop().filter(|_| !self.solver.is_late()) {
             match (free.op(), &free.arguments()[..]) {
                 _ if is_fixed(free) || self.follow(free, &strategy) == fixed => {}
+                (Op::Select, &[condition, a, b]) if is_fixed(condition) && seen.insert(free) => {
+                    pending.extend([(a, fixed), (b, fixed)])
+                }
                 (Op::SignExtend, &[narrow]) => pending.push((narrow, fixed.zext(narrow.width()))),
                 (Op::Concat, &[high, low]) => pending.extend([
                     (high, fixed.extract(low.width(), high.width())),

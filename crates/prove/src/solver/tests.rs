@@ -90,6 +90,39 @@ fn abstract_arithmetic_admits_the_true_results() {
 }
 
 #[test]
+fn comparing_at_one_bit_loses_no_solution() {
+    let mut weakened = 0;
+    for seed in 0..150 {
+        term::scope(|| {
+            let mut random = fastrand::Rng::with_seed(seed);
+            let inputs = ["x", "y", "m", "n"].map(|name| Term::apply(name, &[], 20));
+            let mut pool = inputs[..2].to_vec();
+            for _ in 0..5 {
+                let [a, b] = [(); 2].map(|()| pool[random.usize(..pool.len())]);
+                let (by, cut) = (inputs[random.usize(2..4)].zext(5).zext(20), random.u32(1..20));
+                let parts =
+                    [a.extract(cut, 20 - cut).sext(20), a.zext(cut).concat(b.zext(20 - cut))];
+                let moved =
+                    [a << by, a >> by, a.ashr(by), a << a.like(cut.into()), a.sign().select(a, b)];
+                pool.extend(random.choice([&moved[..], &parts, &[a & b, a ^ !b, a + b]].concat()));
+                pool.push(pool[pool.len() - 1] >> by);
+            }
+            let mut model = Model::sampled(Sampler::new(seed, &[]));
+            let mut as_it_is = |term: Term| term.equals(model.value(term).into());
+            let [a, b, c] = [(); 3].map(|()| pool[random.usize(2..pool.len())]);
+            let facts = [a.equals(b), b.equals(c), a, c.bit(3)].into_iter().chain(inputs);
+            let formula = Term::all(facts.map(&mut as_it_is));
+            if let Some(weaker) = one_bit::weakened(formula, &term::subterms(&[formula])) {
+                let mut blaster = Blaster::new(weaker, Arithmetic::Exact, solver().budget).unwrap();
+                assert_eq!(blaster.circuit.solve(&[]), Some(true), "seed {seed}");
+                weakened += 1;
+            }
+        });
+    }
+    assert!(weakened > 75, "{weakened}");
+}
+
+#[test]
 fn a_limit_on_work_ends_a_hard_search() {
     term::scope(|| {
         let [x, y] = ["x", "y"].map(|name| Term::apply(name, &[], 64));

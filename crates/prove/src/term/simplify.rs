@@ -141,6 +141,11 @@ fn divide(op: &Op, a: Term, divisor: &Int) -> Option<Term> {
         Op::URem if divisor.is_power_of_two() => Some(a & Int::low_bits(a.width(), log).into()),
         Op::SDiv if divisor.is_one() => Some(a),
         Op::SDiv if divisor.is_all_ones() => Some(-a),
+        Op::SDiv if divisor.abs().is_power_of_two() => {
+            let rounds_up = a.sign() & !a.extract(0, log).is_zero();
+            let quotient = a.ashr(a.like(log.into())) + rounds_up.zext(a.width());
+            Some(if divisor.is_negative() { -quotient } else { quotient })
+        }
         _ => None,
     }
 }

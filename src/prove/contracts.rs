@@ -1,7 +1,6 @@
 //! Tests each Rust function of the rules against its contract, on the functions of the lit tests.
 
 use std::collections::BTreeSet;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use rllc_mir::{
     Float, FloatFormat, Function, Inst, Int, Opcode, Operand, Predicate, Type, VReg, print,
@@ -19,6 +18,8 @@ use crate::{Input, TargetOptions};
 const MAX_INSTRUCTIONS: usize = 60;
 /// Of each extern, in each function.
 const CALLS: usize = 24;
+/// Likewise, while no call has tested its contract.
+const SEARCHING_CALLS: usize = 2000;
 const CHECKS: usize = 3;
 
 /// Draws arguments from what a rule could have at hand when it visits `root`.
@@ -85,9 +86,8 @@ impl Dealer<'_> {
             Kind::Flags => {
                 Value::of(rllc_mir::InstFlags::from_bits_truncate(1 << self.random.u32(..24)))
             }
-            Kind::Opcode => Value::of(
-                self.random.choice([function.opcode(root), *self.random.choice(self.opcodes)?])?,
-            ),
+            Kind::Opcode if self.random.bool() => Value::of(function.opcode(root)),
+            Kind::Opcode => Value::of(*self.random.choice(self.opcodes)?),
             _ => return None,
         })
     }
@@ -105,22 +105,25 @@ fn given(kinds: &[Kind], values: &[Value]) -> Vec<Given> {
     kinds.iter().zip(values).map(one).collect()
 }
 
-/// Whether arguments agree as those that a rule takes from one instruction do.
+/// Whether a rule could pass these arguments. Only the prelude takes any operand or instruction.
 fn are_coherent(function: &Function, declared: &Extern, args: &[Value]) -> bool {
-    let of_kind =
-        |wanted| args.iter().zip(&declared.parameters).filter(move |(_, kind)| **kind == wanted);
-    let types: BTreeSet<Type> = of_kind(Kind::Reg).map(|(reg, _)| function.ty(reg.get())).collect();
-    let takes_mask = declared.parameters.first() == Some(&Kind::Operand)
-        && !declared.rust_path.contains("prelude");
-    let is_mask = |operand: Operand| function.shuffle_mask(operand).is_some();
-    let is_on_floats =
-        declared.parameters.contains(&Kind::Float) || declared.results == [Kind::Opcode];
-    (types.len() <= 1
-        || !declared.parameters.iter().any(|kind| matches!(kind, Kind::Pred | Kind::Opcode))
-        || declared.style == ExternStyle::Action)
-        && (!takes_mask || is_mask(args[0].get()))
-        && of_kind(Kind::Pred)
-            .all(|(predicate, _)| predicate.get::<Predicate>().is_float() == is_on_floats)
+    let of_kind = |wanted| {
+        let pairs = args.iter().zip(&declared.parameters);
+        pairs.filter(move |(_, kind)| **kind == wanted).map(|(arg, _)| arg)
+    };
+    let has = |kind| declared.parameters.contains(&kind);
+    let types: BTreeSet<Type> = of_kind(Kind::Reg).map(|reg| function.ty(reg.get())).collect();
+    let are_operands =
+        (has(Kind::Pred) || has(Kind::Opcode)) && declared.style != ExternStyle::Action;
+    let is_on_floats = has(Kind::Float) || declared.results == [Kind::Opcode];
+    let is_mask = |operand: &Value| function.shuffle_mask(operand.get::<Operand>()).is_some();
+    let reads_register = |inst: &Value| {
+        function.operands(inst.get()).get(1).is_some_and(|operand| operand.as_vreg().is_some())
+    };
+    (!are_operands || types.len() <= 1)
+        && of_kind(Kind::Pred).all(|pred| pred.get::<Predicate>().is_float() == is_on_floats)
+        && (declared.rust_path.contains("prelude")
+            || of_kind(Kind::Operand).all(is_mask) && of_kind(Kind::Inst).all(reads_register))
 }
 
 /// Calls one extern a few times. Prefers the calls that succeed, or answer true.
@@ -128,11 +131,12 @@ fn make_calls(
     cx: &mut Context<'_>,
     input: &Input,
     (index, declared, opcodes): (u16, &Extern, &[Opcode]),
+    count: usize,
     random: &mut fastrand::Rng,
 ) -> Vec<Call> {
     let (roots, mut calls) = (cx.all_insts().collect::<Vec<_>>(), Vec::new());
     let is_action = declared.style == ExternStyle::Action;
-    for _ in 0..if is_action { 1 } else { CALLS } {
+    for _ in 0..if is_action { 1 } else { count } {
         let (root, width) =
             (roots[random.usize(..roots.len())], [1, 7, 16, 32, 64, 128][random.usize(..6)]);
         let mut dealer = Dealer { function: cx, root, random, opcodes, width };
@@ -144,17 +148,14 @@ fn make_calls(
             args[0] = Value::of(cx.new_vreg_like(like));
         }
         cx.focus(root);
-        // A function may reject an instruction that no rule would give it.
-        let call = || input.library().call(cx, index, &args, declared.results.len());
-        if let Ok(results) = catch_unwind(AssertUnwindSafe(call)) {
-            let results = results.map(|results| given(&declared.results, &results));
-            calls.push(Call {
-                function: index,
-                root,
-                args: given(&declared.parameters, &args),
-                results,
-            });
-        }
+        let results = input.library().call(cx, index, &args, declared.results.len());
+        let results = results.map(|results| given(&declared.results, &results));
+        calls.push(Call {
+            function: index,
+            root,
+            args: given(&declared.parameters, &args),
+            results,
+        });
     }
     let says_little =
         |call: &Call| matches!(call.results.as_deref(), None | Some([Given::Word(0)]));
@@ -213,7 +214,12 @@ fn check_target(triple: &str, folders: &[&str], is_own: fn(&rllc_rules::Span) ->
                     Context::inspect(&mut function, &input.module, input.backend, |cx| {
                         subjects
                             .flat_map(|(index, declared, opcodes)| {
-                                make_calls(cx, &input, (*index, declared, opcodes), random)
+                                let count = if untested.contains(&*declared.name) {
+                                    SEARCHING_CALLS
+                                } else {
+                                    CALLS
+                                };
+                                make_calls(cx, &input, (*index, declared, opcodes), count, random)
                             })
                             .collect()
                     });

@@ -242,6 +242,8 @@ impl Case<'_, '_> {
     fn holds_on_samples(&self, claim: Term, obscure: &[RegisterId]) -> Option<bool> {
         let (undefs, mut evaluator) =
             (Undefs::default(), Evaluator::new(self.target.conventions, None));
+        // Analyses speak of code that stays, where the high bits of a `G_ANYEXT` are one value.
+        evaluator.start_target();
         let mut values = Values::new(&self.graph, self.book.facts, &undefs);
         let mut actual = Substitution::from_iter([(contraction_is_allowed(), Term::FALSE)]);
         for &id in &self.observed {

@@ -7,6 +7,7 @@ use super::graph::Instruction;
 use super::matching::Case;
 use super::memory::{self, Access};
 use super::shapes::{Anchor, VARIADIC};
+use super::values::mask_entry;
 use crate::formula::{Exit, InstructionId, Operand, RegisterId};
 use crate::semantics::is_float_operand;
 use crate::term::Term;
@@ -119,9 +120,9 @@ impl Case<'_, '_> {
             op::G_SHUFFLE_VECTOR if !ty.is_vector() => return Err(Exit::NoMatch),
             op::G_SHUFFLE_VECTOR => {
                 let sources = 2 * types[1].lanes();
-                let entry =
-                    |lane| unknown(3 + lane, 1 + sources.next_power_of_two().ilog2()).sext(64);
-                let mask: Vec<Term> = (0..ty.lanes() as usize).map(entry).collect();
+                let width = 1 + sources.next_power_of_two().ilog2();
+                let mask: Vec<Term> =
+                    (0..ty.lanes()).map(|lane| mask_entry(id, lane, width)).collect();
                 let is_valid =
                     |&entry: &Term| entry.is_below(sources) | entry.equals(entry.like(-1));
                 self.guard &= Term::all(mask.iter().map(is_valid));

@@ -14,13 +14,18 @@ use crate::semantics::Value;
 use crate::term::Term;
 
 impl Case<'_, '_> {
-    /// Puts what the guard says of constants into the graph, where it simplifies the arithmetic.
+    /// Puts what the guard says of constants and masks into the graph, where it simplifies the arithmetic.
     pub fn settle_constants(&mut self) {
         let known = constants(self.guard);
         let values =
             self.graph.registers.iter_mut().filter_map(|register| register.constant.as_mut());
         for lane in values.flat_map(|value| &mut value.0) {
             lane.bits = substituted(lane.bits, &known);
+        }
+        for operand in self.graph.instructions.iter_mut().flat_map(|each| &mut each.operands) {
+            if let Operand::Mask(mask) = operand {
+                mask.iter_mut().for_each(|entry| *entry = substituted(*entry, &known));
+            }
         }
     }
 

@@ -45,6 +45,10 @@ pub fn conjuncts(formula: Term) -> IndexSet<Term> {
 fn pinned_by(condition: Term) -> Option<(Term, Term)> {
     let is_input = |term: Term| matches!(term.op(), Op::Apply(_)) && term.arguments().is_empty();
     let pairs = match (condition.op(), &condition.arguments()[..]) {
+        (Op::Equal, &[a, b]) if a.op() == Op::SignExtend && b.is_constant() => {
+            let narrow = a.arguments()[0];
+            vec![(narrow, b.zext(narrow.width()))]
+        }
         (Op::Equal, &[a, b]) => vec![(b, a), (a, b)],
         (Op::Not, &[inner]) => vec![(inner, Term::FALSE)],
         _ => vec![(condition, Term::TRUE)],
@@ -120,7 +124,7 @@ fn pattern(claim: Term) -> Pattern {
 }
 
 /// The lanes of the inputs that a term reads.
-fn lanes(term: Term) -> FxHashSet<u32> {
+fn lanes(term: Term) -> FxHashSet<(char, u32)> {
     term::subterms(&[term]).into_iter().filter_map(lane_of).collect()
 }
 

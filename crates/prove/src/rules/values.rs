@@ -39,11 +39,17 @@ pub fn input(register: RegisterId, ty: Type, number: usize) -> Value {
     (0..ty.lanes()).map(lane).collect()
 }
 
-/// The lane of an [`input`] that a term is, or tells something of.
-pub fn lane_of(term: Term) -> Option<u32> {
+/// Any entry of the mask of a shuffle, as a word.
+pub fn mask_entry(shuffle: InstructionId, lane: u32, width: u32) -> Term {
+    Term::apply(&format!("#{shuffle}.{lane}"), &[], width).sext(64)
+}
+
+/// The lane of an [`input`] or of a [mask](mask_entry) that a term tells something of, after the
+/// sign that tells those two apart.
+pub fn lane_of(term: Term) -> Option<(char, u32)> {
     let Op::Apply(name) = term.op() else { return None };
-    let (_, rest) = name.strip_prefix('%')?.split_once('.')?;
-    rest.split(['\'', ' ']).next()?.parse().ok()
+    let kind = name.chars().next().filter(|kind| ['%', '#'].contains(kind))?;
+    Some((kind, name.split_once('.')?.1.split(['\'', ' ']).next()?.parse().ok()?))
 }
 
 impl<'a> Values<'a> {

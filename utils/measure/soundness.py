@@ -5,6 +5,8 @@ import re
 import sys
 import tempfile
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from pathlib import Path
 
 import functions
@@ -30,7 +32,8 @@ def write_sides(pairs: dict[int, Pair], folder: Path, names: tuple[str, str]) ->
 
 
 def verdicts(rprove: Path, pairs: dict[int, Pair], folder: Path, effort: int) -> list[str]:
-    result = run([rprove, "pair", f"-effort={effort}", *write_sides(pairs, folder, ("f", "f"))])
+    files = write_sides(pairs, folder, ("f", "f"))
+    result = run([rprove, "pair", f"-effort={effort}", "-samples=16", *files])
     found = dict(re.findall(r"^f(\d+): (proved|refuted|tested|unknown)", result.stdout, re.M))
     if len(found) != len(pairs):
         sys.exit(
@@ -54,24 +57,30 @@ def outcomes(pairs: dict[int, Pair], folder: Path) -> list[str]:
     return must(["qemu-aarch64", program]).stdout.split()
 
 
+def judge(seeds: range, arguments: argparse.Namespace) -> list[tuple[int, Pair, str, str]]:
+    """Each seed with its pair, rprove's verdict and what qemu shows."""
+    pairs = {seed: planting.pair(seed) for seed in seeds}
+    with tempfile.TemporaryDirectory() as name:
+        judged = verdicts(arguments.bin / "rprove", pairs, Path(name), arguments.effort)
+        # The refuted pairs run too: they show how much this check can see.
+        return list(zip(seeds, pairs.values(), judged, outcomes(pairs, Path(name)), strict=True))
+
+
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--count", type=int, default=5000)
     parser.add_argument("--seed", type=int, default=0, help="of the first pair")
-    parser.add_argument("--effort", type=int, default=5000, help="rprove's limit for one pair")
+    parser.add_argument("--effort", type=int, default=1000, help="rprove's limit for one pair")
 
 
 def main(arguments: argparse.Namespace) -> None:
     seeds = range(arguments.seed, arguments.seed + arguments.count)
+    batches = [seeds[start : start + BATCH] for start in range(0, len(seeds), BATCH)]
     counts: Counter[tuple[str, str]] = Counter()
     subjects: Counter[tuple[str, bool]] = Counter()
     faults = 0
-    for start in range(0, len(seeds), BATCH):
-        pairs = {seed: planting.pair(seed) for seed in seeds[start : start + BATCH]}
-        with tempfile.TemporaryDirectory() as name:
-            judged = verdicts(arguments.bin / "rprove", pairs, Path(name), arguments.effort)
-            # The refuted pairs run too: they show how much this check can see.
-            seen = outcomes(pairs, Path(name))
-        for (seed, pair), verdict, outcome in zip(pairs.items(), judged, seen, strict=True):
+    with ThreadPoolExecutor(3) as pool:
+        results = pool.map(lambda batch: judge(batch, arguments), batches)
+        for seed, pair, verdict, outcome in chain.from_iterable(results):
             outcome = "differs" if pair.weakens_access and outcome == "same" else outcome
             counts[verdict, outcome] += 1
             subjects[pair.subject, verdict == "proved"] += 1
@@ -80,7 +89,10 @@ def main(arguments: argparse.Namespace) -> None:
                 folder = KEPT / str(seed)
                 folder.mkdir(parents=True, exist_ok=True)
                 write_sides({seed: pair}, folder, ("f", "f"))
-                print(f"{folder}: {verdict}, but {outcome} ({pair.change} of a {pair.subject})")
+                print(
+                    f"{folder}: {verdict}, but {outcome} ({pair.change}, {pair.subject})",
+                    flush=True,
+                )
     print(f"{'verdict':12}{'same':>8}{'differs':>8}")
     for verdict in ("proved", "refuted", "tested", "unknown"):
         print(f"{verdict:12}{counts[verdict, 'same']:8}{counts[verdict, 'differs']:8}")

@@ -221,7 +221,8 @@ impl Machine<'_, '_> {
         let start = self.touch(pointer, self.size_term(stored.bytes()), memory, false);
         let loaded = if self.is_observable(memory) {
             let address = Observed::new("address", &[pointer.lane]);
-            let position = self.record_access("load", vec![address], memory);
+            let operands = vec![address, self.own_view(start, stored.bytes())];
+            let position = self.record_access("load", operands, memory);
             self.synchronize(memory, position);
             Value::cut(&[self.result_of_event(position, kind, stored.bits()).into()], 0, stored)
         } else {

@@ -3,7 +3,7 @@
 use rllc_mir::{AtomicOrdering, Inst, MemOperand, Opcode, op};
 
 use super::draws::Kind;
-use super::memory::Write;
+use super::memory::{Address, Write};
 use super::{Event, Machine, Observed, Origin, Sight, Stop};
 use crate::semantics::{Lane, Value};
 use crate::term::Term;
@@ -70,6 +70,14 @@ impl Machine<'_, '_> {
         })
     }
 
+    /// What the function itself has left at the bytes that an event reads. The event may find
+    /// something else there, but these if nobody else writes.
+    pub(super) fn own_view(&mut self, start: Address, count: u32) -> Observed {
+        let bytes = self.read_bytes(start, count, Kind::Bits);
+        let lanes: Vec<Lane> = bytes.iter().map(|byte| byte.bits().into()).collect();
+        Observed::new("memory", &lanes)
+    }
+
     /// Lets other threads change memory after the event at `position`, if it orders them.
     pub(super) fn synchronize(&mut self, memory: &MemOperand, position: Term) {
         if synchronizes(memory) {
@@ -130,6 +138,7 @@ impl Machine<'_, '_> {
             _ => return Err(self.unsupported(inst)),
         };
         observed.push(Observed::new("new value", &[new]));
+        observed.push(self.own_view(start, width / 8));
         let position = self.record_access(action, observed, memory);
         self.write_value(start, &Value::scalar(new));
         self.synchronize(memory, position);

@@ -31,6 +31,7 @@ fn directives_constrain_order_and_lines() {
         ("CHECK: a\nCHECK-NOT: x\nCHECK: b", "x a b x", "a x b", "2:12"),
         ("CHECK: a\nCHECK-NOT: x", "x a", "a x", "2:12"),
         ("CHECK-DAG: a\nCHECK-DAG: b\nCHECK: c", "b a c", "b c a", "3:8"),
+        ("CHECK-DAG: a\nCHECK-DAG: a\nCHECK-DAG: a", "a a a", "a a", "3:12"),
         ("CHECK-DAG: ab\nCHECK-DAG: b", "ab b", "ab", "2:12"),
         ("CHECK-DAG: a\nCHECK-NOT: x\nCHECK-DAG: b", "a b", "b a", "3:12"),
         ("CHECK-LABEL: f\nCHECK: a\nCHECK-LABEL: g", "f a g", "f g a", "2:8"),

@@ -167,10 +167,10 @@ impl Cse {
     }
 
     fn find(&mut self, function: &Function, key: Key) -> Option<Inst> {
-        let mut wide = FxHashSet::default();
         for change in function.changes()[self.seen..].iter().rev() {
             match *change {
-                Change::Changed(inst) if function.is_wide(inst) && !wide.insert(inst) => {}
+                // Hashing it again for each operand that changes would take quadratic time.
+                Change::Changed(inst) if function.is_wide(inst) => {}
                 Change::Created(inst) if self.private.remove(&inst) => {}
                 Change::Created(inst) | Change::Changed(inst) => self.offer(function, inst),
                 _ => {}

@@ -116,7 +116,7 @@ impl Driver<'_> {
     fn act(&mut self, inst: Inst, action: Action) -> Outcome {
         let cx = &mut self.cx;
         let (start, query) = (cx.changes().len(), Query::of(cx, inst));
-        require(!self.progress.is_stalled(inst, &query))?;
+        require(!self.progress.is_stalled(inst, &query, action))?;
         let has_undef = self.undef.reaches(cx, inst);
         if has_undef {
             self.undef.freeze_inputs(cx, action);
@@ -131,8 +131,14 @@ impl Driver<'_> {
 
     fn combine_artifacts(&mut self) -> Result<(), Inst> {
         let mut updated = Vec::new();
-        while let Some(inst) = self.artifacts.pop(&self.cx) {
-            if !self.visit(inst)? {
+        let mut postponed = Worklist::default();
+        while let Some(inst) = self.artifacts.pop(&self.cx).or_else(|| postponed.pop(&self.cx)) {
+            // A wide merge would come back for each of its inputs.
+            let is_wide_merge = self.cx.is_wide(inst) && self.cx.operand(inst, 1).is_use();
+            if is_wide_merge && !self.artifacts.is_empty(&self.cx) {
+                postponed.push(inst);
+                continue;
+            } else if !self.visit(inst)? {
                 continue;
             }
             let (start, original) = (self.seen, self.cx.info(inst));

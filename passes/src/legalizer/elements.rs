@@ -194,7 +194,8 @@ pub(super) fn more(cx: &mut Context<'_>, index: usize, wide: Type) -> Outcome {
             pad_input(cx, 1, wide);
             pad_result(cx, 0, wide);
         }
-        (G_EXTRACT | G_EXTRACT_VECTOR_ELT, 1) => pad_input(cx, 1, wide),
+        (G_EXTRACT, 1) => pad_input(cx, 1, wide),
+        (G_EXTRACT_VECTOR_ELT, 1) => lanes::pad(cx, wide),
         (G_LOAD, 0) => pad_result(cx, 0, wide),
         (G_STORE, 0) => pad_input(cx, 0, wide),
         (G_BITCAST, 0) => {

@@ -7,7 +7,7 @@ use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use rllc_mir::{Change, Inst};
 
-use crate::legality::Query;
+use crate::legality::{Action, Query};
 
 /// A question may come back, since a step can improve an operand that legality does not depend on.
 const MAX_REPEATS: usize = 3;
@@ -23,8 +23,13 @@ pub(super) struct Progress {
 }
 
 impl Progress {
-    /// Whether acting on `inst`, which asks `query`, has only ever led back to that.
-    pub fn is_stalled(&self, inst: Inst, query: &Query) -> bool {
+    /// Whether `action` is not the change that it claims, or has only ever led back to `query`.
+    pub fn is_stalled(&self, inst: Inst, query: &Query, action: Action) -> bool {
+        match action {
+            Action::WidenScalar(index, ty) if ty == query.types[index] => return true,
+            Action::NarrowScalar(index, ty) if ty.bits() >= query.types[index].bits() => return true,
+            _ => {}
+        }
         let line = std::iter::successors(self.origins[inst].expand(), |&step| self.steps[step].1);
         line.filter(|&step| self.steps[step].0 == *query).count() >= MAX_REPEATS
     }

@@ -60,6 +60,19 @@ impl Function {
         self.note(Change::Changed(inst));
     }
 
+    /// Notes a change to one operand. The other inputs of a wide instruction are left out.
+    #[inline]
+    fn touch_operand(&mut self, Use { inst, index }: Use) {
+        if !self.is_wide(inst) {
+            return self.touch(inst);
+        }
+        let operand = self.operand(inst, index);
+        if let Some(reg) = operand.as_vreg().filter(|_| operand.is_use() && self.notes_lost_uses) {
+            self.note(Change::LostUse(reg));
+        }
+        self.note(Change::Changed(inst));
+    }
+
     /// Creates an instruction with exactly these operands.
     #[inline]
     pub fn insert(
@@ -158,7 +171,7 @@ impl Function {
 
     /// Puts another register in a register operand, keeping its flags.
     pub fn set_reg(&mut self, inst: Inst, index: usize, reg: impl Into<Reg>) {
-        self.touch(inst);
+        self.touch_operand(Use { inst, index });
         self.rename(Use { inst, index }, reg.into());
     }
 
@@ -199,15 +212,8 @@ impl Function {
         self.uses_with_debug(old).for_each(|each| uses.push(each));
         let mut previous = None;
         for each in &uses {
-            if previous.replace(each.inst) == Some(each.inst) {
-                continue;
-            } else if self.is_wide(each.inst) {
-                self.note(Change::Changed(each.inst));
-                if self.notes_lost_uses {
-                    self.note(Change::LostUse(old));
-                }
-            } else {
-                self.touch(each.inst);
+            if previous.replace(each.inst) != Some(each.inst) {
+                self.touch_operand(*each);
             }
         }
         uses.iter().for_each(|&each| self.rename(each, new));

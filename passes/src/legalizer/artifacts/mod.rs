@@ -14,6 +14,9 @@ use super::{Outcome, Unable, require};
 use crate::Context;
 use crate::worklist::Worklist;
 
+/// With more uses than this, a value's old users are not looked at again for each new one.
+const MANY_USES: usize = 256;
+
 /// The registers whose definitions a combine has changed.
 type Updated = Vec<VReg>;
 
@@ -38,13 +41,17 @@ pub(super) fn affected_users(cx: &Context<'_>, updated: &mut Updated, queue: &mu
             match cx.opcode(user) {
                 G_ANYEXT | G_ZEXT | G_SEXT | G_TRUNC | G_UNMERGE_VALUES | G_EXTRACT
                 | G_BUILD_VECTOR => queue.push(user),
-                opcode if opcode == COPY || opcode.is_hint() => {
+                opcode if passes_value_on(opcode) => {
                     updated.extend(cx.operand(user, 0).as_vreg());
                 }
                 _ => {}
             }
         }
     }
+}
+
+fn passes_value_on(opcode: Opcode) -> bool {
+    opcode == op::COPY || opcode.is_hint()
 }
 
 fn is_merge(opcode: Opcode) -> bool {
@@ -54,8 +61,14 @@ fn is_merge(opcode: Opcode) -> bool {
 /// Makes the users of `old` read `new`, through a copy if their banks or classes differ.
 fn forward(cx: &mut Context<'_>, old: VReg, new: VReg, updated: &mut Updated) {
     if cx.can_replace(old, new) {
+        if cx.use_count(new) > MANY_USES {
+            // The journal has the users that change. Only those behind copies must be named.
+            let copies = cx.users(old).filter(|&user| passes_value_on(cx.opcode(user)));
+            updated.extend(copies.flat_map(|copy| cx.results(copy)));
+        } else {
+            updated.push(new);
+        }
         cx.replace_uses(old, new);
-        updated.push(new);
     } else {
         cx.copy(old, new);
         updated.push(old);

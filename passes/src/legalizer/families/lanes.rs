@@ -4,6 +4,7 @@ use rllc_mir::op::*;
 use rllc_mir::{Function, Inst, Position, Predicate, Type, VReg};
 
 use super::stack::{Place, natural_alignment};
+use crate::legalizer::operands::pad_input;
 use crate::legalizer::shorthand::{binary, compare, select, with_constant};
 use crate::legalizer::{Outcome, index_type, pieces, registers, replaced, require};
 use crate::{Context, operands};
@@ -53,11 +54,10 @@ pub fn split(cx: &mut Context<'_>, narrow: Type) -> Outcome {
         return replaced(cx);
     }
     if access.inserted.is_none()
-        && ty.lanes() as usize > Function::MANY_OPERANDS
         && ty.lanes().is_multiple_of(narrow.lanes())
-        && let Some(def) = cx.def(access.vector)
+        && let Some(place) = place_for_all_readers(cx, access.vector)
     {
-        split_for_all_readers(cx, def, access.vector, narrow);
+        split_for_all_readers(cx, place, access.vector, narrow);
         return Ok(());
     }
     let units = pieces::unmerge(cx, access.vector, pieces::common_piece(ty, narrow));
@@ -73,12 +73,29 @@ pub fn split(cx: &mut Context<'_>, narrow: Type) -> Outcome {
     replaced(cx)
 }
 
-/// Splitting a very long vector again for each lane that is read would take quadratic time.
-fn split_for_all_readers(cx: &mut Context<'_>, def: Inst, vector: VReg, narrow: Type) {
-    let place = if cx.is_phi(def) { cx.after_phis(cx.block_of(def)) } else { cx.after(def) };
+/// Converting a very long vector again for each lane that is read would take quadratic time, so that
+/// is done once, beside its definition.
+fn place_for_all_readers(cx: &Context<'_>, vector: VReg) -> Option<Position> {
+    let def =
+        cx.def(vector).filter(|_| cx.ty(vector).lanes() as usize > Function::MANY_OPERANDS)?;
+    Some(if cx.is_phi(def) { cx.after_phis(cx.block_of(def)) } else { cx.after(def) })
+}
+
+fn readers(cx: &Context<'_>, vector: VReg) -> Vec<Inst> {
+    cx.users(vector).filter(|&user| cx.opcode(user) == G_EXTRACT_VECTOR_ELT).collect()
+}
+
+/// Adds lanes to the vector that the root reads one of.
+pub fn pad(cx: &mut Context<'_>, wide: Type) {
+    let vector = cx.vreg(cx.root, 1);
+    let Some(place) = place_for_all_readers(cx, vector) else { return pad_input(cx, 1, wide) };
+    let padded = cx.at(place, |cx| pieces::pad(cx, wide, vector));
+    readers(cx, vector).into_iter().for_each(|reader| cx.set_reg(reader, 1, padded));
+}
+
+fn split_for_all_readers(cx: &mut Context<'_>, place: Position, vector: VReg, narrow: Type) {
     let parts = cx.at(place, |cx| pieces::split_evenly(cx, vector, narrow));
-    let readers = cx.users(vector).filter(|&user| cx.opcode(user) == G_EXTRACT_VECTOR_ELT);
-    for reader in readers.collect::<Vec<_>>() {
+    for reader in readers(cx, vector) {
         let index = cx.vreg(reader, 2);
         let Some(lane) = cx.constant_value(index).map(|lane| lane.at_most(u32::MAX)) else {
             continue;

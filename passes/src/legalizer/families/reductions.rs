@@ -1,7 +1,7 @@
 //! `G_VECREDUCE_*`.
 
 use rllc_mir::op::*;
-use rllc_mir::{Float, FloatFormat, Int, Opcode, Type, VReg};
+use rllc_mir::{Float, FloatFormat, Function, Int, Opcode, Type, VReg};
 
 use crate::legalizer::shorthand::{binary, lane_index};
 use crate::legalizer::{Outcome, Unable, pieces, registers, replaced, require};
@@ -107,6 +107,14 @@ pub fn split_ordered(cx: &mut Context<'_>, narrow: Type) -> Outcome {
 pub fn pad(cx: &mut Context<'_>, wide: Type) -> Outcome {
     let (root, operation) = (cx.root, lane_operation(cx.opcode(cx.root))?);
     let vector = cx.vreg(root, 1);
+    // Each insertion would take time for all lanes.
+    if wide.lanes() as usize > Function::MANY_OPERANDS {
+        let mut lanes = pieces::unmerge(cx, vector, wide.element());
+        lanes.resize(wide.lanes() as usize, identity(cx, operation, wide.element())?);
+        let padded = cx.merge(wide, &lanes);
+        cx.set_reg(root, 1, padded);
+        return Ok(());
+    }
     let mut padded = pieces::pad(cx, wide, vector);
     let filler = identity(cx, operation, wide.element())?;
     for lane in cx.ty(vector).lanes()..wide.lanes() {

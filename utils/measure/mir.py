@@ -3,6 +3,8 @@
 import re
 import shlex
 
+POISON_FLAG = re.compile(r"\b(?:nuw|nsw|exact|disjoint|nneg|samesign) ")
+
 
 def run_lines(test: str) -> list[str]:
     lines = (line.strip() for line in re.findall(r"^\s*[#;]\s*RUN:(.*)$", test, re.M))
@@ -40,7 +42,19 @@ def functions(mir: str, exact: bool) -> dict[str, str]:
     return {text.partition("\n")[0]: text if exact else renumbered(text) for text in documents}
 
 
-def differing(expected: str, actual: str, exact: bool = False) -> set[str]:
-    """The functions of `expected` that `actual` lacks or has otherwise."""
-    found = functions(actual, exact)
-    return {name for name, text in functions(expected, exact).items() if found.get(name) != text}
+def only_lacks_flags(expected: str, actual: str) -> bool:
+    """Whether `actual` is `expected`, less some poison flags."""
+    lines = zip(expected.splitlines(), actual.splitlines(), strict=False)
+    return POISON_FLAG.sub("", expected) == POISON_FLAG.sub("", actual) and all(
+        set(POISON_FLAG.findall(got)) <= set(POISON_FLAG.findall(want)) for want, got in lines
+    )
+
+
+def differing(expected: str, actual: str, exact: bool = False, legalizes: bool = False) -> set[str]:
+    """The functions of `expected` that `actual` lacks or has otherwise.
+
+    llc's legalizer keeps flags that no longer hold, so after that pass `actual` may have fewer.
+    """
+    found, agree = functions(actual, exact), only_lacks_flags if legalizes else str.__eq__
+    wanted = functions(expected, exact).items()
+    return {name for name, text in wanted if not agree(text, found.get(name, ""))}

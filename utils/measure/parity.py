@@ -66,8 +66,8 @@ def matches(case: Case, rllc: Path) -> bool | None:
         return got.returncode in (1, 70) and complaint(got.stderr) == complaint(want.stderr)
     if want.returncode or not mir.functions(want.stdout, exact=True):
         return None
-    exact = case.suite.endswith("roundtrip")
-    return not got.returncode and not mir.differing(want.stdout, got.stdout, exact)
+    exact, legalizes = case.suite.endswith("roundtrip"), case.suite.endswith("legalize")
+    return not got.returncode and not mir.differing(want.stdout, got.stdout, exact, legalizes)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -15,7 +15,8 @@ def compare(rllc: Path, target: Target, source: Path, pass_name: str) -> None:
         return must([tool, *target.flags([name]), path, "-o", "-"]).stdout
 
     want = output(LLC, pass_name)
-    wrong = mir.differing(want, output(rllc, pass_name), exact=pass_name == "none")
+    got = output(rllc, pass_name)
+    wrong = mir.differing(want, got, exact=pass_name == "none", legalizes=pass_name == "legalizer")
     # A function that both leave alone earns no credit.
     before = "" if pass_name == "none" else output(LLC, "none")
     counted = len(mir.differing(want, before) | wrong)

@@ -27,7 +27,9 @@ impl Progress {
     pub fn is_stalled(&self, inst: Inst, query: &Query, action: Action) -> bool {
         match action {
             Action::WidenScalar(index, ty) if ty == query.types[index] => return true,
-            Action::NarrowScalar(index, ty) if ty.bits() >= query.types[index].bits() => return true,
+            Action::NarrowScalar(index, ty) if ty.bits() >= query.types[index].bits() => {
+                return true;
+            }
             _ => {}
         }
         let line = std::iter::successors(self.origins[inst].expand(), |&step| self.steps[step].1);

@@ -253,8 +253,8 @@ impl Module {
 
     pub(crate) fn locals<'a>(&'a self, function: &'a Global) -> Result<Locals<'a>> {
         match self.source.ir_range {
-            Some(_) => Locals::read(function, self.source()),
-            None => Ok(Locals::of_stub()),
+            Some(_) => Locals::read(&self.source.ir, function, self.source()),
+            None => Ok(Locals::of_stub(&self.source.ir, function)),
         }
     }
 }

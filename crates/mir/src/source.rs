@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::str::Utf8Error;
 
 use crate::ir::IrModule;
+use crate::ir::lexer::blank_block_comments;
 use crate::read::ReadError;
 use crate::read::error::{Result, SyntaxError, fail};
 use crate::read::yaml::{Yaml, documents};
@@ -28,6 +29,8 @@ pub struct Source {
     pub(crate) text: Cow<'static, str>,
     /// Where the embedded IR is, if there is any.
     pub(crate) ir_range: Option<Range<usize>>,
+    /// The indentation that the IR's document states, as in `--- |2`.
+    pub(crate) ir_indent: Option<usize>,
     pub(crate) ir: IrModule,
     pub(crate) documents: Vec<Document>,
 }
@@ -58,8 +61,8 @@ impl Source {
         if memchr::memchr(b'\r', text.as_bytes()).is_some() {
             text = text.replace("\r\n", "\n").replace('\r', "\n").into();
         }
-        let (ir_range, ir, documents) = Default::default();
-        let mut source = Source { file: file.to_owned(), text, ir_range, ir, documents };
+        let (ir_range, ir_indent, ir, documents) = Default::default();
+        let mut source = Source { file: file.to_owned(), text, ir_range, ir_indent, ir, documents };
         match source.split() {
             Ok(()) => Ok(source),
             Err(error) => Err(source.locate(error)),
@@ -77,15 +80,10 @@ impl Source {
 
     fn split(&mut self) -> Result<()> {
         for (index, range) in documents(&self.text).into_iter().enumerate() {
-            let mut yaml = Yaml::new(&self.text, range.clone());
-            if index == 0 && yaml.at_literal() {
-                let ir = yaml.literal()?;
-                yaml.finish()?;
-                self.ir = IrModule::read(&ir.text, ir.offset)?;
-                self.ir.metadata.number(&self.text);
-                self.ir_range = Some(ir.offset..ir.offset + ir.text.len());
+            if index == 0 && self.read_ir(range.clone())? {
                 continue;
             }
+            let mut yaml = Yaml::new(&self.text, range.clone());
             let start = yaml.offset();
             let name = yaml.find_scalar("name").or_else(|error| {
                 let is_ir = |line: &str| IR_OPENINGS.iter().any(|word| line.starts_with(word));
@@ -101,6 +99,25 @@ impl Source {
             });
         }
         Ok(())
+    }
+
+    /// Tells whether `document` is an IR module.
+    fn read_ir(&mut self, document: Range<usize>) -> Result<bool> {
+        let mut yaml = Yaml::new(&self.text, document);
+        let Some(block) = yaml.block_scalar()? else { return Ok(false) };
+        yaml.finish()?;
+        let (text, start) = (block.in_place(), block.offset);
+        let range = start..start + text.len();
+        self.ir_indent = block.stated_indent;
+        if let Cow::Owned(text) = blank_block_comments(text, start)? {
+            // The first line no longer shows the indentation if a comment stood there.
+            self.ir_indent = Some(block.indent.min(9));
+            self.text.to_mut().replace_range(range.clone(), &text);
+        }
+        self.ir = IrModule::read(&self.text[range.clone()], start)?;
+        self.ir.metadata.number(&self.text);
+        self.ir_range = Some(range);
+        Ok(true)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use memchr::memmem::{find, find_iter};
-use memchr::{memchr, memrchr};
+use memchr::memrchr2;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::IrType;
@@ -16,18 +16,22 @@ impl Module {
     /// The local pointers of `function`'s IR, by spelling, whose last load or store in the text is
     /// of a float or a vector of floats. That is the access that llc finds first.
     pub fn float_pointers(&self, function: &Function) -> FxHashSet<String> {
-        let global = self.global(&super::names::spell(&function.name));
-        let body = global.map_or("", |global| &self.source()[global.body.clone()]);
+        let Some(global) = self.global(&super::names::spell(&function.name)) else {
+            return FxHashSet::default();
+        };
+        let body = &self.source()[global.body.clone()];
         let has_word = |word: &&str| find(body.as_bytes(), word.as_bytes()).is_some();
         if !["float", "double", "half", "fp128", "fp80"].iter().any(has_word) {
             return FxHashSet::default();
         }
+        let Ok(locals) = self.locals(global) else { return FxHashSet::default() };
         let mut mentions = ["load", "store"].map(|word| find_iter(body.as_bytes(), word));
         let mut places: Vec<usize> = mentions.iter_mut().flatten().collect();
         places.sort_unstable();
-        let lines = places.into_iter().map(|place| line_around(body, place));
-        let last: FxHashMap<_, _> = lines.filter_map(|line| access(line).ok()?).collect();
-        last.into_iter().filter(|&(_, is_float)| is_float).map(|(name, _)| name.into()).collect()
+        let starts = places.into_iter().filter(|&place| starts_keyword(body.as_bytes(), place));
+        let last: FxHashMap<_, _> = starts.filter_map(|at| access(&body[at..]).ok()?).collect();
+        let floats = last.into_iter().filter(|&(_, is_float)| is_float);
+        floats.filter_map(|(name, _)| locals.spelling_in_mir(&name)).collect()
     }
 
     /// Whether a global holds floats, judging by the first field of structures and then the
@@ -46,10 +50,11 @@ impl Module {
     }
 }
 
-fn line_around(text: &str, place: usize) -> &str {
-    let (before, after) = text.as_bytes().split_at(place);
-    let start = memrchr(b'\n', before).map_or(0, |at| at + 1);
-    &text[start..place + memchr(b'\n', after).unwrap_or(after.len())]
+/// Whether `place` is neither inside a name nor in a comment.
+fn starts_keyword(text: &[u8], place: usize) -> bool {
+    let before = &text[..place];
+    before.last().is_none_or(|&byte| byte.is_ascii_whitespace() || b"=:".contains(&byte))
+        && memrchr2(b';', b'\n', before).is_none_or(|at| before[at] == b'\n')
 }
 
 fn holds_floats(ty: &IrType) -> bool {
@@ -60,13 +65,8 @@ fn holds_floats(ty: &IrType) -> bool {
 }
 
 /// For a load or store through a local pointer, the pointer and whether floats are moved.
-fn access(line: &str) -> Result<Option<(Cow<'_, str>, bool)>> {
-    let mut lexer = Lexer::new(line, 0);
-    if lexer.peek_byte() == b'%' {
-        lexer.cursor.advance(1);
-        lexer.cursor.name()?;
-        lexer.eat(b'=');
-    }
+fn access(text: &str) -> Result<Option<(Cow<'_, str>, bool)>> {
+    let mut lexer = Lexer::new(text, 0);
     if !lexer.eat_word("load") && !lexer.eat_word("store") {
         return Ok(None);
     }

@@ -155,6 +155,7 @@ impl<'a> Lexer<'a> {
             Token::Word("define" | "declare" | "attributes" | "source_filename" | "module") => true,
             Token::Word("target") => ahead.peek_byte() != b'(',
             Token::Word("uselistorder" | "uselistorder_bb") | Token::Mark(b'^') => true,
+            Token::Word("$") => matches!(ahead.next()?, Token::Text(_)) && ahead.eat(b'='),
             Token::Word(word) => word.starts_with('$') && ahead.eat(b'='),
             Token::Name(..) => ahead.eat(b'='),
             _ => false,
@@ -164,4 +165,33 @@ impl<'a> Lexer<'a> {
     pub fn fail<T>(&mut self, message: impl Into<String>) -> Result<T> {
         fail(self.offset(), message)
     }
+}
+
+/// `text`, which starts at `offset` in its file, with spaces in place of each `/* */` comment.
+pub(crate) fn blank_block_comments(text: Cow<'_, str>, offset: usize) -> Result<Cow<'_, str>> {
+    if memchr::memmem::find(text.as_bytes(), b"/*").is_none() {
+        return Ok(text);
+    }
+    let mut cursor = Cursor::new(&text, offset);
+    let mut blanked = String::with_capacity(text.len());
+    while !cursor.at_end() {
+        let start = cursor.offset();
+        if cursor.eat_prefix("/*") {
+            let Some(length) = memchr::memmem::find(cursor.rest(), b"*/") else {
+                return fail(start, "unterminated comment");
+            };
+            cursor.advance(length + "*/".len());
+            let comment = cursor.since(start).bytes();
+            blanked.extend(comment.map(|byte| if byte == b'\n' { '\n' } else { ' ' }));
+            continue;
+        }
+        match cursor.peek() {
+            b';' => cursor.skip_line(),
+            b'"' => _ = cursor.delimited("\"")?,
+            _ => cursor.advance(1),
+        }
+        cursor.skip_while(|byte| !b";\"/".contains(&byte));
+        blanked += cursor.since(start);
+    }
+    Ok(blanked.into())
 }

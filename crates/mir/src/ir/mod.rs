@@ -8,6 +8,7 @@ mod constant;
 mod float_text;
 mod global;
 mod initializer;
+mod instruction;
 mod layout;
 pub(crate) mod lexer;
 pub(crate) mod locals;
@@ -38,6 +39,8 @@ pub(crate) struct IrModule {
     /// By spelling, in file order.
     pub globals: IndexMap<String, Global, FxBuildHasher>,
     pub types: FxHashMap<String, IrType>,
+    /// Whether any pointer can be outside address space 0.
+    pub has_address_spaces: bool,
     pub metadata: metadata::Metadata,
     /// The closing quote of each `"target-features"` value.
     pub feature_ends: Vec<usize>,

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
-use crate::read::cursor::{Cursor, is_name_byte};
+use crate::read::cursor::{Cursor, is_name_byte, name_bytes};
 use crate::read::error::Result;
 
 /// `name` as it follows a sigil: bare if it can be, else quoted.
@@ -18,11 +18,13 @@ pub(crate) fn spell(name: &str) -> Cow<'_, str> {
 
 pub(crate) fn quote(text: &str) -> String {
     let mut quoted = String::from('"');
-    for byte in text.bytes() {
-        match byte {
-            b'\\' => quoted.push_str("\\\\"),
-            b' '..=b'~' if byte != b'"' => quoted.push(byte.into()),
-            _ => _ = write!(quoted, "\\{byte:02X}"),
+    for character in text.chars() {
+        for &byte in name_bytes(character, &mut [0; 4]) {
+            match byte {
+                b'\\' => quoted.push_str("\\\\"),
+                b' '..=b'~' if byte != b'"' => quoted.push(byte.into()),
+                _ => _ = write!(quoted, "\\{byte:02X}"),
+            }
         }
     }
     quoted + "\""

@@ -24,6 +24,8 @@ impl IrModule {
         let (module, groups, group_uses) = Default::default();
         let mut reader = Reader { lexer: Lexer::new(text, offset), module, groups, group_uses };
         while reader.entity()? {}
+        reader.module.has_address_spaces =
+            memchr::memmem::find(text.as_bytes(), b"addrspace").is_some();
         reader.module.metadata.check_references(text, offset)?;
         for (index, group) in &reader.group_uses {
             let signature = reader.module.globals[*index].signature.as_mut();
@@ -203,9 +205,13 @@ impl Reader<'_> {
         global.value_type = self.lexer.ir_type()?;
         if global.kind != GlobalKind::Variable {
             global.is_declaration = false;
-            if self.lexer.eat(b',') && self.lexer.at_type() {
-                global.address_space = self.lexer.ir_type()?.address_space().unwrap_or(0);
-            }
+            self.lexer.expect(b',')?;
+            // A constant expression stands here without its type.
+            let ty = match self.lexer.at_type() {
+                true => self.lexer.ir_type()?,
+                false => self.lexer.expression_type()?,
+            };
+            global.address_space = ty.address_space().unwrap_or(0);
         }
         if !global.is_declaration {
             let start = self.lexer.cursor.offset();

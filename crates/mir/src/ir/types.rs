@@ -80,7 +80,18 @@ impl Lexer<'_> {
         self.nested_type(0)
     }
 
+    /// The type of a call's result, which may be written as the callee's whole type.
+    pub(crate) fn call_result_type(&mut self) -> Result<IrType> {
+        self.type_or_result(0).map(|(ty, _)| ty)
+    }
+
     fn nested_type(&mut self, depth: usize) -> Result<IrType> {
+        let (ty, is_function) = self.type_or_result(depth)?;
+        Ok(if is_function { IrType::Unsized } else { ty })
+    }
+
+    /// A type, or with `true` the result of a function type.
+    fn type_or_result(&mut self, depth: usize) -> Result<(IrType, bool)> {
         let start = self.offset();
         if depth > MAX_DEPTH {
             return fail(start, format!("types nest deeper than {MAX_DEPTH} levels"));
@@ -107,16 +118,17 @@ impl Lexer<'_> {
             _ => return fail(start, "expected a type"),
         };
         // Parameter lists and the typed pointers of older IR.
+        let mut is_function = false;
         loop {
             let mut ahead = *self;
             let space = ahead.address_space()?;
             if ahead.eat(b'*') {
-                ty = IrType::Pointer(space.unwrap_or(0));
+                (ty, is_function) = (IrType::Pointer(space.unwrap_or(0)), false);
             } else if space.is_none() && ahead.peek_byte() == b'(' {
                 ahead.skip_item()?;
-                ty = IrType::Unsized;
+                is_function = true;
             } else {
-                return Ok(ty);
+                return Ok((ty, is_function));
             }
             *self = ahead;
         }

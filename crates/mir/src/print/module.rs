@@ -14,12 +14,16 @@ use crate::source::edited;
 
 /// Writes the first document of the output.
 pub fn module(module: &Module, out: &mut dyn Write) -> io::Result<()> {
-    writeln!(out, "--- |")?;
     match module.source.ir_range.clone() {
         Some(range) if !module.source()[range.clone()].trim_ascii().is_empty() => {
+            let indent = module.source.ir_indent.map(|indent| indent.to_string());
+            writeln!(out, "--- |{}", indent.unwrap_or_default())?;
             embedded(module, range, out)?
         }
-        _ => stub(module, out)?,
+        _ => {
+            writeln!(out, "--- |")?;
+            stub(module, out)?
+        }
     }
     writeln!(out, "...")
 }

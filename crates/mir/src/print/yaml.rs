@@ -7,13 +7,16 @@ use crate::read::yaml::NAMED_ESCAPES;
 const WRAP_COLUMN: usize = 70;
 const PADDING: &str = "                ";
 
+fn is_plain(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || b"_-^., \t".contains(&byte)
+}
+
 /// A string, in quotes if YAML would misread it without them.
 pub(super) struct Quoted<'a>(pub &'a str);
 
 impl Text for Quoted<'_> {
     fn put(self, out: &mut Vec<u8>) {
         let text = self.0;
-        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_-^., \t".contains(&byte);
         let is_number = text.contains(|c: char| c.is_ascii_digit()) && text.parse::<f64>().is_ok();
         let keywords =
             ["", "null", "Null", "NULL", "true", "True", "TRUE", "false", "False", "FALSE"];
@@ -109,7 +112,10 @@ impl<'a> Emitter<'a> {
 
     /// A string that is empty by default.
     pub fn text(&mut self, key: &str, value: &str) {
-        if !self.simplify || !value.is_empty() {
+        if self.flow.is_some() && value.contains(',') && value.bytes().all(is_plain) {
+            // llc leaves this bare, and then reads the comma as the end of the value.
+            self.field(key, format_args!("'{value}'"));
+        } else if !self.simplify || !value.is_empty() {
             self.field(key, Quoted(value));
         }
     }

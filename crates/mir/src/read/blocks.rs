@@ -51,7 +51,7 @@ impl Reader<'_> {
         if cursor.eat(b'.') {
             let name = cursor.word();
             let spelling = spell(name);
-            if self.locals.get(&spelling) != Some(Local::Block) {
+            if self.locals.get(&spelling)? != Some(Local::Block) {
                 let function = &self.function.name;
                 return fail(
                     start,

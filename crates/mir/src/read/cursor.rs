@@ -212,11 +212,31 @@ impl<'a> Cursor<'a> {
     }
 }
 
+/// A name may hold any bytes. Those that are no UTF-8 become private-use characters from here on.
+const FIRST_RAW_BYTE: u32 = 0x10_ff00;
+
 fn unescape(text: &str) -> Cow<'_, str> {
     if !text.contains('\\') {
         return text.into();
     }
-    String::from_utf8_lossy(&unescape_bytes(text)).into_owned().into()
+    let mut name = String::new();
+    for chunk in unescape_bytes(text).utf8_chunks() {
+        name += chunk.valid();
+        let raw = chunk.invalid().iter().map(|&byte| FIRST_RAW_BYTE + u32::from(byte));
+        name.extend(raw.filter_map(char::from_u32));
+    }
+    name.into()
+}
+
+/// The bytes that a character of a [name](Cursor::name) stands for.
+pub(crate) fn name_bytes(character: char, buffer: &mut [u8; 4]) -> &[u8] {
+    match u32::from(character).checked_sub(FIRST_RAW_BYTE) {
+        Some(byte @ 0x80..) => {
+            buffer[0] = byte as u8;
+            &buffer[..1]
+        }
+        _ => character.encode_utf8(buffer).as_bytes(),
+    }
 }
 
 pub(crate) fn unescape_bytes(text: &str) -> Vec<u8> {

@@ -10,21 +10,42 @@ use super::yaml::{Key, Scalar, Yaml};
 use crate::header::{DebugValueSubstitution, Switch};
 use crate::{Constraint, VReg};
 
+const DEFERRED_KEYS: [&str; 11] = [
+    "liveins",
+    "calleeSavedRegisters",
+    "frameInfo",
+    "fixedStack",
+    "stack",
+    "entry_values",
+    "callSites",
+    "constants",
+    "machineFunctionInfo",
+    "jumpTable",
+    "calledGlobals",
+];
+
 /// The fields that wait for others.
 #[derive(Default)]
 pub(super) struct Deferred<'a> {
     /// Each switch that the body may contradict.
-    pub claims: Vec<(Key<'a>, Switch, bool)>,
+    pub claims: Vec<(Key<'static>, Switch, bool)>,
     pub body: Scalar<'a>,
     pub metadata: Vec<Scalar<'a>>,
-    values: Vec<(&'a str, Yaml<'a>)>,
+    values: Vec<(&'static str, Yaml<'a>)>,
 }
 
 impl<'a> Deferred<'a> {
-    /// The reader of the value of `key`, if the function has one.
-    pub fn take(&mut self, key: &str) -> Option<Yaml<'a>> {
-        let index = self.values.iter().position(|(name, _)| *name == key)?;
-        Some(self.values.swap_remove(index).1)
+    /// Reads the value of `key`, if the function has one.
+    pub fn read<T>(
+        &mut self,
+        key: &str,
+        read: impl FnOnce(&mut Yaml<'a>) -> Result<T>,
+    ) -> Result<Option<T>> {
+        let Some((_, yaml)) = self.values.iter_mut().find(|(name, _)| *name == key) else {
+            return Ok(None);
+        };
+        let value = read(yaml)?;
+        yaml.end_of_value().map(|()| Some(value))
     }
 }
 
@@ -53,8 +74,15 @@ impl<'a> Yaml<'a> {
 
     /// A power of two, or 0 for the default.
     pub(super) fn alignment(&mut self) -> Result<Option<u64>> {
+        self.power_of_two(Self::decimal_number)
+    }
+
+    pub(super) fn power_of_two(
+        &mut self,
+        read: fn(&mut Self) -> Result<u64>,
+    ) -> Result<Option<u64>> {
         let offset = self.offset();
-        match self.number::<u64>()? {
+        match read(self)? {
             0 => Ok(None),
             bytes if bytes.is_power_of_two() => Ok(Some(bytes)),
             _ => fail(offset, "must be 0 or a power of two"),
@@ -81,12 +109,7 @@ impl Scalar<'_> {
 impl<'a> Reader<'a> {
     pub(super) fn fields(&mut self, yaml: &mut Yaml<'a>) -> Result<Deferred<'a>> {
         let mut deferred = Deferred::default();
-        let mut seen = Vec::with_capacity(40);
         yaml.mapping(|yaml, key| {
-            if seen.contains(&key.name) {
-                return fail(key.offset, format!("duplicated mapping key '{}'", key.name));
-            }
-            seen.push(key.name);
             match key.name {
                 "name" => _ = yaml.scalar()?,
                 "alignment" => self.function.header.alignment = yaml.alignment()?.unwrap_or(1),
@@ -95,24 +118,18 @@ impl<'a> Reader<'a> {
                     self.function.header.debug_value_substitutions = yaml.list(substitution)?;
                 }
                 "machineMetadataNodes" => deferred.metadata = yaml.list(Yaml::scalar)?,
-                "body" => deferred.body = yaml.literal()?,
-                "liveins"
-                | "calleeSavedRegisters"
-                | "frameInfo"
-                | "fixedStack"
-                | "stack"
-                | "entry_values"
-                | "callSites"
-                | "constants"
-                | "machineFunctionInfo"
-                | "jumpTable"
-                | "calledGlobals" => {
-                    deferred.values.push((key.name, yaml.clone()));
+                "body" => deferred.body = yaml.code()?,
+                "calleeSavedRegisters" if yaml.eat_none() => {}
+                name if let Some(name) = DEFERRED_KEYS.iter().find(|each| **each == name) => {
+                    deferred.values.push((name, yaml.clone()));
                     yaml.skip_value()?;
                 }
                 name => match Switch::KEYS.iter().find(|(each, _)| *each == name) {
-                    Some(&(_, switch)) if Switch::is_computed(name) => {
-                        deferred.claims.push((key, switch, yaml.boolean()?));
+                    Some(&(name, switch)) if Switch::is_computed(name) => {
+                        if !yaml.eat_none() {
+                            let key = Key { name, offset: key.offset };
+                            deferred.claims.push((key, switch, yaml.boolean()?));
+                        }
                     }
                     Some((_, switch)) => switch.set(&mut self.function, yaml.boolean()?),
                     None => return key.unknown(),
@@ -130,7 +147,8 @@ impl<'a> Reader<'a> {
         while let Some((id, offset, constraint)) = yaml.attempt_next_item(|cursor| {
             cursor.eat_prefix("{ id: ").then_some(())?;
             let (offset, (id, rest)) = (cursor.offset(), short_number(cursor.rest())?);
-            cursor.skip_to(rest.strip_prefix(b", class: ")?);
+            let is_octal = id != 0 && cursor.peek() == b'0';
+            cursor.skip_to(rest.strip_prefix(b", class: ").filter(|_| !is_octal)?);
             let constraint = match cursor.starts_with("_,") {
                 true => cursor.eat(b'_').then_some(Constraint::None)?,
                 false => self.plain_constraint(cursor)?,

@@ -8,7 +8,6 @@ use crate::frame::{
     DebugVariable, FrameFlags, JumpTableKind, ObjectKind, SavePoint, StackId, StackObject,
 };
 use crate::ir::lexer::Lexer;
-use crate::ir::locals::Local;
 use crate::ir::names::spell;
 
 impl<'a> Reader<'a> {
@@ -19,7 +18,8 @@ impl<'a> Reader<'a> {
                 "stackSize" => frame.stack_size = yaml.number()?,
                 "offsetAdjustment" => frame.offset_adjustment = yaml.number()?,
                 "maxAlignment" => {
-                    frame.max_alignment = frame.max_alignment.max(yaml.alignment()?.unwrap_or(1))
+                    let stated = yaml.power_of_two(Yaml::number)?;
+                    frame.max_alignment = frame.max_alignment.max(stated.unwrap_or(1))
                 }
                 "maxCallFrameSize" => {
                     let size: u32 = yaml.number()?;
@@ -95,6 +95,7 @@ impl<'a> Reader<'a> {
                         yaml.optional(|cursor| self.physical_register(cursor))?;
                 }
                 "callee-saved-restored" => object.callee_saved_not_restored = !yaml.boolean()?,
+                "local-offset" if !is_fixed && yaml.eat_none() => {}
                 "local-offset" if !is_fixed => object.local_offset = Some(yaml.number()?),
                 _ => self.debug_variable_field(yaml, key, &mut object.debug)?,
             }
@@ -121,9 +122,11 @@ impl<'a> Reader<'a> {
 
     fn alloca_name(&mut self, yaml: &mut Yaml<'a>) -> Result<Option<crate::Symbol>> {
         let name = yaml.scalar()?;
-        match self.locals.get(&spell(&name.text)) {
+        match self.locals.get(&spell(&name.text))? {
             _ if name.is_empty() => Ok(None),
-            Some(Local::Instruction(_)) => Ok(Some(self.function.intern(&name.text))),
+            Some(local) if self.locals.is_alloca(local) => {
+                Ok(Some(self.function.intern(&name.text)))
+            }
             _ => name.fail(format!(
                 "alloca instruction named '{}' isn't defined in the function '{}'",
                 name.text, self.function.name
@@ -134,7 +137,7 @@ impl<'a> Reader<'a> {
     fn debug_variable_field(
         &mut self,
         yaml: &mut Yaml<'a>,
-        key: Key<'a>,
+        key: Key<'_>,
         variable: &mut DebugVariable,
     ) -> Result<()> {
         let Some(index) = DebugVariable::KEYS.iter().position(|each| *each == key.name) else {

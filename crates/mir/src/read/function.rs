@@ -66,9 +66,8 @@ impl<'a> Reader<'a> {
         self.function.header.preferred_registers.sort_by_key(|entry| entry.0);
         self.function.header.register_flags.sort_by_key(|entry| entry.0);
         self.each(&mut fields, "liveins", Self::function_live_in)?;
-        if let Some(mut yaml) = fields.take("calleeSavedRegisters") {
-            self.function.header.callee_saved_registers = Some(self.physical_registers(&mut yaml)?);
-        }
+        self.function.header.callee_saved_registers =
+            fields.read("calleeSavedRegisters", |yaml| self.physical_registers(yaml))?;
         self.each(&mut fields, "constants", Self::pool_constant)?;
         self.machine_metadata_nodes(&fields.metadata)?;
 
@@ -77,16 +76,18 @@ impl<'a> Reader<'a> {
         self.each(&mut fields, "fixedStack", |reader, yaml| reader.stack_object(yaml, true))?;
         self.each(&mut fields, "entry_values", Self::entry_value)?;
         self.each(&mut fields, "stack", |reader, yaml| reader.stack_object(yaml, false))?;
-        fields.take("frameInfo").map(|mut yaml| self.frame_info(&mut yaml)).transpose()?;
-        fields.take("jumpTable").map(|mut yaml| self.jump_tables(&mut yaml)).transpose()?;
+        fields.read("frameInfo", |yaml| self.frame_info(yaml))?;
+        fields.read("jumpTable", |yaml| self.jump_tables(yaml))?;
         for (index, mut cursor) in starts.into_iter().enumerate() {
             self.block(self.function.blocks()[index], &mut cursor)?;
         }
 
         self.check_registers()?;
-        if let Some(mut yaml) = fields.take("machineFunctionInfo") {
-            let known = self.function.subtarget.target.info_fields();
-            self.function.header.target_info = self.target_info(&mut yaml, known)?;
+        let known = self.function.subtarget.target.info_fields();
+        if let Some(info) =
+            fields.read("machineFunctionInfo", |yaml| self.target_info(yaml, known))?
+        {
+            self.function.header.target_info = info;
         }
         self.derive_properties(&fields)?;
         self.each(&mut fields, "callSites", Self::call_site)?;
@@ -99,7 +100,7 @@ impl<'a> Reader<'a> {
         key: &str,
         item: impl Fn(&mut Self, &mut Yaml<'a>) -> Result<()>,
     ) -> Result<()> {
-        fields.take(key).map_or(Ok(()), |mut yaml| yaml.sequence(|yaml| item(self, yaml)))
+        fields.read(key, |yaml| yaml.sequence(|yaml| item(self, yaml))).map(drop)
     }
 
     pub(super) fn physical_registers(&self, yaml: &mut Yaml<'_>) -> Result<Vec<crate::PhysReg>> {
@@ -156,7 +157,7 @@ impl<'a> Reader<'a> {
     fn call_entry(
         &self,
         yaml: &mut Yaml<'a>,
-        mut other: impl FnMut(&mut Yaml<'a>, super::yaml::Key<'a>) -> Result<()>,
+        mut other: impl FnMut(&mut Yaml<'a>, super::yaml::Key<'_>) -> Result<()>,
     ) -> Result<Inst> {
         let start = yaml.offset();
         let (mut block, mut position) = (None::<usize>, None);

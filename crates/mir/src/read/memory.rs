@@ -96,13 +96,13 @@ impl Reader<'_> {
         let start = cursor.offset();
         if cursor.eat_prefix("%ir.") {
             let name = cursor.spelling()?;
-            let Some(local) = self.locals.get(&name).filter(|&local| local != Local::Block) else {
+            let Some(local) = self.locals.get(&name)?.filter(|&local| local != Local::Block) else {
                 return fail(start, format!("use of undefined IR value '%ir.{name}'"));
             };
-            return Ok((
-                MemSource::IrValue(self.function.intern(&name)),
-                self.locals.address_space(local),
-            ));
+            let Some(space) = self.locals.address_space(local)? else {
+                return fail(start, "expected a pointer IR value");
+            };
+            return Ok((MemSource::IrValue(self.function.intern(&name)), space));
         }
         let source = match cursor.peek() {
             b'@' => {

@@ -208,7 +208,16 @@ impl<'a> Reader<'a> {
     }
 
     fn register_set(&mut self, cursor: &mut Cursor<'_>) -> Result<u32> {
-        let mut registers = cursor.list(|cursor| Ok(self.physical_register(cursor)?.0.into()))?;
+        cursor.expect(b'(')?;
+        let mut registers = Vec::new();
+        // The list may be empty, or end in a comma.
+        while cursor.peek() != b')' {
+            registers.push(self.physical_register(cursor)?.0.into());
+            if !cursor.mark(b',') {
+                break;
+            }
+        }
+        cursor.expect(b')')?;
         registers.sort_unstable();
         registers.dedup();
         Ok(self.function.intern_list(&registers))
@@ -240,7 +249,7 @@ pub(super) fn ir_block<'c>(
     }
     let name = cursor.spelling()?;
     cursor.skip_gap();
-    if locals.get(&name) != Some(Local::Block) {
+    if locals.get(&name)? != Some(Local::Block) {
         return fail(start, format!("use of undefined IR block '%ir-block.{name}'"));
     }
     Ok(name)

@@ -14,6 +14,7 @@ impl Reader<'_> {
     ) -> Result<TargetInfo> {
         let mut info = TargetInfo::default();
         yaml.mapping(|yaml, key| match fields.iter().find(|(name, _)| *name == key.name) {
+            Some(_) if yaml.eat_none() => Ok(()),
             Some(&(name, kind)) => self.info_value(yaml, kind).map(|value| info.set(name, value)),
             None => key.unknown(),
         })?;
@@ -25,7 +26,7 @@ impl Reader<'_> {
         Ok(match kind {
             InfoKind::Bool => InfoValue::Bool(yaml.boolean()?),
             InfoKind::Number | InfoKind::Count => InfoValue::Number(yaml.number()?),
-            InfoKind::Alignment => match yaml.number::<i64>()? {
+            InfoKind::Alignment => match yaml.decimal_number::<i64>()? {
                 bytes if bytes > 0 && bytes.count_ones() == 1 => InfoValue::Number(bytes),
                 _ => return fail(start, "must be a power of two"),
             },

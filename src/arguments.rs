@@ -4,6 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
+use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, CommandFactory, FromArgMatches, Parser};
 use indexmap::{IndexMap, IndexSet};
 use regex_lite::Regex;
@@ -15,6 +16,7 @@ use rllc_cli::Shell;
 use rllc_passes::rules::Observer;
 use rllc_passes::{AbortMode, CodeModel, FloatOptions, OptLevel, Options, RelocationModel};
 
+const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), " (follows LLVM version 22.1.8)");
 const PASSES: &str = "Passes";
 const TARGET: &str = "Target";
 const FLOATS: &str = "Floating point";
@@ -39,7 +41,7 @@ const DENORMAL_MODES: [&str; 4] = ["ieee", "preserve-sign", "positive-zero", "dy
 ///
 /// Every option takes one dash or two, and its value after `=` or a space.
 #[derive(Parser)]
-#[command(name = "rllc", version, args_override_self = true)]
+#[command(name = "rllc", version = VERSION, args_override_self = true)]
 #[command(
     after_help = "Example:\n  rllc -run-pass=aarch64-prelegalizer-combiner input.mir -o output.mir"
 )]
@@ -74,6 +76,10 @@ pub struct Arguments {
     #[arg(long, value_name = "PASS", value_delimiter = ',', help_heading = PASSES,
         conflicts_with_all = ["start_before", "start_after", "stop_before", "stop_after"])]
     pub run_pass: Vec<String>,
+    /// As -run-pass, in the syntax of LLVM's new pass manager
+    #[arg(long, value_name = "PIPELINE", help_heading = PASSES,
+        conflicts_with_all = ["run_pass", "start_before", "start_after", "stop_before", "stop_after"])]
+    passes: Option<String>,
     /// Run the target's pipeline from this pass on
     #[arg(long, value_name = "PASS", help_heading = PASSES, conflicts_with = "start_after")]
     start_before: Option<String>,
@@ -107,10 +113,10 @@ pub struct Arguments {
     /// The architecture, in place of the triple's
     #[arg(long, value_name = "NAME", help_heading = TARGET)]
     march: Option<String>,
-    /// The processor, for functions without a `target-cpu`
+    /// The processor, for functions without a `target-cpu`; `help` lists them
     #[arg(long, value_name = "NAME", help_heading = TARGET)]
     mcpu: Option<String>,
-    /// Features to add or remove, such as `+m,-c`
+    /// Features to add or remove, such as `+m,-c`; `help` lists them
     #[arg(long, value_name = "FEATURES", value_delimiter = ',', help_heading = TARGET)]
     mattr: Vec<String>,
     /// The calling convention of library calls, such as `lp64d`, in place of the module's
@@ -185,6 +191,12 @@ pub struct Arguments {
     /// Report the time that each pass takes
     #[arg(long, help_heading = DEBUGGING)]
     pub time_passes: bool,
+
+    // These two are declared only so that the error can say what to use instead.
+    #[arg(long, hide = true)]
+    pub debug: bool,
+    #[arg(long, hide = true)]
+    pub debug_only: Option<String>,
 
     /// Try the rules of this file before the built-in ones, in one pass or in all that can
     #[arg(long, value_name = "[PASS=]FILE", help_heading = RULES)]
@@ -266,10 +278,18 @@ impl Arguments {
     fn parse_with(mut command: clap::Command) -> Result<Self, clap::Error> {
         let words = rllc_cli::long_options(&command, std::env::args_os());
         let matches = command.try_get_matches_from_mut(words)?;
-        Ok(Self {
-            pass_options: pass_options(&command, &matches),
-            ..Self::from_arg_matches(&matches)?
-        })
+        let mut arguments = Self::from_arg_matches(&matches)?;
+        arguments.pass_options = pass_options(&command, &matches);
+        if let Some(pipeline) = &arguments.passes {
+            arguments.run_pass = crate::pass_pipeline::names(pipeline)
+                .map_err(|message| command.error(ErrorKind::InvalidValue, message))?;
+        }
+        Ok(arguments)
+    }
+
+    pub fn asks_for_processors(&self) -> bool {
+        let mut words = self.mcpu.iter().chain(&self.mattr);
+        words.any(|word| matches!(word.trim_start_matches('+'), "help" | "cpuhelp"))
     }
 
     /// Where in the pipeline to start and to stop.

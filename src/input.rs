@@ -107,6 +107,11 @@ impl Input {
 }
 
 impl TargetOptions {
+    /// The target that the options name without the help of a file, if any.
+    pub fn backend(&self) -> Result<Option<&'static dyn Backend>, Error> {
+        self.choose_triple(None).ok().as_ref().map(backend_for).transpose()
+    }
+
     fn choose_triple(&self, in_file: Option<&str>) -> Result<Triple, Error> {
         let stated =
             self.triple.as_deref().filter(|triple| !triple.is_empty()).or(in_file).map(Triple::new);

@@ -1,8 +1,9 @@
-//! What `-list-passes` and `-list-rules` print.
+//! What `-list-passes`, `-list-rules` and `-mcpu=help` print.
 
 use std::fmt::Write;
 
-use rllc::internal::BACKENDS;
+use rllc::internal::{BACKENDS, TargetOptions};
+use rllc_mir::{FeatureSet, Triple};
 use rllc_passes::OptLevel;
 
 pub fn passes() -> Result<String, std::fmt::Error> {
@@ -49,5 +50,24 @@ pub fn rules(name: &str) -> anyhow::Result<String> {
         };
         anyhow::bail!("'{name}' is not a pass with rules; {hint}");
     }
+    Ok(list)
+}
+
+/// The processors and features of the target that the options name, or else of every target.
+pub fn processors(options: &TargetOptions) -> anyhow::Result<String> {
+    let named = options.backend()?.map(|backend| backend.target().name());
+    let mut list = String::new();
+    let targets = BACKENDS.iter().map(|backend| backend.target());
+    for target in targets.filter(|target| named.is_none_or(|name| name == target.name())) {
+        let facts = target.facts(&Triple::new(target.architectures()[0]), &FeatureSet::EMPTY);
+        let whose = if named.is_some() { "this target" } else { target.name() };
+        let cpus: Vec<_> = facts.all_cpu_names().collect();
+        for (what, mut names) in [("CPUs", cpus), ("features", facts.all_feature_names().collect())]
+        {
+            names.sort_unstable();
+            writeln!(list, "Available {what} for {whose}:\n\n  {}\n", names.join("\n  "))?;
+        }
+    }
+    writeln!(list, "-mcpu=NAME picks a processor, and -mattr=+a,-b adds and removes features.")?;
     Ok(list)
 }

@@ -2,15 +2,13 @@
 
 mod arguments;
 mod listings;
+mod pass_pipeline;
 
-use std::borrow::Cow;
-use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, bail};
-use memmap2::MmapOptions;
 use rllc::internal::{Error, Input, Pipeline, RunOptions, Timings};
 use rllc_cli::AtomicFile;
 
@@ -22,7 +20,9 @@ const ABORTED: u8 = 70;
 /// This much is held back from standard output, so that an error in a small file prints no MIR.
 const HELD_BYTES: usize = 1 << 20;
 const FILE_BUFFER_BYTES: usize = 1 << 16;
-const MAPPED_BYTES: u64 = 1 << 20;
+
+/// File names that promise something other than MIR.
+const CODE_EXTENSIONS: [&str; 7] = ["s", "S", "asm", "o", "obj", "ll", "bc"];
 
 fn main() -> ExitCode {
     keep_freed_memory();
@@ -69,6 +69,16 @@ fn run(arguments: &Arguments) -> anyhow::Result<()> {
     if let Some(pass) = &arguments.list_rules {
         return Ok(rllc_cli::write_stdout(listings::rules(pass)?.as_bytes())?);
     }
+    if arguments.asks_for_processors() {
+        let list = listings::processors(&arguments.target_options())?;
+        return Ok(rllc_cli::write_stdout(list.as_bytes())?);
+    }
+    if arguments.debug || arguments.debug_only.is_some() {
+        bail!(
+            "rllc has no -debug or -debug-only: -trace-rules shows each rewrite, -explain-rule=RULE \
+             says why one is missing, and -print-changed=diff shows what each pass does"
+        );
+    }
     let [start, stop] = arguments.range();
     if arguments.run_pass.is_empty() && start.or(stop).is_none() {
         bail!(
@@ -90,6 +100,16 @@ fn run(arguments: &Arguments) -> anyhow::Result<()> {
     };
     let output = arguments.writes_output.then_some(&*arguments.output);
     let timings = run_into(&pipeline, &arguments.run_options(), output)?;
+    if let Some(path) = output
+        && CODE_EXTENSIONS.iter().any(|code| path.extension().is_some_and(|own| own == *code))
+    {
+        _ = writeln!(
+            io::stderr(),
+            "rllc: warning: '{}' holds MIR, despite its name; llc makes assembly or an object file \
+             of selected MIR with `-x mir -start-before=finalize-isel`",
+            path.display()
+        );
+    }
     if let Some(counts) = counter {
         _ = write!(io::stderr(), "{counts}");
     }
@@ -100,26 +120,15 @@ fn run(arguments: &Arguments) -> anyhow::Result<()> {
 }
 
 /// The input's name in messages, and its contents.
-fn read(path: &Path) -> anyhow::Result<(String, Cow<'static, [u8]>)> {
+fn read(path: &Path) -> anyhow::Result<(String, Vec<u8>)> {
     if path == "-" {
         let mut bytes = Vec::new();
         io::stdin().read_to_end(&mut bytes).context("cannot read standard input")?;
-        return Ok(("<stdin>".into(), bytes.into()));
+        return Ok(("<stdin>".into(), bytes));
     }
     let name = path.display().to_string();
-    contents(path).with_context(|| format!("cannot read '{name}'")).map(|bytes| (name, bytes))
-}
-
-/// A large file is mapped until the process ends: copying it takes a tenth of a whole run.
-#[allow(unsafe_code)]
-fn contents(path: &Path) -> io::Result<Cow<'static, [u8]>> {
-    if fs::metadata(path)?.len() < MAPPED_BYTES {
-        return fs::read(path).map(Cow::Owned);
-    }
-    // SAFETY: as with llc, no other process may change the input during the run. rllc's own
-    // output replaces a file by renaming, which leaves the mapped one intact.
-    let map = unsafe { MmapOptions::new().populate().map(&File::open(path)?)? };
-    Ok(Cow::Borrowed(&Box::leak(Box::new(map))[..]))
+    let bytes = rllc_cli::read_unchanged(path).with_context(|| format!("cannot read '{name}'"))?;
+    Ok((name, bytes))
 }
 
 fn run_into(

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Regenerate the checks of MIR tests, in place of LLVM's update_mir_test_checks.py.
+"""Regenerate the checks of MIR and IR tests, in place of LLVM's update_mir_test_checks.py.
 
 The work is done by `rlit --update-checks`, from PATH or else from this checkout's target/.
 """
@@ -35,11 +35,21 @@ def rlit_arguments() -> list[str]:
             (["--diff"], "write nothing: print what would change, and fail if anything would"),
         )
     ]
+    for name, verb in (("--filter", "check only"), ("--filter-out", "do not check")):
+        parser.add_argument(
+            name,
+            metavar="REGEX",
+            dest="filters",
+            action="append",
+            default=[],
+            type=f"{name}-lines={{}}".format,
+            help=f"{verb} the lines that match",
+        )
     options = parser.parse_args()
     arguments = [switch.option_strings[-1] for switch in switches if getattr(options, switch.dest)]
     if options.llc_binary:
         arguments.append(f"--llc-binary={options.llc_binary}")
-    return ["--update-checks", *arguments, "--", *options.tests]
+    return ["--update-checks", *arguments, *options.filters, "--", *options.tests]
 
 
 def main() -> None:

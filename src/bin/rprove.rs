@@ -223,7 +223,7 @@ fn cannot_read(path: &Path) -> String {
 }
 
 fn read(path: &Path) -> Result<Vec<u8>> {
-    std::fs::read(path).with_context(|| cannot_read(path))
+    rllc_cli::read_unchanged(path).with_context(|| cannot_read(path))
 }
 
 fn say(line: String) -> Result<(), Error> {

@@ -248,7 +248,7 @@ fn read(role: &str, path: &Path) -> Result<Vec<u8>, Report> {
     let text = if path == "-" {
         io::stdin().read_to_end(&mut piped).map(|_| piped)
     } else {
-        std::fs::read(path)
+        rllc_cli::read_unchanged(path)
     };
     text.map_err(|error| {
         Report::invalid(&format!("Could not open {role} file '{}': {error}", path.display()))

@@ -11,7 +11,7 @@ use crate::options::Options;
 use crate::report::{Printer, Report, Severity, Verdict};
 use crate::source::{Source, lossy};
 
-/// Warns of misspelled directives, missing colons and prefixes that nothing turns on.
+/// Warns of misspelled or wrongly capitalised directives, missing colons and prefixes that nothing turns on.
 ///
 /// The prefixes in use are those of `options` and of the file's own RUN lines.
 pub fn lint(checks: impl AsRef<[u8]>, options: &Options) -> Report {
@@ -72,15 +72,24 @@ struct Candidate<'a> {
     /// What stands between braces after the word.
     modifiers: Option<&'a [u8]>,
     has_colon: bool,
+    is_in_comment: bool,
+    /// Whether the line mentions the test's own file, as a command does.
+    is_command: bool,
 }
 
 impl<'a> Candidate<'a> {
     fn of_line(line: &'a [u8]) -> Option<Self> {
         let mut cursor = Cursor::new(line);
-        cursor.take_while(|byte| b" \t;#/*!".contains(&byte));
+        let margin = cursor.take_while(|byte| b" \t;#/*!".contains(&byte));
         let word = str::from_utf8(cursor.take_while(is_word_byte)).ok()?;
         let modifiers = if cursor.eat("{") { cursor.take_through("}") } else { None };
-        (!word.is_empty()).then_some(Self { word, modifiers, has_colon: cursor.sees(":") })
+        (!word.is_empty()).then_some(Self {
+            word,
+            modifiers,
+            has_colon: cursor.sees(":"),
+            is_in_comment: !margin.trim_ascii().is_empty(),
+            is_command: line.windows(2).any(|pair| pair == b"%s"),
+        })
     }
 }
 
@@ -93,7 +102,7 @@ struct Linter<'a> {
 
 impl Linter<'_> {
     fn complaint(&self, candidate: &Candidate<'_>) -> Option<String> {
-        let &Candidate { word, modifiers, has_colon } = candidate;
+        let &Candidate { word, modifiers, has_colon, .. } = candidate;
         let prefix = strip_suffix(word).unwrap_or(word);
         if self.comments.contains(&prefix) {
             return None;
@@ -113,13 +122,28 @@ impl Linter<'_> {
         if !has_colon {
             return None;
         }
-        if !self.evident.contains(word)
-            && let Some(intended) = self.intended_directive(word)
-        {
+        let misspelled = || self.intended_directive(word).filter(|_| !self.evident.contains(word));
+        if let Some(intended) = self.in_right_case(candidate).or_else(misspelled) {
             return Some(format!("'{word}:' is not a directive; did you mean '{intended}:'?"));
         }
         (self.evident.contains(prefix) || prefix == "CHECK" || prefix.starts_with("CHECK-"))
             .then(|| format!("no RUN line uses the prefix '{prefix}'"))
+    }
+
+    /// The directive that `candidate` would be, but for the case of its letters.
+    fn in_right_case(&self, candidate: &Candidate<'_>) -> Option<String> {
+        let capitals = candidate.word.to_ascii_uppercase();
+        if capitals == "RUN" && capitals != candidate.word && candidate.is_command {
+            return Some(capitals);
+        }
+        let prefix = strip_suffix(&capitals).unwrap_or(&capitals);
+        // `stack:` is a key of the input, even if STACK is a prefix.
+        let may_be_key = !candidate.is_in_comment
+            && prefix == capitals
+            && prefix != "CHECK"
+            && candidate.word.starts_with(char::is_lowercase);
+        let meant = self.active.iter().find(|active| active.eq_ignore_ascii_case(prefix))?;
+        (!may_be_key).then(|| format!("{meant}{}", &capitals[prefix.len()..]))
     }
 
     /// The directive of an active prefix that `word` is a slip for.

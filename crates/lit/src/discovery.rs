@@ -62,6 +62,11 @@ impl Test {
         self.path.strip_prefix(&self.suite.root).unwrap_or(&self.path)
     }
 
+    /// Whether `name` is the test's name or its path in the suite.
+    pub(crate) fn is_called(&self, name: &str) -> bool {
+        name == self.name() || Path::new(name) == self.path_in_suite()
+    }
+
     /// The name in reports: `SUITE :: PATH`.
     pub fn name(&self) -> String {
         format!("{} :: {}", self.suite.name, self.path_in_suite().display())

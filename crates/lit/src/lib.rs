@@ -16,3 +16,15 @@ pub use discovery::{Suite, Test, discover};
 pub use error::{Error, SyntaxError};
 pub use runner::{Outcome, Runner, Verdict};
 pub use tools::Tools;
+
+/// lit's environment variables, each with the option that it sets. `LIT_OPTS` holds any options.
+pub const VARIABLES: [(&str, Option<&str>); 8] = [
+    ("LIT_OPTS", None),
+    ("LIT_FILTER", Some("filter")),
+    ("LIT_FILTER_OUT", Some("filter-out")),
+    ("LIT_XFAIL", Some("xfail")),
+    ("LIT_XFAIL_NOT", Some("xfail-not")),
+    ("LIT_NUM_SHARDS", Some("num-shards")),
+    ("LIT_RUN_SHARD", Some("run-shard")),
+    ("LIT_MAX_WORKERS", Some("workers")),
+];

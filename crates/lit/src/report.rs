@@ -20,6 +20,8 @@ impl Verdict {
 
     fn names(self) -> (&'static str, &'static str) {
         match self {
+            Self::Excluded => ("EXCLUDED", "Excluded"),
+            Self::FlakyPass => ("FLAKYPASS", "Passed With Retry"),
             Self::Unsupported => ("UNSUPPORTED", "Unsupported"),
             Self::Pass => ("PASS", "Passed"),
             Self::ExpectedFailure => ("XFAIL", "Expectedly Failed"),
@@ -32,22 +34,40 @@ impl Verdict {
     }
 }
 
-/// The names of the tests that failed, then the number of tests with each verdict.
-pub fn summary(results: &Results, elapsed: Duration) -> String {
+/// The names of the tests that failed or have a verdict that is `shown`, and then the number of
+/// tests with each verdict. Without `elapsed`, only failures are counted.
+pub fn summary(results: &Results, shown: &[Verdict], elapsed: Option<Duration>) -> String {
     let mut by_verdict: BTreeMap<Verdict, Vec<&Test>> = BTreeMap::new();
     for (test, outcome) in results {
         by_verdict.entry(outcome.verdict).or_default().push(test);
     }
     let mut text = String::new();
-    for (verdict, tests) in by_verdict.iter().filter(|(verdict, _)| verdict.is_failure()) {
-        text += &format!("\n{} Tests ({}):\n", verdict.names().1, tests.len());
-        text.extend(tests.iter().map(|test| format!("  {}\n", test.name())));
+    for (verdict, tests) in &by_verdict {
+        if verdict.is_failure() || shown.contains(verdict) {
+            text += &format!("\n{} Tests ({}):\n", verdict.names().1, tests.len());
+            text.extend(tests.iter().map(|test| format!("  {}\n", test.name())));
+        }
     }
-    text += &format!("\nTotal: {} in {:.2}s\n", results.len(), elapsed.as_secs_f64());
+    match elapsed {
+        Some(time) => text += &format!("\nTotal: {} in {}s\n", results.len(), seconds(time)),
+        None => by_verdict.retain(|verdict, _| verdict.is_failure()),
+    }
     for (verdict, tests) in &by_verdict {
         text += &format!("  {}: {}\n", verdict.names().1, tests.len());
     }
     text
+}
+
+/// The tests that took longest, with their times.
+pub fn slowest(results: &Results) -> String {
+    const LISTED: usize = 20;
+    let mut timed: Vec<_> =
+        results.iter().filter(|(_, outcome)| !did_not_run(outcome.verdict)).collect();
+    timed.sort_by_key(|(_, outcome)| std::cmp::Reverse(outcome.elapsed));
+    let row = |(test, outcome): &&(&Test, Outcome)| {
+        format!("  {}s: {}\n", seconds(outcome.elapsed), test.name())
+    };
+    format!("\nSlowest Tests:\n{}", timed.iter().take(LISTED).map(row).collect::<String>())
 }
 
 pub fn json(results: &Results, elapsed: Duration) -> String {
@@ -123,7 +143,7 @@ fn write_case(writer: &mut Writer<Vec<u8>>, test: &Test, outcome: &Outcome) -> i
 }
 
 fn did_not_run(verdict: Verdict) -> bool {
-    matches!(verdict, Verdict::Unsupported | Verdict::Skipped)
+    matches!(verdict, Verdict::Excluded | Verdict::Unsupported | Verdict::Skipped)
 }
 
 fn seconds(duration: Duration) -> String {

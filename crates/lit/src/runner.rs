@@ -1,5 +1,6 @@
 //! Runs tests. Each starts in an empty folder of its own, which is kept only if the test fails.
 
+use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -19,15 +20,19 @@ pub(crate) const OUTPUT_LIMIT: u64 = 1 << 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verdict {
+    /// The selection left the test out.
+    Excluded,
     Unsupported,
     Pass,
+    /// The test passed when it was run again.
+    FlakyPass,
     ExpectedFailure,
     /// The test could not be read.
     Unresolved,
     Timeout,
     Fail,
     UnexpectedPass,
-    /// The run was interrupted.
+    /// The run was interrupted, or ended early.
     Skipped,
 }
 
@@ -50,6 +55,11 @@ pub struct Runner {
     /// Features that every test has, besides those of its suite.
     pub features: Vec<String>,
     pub time_limit: Option<Duration>,
+    /// How often to run a failing test again, unless it says so itself.
+    pub retries: u32,
+    /// Tests, by name or path in their suite, and whether they are expected to fail, whatever they
+    /// say. The last entry for a test holds.
+    pub expectations: Vec<(String, bool)>,
     /// The absolute path of the folder that holds the tests' own folders.
     pub output_folder: PathBuf,
     /// Once this is set, running tests are killed and the others skipped.
@@ -62,7 +72,12 @@ impl Runner {
     pub fn new(tools: Tools, output_folder: PathBuf) -> Self {
         Self {
             tools,
-            features: vec![format!("system-{}", env::consts::OS.replace("macos", "darwin"))],
+            features: vec![
+                format!("system-{}", env::consts::OS.replace("macos", "darwin")),
+                concat!("host=", env!("HOST_TRIPLE")).to_owned(),
+            ],
+            retries: 0,
+            expectations: Vec::new(),
             time_limit: Some(Self::DEFAULT_TIME_LIMIT),
             output_folder,
             interrupted: Arc::default(),
@@ -117,20 +132,42 @@ impl Runner {
         fs::create_dir_all(&scratch).map_err(Error::io(&scratch))?;
         let text = fs::read(&test.path).map_err(Error::io(&test.path))?;
         let script = self.script(test, &String::from_utf8_lossy(&text), &scratch)?;
+        let overridden = self.expectations.iter().rfind(|(name, _)| test.is_called(name));
+        let expected_to_fail = overridden.map_or(script.expected_to_fail, |entry| entry.1);
         let (verdict, output) = match &script.unsupported {
             Some(reason) => (Verdict::Unsupported, format!("{reason}\n")),
             None if script.runs.is_empty() => return Err(Error::file(&test.path, "no RUN line")),
-            None => self.execute(test, &script.runs, &scratch).map_err(Error::io(&scratch))?,
+            None => self.attempt(test, &script, &scratch).map_err(Error::io(&scratch))?,
         };
         let verdict = match verdict {
-            Verdict::Pass if script.expected_to_fail => Verdict::UnexpectedPass,
-            Verdict::Fail if script.expected_to_fail => Verdict::ExpectedFailure,
+            Verdict::Pass | Verdict::FlakyPass if expected_to_fail => Verdict::UnexpectedPass,
+            Verdict::Fail if expected_to_fail => Verdict::ExpectedFailure,
             verdict => verdict,
         };
         if !verdict.is_failure() && verdict != Verdict::Skipped {
             fs::remove_dir_all(&scratch).map_err(Error::io(&scratch))?;
         }
         Ok((verdict, output))
+    }
+
+    /// As in lit, a retry finds the files that earlier attempts left.
+    fn attempt(
+        &self,
+        test: &Test,
+        script: &Script,
+        scratch: &Path,
+    ) -> io::Result<(Verdict, String)> {
+        let mut result = self.execute(test, &script.runs, scratch)?;
+        for _ in 0..script.retries.unwrap_or(self.retries) {
+            if result.0 != Verdict::Fail {
+                break;
+            }
+            result = match self.execute(test, &script.runs, scratch)? {
+                (Verdict::Pass, output) => (Verdict::FlakyPass, output),
+                other => other,
+            };
+        }
+        Ok(result)
     }
 
     fn execute(&self, test: &Test, runs: &[Run], scratch: &Path) -> io::Result<(Verdict, String)> {
@@ -162,7 +199,11 @@ impl Runner {
 
     pub(crate) fn script(&self, test: &Test, text: &str, scratch: &Path) -> Result<Script, Error> {
         let config = &test.suite.config;
-        let features = self.features.iter().chain(&config.features).map(String::as_str).collect();
+        let mut features: BTreeSet<_> =
+            self.features.iter().chain(&config.features).map(String::as_str).collect();
+        if !features.iter().any(|feature| feature.starts_with("target=")) {
+            features.insert(concat!("target=", env!("HOST_TRIPLE")));
+        }
         let context =
             Context { source: &test.path, scratch, features, substitutions: &config.substitutions };
         Script::parse(text, &context).map_err(Error::syntax(&test.path))

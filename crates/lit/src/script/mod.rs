@@ -12,8 +12,16 @@ use crate::shell::CommandList;
 use substitution::Substitutions;
 
 /// What makes a line a directive, wherever it stands in the line.
-pub(crate) const KEYWORDS: [&str; 7] =
-    ["RUN:", "REQUIRES:", "UNSUPPORTED:", "XFAIL:", "DEFINE:", "REDEFINE:", "END."];
+pub(crate) const KEYWORDS: [&str; 8] = [
+    "RUN:",
+    "REQUIRES:",
+    "UNSUPPORTED:",
+    "XFAIL:",
+    "ALLOW_RETRIES:",
+    "DEFINE:",
+    "REDEFINE:",
+    "END.",
+];
 
 /// What a script's meaning depends on besides its text.
 pub struct Context<'a> {
@@ -30,6 +38,8 @@ pub struct Script {
     /// Why the test cannot run with these features, if so.
     pub unsupported: Option<String>,
     pub expected_to_fail: bool,
+    /// How often to run the test again while it fails.
+    pub retries: Option<u32>,
 }
 
 /// A RUN line with its continuations.
@@ -86,6 +96,12 @@ impl Script {
         match directive.keyword {
             "DEFINE:" => substitutions.define(&directive.text)?,
             "REDEFINE:" => substitutions.redefine(&directive.text)?,
+            "ALLOW_RETRIES:" => {
+                let count = directive.text.parse().map_err(|_| "expected a number of retries")?;
+                if self.retries.replace(count).is_some() {
+                    return Err("a test can have only one ALLOW_RETRIES".to_owned());
+                }
+            }
             "RUN:" => {
                 let commands = CommandList::parse(&substitutions.apply(&directive.text)?)?;
                 self.runs.push(Run { position: directive.position, commands });

@@ -2,7 +2,7 @@
 //! it holds and whichever quotes it stands in.
 
 use std::borrow::Cow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use indexmap::IndexMap;
@@ -16,27 +16,13 @@ pub struct Substitutions<'a> {
     context: &'a Context<'a>,
     /// Applied last to first, so that a definition can use earlier ones.
     definitions: IndexMap<String, String>,
-    paths: [(&'static str, String); 9],
+    /// By what follows the `%`.
+    paths: Vec<(String, String)>,
 }
 
 impl<'a> Substitutions<'a> {
     pub fn new(context: &'a Context<'a>) -> Self {
-        let text = |path: &Path| path.to_string_lossy().into_owned();
-        let source = text(context.source);
-        let folder = text(context.source.parent().unwrap_or(context.source));
-        let name = text(context.source.file_name().unwrap_or_default().as_ref());
-        let temporary = text(&context.scratch.join(format!("{name}.tmp")));
-        let paths = [
-            ("s", source.clone()),
-            ("/s", source),
-            ("S", folder.clone()),
-            ("/S", folder.clone()),
-            ("p", folder),
-            ("t", temporary.clone()),
-            ("/t", temporary),
-            ("basename_t", name),
-            ("{pathsep}", ":".to_owned()),
-        ];
+        let paths = paths(context);
         let configured = context.substitutions.iter().rev().cloned();
         Self { context, paths, definitions: configured.map(|[from, to]| (from, to)).collect() }
     }
@@ -65,7 +51,7 @@ impl<'a> Substitutions<'a> {
             let parts: Vec<_> = line.split("%%").map(|part| part.replace(name, value)).collect();
             line = parts.join("%%");
         }
-        Ok(self.insert_paths(&self.choose_branches(&line)?))
+        self.insert_paths(&self.choose_branches(&line)?)
     }
 
     /// Resolves `%if CONDITION %{ ... %} %else %{ ... %}`, which may nest.
@@ -105,7 +91,7 @@ impl<'a> Substitutions<'a> {
         if open.is_empty() { Ok(result + rest) } else { Err("'%if' lacks its '%}'".to_owned()) }
     }
 
-    fn insert_paths(&self, line: &str) -> String {
+    fn insert_paths(&self, line: &str) -> Result<String, String> {
         let mut result = String::new();
         let mut open_quote = None;
         let mut characters = line.chars();
@@ -114,7 +100,7 @@ impl<'a> Substitutions<'a> {
             match character {
                 '%' if rest.starts_with('%') => characters = rest[1..].chars(),
                 '%' => {
-                    if let Some((name, path)) = self.paths.iter().find(|p| rest.starts_with(p.0)) {
+                    if let Some((name, path)) = self.paths.iter().find(|p| rest.starts_with(&p.0)) {
                         // Step out of the line's quotes for the path, which brings its own.
                         result.extend(open_quote);
                         result += &format!("'{}'", path.replace('\'', r"'\''"));
@@ -122,6 +108,7 @@ impl<'a> Substitutions<'a> {
                         characters = rest[name.len()..].chars();
                         continue;
                     }
+                    refuse_unknown(rest)?;
                 }
                 '\\' if open_quote != Some('\'') && !rest.starts_with('%') => {
                     result.push('\\');
@@ -134,15 +121,70 @@ impl<'a> Substitutions<'a> {
             }
             result.push(character);
         }
-        result
+        Ok(result)
     }
 }
 
+fn paths(context: &Context) -> Vec<(String, String)> {
+    let text = |path: &Path| path.to_string_lossy().into_owned();
+    let Context { source, scratch, .. } = *context;
+    let name = text(source.file_name().unwrap_or_default().as_ref());
+    let folder = source.parent().unwrap_or(source);
+    let temporary = scratch.join(format!("{name}.tmp"));
+    let real_temporary = real_path(scratch).join(format!("{name}.tmp"));
+    let fixed = [
+        ("basename_t", &*name),
+        ("{s:basename}", &name),
+        ("{t:stem}", &name),
+        ("/et", &text(&temporary)),
+        ("{pathsep}", ":"),
+        ("{fs-sep}", "/"),
+        ("{fs-src-root}", "/"),
+        ("{fs-tmp-root}", "/"),
+    ];
+    let mut paths = fixed.map(|(name, value)| (name.to_owned(), value.to_owned())).to_vec();
+    for (letter, path, real) in [
+        ('s', source, real_path(source)),
+        ('S', folder, folder.to_owned()),
+        ('p', folder, folder.to_owned()),
+        ('t', &temporary, real_temporary),
+    ] {
+        let (path, real) = (text(path), text(&real));
+        paths.extend([
+            (format!(":{letter}"), path.trim_start_matches('/').to_owned()),
+            (
+                format!("{{/{letter}:regex_replacement}}"),
+                path.replace('@', r"\@").replace('&', r"\&"),
+            ),
+            (format!("{{{letter}:real}}"), real.clone()),
+            (format!("{{/{letter}:real}}"), real),
+            (format!("/{letter}"), path.clone()),
+            (letter.to_string(), path),
+        ]);
+    }
+    paths
+}
+
+fn real_path(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
+/// `rest` follows a `%` that is no substitution. The command would get it as it stands.
+fn refuse_unknown(rest: &str) -> Result<(), String> {
+    match rest.strip_prefix('{').and_then(|rest| rest.split_once('}')) {
+        Some((name, _)) if is_name(name.trim_start_matches('/')) => {
+            Err(format!("'%{{{name}}}' is not defined: use DEFINE, or write '%%' for a '%'"))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn is_name(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_:".contains(c))
+}
+
 fn definition(text: &str) -> Result<(&str, &str), String> {
-    let is_name = |name: &str| {
-        name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
-            && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_:".contains(c))
-    };
     text.split_once('=')
         .map(|(name, value)| (name.trim(), value.trim()))
         .filter(|(name, _)| {

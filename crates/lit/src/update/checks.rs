@@ -11,7 +11,7 @@ use nom::multi::{many0_count, separated_list1};
 use nom::sequence::{delimited, preceded, terminated};
 use nom::{IResult, Offset, Parser};
 
-use super::functions::indentation;
+use super::functions::{indentation, is_label};
 use crate::script::KEYWORDS;
 
 /// A function as FileCheck patterns, one a line, indented as printed.
@@ -28,12 +28,15 @@ pub struct Expected {
 pub struct Layout {
     pub first_label: bool,
     pub fixed_stack: bool,
+    /// Whether other lines may stand between those that are checked.
+    pub is_filtered: bool,
 }
 
 impl Expected {
     /// The lines to put in a body whose first line is indented by `margin`.
     pub fn check_lines(&self, prefix: &str, layout: Layout, margin: usize) -> Vec<String> {
-        let body = self.body.get(usize::from(!layout.first_label)..).unwrap_or_default();
+        let skips_label = !layout.first_label && self.body.first().is_some_and(|l| is_label(l));
+        let body = &self.body[usize::from(skips_label)..];
         let body = &body[body.iter().take_while(|line| line.trim().is_empty()).count()..];
         let depth = body.first().map_or(0, |line| indentation(line));
         let indent = if layout.first_label { margin } else { depth.max(margin) };
@@ -45,7 +48,7 @@ impl Expected {
             lines.extend(entries.map(|entry| format!("{start}-NEXT: {}", entry.trim_end())));
         }
         for (index, line) in body.iter().enumerate() {
-            let suffix = if index == 0 { "" } else { "-NEXT" };
+            let suffix = if index == 0 || layout.is_filtered { "" } else { "-NEXT" };
             lines.push(if line.is_empty() {
                 format!("{start}-EMPTY:")
             } else if line.trim().is_empty() {
@@ -157,7 +160,7 @@ fn is_word_character(character: char) -> bool {
     character.is_ascii_alphanumeric() || character == '_'
 }
 
-fn ends_with_keyword(text: &str) -> bool {
+pub fn ends_with_keyword(text: &str) -> bool {
     KEYWORDS.iter().any(|keyword| text.ends_with(keyword))
 }
 

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::checks::{self, Expected};
+use super::filter::{self, Filter};
 
 /// Where the parts of a function are, as ranges of lines.
 #[derive(Debug)]
@@ -20,6 +21,42 @@ impl Function<'_> {
     pub fn unquoted_name(&self) -> &str {
         self.name.trim_matches(['\'', '"'])
     }
+}
+
+/// A function of a test, and where its checks are and go.
+pub struct Site {
+    pub name: String,
+    /// The lines in which its old checks are looked for.
+    pub extent: Range<usize>,
+    /// The line before which the new ones go.
+    pub position: usize,
+    /// Whether they include the first block's label.
+    pub first_label: bool,
+    pub margin: usize,
+}
+
+/// Checks stand before the instructions of a function of one block, and otherwise before the body.
+pub fn sites(lines: &[&str]) -> Vec<Site> {
+    let is_instruction = |line: &&str| {
+        let is_heading =
+            ["liveins:", "successors:", ";"].iter().any(|s| line.trim().starts_with(s));
+        !(is_heading || is_label(line) || line.trim().is_empty())
+    };
+    let site = |function: Function| {
+        let body = &lines[function.body.clone()];
+        let first_label = body.iter().filter(|line| is_label(line)).count() != 1;
+        let heading = body.iter().position(is_instruction).unwrap_or(body.len());
+        // YAML takes the indentation of a block from its first line, and allows no less later.
+        let first_line = body.iter().find(|line| !line.trim().is_empty());
+        Site {
+            name: function.unquoted_name().to_owned(),
+            position: function.body.start + if first_label { 0 } else { heading },
+            extent: function.document,
+            first_label,
+            margin: first_line.map_or(2, |line| indentation(line)),
+        }
+    };
+    find(lines).into_iter().map(site).collect()
 }
 
 pub fn find<'a>(lines: &[&'a str]) -> Vec<Function<'a>> {
@@ -51,7 +88,7 @@ pub fn find<'a>(lines: &[&'a str]) -> Vec<Function<'a>> {
 }
 
 /// What to expect of each function in a tool's `output`, by its unquoted name.
-pub fn printed_functions(output: &str) -> HashMap<String, Expected> {
+pub fn printed_functions(output: &str, filters: &[Filter]) -> HashMap<String, Expected> {
     let lines: Vec<_> = output.lines().collect();
     let expected = |function: &Function| {
         let header = lines[function.document.start..function.body.start].iter();
@@ -59,13 +96,22 @@ pub fn printed_functions(output: &str) -> HashMap<String, Expected> {
             .skip_while(|line| !line.starts_with("fixedStack:"))
             .enumerate()
             .take_while(|(index, line)| *index == 0 || line.starts_with(' '));
+        let mut body = lines[function.body.clone()].to_vec();
+        if !filters.is_empty() {
+            body.retain(|line| !line.trim().is_empty() && filter::keeps(filters, line));
+        }
         Expected {
             name: checks::escape(function.name),
             fixed_stack: fixed_stack.map(|(_, line)| checks::escape(line)).collect(),
-            body: checks::body_patterns(&lines[function.body.clone()]),
+            body: checks::body_patterns(&body),
         }
     };
     find(&lines).iter().map(|f| (f.unquoted_name().to_owned(), expected(f))).collect()
+}
+
+pub fn is_label(line: &str) -> bool {
+    let number = line.trim_start().strip_prefix("bb.");
+    number.is_some_and(|number| number.starts_with(|c: char| c.is_ascii_digit()))
 }
 
 pub fn indentation(line: &str) -> usize {

@@ -1,9 +1,9 @@
 //! Chooses the prefixes under which a function is checked, so that each RUN line sees one block.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
-use super::checks::Expected;
+use super::checks::{Expected, ends_with_keyword};
 
 /// What one RUN line prints.
 pub struct RunOutput {
@@ -16,6 +16,28 @@ impl RunOutput {
     fn uses(&self, prefix: &str) -> bool {
         self.prefixes.iter().any(|own| own == prefix)
     }
+}
+
+/// The prefixes that FileCheck might see in `directive`, which lacks its colon.
+pub fn readings(directive: &str) -> impl Iterator<Item = &str> {
+    let uncounted = directive.trim_end_matches(|c: char| c.is_ascii_digit());
+    let suffixes = ["", "-NEXT", "-SAME", "-EMPTY", "-NOT", "-DAG", "-LABEL"];
+    let prefixes = suffixes.into_iter().filter_map(|suffix| directive.strip_suffix(suffix));
+    prefixes.chain(uncounted.strip_suffix("-COUNT-"))
+}
+
+/// Refuses a prefix whose checks would be taken for something else.
+pub fn check(runs: &[RunOutput]) -> Result<(), String> {
+    let all: BTreeSet<&str> = runs.iter().flat_map(|run| &run.prefixes).map(|p| &p[..]).collect();
+    for prefix in &all {
+        if let Some(other) = readings(prefix).skip(1).find(|other| all.contains(other)) {
+            return Err(format!("the prefix {prefix} reads as a directive of {other}: rename it"));
+        }
+        if ends_with_keyword(&format!("{prefix}:")) {
+            return Err(format!("the prefix {prefix} reads as a directive of lit: rename it"));
+        }
+    }
+    Ok(())
 }
 
 /// The blocks of checks for `function`. A RUN line that has none yet gets one under the most

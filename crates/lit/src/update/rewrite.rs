@@ -3,18 +3,19 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::checks::Layout;
-use super::functions::{self, Function, indentation};
+use super::functions::{self, Site, indentation};
 use super::note::Note;
 use super::prefixes::{self, RunOutput};
+use super::{Style, ir_functions};
 
 pub fn rewrite(
     text: &str,
     runs: &[RunOutput],
-    print_fixed_stack: bool,
+    style: &Style,
     note: &Note,
     warnings: &mut Vec<String>,
-) -> String {
-    let fixed_stack = print_fixed_stack || note.prints_fixed_stack();
+) -> Result<String, String> {
+    let (fixed_stack, is_filtered) = (style.fixed_stack, !style.filters.is_empty());
     let (byte_order_mark, text) =
         text.split_at(text.len() - text.trim_start_matches('\u{feff}').len());
     let uses_crlf = text.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r'));
@@ -22,22 +23,24 @@ pub fn rewrite(
 
     let lines: Vec<_> =
         text.split_inclusive('\n').skip(usize::from(*note != Note::Absent)).collect();
-    let lines = without_checks(&lines, runs);
-    let mut result = format!("{byte_order_mark}{}{newline}", note.updated(fixed_stack));
+    let is_ir = ir_functions::is_ir(&lines);
+    let find_sites = if is_ir { ir_functions::sites } else { functions::sites };
+    let lines = without_checks(&lines, &find_sites(&lines), runs);
+    let sites = find_sites(&lines);
+    if sites.is_empty() {
+        return Err("found no 'define' and no 'body: |' to put checks in".to_owned());
+    }
+    let note = note.updated(style, if is_ir { ';' } else { '#' });
+    let mut result = format!("{byte_order_mark}{note}{newline}");
     let mut copied = 0;
-    for function in functions::find(&lines) {
-        let (position, first_label) = place_for_checks(&function, &lines);
+    for Site { name, position, first_label, margin, .. } in sites {
         result.extend(lines[copied..position].iter().copied());
         copied = position;
 
-        // YAML takes the indentation of a block from its first line, and allows no less later.
-        let first_line = lines[function.body.clone()].iter().find(|line| !line.trim().is_empty());
-        let margin = first_line.map_or(2, |line| indentation(line));
-        let blocks = prefixes::choose(runs, function.unquoted_name(), fixed_stack, warnings);
+        let layout = Layout { first_label, fixed_stack, is_filtered };
         let mut checks = Vec::new();
-        for (prefix, expected) in blocks {
-            let mut block =
-                expected.check_lines(prefix, Layout { first_label, fixed_stack }, margin);
+        for (prefix, expected) in prefixes::choose(runs, &name, fixed_stack, warnings) {
+            let mut block = expected.check_lines(prefix, layout, margin);
             if !checks.is_empty() {
                 checks.push(format!("{};", " ".repeat(indentation(&block[0]))));
             }
@@ -52,7 +55,7 @@ pub fn rewrite(
     warnings.extend(unused_prefixes(&result, runs).map(|prefix| {
         format!("prefix {prefix} has no checks, which FileCheck needs --allow-unused-prefixes for")
     }));
-    result
+    Ok(result)
 }
 
 fn unused_prefixes<'a>(text: &str, runs: &'a [RunOutput]) -> impl Iterator<Item = &'a String> {
@@ -63,30 +66,11 @@ fn unused_prefixes<'a>(text: &str, runs: &'a [RunOutput]) -> impl Iterator<Item 
     })
 }
 
-/// The line before which the checks go, and whether they include the first block's label. They
-/// stand before the instructions of a function of one block, and otherwise before the body.
-fn place_for_checks(function: &Function, lines: &[&str]) -> (usize, bool) {
-    let body = &lines[function.body.clone()];
-    let is_label = |line: &str| {
-        let number = line.trim_start().strip_prefix("bb.");
-        number.is_some_and(|number| number.starts_with(|c: char| c.is_ascii_digit()))
-    };
-    let is_instruction = |line: &&str| {
-        let is_heading =
-            ["liveins:", "successors:", ";"].iter().any(|s| line.trim().starts_with(s));
-        !(is_heading || is_label(line) || line.trim().is_empty())
-    };
-    if body.iter().filter(|line| is_label(line)).count() != 1 {
-        return (function.body.start, true);
-    }
-    (function.body.start + body.iter().position(is_instruction).unwrap_or(body.len()), false)
-}
-
 /// `lines` without the functions' checks for `runs`, or the lone `;` between two blocks of them.
-fn without_checks<'a>(lines: &[&'a str], runs: &[RunOutput]) -> Vec<&'a str> {
+fn without_checks<'a>(lines: &[&'a str], sites: &[Site], runs: &[RunOutput]) -> Vec<&'a str> {
     let prefixes: HashSet<_> = runs.iter().flat_map(|run| &run.prefixes).map(|p| &p[..]).collect();
     let mut is_check = vec![false; lines.len()];
-    for index in functions::find(lines).into_iter().flat_map(|function| function.document) {
+    for index in sites.iter().flat_map(|site| site.extent.clone()) {
         is_check[index] = is_check_line(lines[index], &prefixes);
     }
     let is_separator = |index: usize| {
@@ -103,8 +87,5 @@ fn is_check_line(line: &str, prefixes: &HashSet<&str>) -> bool {
         return false;
     };
     let directive = directive.trim_start().trim_end_matches("{LITERAL}");
-    let uncounted = directive.trim_end_matches(|c: char| c.is_ascii_digit());
-    let suffixes = ["", "-NEXT", "-SAME", "-EMPTY", "-NOT", "-DAG", "-LABEL"];
-    let candidates = suffixes.iter().filter_map(|suffix| directive.strip_suffix(suffix));
-    candidates.chain(uncounted.strip_suffix("-COUNT-")).any(|prefix| prefixes.contains(prefix))
+    prefixes::readings(directive).any(|prefix| prefixes.contains(prefix))
 }

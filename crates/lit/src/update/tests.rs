@@ -30,10 +30,11 @@ fn update(test: &str, runs: &[(&[&str], &str)]) -> (String, Vec<String>) {
     let runs = runs.iter().zip(1..).map(|(&(prefixes, output), line)| RunOutput {
         line,
         prefixes: prefixes.iter().map(|&prefix| prefix.to_owned()).collect(),
-        functions: functions::printed_functions(output),
+        functions: functions::printed_functions(output, &[]),
     });
     let (note, mut warnings) = (Note::find(test).unwrap(), Vec::new());
-    (rewrite::rewrite(test, &runs.collect::<Vec<_>>(), false, &note, &mut warnings), warnings)
+    let runs: Vec<_> = runs.collect();
+    (rewrite::rewrite(test, &runs, &Style::default(), &note, &mut warnings).unwrap(), warnings)
 }
 
 #[test]

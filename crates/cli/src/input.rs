@@ -1,0 +1,64 @@
+//! Input that is one version of its file, even if another process is writing that.
+
+use std::fs::{File, Metadata};
+use std::io::{self, BufRead, BufReader, Read, Seek};
+use std::path::Path;
+use std::time::Duration;
+
+/// A file's time of modification may miss a write that comes this soon after another.
+const CLOCK_STEP: Duration = Duration::from_secs(2);
+const COMPARED_BYTES: usize = 1 << 16;
+
+/// The contents of the file at `path`, or an error if they changed while they were read.
+pub fn read_unchanged(path: &Path) -> io::Result<Vec<u8>> {
+    let mut file = File::open(path)?;
+    let before = file.metadata()?;
+    let mut contents = Vec::new();
+    file.read_to_end(&mut contents)?;
+    if before.is_file() && has_changed(&mut file, &before, &contents)? {
+        return Err(io::Error::other("the file changed while it was being read"));
+    }
+    Ok(contents)
+}
+
+fn has_changed(file: &mut File, before: &Metadata, contents: &[u8]) -> io::Result<bool> {
+    let is_settled = before.modified()?.elapsed().is_ok_and(|age| age > CLOCK_STEP);
+    if !is_settled && !holds(file, contents)? {
+        return Ok(true);
+    }
+    let after = file.metadata()?;
+    Ok((before.len(), before.modified()?) != (after.len(), after.modified()?))
+}
+
+fn holds(file: &mut File, mut contents: &[u8]) -> io::Result<bool> {
+    file.rewind()?;
+    let mut reader = BufReader::with_capacity(COMPARED_BYTES.min(contents.len() + 1), file);
+    loop {
+        let piece = reader.fill_buf()?;
+        let length = piece.len();
+        match contents.strip_prefix(piece) {
+            Some(rest) if length > 0 => contents = rest,
+            rest => return Ok(rest.is_some_and(<[u8]>::is_empty)),
+        }
+        reader.consume(length);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_change_is_seen_even_if_the_time_stays() -> io::Result<()> {
+        let path = tempfile::NamedTempFile::new()?.into_temp_path();
+        for (new, expected) in [("old", false), ("new", true), ("ol", true), ("older", true)] {
+            std::fs::write(&path, "old")?;
+            let mut file = File::options().read(true).write(true).open(&path)?;
+            let before = file.metadata()?;
+            std::fs::write(&path, new)?;
+            file.set_modified(before.modified()?)?;
+            assert_eq!(has_changed(&mut file, &before, b"old")?, expected, "{new}");
+        }
+        Ok(())
+    }
+}

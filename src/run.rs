@@ -108,6 +108,9 @@ impl Pipeline<'_> {
                 Ok::<_, Error>(output.as_mut().map_or(Ok(()), |output| output.write_all(&text))?)
             },
         )?;
+        if let Some(validator) = &options.validator {
+            rllc_cli::ignore_closed_pipe(writeln!(log, "{}", validator.summary(self)))?;
+        }
         let times = run.nanoseconds.into_iter().map(|time| Duration::from_nanos(time.into_inner()));
         Ok(Timings(names.into_iter().zip(times).collect()))
     }

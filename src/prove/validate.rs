@@ -5,11 +5,13 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::sync::{Mutex, PoisonError};
 
+use indexmap::IndexSet;
 use rllc_mir::{Function, InstFlags, Properties, print};
 use rllc_passes::ScheduledPass;
 use rllc_prove::{Code, Counterexample, Options, Verdict};
 use similar::TextDiff;
 
+use crate::pipeline::Step;
 use crate::{Error, Pipeline};
 
 /// How the runs of a pass that changed a function came out.
@@ -48,6 +50,29 @@ impl Validator {
     /// By the name of the pass.
     pub fn tallies(&self) -> BTreeMap<&'static str, Tally> {
         self.tallies.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// One line on the runs so far, which names the passes of `pipeline` that are never checked.
+    pub fn summary(&self, pipeline: &Pipeline<'_>) -> String {
+        let tallies = self.tallies();
+        let total = |count: fn(&Tally) -> u64| tallies.values().map(count).sum::<u64>();
+        let mut line = format!(
+            "-verify-semantics: {} proved, {} only tested, {} unknown",
+            total(|tally| tally.proved),
+            total(|tally| tally.tested),
+            total(|tally| tally.unknown)
+        );
+        let unchecked = pipeline.steps.iter().filter_map(|step| match step {
+            Step::Pass(scheduled) if !Self::covers(scheduled.pass.name) => {
+                Some(scheduled.pass.name)
+            }
+            _ => None,
+        });
+        for (index, name) in unchecked.collect::<IndexSet<_>>().into_iter().enumerate() {
+            line += if index == 0 { "; not checked: " } else { ", " };
+            line += name;
+        }
+        line
     }
 
     /// Whether the pass goes from generic code to generic code.

@@ -107,7 +107,7 @@ impl Draws {
             _ if is_wild || kind == Kind::Bits => self.sampler.draw(width),
             _ => match self.random.choice(&self.notable).filter(|_| self.random.u8(..6) == 0) {
                 Some(constant) => constant.sext(width),
-                None => Int::new(width, self.random.i64(0..9)),
+                None => Int::new(width, self.random.i64(-3..9).max(0)),
             },
         }
     }

@@ -13,7 +13,7 @@ use super::plan::Body;
 use super::registers::{Change, Preserved};
 use super::{Event, Machine, Observed, Side, Sight, Stop};
 use crate::semantics::{Lane, Value};
-use crate::term::Term;
+use crate::term::{Choice, Term};
 
 pub struct Loop {
     headers: [Block; 2],
@@ -198,6 +198,12 @@ impl Machine<'_, '_> {
                 (Side::After, Relation::Extended { .. }) => phis[link.new[0]].clone(),
                 (Side::After, _) => link.project(phis),
             };
+            let has_undef = value
+                .iter()
+                .any(|at| at.bits.depends_on(Choice::UNDEF) || at.poison.depends_on(Choice::UNDEF));
+            if self.side == Side::After && has_undef && !link.may_be_undef {
+                return Err(Stop::Loop("an undef goes round a loop by way of a physical register"));
+            }
             operands.push(Observed::new(format!("phi {}", link.old), &value));
         }
         for &register in &plan.roles.long_lived {

@@ -106,6 +106,8 @@ impl Memory {
                 Write::Bytes { base, origin, ref bytes } => {
                     addresses.extend(bytes.keys().map(|&offset| Address { base, offset, origin }));
                 }
+                // Both sides have the same markers, or there is no proof.
+                Write::Range { contents: Contents::Dead { .. }, .. } => {}
                 Write::Range { start, size, .. } => {
                     is_complete = false;
                     let size = size.value().and_then(|size| size.to_u64()).unwrap_or(0);

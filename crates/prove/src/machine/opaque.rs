@@ -150,7 +150,7 @@ impl Machine<'_, '_> {
         if may_write {
             self.share_memory(position);
         }
-        self.clobber_by_masks(inst, "after event", position);
+        self.clobber_by_masks(inst, "as left by event", position);
         for (index, &operand) in
             function.operands(inst).iter().enumerate().filter(|at| at.1.is_def())
         {

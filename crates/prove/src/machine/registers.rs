@@ -115,6 +115,7 @@ impl Roles {
         };
         role.extend(is_def.then_some(register));
         self.long_lived.insert(register);
+        self.add_entry(function, inst, register);
     }
 
     /// The input is what is left of the register after its parts that are inputs already.
@@ -169,8 +170,15 @@ struct Read<'a, 'w> {
 }
 
 impl Read<'_, '_> {
-    fn slot_name(&self) -> String {
-        format!("${} at bit {}", self.facts.register_name(self.slot.0), self.slot.1)
+    /// What the byte holds on entry, or at the time that `suffix` and `position` name.
+    fn input(&mut self, suffix: &str, position: &[Term]) -> Byte {
+        let Some((entry, number)) = self.world.plan.roles.entries.get(&self.slot) else {
+            let (part, bit) = (self.facts.register_name(self.slot.0), self.slot.1);
+            let name = format!("${part} at bit {bit}{suffix}");
+            return Byte::of(self.world.input(&name, position, 8, None), 0);
+        };
+        let (name, wish) = (entry.name.clone() + suffix, self.world.draw(entry.kind, entry.width));
+        Byte::of(self.world.input(&name, position, entry.width, wish), *number)
     }
 }
 
@@ -185,20 +193,14 @@ impl Reader<Change> for Read<'_, '_> {
                         Preserved::Mask(mask) => facts.mask_preserves(*mask, part),
                         Preserved::Listed(all) => all.contains(&part),
                     };
-                let name = format!("{} {name}", self.slot_name());
-                (!is_preserved).then(|| Byte::of(self.world.input(&name, &[*position], 8, None), 0))
+                (!is_preserved).then(|| self.input(&format!(" {name}"), &[*position]))
             }
         };
         effects.extend(byte.map(|byte| (Term::TRUE, byte)));
     }
 
     fn initial(&mut self) -> Byte {
-        let Some((entry, number)) = self.world.plan.roles.entries.get(&self.slot) else {
-            let name = self.slot_name();
-            return Byte::of(self.world.input(&name, &[], 8, None), 0);
-        };
-        let wish = self.world.draw(entry.kind, entry.width);
-        Byte::of(self.world.input(&entry.name, &[], entry.width, wish), *number)
+        self.input("", &[])
     }
 }
 

@@ -194,6 +194,7 @@ impl Machine<'_, '_> {
             let frozen = self.freeze(value);
             return self.define(inst, 0, frozen).map(|()| true);
         }
+        self.mask_shift_amount(opcode, &mut arguments);
         let mut set = function.flags(inst);
         if semantics::is_float_operand(opcode, 1) {
             set |= self.world.evaluator.conventions.float_flags;

@@ -4,13 +4,14 @@
 //! values of the new, and takes the term of one that a small query proves equal. What is computed
 //! from it is then the same term on both sides, so the solver sees only what has changed.
 
-use rllc_mir::Int;
+use indexmap::{IndexMap, IndexSet};
+use rllc_mir::{Int, Opcode, op};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Machine, Side};
-use crate::semantics::{Lane, Value};
+use crate::semantics::{Argument, Lane, Value};
 use crate::solver::{Cuts, Solver};
-use crate::term::{self, Choice, Model, Sampler, Term};
+use crate::term::{self, Choice, Model, Op, Sampler, Term};
 
 const SAMPLES: usize = 6;
 /// How many values with the right samples are tried.
@@ -31,7 +32,9 @@ pub struct Sweep {
     pub cuts: Cuts,
     samples: Vec<(Model, FxHashMap<Term, Int>)>,
     /// The values of the new code, each with its epoch.
-    values: indexmap::IndexMap<Term, u32>,
+    values: IndexMap<Term, u32>,
+    /// The values that are some term in all but special cases, as a conversion that saturates is.
+    guards: FxHashMap<Term, (Term, u32)>,
     frozen: Vec<Frozen>,
     /// When each edge is taken, by the ranks of its blocks.
     edges: FxHashMap<(usize, usize), Term>,
@@ -51,6 +54,7 @@ impl Sweep {
                 .map(|at| (Model::sampled(sampler(at)), FxHashMap::default()))
                 .collect(),
             values: Default::default(),
+            guards: FxHashMap::default(),
             frozen: Vec::new(),
             edges: FxHashMap::default(),
             first_own_id: 0,
@@ -87,12 +91,31 @@ impl Sweep {
         self.cuts.proves(self.solver.share(6), premise, goal, &DEPTHS)
     }
 
-    /// A term of the new code that is `lane` wherever that is not poison.
-    fn counterpart(&mut self, lane: Lane, reached: Term, epoch: u32) -> Option<Term> {
+    fn offer(&mut self, value: Term, epoch: u32) {
+        self.sample(value);
+        self.values.entry(value).or_insert(epoch);
+        let mut arms = vec![value];
+        while let Some(arm) = arms.pop() {
+            if arm != value
+                && (self.values.contains_key(&arm)
+                    || self.guards.insert(arm, (value, epoch)).is_some())
+            {
+                continue;
+            }
+            match arm.op() {
+                Op::SignExtend => arms.extend(arm.arguments()),
+                Op::Select => arms.extend(arm.arguments().into_iter().skip(1)),
+                _ => {}
+            }
+        }
+    }
+
+    /// The values of the new code whose low bits may be `lane`, likeliest first.
+    fn candidates(&mut self, lane: Lane, epoch: u32) -> IndexSet<Term> {
         let width = lane.bits.width();
-        let is_own = lane.bits.id() >= self.first_own_id && !lane.bits.is_constant();
-        if !is_own || lane.bits.depends_on(Choice::SOURCE) || self.unmatched.contains(&lane.bits) {
-            return None;
+        if lane.bits.id() < self.first_own_id {
+            let guarded = self.guards.get(&lane.bits).filter(|at| at.1 <= epoch);
+            return guarded.map(|at| at.0.zext(width)).into_iter().collect();
         }
         self.sample(lane.bits);
         self.sample(lane.poison);
@@ -100,13 +123,29 @@ impl Sweep {
         let scored = wide.map(|(&value, _)| (self.resemblance(lane, value), value));
         let mut scored: Vec<_> = scored.filter(|&(score, _)| 2 * score >= SAMPLES).collect();
         scored.sort_by_key(|&(score, value)| (SAMPLES - score, value.is_constant(), value.width()));
-        let candidates: indexmap::IndexSet<Term> =
-            scored.iter().map(|at| at.1.zext(width)).collect();
+        scored.iter().map(|at| at.1.zext(width)).collect()
+    }
+
+    /// A term of the new code that is `lane` wherever that is not poison.
+    fn counterpart(
+        &mut self,
+        lane: Lane,
+        reached: Term,
+        undefined: Term,
+        epoch: u32,
+    ) -> Option<Term> {
+        let is_settled = lane.bits.is_constant() || self.values.contains_key(&lane.bits);
+        if is_settled || lane.bits.depends_on(Choice::SOURCE) || self.unmatched.contains(&lane.bits)
+        {
+            return None;
+        }
+        let candidates = self.candidates(lane, epoch);
         if candidates.contains(&lane.bits) {
             return None;
         }
         // What the old code is free to choose cannot be assumed here.
-        let premise = reached & !lane.poison;
+        let is_guarded = self.guards.contains_key(&lane.bits);
+        let premise = reached & !lane.poison & !(undefined & is_guarded.into());
         let premise = if premise.depends_on(Choice::SOURCE) { Term::TRUE } else { premise };
         // An undef is chosen anew at each use, so one does not stand for another.
         let undefs = lane.bits.variables(Choice::UNDEF);
@@ -141,21 +180,40 @@ impl Machine<'_, '_> {
     /// A value that an instruction defines, in the new code's terms where that is possible.
     pub(super) fn align(&mut self, value: Value) -> Value {
         let (reached, epoch) = (self.world.evaluator.reached, self.world.evaluator.epoch());
+        let undefined = self.world.evaluator.undefined;
         let Some(sweep) = &mut self.world.sweep else { return value };
         let align = |&lane: &Lane| {
             if self.side == Side::After {
-                sweep.sample(lane.bits);
-                sweep.values.entry(lane.bits).or_insert(epoch);
+                sweep.offer(lane.bits, epoch);
                 return lane;
             }
-            let bits = sweep.counterpart(lane, reached, epoch).unwrap_or(lane.bits);
+            let bits = sweep.counterpart(lane, reached, undefined, epoch).unwrap_or(lane.bits);
             sweep.cuts.add(bits);
             Lane { bits, ..lane }
         };
         value.iter().map(align).collect()
     }
 
-    /// Likewise, when an edge is taken.
+    /// Too long a shift is poison, so its bits may be those of a processor that masks the amount.
+    pub(super) fn mask_shift_amount(&self, opcode: Opcode, arguments: &mut [Argument]) {
+        if let (
+            op::G_SHL | op::G_LSHR | op::G_ASHR,
+            [Argument::Value(value), Argument::Value(amount)],
+        ) = (opcode, arguments)
+            && let width = value[0].bits.width()
+            && self.world.sweep.is_some()
+            && width.is_power_of_two()
+            && amount[0].bits.width() > width.ilog2()
+        {
+            let mask = |lane: &Lane| {
+                lane.map(|bits| bits & bits.like(i64::from(width) - 1))
+                    .poison_if(!lane.bits.is_below(width))
+            };
+            *amount = amount.iter().map(mask).collect();
+        }
+    }
+
+    /// When an edge is taken, in the new code's terms where that is possible.
     pub(super) fn align_edge(&mut self, edge: (usize, usize), when: Term) -> Term {
         let (reached, undefined) = (self.world.evaluator.reached, self.world.evaluator.undefined);
         let Some(sweep) = &mut self.world.sweep else { return when };

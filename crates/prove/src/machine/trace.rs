@@ -58,6 +58,12 @@ pub struct Event {
 }
 
 impl Event {
+    /// The label as what a function does.
+    pub fn action(&self) -> String {
+        let is_verb = self.label.starts_with("returns") || self.label.starts_with("reaches");
+        if is_verb { self.label.clone() } else { format!("runs {}", self.label) }
+    }
+
     pub fn new(label: String, operands: Vec<Observed>, sight: Sight) -> Event {
         Event {
             identity: label.as_str().into(),

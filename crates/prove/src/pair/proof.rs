@@ -10,12 +10,13 @@ use super::Pair;
 use super::obligations::{Obligation, Runs, Subject};
 use crate::machine::{Mode, Side, Stop, Sweep, World};
 use crate::semantics::Evaluator;
-use crate::solver::{Finding, Solver, check_refinement, why_undecided};
+use crate::solver::{Answer, Cuts, Finding, Solver, check_refinement, why_undecided};
 use crate::term::{self, Choice, Model, Term};
 use crate::verdict::{Counterexample, Trial};
 
 /// How many instructions back an obligation is looked at before it is looked at whole.
 const DEPTHS: [u32; 5] = [1, 2, 3, 5, 8];
+const MAX_SUSPECTS: usize = 4;
 
 pub enum Failure {
     Refuted(Counterexample),
@@ -51,12 +52,15 @@ impl Pair<'_> {
         let (solver, has_loop) = (self.options.solver(), self.plan.has_loop());
         let first =
             term::scope(|| self.prove_locally(if has_loop { solver } else { solver.share(2) }));
-        match first.map_err(|setback| self.replay(setback)) {
-            Err(Failure::OutOfReach(_) | Failure::NotModelled(_)) if !has_loop => {
-                term::scope(|| self.prove_whole(solver)).map_err(|setback| self.replay(setback))
-            }
-            outcome => outcome,
-        }
+        let first = match first.map_err(|setback| self.replay(setback)) {
+            Err(Failure::OutOfReach(reason) | Failure::NotModelled(reason)) if !has_loop => reason,
+            outcome => return outcome,
+        };
+        term::scope(|| self.prove_whole(solver)).map_err(|setback| match self.replay(setback) {
+            // The first attempt also says where it is stuck.
+            Failure::OutOfReach(reason) if first.starts_with(&reason) => Failure::OutOfReach(first),
+            failure => failure,
+        })
     }
 
     fn replay(&self, Setback { inputs, reason }: Setback) -> Failure {
@@ -77,8 +81,9 @@ impl Pair<'_> {
         World::new(&self.plan, Evaluator::new(self.options.conventions, None), mode, None)
     }
 
-    fn prove_locally(&self, solver: Solver) -> Result<(), Setback> {
-        let mut world = self.world(Mode::Inductive);
+    /// Runs the new code first. Returns the obligations, and where they can be cut short.
+    fn sweep(&self, mode: Mode, solver: Solver) -> Result<(Runs<'_>, Vec<Obligation>, Cuts), Stop> {
+        let mut world = self.world(mode);
         world.sweep = Some(Sweep::new(solver));
         world.evaluator.start_target();
         let after = world.run(Side::After)?;
@@ -89,6 +94,31 @@ impl Pair<'_> {
         let mut runs = Runs { world, before, after, undefined };
         let obligations = runs.in_lockstep().unwrap_or_else(|| runs.by_position());
         let cuts = runs.world.sweep.take().map(|sweep| sweep.cuts).unwrap_or_default();
+        Ok((runs, obligations, cuts))
+    }
+
+    /// Inputs on which the two seem to part before any loop repeats.
+    pub(super) fn suspect_inputs(&self, solver: Solver) -> Vec<Model> {
+        term::scope(|| {
+            let Ok((runs, obligations, cuts)) = self.sweep(Mode::FirstTrip, solver.share(2)) else {
+                return Vec::new();
+            };
+            let is_open =
+                |at: &&Obligation| !cuts.proves(solver.share(8), at.premise, at.goal, &DEPTHS[..2]);
+            let breaks = |at: &Obligation| match solver
+                .share(2)
+                .solve(!runs.undefined[0] & at.premise & !at.goal)
+            {
+                Answer::Satisfiable(inputs) => Some(inputs),
+                _ => None,
+            };
+            let in_time = obligations.iter().take_while(|_| !solver.is_late());
+            in_time.filter(is_open).filter_map(breaks).take(MAX_SUSPECTS).collect()
+        })
+    }
+
+    fn prove_locally(&self, solver: Solver) -> Result<(), Setback> {
+        let (runs, obligations, cuts) = self.sweep(Mode::Inductive, solver)?;
         for group in join_shared_choices(obligations).chunk_by(|a, b| a.premise == b.premise) {
             let premise = group[0].premise;
             if group.len() > 1
@@ -98,7 +128,7 @@ impl Pair<'_> {
             }
             for &Obligation { goal, subject, .. } in group {
                 if !cuts.proves(solver.share(2), premise, goal, &DEPTHS) {
-                    let finding = check_refinement(solver.share(2), !premise, &[goal]);
+                    let finding = check_refinement(solver, !premise, &[goal]);
                     self.judge(&runs, finding, |_| Some(subject))?;
                 }
             }
@@ -121,7 +151,8 @@ impl Pair<'_> {
             ),
             false => check_refinement(solver, Term::FALSE, &goals),
         };
-        let broken = |inputs: &mut Model| {
+        let broken = |inputs: Option<&mut Model>| {
+            let inputs = inputs?;
             let index = goals.iter().position(|&goal| inputs.value(goal).is_zero())?;
             Some(obligations[index].subject)
         };
@@ -133,7 +164,7 @@ impl Pair<'_> {
         &self,
         runs: &Runs<'_>,
         finding: Finding,
-        subject: impl FnOnce(&mut Model) -> Option<Subject>,
+        subject: impl FnOnce(Option<&mut Model>) -> Option<Subject>,
     ) -> Result<(), Setback> {
         let mut inputs = match finding {
             Finding::Holds => return Ok(()),
@@ -141,16 +172,23 @@ impl Pair<'_> {
             Finding::Undecided => None,
         };
         let unexplained = runs.caveat().or_else(|| runs.new_function());
-        let reason = match (inputs.as_mut().map(subject), unexplained) {
-            (Some(Some(Subject::Promise(reason))), _) => Failure::NotModelled(reason.to_owned()),
+        let subject = subject(inputs.as_mut());
+        let place = subject.map(|subject| format!(" ({})", runs.name(subject))).unwrap_or_default();
+        let reason = match (subject, unexplained) {
+            (Some(Subject::Promise(reason)), _) if inputs.is_some() => {
+                Failure::NotModelled(reason.to_owned())
+            }
             (_, Some(reason)) => Failure::NotModelled(reason),
-            (None, _) => Failure::OutOfReach(why_undecided()),
-            (Some(Some(Subject::Stray { .. })), _) => Failure::NotModelled(
+            _ if inputs.is_none() => Failure::OutOfReach(why_undecided() + &place),
+            (Some(Subject::Stray { .. }), _) => Failure::NotModelled(
                 "the old code does not vouch for an access, or for its memory operand".to_owned(),
             ),
             _ if self.plan.has_loop() => {
-                Failure::OutOfReach("a loop needs a stronger invariant".to_owned())
+                Failure::OutOfReach(format!("a loop needs a stronger invariant{place}"))
             }
+            (Some(Subject::UndefinedBehaviour), _) => Failure::NotModelled(
+                "the new code may have undefined behaviour before the old has".to_owned(),
+            ),
             _ if !runs.before.licences.is_empty() => {
                 Failure::OutOfReach("it may rely on a fast-math flag".to_owned())
             }

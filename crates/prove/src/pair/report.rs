@@ -20,6 +20,23 @@ fn describe_event(event: &Event, choices: &mut Model) -> String {
 }
 
 impl Runs<'_> {
+    /// Says in a few words what an obligation is about.
+    pub fn name(&self, subject: Subject) -> String {
+        match subject {
+            Subject::Event(events) => format!("when it {}", self.events(events)[0].action()),
+            Subject::Operand(events, index) => {
+                let event = self.events(events)[0];
+                format!("{} as it {}", event.operands[index].name, event.action())
+            }
+            Subject::Memory(events, _) => {
+                format!("memory as it {}", self.events(events)[0].action())
+            }
+            Subject::UndefinedBehaviour => "undefined behaviour".to_owned(),
+            Subject::Stray { .. } => "the bytes that it touches".to_owned(),
+            Subject::Promise(reason) => reason.to_owned(),
+        }
+    }
+
     /// What each side does about a broken obligation.
     pub fn describe(&mut self, subject: Subject, choices: &mut Model) -> Counterexample {
         let hex = |address: Address, choices: &mut Model| {
@@ -121,9 +138,14 @@ impl Pair<'_> {
             let width = value.width();
             let flips =
                 [Int::one_bit(width, width / 4), Int::one_bit(width, 0), Int::all_ones(width)];
-            let mut outcomes = flips.into_iter().map(|flip| {
+            // The last is an aligned pointer.
+            let others = flips
+                .iter()
+                .map(|flip| *value ^ flip)
+                .chain([Int::zero(width), Int::from_u64(width, 1 << 20)]);
+            let mut outcomes = others.map(|other| {
                 let mut changed = inputs.clone();
-                changed.unknowns[*unknown] = *value ^ &flip;
+                changed.unknowns[*unknown] = other;
                 self.trial(changed, None, drawn, solver).0
             });
             let is_usual = value.is_zero() || unknown.name.starts_with(ADDRESS_OF);

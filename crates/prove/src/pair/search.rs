@@ -1,6 +1,6 @@
 //! Looks for inputs on which two functions differ, and keeps count of what has run.
 
-use rllc_mir::{Int, print};
+use rllc_mir::{Int, op, print};
 use rustc_hash::FxHashSet;
 
 use super::Pair;
@@ -9,6 +9,8 @@ use crate::machine::{Draws, Mode, Side};
 use crate::solver::{Answer, Solver};
 use crate::term::{self, Choice, Model, Sampler};
 use crate::verdict::{Counterexample, Trial, Verdict};
+
+const UNDEF_SAMPLES: u64 = 16;
 
 pub struct Search<'a> {
     pair: &'a Pair<'a>,
@@ -96,6 +98,26 @@ impl<'a> Search<'a> {
         None
     }
 
+    /// Inputs from the solver leave most values open, so each gets a few trials.
+    fn run_each(&mut self, inputs: Vec<Model>, solver: Solver) -> Option<Counterexample> {
+        let mut repeated = inputs.iter().cycle().take(3 * inputs.len());
+        repeated.find_map(|inputs| self.run(inputs.clone(), solver))
+    }
+
+    /// A drawn undef is one value. These trials leave it to the solver, which tells its uses apart.
+    fn run_with_undefs(&self, solver: Solver) -> Option<Counterexample> {
+        let (pair, after) = (self.pair, self.pair.plan.side(Side::After).code.function);
+        let has_undef = after.all_insts().any(|inst| after.opcode(inst) == op::G_IMPLICIT_DEF);
+        let mut seeds = (0..UNDEF_SAMPLES).take_while(|_| has_undef && !solver.is_late());
+        seeds.find_map(|seed| {
+            let draws = Draws::new(seed, &self.notable);
+            match pair.trial(Model::default(), Some(draws), Choice::empty(), solver.share(4)).0 {
+                Trial::Differs(found, read) => Some(pair.simplify(found, read, Choice::empty())),
+                _ => None,
+            }
+        })
+    }
+
     /// The rank of the block of each instruction that only the new code has.
     fn changes(&self) -> Vec<usize> {
         let [old, new] = [Side::Before, Side::After].map(|side| self.pair.plan.side(side));
@@ -133,11 +155,11 @@ impl<'a> Search<'a> {
     /// Runs the rest of the trials. `reason` says why there is no proof.
     pub fn finish(mut self, reason: &str) -> Verdict {
         let (samples, solver) = (self.pair.options.samples, self.pair.options.solver());
-        let found = self.sample(samples / 2, solver.share(3)).or_else(|| {
-            let aimed = self.inputs_for_the_rest(solver.share(2));
-            let found = aimed.into_iter().find_map(|inputs| self.run(inputs, solver));
-            found.or_else(|| self.sample(samples, solver))
-        });
+        let found = (self.sample(samples / 2, solver.share(4)))
+            .or_else(|| self.run_each(self.pair.suspect_inputs(solver.share(2)), solver))
+            .or_else(|| self.run_each(self.inputs_for_the_rest(solver.share(2)), solver))
+            .or_else(|| self.run_with_undefs(solver.share(4)))
+            .or_else(|| self.sample(samples, solver));
         found.map_or_else(|| self.verdict(reason), Verdict::Refuted)
     }
 

@@ -341,6 +341,11 @@ impl Format {
     }
 
     pub fn convert_integer(self, value: Term, signed: bool) -> Term {
+        // Widening the integer first does not change the term.
+        if let Some((width, by_sign)) = value.extension().filter(|&(_, by_sign)| signed || !by_sign)
+        {
+            return self.convert_integer(value.zext(width), by_sign);
+        }
         let sign = value.sign() & signed.into();
         self.round(Number { sign, significand: sign.select(-value, value), exponent: exponent(0) })
     }

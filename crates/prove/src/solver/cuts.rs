@@ -87,7 +87,7 @@ impl Cuts {
     /// Whether `goal` follows from `premise` by logic alone, or on a look of one of these depths.
     pub fn proves(&self, solver: Solver, premise: Term, goal: Term, depths: &[u32]) -> bool {
         let claim = premise.implies(goal);
-        if claim.is_constant() {
+        if claim.is_constant() || solver.is_late() {
             return claim == Term::TRUE;
         }
         let solver = Solver::new(solver.budget.at_most(EFFORT), false);

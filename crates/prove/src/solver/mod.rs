@@ -16,6 +16,7 @@ mod tests;
 mod z3;
 
 use rllc_mir::Int;
+use rustc_hash::FxHashSet;
 
 use crate::term::{self, Model, Op, Sampler, Substitution, Term};
 use crate::work;
@@ -78,7 +79,7 @@ impl Solver {
         }
         let order = term::subterms(&[formula]);
         let notable: Vec<Int> = order.iter().filter_map(|term| term.value()).collect();
-        for seed in 0..SAMPLES {
+        for seed in (0..SAMPLES).take_while(|&seed| seed == 0 || !self.is_late()) {
             let mut model = Model::sampled(Sampler::new(seed, &notable));
             if term::evaluate(&order, &mut model)[&formula].is_one() {
                 return Answer::Satisfiable(model);
@@ -97,6 +98,8 @@ impl Solver {
     fn search(self, formula: Term, splits: u32) -> Answer {
         if formula == Term::FALSE {
             return Answer::Unsatisfiable;
+        } else if self.is_late() {
+            return Answer::Unknown;
         }
         let order = term::subterms(&[formula]);
         if splits + 1 >= MAX_SPLITS
@@ -185,7 +188,7 @@ impl Solver {
     /// The pivot that `formula` leaves the fewest values, with a list that holds them all.
     fn fewest_cases(self, formula: Term, pivots: &[Term]) -> Option<Cases> {
         let mut best: Option<Cases> = None;
-        for (index, &pivot) in pivots.iter().enumerate() {
+        for (index, &pivot) in pivots.iter().enumerate().take_while(|_| !self.is_late()) {
             let limit = best.as_ref().map_or(MAX_CASES, |(_, values)| values.len());
             let solver = self.share((pivots.len() - index) as u32);
             let values = solver.values_of(assumptions(formula, pivot), pivot, limit);
@@ -217,7 +220,7 @@ impl Solver {
 /// The easy conditions of a conjunction that concern `pivot`: its guards, rather than the goal.
 fn assumptions(formula: Term, pivot: Term) -> Term {
     let (mut pending, mut kept) = (vec![(formula, true)], Vec::new());
-    let mut seen = rustc_hash::FxHashSet::default();
+    let mut seen = FxHashSet::default();
     while let Some((term, holds)) = pending.pop() {
         match (term.op(), holds) {
             _ if !seen.insert((term, holds)) => {}
@@ -228,11 +231,22 @@ fn assumptions(formula: Term, pivot: Term) -> Term {
             _ => kept.push(if holds { term } else { !term }),
         }
     }
-    let own: Vec<Term> = term::subterms(&[pivot]).into_iter().filter(|&t| is_leaf(t)).collect();
-    kept.retain(|&condition| {
-        let parts = term::subterms(&[condition]);
-        let is_relevant = parts.len() <= 4 || own.iter().any(|leaf| parts.contains(leaf));
-        is_relevant && !parts.iter().copied().any(is_hard)
+    let mut relevant: FxHashSet<Term> =
+        term::subterms(&[pivot]).into_iter().filter(|&t| is_leaf(t)).collect();
+    let mut hard = FxHashSet::default();
+    for term in term::subterms(&kept) {
+        let arguments = term.arguments();
+        relevant.extend(arguments.iter().any(|part| relevant.contains(part)).then_some(term));
+        hard.extend(
+            (is_hard(term) || arguments.iter().any(|part| hard.contains(part))).then_some(term),
+        );
+    }
+    let is_flat = |term: Term| term.arguments().iter().all(|part| part.arguments().is_empty());
+    let is_small = |term: Term| {
+        term.arguments().into_iter().all(is_flat) && term::subterms(&[term]).len() <= 4
+    };
+    kept.retain(|condition| {
+        !hard.contains(condition) && (relevant.contains(condition) || is_small(*condition))
     });
     Term::all(kept)
 }

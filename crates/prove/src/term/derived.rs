@@ -155,8 +155,25 @@ impl Term {
         if fits { self.ult(self.like(limit.into())) } else { Term::TRUE }
     }
 
+    /// If the term is an extension: of how many bits, and whether by their sign.
+    pub fn extension(self) -> Option<(u32, bool)> {
+        match (self.op(), &self.arguments()[..]) {
+            (Op::SignExtend, [narrow]) => Some((narrow.width, true)),
+            (Op::Concat, &[high, low]) if high == high.like(0) => Some((low.width, false)),
+            _ => None,
+        }
+    }
+
     /// `None` for a predicate on floats.
     pub fn compare(self, predicate: Predicate, other: Term) -> Option<Term> {
+        // Widening an operand does not change the comparison's term.
+        for (width, signed) in [self, other].into_iter().filter_map(Term::extension) {
+            if [self, other].iter().all(|side| side.zext(width).extend(self.width, signed) == *side)
+            {
+                let predicate = if signed { predicate } else { without_sign(predicate) };
+                return self.zext(width).compare(predicate, other.zext(width));
+            }
+        }
         Some(match predicate {
             Predicate::Eq => self.equals(other),
             Predicate::Ne => self.differs(other),
@@ -283,5 +300,15 @@ impl Term {
     pub fn count_ones(self) -> Term {
         let bits = (0..self.width).map(|index| self.bit(index).zext(self.count_width()));
         bits.fold(Term::zero(self.count_width()), Term::add)
+    }
+}
+
+fn without_sign(predicate: Predicate) -> Predicate {
+    match predicate {
+        Predicate::Slt => Predicate::Ult,
+        Predicate::Sgt => Predicate::Ugt,
+        Predicate::Sle => Predicate::Ule,
+        Predicate::Sge => Predicate::Uge,
+        _ => predicate,
     }
 }

@@ -51,12 +51,18 @@ fn simplify(op: &Op, arguments: &[Term], width: u32) -> Option<Term> {
         (Op::Add | Op::Sub, &[a, b]) if width == 1 => Some(a ^ b),
         (Op::Mul, &[a, b]) if width == 1 => Some(a & b),
         (Op::UDiv | Op::SDiv, &[a, b]) if a == a.like(0) => Some(b.is_zero().sext(width)),
+        (Op::SDiv | Op::SRem, &[a, b]) if !b.is_constant() => narrowed_signed_division(op, a, b),
         (Op::Mul | Op::UDiv | Op::URem, &[a, b]) if !b.is_constant() => narrowed(op, a, b),
         (Op::UDiv | Op::URem | Op::SDiv, &[a, b]) => divide(op, a, &b.value()?),
         (Op::Shl | Op::LShr | Op::AShr, &[a, b]) => shift(op, a, b.value()?.at_most(width)),
         (&Op::Extract(offset), &[a]) => extract(a, offset, width),
         (Op::Concat, &[high, low]) => concat(high, low),
-        (Op::SignExtend, &[a]) => a.operands_of(Op::SignExtend).map(|[inner]| inner.sext(width)),
+        (Op::SignExtend, &[a]) => match a.operands_of(Op::Concat) {
+            Some([high, low]) if high.is_constant() => {
+                Some(high.sext(width - low.width()).concat(low))
+            }
+            _ => a.operands_of(Op::SignExtend).map(|[inner]| inner.sext(width)),
+        },
         (Op::Select, &[condition, a, b]) => select(condition, a, b),
         (Op::Equal, &[a, b]) if a.width() == 1 => Some(!(a ^ b)),
         (Op::Less, &[a, b]) => {
@@ -132,6 +138,17 @@ fn narrowed(op: &Op, a: Term, b: Term) -> Option<Term> {
     }
     let result = Term::build(op.clone(), &[a.zext(bits), b.zext(bits)], bits).extend(width, signed);
     Some(if *op == Op::UDiv { b.is_zero().select(a.like(-1), result) } else { result })
+}
+
+fn narrowed_signed_division(op: &Op, a: Term, b: Term) -> Option<Term> {
+    let ([short_a], [short_b]) = (a.operands_of(Op::SignExtend)?, b.operands_of(Op::SignExtend)?);
+    let bits = short_a.width().max(short_b.width());
+    let (x, y) = (a.zext(bits), b.zext(bits));
+    let result = Term::build(op.clone(), &[x, y], bits);
+    // Only the lowest number over -1 needs the extra bits.
+    let overflows = x.equals(Int::signed_min(bits).into()) & y.equals(y.like(-1));
+    let high = (result.sign() & !(overflows & (*op == Op::SDiv).into())).sext(a.width() - bits);
+    Some(if *op == Op::SDiv { high.concat(result) } else { result.sext(a.width()) })
 }
 
 fn divide(op: &Op, a: Term, divisor: &Int) -> Option<Term> {

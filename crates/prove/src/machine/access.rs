@@ -197,7 +197,14 @@ impl Machine<'_, '_> {
         if reverse {
             bytes.reverse();
         }
-        Value::cut(&Byte::join(&bytes), 0, ty).reversed_if(reverse)
+        let lanes = Byte::join(&bytes);
+        // A type that does not fill its bytes can be loaded only if it was stored, with zeros above.
+        let is_padded = match Lane::total_width(&lanes) - ty.bits() {
+            0 => Term::TRUE,
+            extra => Lane::slice(&lanes, ty.bits(), extra).bits.is_zero(),
+        };
+        let value = Value::cut(&lanes, 0, ty).reversed_if(reverse);
+        value.iter().map(|lane| lane.poison_if(!is_padded)).collect()
     }
 
     /// Memory holds plain bits, so a store freezes its value.

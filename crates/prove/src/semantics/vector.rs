@@ -87,8 +87,8 @@ impl Evaluator {
             }
             (op::G_VECTOR_COMPRESS, [vector, mask, rest]) => {
                 let (mut lanes, mut count) = (Value::clone(rest), Term::zero(32));
-                for (&lane, &is_kept) in vector.iter().zip(mask.iter()) {
-                    let is_kept = is_kept.bits.bit(0);
+                let mask: Value = mask.iter().map(|&lane| self.condition(lane, true)).collect();
+                for (&lane, is_kept) in vector.iter().zip(mask.iter().map(|lane| lane.bits)) {
                     for (at, old) in lanes.0.iter_mut().enumerate() {
                         *old = Lane::select(is_kept & is_index(count.into(), at), lane, *old);
                     }

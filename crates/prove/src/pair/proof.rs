@@ -37,7 +37,7 @@ impl From<Stop> for Failure {
 
 /// What stopped an attempt: inputs that break an obligation, if the solver found any.
 struct Setback {
-    inputs: Option<Model>,
+    inputs: Option<Box<Model>>,
     reason: Failure,
 }
 
@@ -65,7 +65,7 @@ impl Pair<'_> {
 
     fn replay(&self, Setback { inputs, reason }: Setback) -> Failure {
         match inputs.map(|inputs| {
-            self.trial(inputs, None, Choice::empty(), self.options.solver().share(2)).0
+            self.trial(*inputs, None, Choice::empty(), self.options.solver().share(2)).0
         }) {
             Some(Trial::Differs(found, read)) => {
                 Failure::Refuted(self.simplify(found, read, Choice::empty()))
@@ -194,7 +194,7 @@ impl Pair<'_> {
             }
             _ => Failure::NotModelled("it depends on something without exact semantics".to_owned()),
         };
-        Err(Setback { inputs, reason })
+        Err(Setback { inputs: inputs.map(Box::new), reason })
     }
 
     fn check_fixtures(&self, runs: &Runs<'_>) -> Result<(), Setback> {

@@ -58,12 +58,12 @@ fn extended_load(value: i64, subtarget: &Subtarget) -> Option<Step> {
 
 /// Twelve bits at a time from the top, shifting over runs of zeros.
 fn by_chunks(value: i64, subtarget: &Subtarget) -> Steps {
-    if let Some(load) = extended_load(value, subtarget) {
-        return Steps::from_slice(&[load]);
-    }
     let is_single_bit = value.count_ones() == 1 && (!fits(value, 32) || value == 0x800);
     if is_single_bit && subtarget.has(feature::ZBS) {
         return Steps::from_slice(&[WithImmediate(op::BSETI, value.trailing_zeros().into())]);
+    }
+    if let Some(load) = extended_load(value, subtarget) {
+        return Steps::from_slice(&[load]);
     }
     let (last, rest) = (low(value, 12), value.wrapping_sub(low(value, 12)));
     let mut steps = Steps::new();

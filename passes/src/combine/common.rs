@@ -6,8 +6,16 @@ use smallvec::SmallVec;
 use crate::Context;
 use crate::analysis::evaluate;
 
+/// Unreachable code can hold a cycle of copies.
+const COPY_LIMIT: usize = 64;
+
 pub fn same_value(cx: &Context<'_>, kept: VReg, other: VReg) -> bool {
-    let (kept, other) = (cx.skip_copies(kept), cx.skip_copies(other));
+    // A hint is poison where it is wrong, so it cannot stand for its source.
+    let (kept, other) = (skip_plain_copies(cx, kept), skip_plain_copies(cx, other));
+    if cx.def(kept).is_some_and(|inst| cx.opcode(inst).is_hint()) {
+        return kept == other;
+    }
+    let other = cx.skip_copies(other);
     let (Some(first), Some(second)) = (cx.def(kept), cx.def(other)) else { return false };
     if first == second {
         return kept == other;
@@ -24,6 +32,13 @@ pub fn same_value(cx: &Context<'_>, kept: VReg, other: VReg) -> bool {
         && (!cx.is_phi(first) || cx.block_of(first) == cx.block_of(second))
         && is_repeatable(cx, first)
         && is_repeatable(cx, second)
+}
+
+fn skip_plain_copies(cx: &Context<'_>, reg: VReg) -> VReg {
+    let source = |&reg: &VReg| {
+        cx.operand(cx.def_if(reg, op::COPY)?, 1).as_vreg().filter(|&from| cx.ty(from).is_valid())
+    };
+    std::iter::successors(Some(reg), source).take(COPY_LIMIT).last().unwrap_or(reg)
 }
 
 /// Whether `inst` gives the same result whenever it has the same operands.

@@ -115,8 +115,11 @@ impl<'a> Shapes<'a> {
         Some(match opcode {
             op::COPY => vec![gather(ty, 1)],
             op::G_BUILD_VECTOR => vec![gather(ty.element(), ty.lanes())],
+            op::G_BUILD_VECTOR_TRUNC if ty.has_pointers() => Vec::new(),
             op::G_BUILD_VECTOR_TRUNC => {
-                self.grid.neighbours(ty).into_iter().map(|part| gather(part, ty.lanes())).collect()
+                let parts = self.grid.neighbours(ty).into_iter();
+                let parts = parts.filter(|part| part.bits() <= (2 * ty.element_bits()).max(64));
+                parts.map(|part| gather(part, ty.lanes())).collect()
             }
             op::G_MERGE_VALUES => {
                 divisors(ty.bits()).map(|n| gather(Type::scalar(ty.bits() / n), n)).collect()

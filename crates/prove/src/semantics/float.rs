@@ -51,6 +51,9 @@ fn power(format: Format, base: Term, exponent: i64) -> Term {
 /// Adding a zero and multiplying by one, which need no adder or multiplier. A NaN stays some NaN.
 fn trivial(opcode: Opcode, format: Format, operands: &[Term]) -> Option<Term> {
     let &[a, b] = operands else { return None };
+    if opcode == op::G_FSUB {
+        return trivial(op::G_FADD, format, &[format.negate(b), a]);
+    }
     let one = || format.magnitude(format.convert_integer(Term::TRUE, false));
     let size = Some(format.magnitude(b)).filter(|size| size.is_constant() && !a.is_constant())?;
     let sign = match opcode {

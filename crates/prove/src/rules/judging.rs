@@ -5,12 +5,12 @@ use rllc_mir::{Facts, op};
 
 use super::contracts::{contraction_is_allowed, may_be_undef};
 use super::graph::{Graph, Instruction, is_shared};
-use super::solving::{Lemmas, conjuncts, substituted};
+use super::solving::{Lemmas, substituted};
 use super::values::{Undefs, Values, input};
 use super::{Outcome, UndefCaveat, contraction, memory};
 use crate::formula::{Exit, Operand, RegisterId};
 use crate::semantics::{APPROXIMATE, Conventions, DRAWN, Evaluator, Lane, Value};
-use crate::solver::{Answer, Finding, Solver, check_refinement};
+use crate::solver::{Answer, Finding, Solver, check_refinement, conjuncts};
 use crate::term::{self, Model, Op, Substitution, Term};
 use crate::verdict::{Counterexample, Trial, shrink};
 

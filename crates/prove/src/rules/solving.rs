@@ -8,7 +8,7 @@ use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::values::lane_of;
-use crate::solver::{Finding, Solver, check_refinement, independent_parts};
+use crate::solver::{Finding, Solver, check_refinement, conjuncts, independent_parts};
 use crate::term::{self, Choice, Op, Substitution, Term};
 
 const MAX_PROPAGATIONS: usize = 16;
@@ -22,23 +22,6 @@ type Pattern = Vec<(Op, u32, Vec<u32>)>;
 #[derive(Default)]
 pub struct Lemmas {
     proved: RefCell<(FxHashSet<Pattern>, usize)>,
-}
-
-/// The parts of a conjunction.
-pub fn conjuncts(formula: Term) -> IndexSet<Term> {
-    let (mut pending, mut seen, mut parts) =
-        (vec![(formula, true)], IndexSet::new(), IndexSet::new());
-    while let Some((term, holds)) = pending.pop() {
-        match (term.op(), holds) {
-            _ if !seen.insert((term, holds)) => {}
-            (Op::Not, _) => pending.push((term.arguments()[0], !holds)),
-            (Op::And, true) | (Op::Or, false) => {
-                pending.extend(term.arguments().into_iter().map(|part| (part, holds)));
-            }
-            _ => _ = parts.insert(if holds { term } else { !term }),
-        }
-    }
-    parts
 }
 
 /// The input that a condition pins down, and its value.

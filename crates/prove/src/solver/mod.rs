@@ -15,6 +15,7 @@ mod refinement;
 mod tests;
 mod z3;
 
+use indexmap::IndexSet;
 use rllc_mir::Int;
 use rustc_hash::FxHashSet;
 
@@ -217,10 +218,10 @@ impl Solver {
     }
 }
 
-/// The easy conditions of a conjunction that concern `pivot`: its guards, rather than the goal.
-fn assumptions(formula: Term, pivot: Term) -> Term {
-    let (mut pending, mut kept) = (vec![(formula, true)], Vec::new());
-    let mut seen = FxHashSet::default();
+/// The parts of a conjunction.
+pub fn conjuncts(formula: Term) -> IndexSet<Term> {
+    let (mut pending, mut seen, mut parts) =
+        (vec![(formula, true)], IndexSet::new(), IndexSet::new());
     while let Some((term, holds)) = pending.pop() {
         match (term.op(), holds) {
             _ if !seen.insert((term, holds)) => {}
@@ -228,9 +229,15 @@ fn assumptions(formula: Term, pivot: Term) -> Term {
             (Op::And, true) | (Op::Or, false) => {
                 pending.extend(term.arguments().into_iter().map(|part| (part, holds)));
             }
-            _ => kept.push(if holds { term } else { !term }),
+            _ => _ = parts.insert(if holds { term } else { !term }),
         }
     }
+    parts
+}
+
+/// The easy conditions of a conjunction that concern `pivot`: its guards, rather than the goal.
+fn assumptions(formula: Term, pivot: Term) -> Term {
+    let mut kept = Vec::from_iter(conjuncts(formula));
     let mut relevant: FxHashSet<Term> =
         term::subterms(&[pivot]).into_iter().filter(|&t| is_leaf(t)).collect();
     let mut hard = FxHashSet::default();
@@ -255,7 +262,7 @@ fn assumptions(formula: Term, pivot: Term) -> Term {
 /// multiplier, a shifter or a selection.
 fn pivots(roots: &[Term]) -> Vec<Term> {
     const MAX_PIVOTS: usize = 12;
-    let mut found = indexmap::IndexSet::new();
+    let mut found = IndexSet::new();
     for term in term::subterms(roots) {
         let arguments = term.arguments();
         match term.op() {
@@ -268,7 +275,7 @@ fn pivots(roots: &[Term]) -> Vec<Term> {
     // An input that a guard pins down also fixes all that is computed from it.
     let below = term::subterms(&found.iter().copied().collect::<Vec<_>>());
     let inputs = below.into_iter().filter(|term| term.arguments().is_empty());
-    let all: indexmap::IndexSet<Term> = inputs.chain(found).collect();
+    let all: IndexSet<Term> = inputs.chain(found).collect();
     all.into_iter().filter(|term| !term.is_constant()).take(MAX_PIVOTS).collect()
 }
 

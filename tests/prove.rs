@@ -45,30 +45,71 @@ fn each_verdict_has_its_status() -> Result<()> {
     Ok(())
 }
 
+const TRIPLES: [&str; 3] = ["aarch64", "riscv64", "amdgcn"];
+
 /// Checks each target's combines, and each generic one only for the first target that has it.
-fn assert_no_rule_is_refuted(options: &str) -> Result<()> {
-    let mut skipped = String::new();
-    for triple in ["aarch64", "riscv64", "amdgcn"] {
+/// Returns their number.
+fn assert_no_rule_is_refuted(options: &str) -> Result<usize> {
+    let (mut skipped, mut count) = (String::new(), 0);
+    for triple in TRIPLES {
         let line = format!("rprove rules -mtriple={triple} {options} {skipped}");
         let (status, text) = run(Path::new("."), &line)?;
         assert!(status != 1 && status != 2 && text.contains(" 0 refuted,"), "{text}");
+        count += text.lines().filter(|line| line.contains(".rules:")).count();
         let generic = text.lines().filter(|line| line.starts_with("passes/"));
         let names = generic.filter_map(|line| line.split(": ").nth(1));
         skipped.extend(names.map(|name| format!(" -skip={name}")));
     }
+    Ok(count)
+}
+
+/// The words of each line of proved-combines.txt.
+fn pinned_proofs() -> impl Iterator<Item = Vec<&'static str>> {
+    let lines = include_str!("proved-combines.txt").lines().filter(|line| !line.starts_with('#'));
+    lines.map(|line| line.split(' ').collect())
+}
+
+fn assert_pinned_proofs_hold(slow: bool) -> Result<()> {
+    for triple in TRIPLES {
+        let rows = pinned_proofs().filter(|row| row[0] == triple && (row.len() > 2) == slow);
+        let names: Vec<&str> = rows.map(|row| row[1]).collect();
+        if names.is_empty() {
+            continue;
+        }
+        let line =
+            format!("rprove rules -mtriple={triple} -effort=100000 -rule={}", names.join(","));
+        let (_, text) = run(Path::new("."), &line)?;
+        let lost: Vec<_> =
+            names.iter().filter(|n| !text.contains(&format!(" {n}: proved"))).collect();
+        assert!(lost.is_empty(), "no longer proved: {lost:?}\n{text}");
+    }
     Ok(())
+}
+
+#[test]
+fn quick_proofs_of_combines_still_hold() -> Result<()> {
+    assert_pinned_proofs_hold(false)
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn slow_proofs_of_combines_still_hold() -> Result<()> {
+    assert_pinned_proofs_hold(true)
 }
 
 /// A wrong rule is nearly always wrong at a narrow type, where the solver needs no time.
 #[test]
 fn no_built_in_rule_is_refuted_at_narrow_types() -> Result<()> {
-    assert_no_rule_is_refuted("-max-width=16 -timeout=1")
+    let (all, proved) =
+        (assert_no_rule_is_refuted("-max-width=16 -timeout=1")?, pinned_proofs().count());
+    assert!(100 * proved >= 85 * all, "only {proved} of {all} combines are pinned as proved");
+    Ok(())
 }
 
 #[test]
 #[ignore = "takes minutes"]
 fn no_built_in_rule_is_refuted() -> Result<()> {
-    assert_no_rule_is_refuted("")
+    assert_no_rule_is_refuted("").map(drop)
 }
 
 #[test]

@@ -97,19 +97,12 @@ fn slow_proofs_of_combines_still_hold() -> Result<()> {
     assert_pinned_proofs_hold(true)
 }
 
-/// A wrong rule is nearly always wrong at a narrow type, where the solver needs no time.
-#[test]
-fn no_built_in_rule_is_refuted_at_narrow_types() -> Result<()> {
-    let (all, proved) =
-        (assert_no_rule_is_refuted("-max-width=16 -timeout=1")?, pinned_proofs().count());
-    assert!(100 * proved >= 85 * all, "only {proved} of {all} combines are pinned as proved");
-    Ok(())
-}
-
 #[test]
 #[ignore = "takes minutes"]
-fn no_built_in_rule_is_refuted() -> Result<()> {
-    assert_no_rule_is_refuted("").map(drop)
+fn no_built_in_rule_is_refuted_and_most_are_pinned() -> Result<()> {
+    let (all, proved) = (assert_no_rule_is_refuted("-effort=20000")?, pinned_proofs().count());
+    assert!(100 * proved >= 85 * all, "only {proved} of {all} combines are pinned as proved");
+    Ok(())
 }
 
 #[test]

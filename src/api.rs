@@ -1,4 +1,4 @@
-//! The stable API: a narrow front for the driver, which is then free to change.
+//! The stable API: a thin layer over the driver, which is then free to change.
 
 use std::fmt;
 
@@ -58,7 +58,7 @@ impl Options {
         self
     }
 
-    /// `-simplify-mir`: leaves out of the output what the reader would assume.
+    /// `-simplify-mir`: omits default fields, and successors that can be inferred.
     pub fn simplify_output(mut self) -> Self {
         self.run.simplify = true;
         self

@@ -59,7 +59,7 @@ pub struct Arguments {
     #[arg(long = "filetype", value_name = "TYPE", default_value = "asm", action = ArgAction::Set,
         value_parser = choice(&[("asm", true), ("null", false)]))]
     pub writes_output: bool,
-    /// Leave out of the output what the reader would assume
+    /// Omit default fields, and successors that can be inferred
     #[arg(long)]
     simplify_mir: bool,
     /// Keep `callSites`, as rllc always does
@@ -119,20 +119,20 @@ pub struct Arguments {
     /// Features to add or remove, such as `+m,-c`; `help` lists them
     #[arg(long, value_name = "FEATURES", value_delimiter = ',', help_heading = TARGET)]
     mattr: Vec<String>,
-    /// The calling convention of library calls, such as `lp64d`, in place of the module's
+    /// The ABI for libcalls, such as `lp64d`, in place of the module's
     #[arg(long, value_name = "NAME", help_heading = TARGET)]
     target_abi: Option<String>,
-    /// How code may refer to addresses
+    /// The relocation model
     #[arg(long, value_name = "MODEL", help_heading = TARGET, value_parser = choice(&[
         ("static", RelocationModel::Static), ("pic", RelocationModel::Pic),
         ("dynamic-no-pic", RelocationModel::DynamicNoPic)]))]
     relocation_model: Option<RelocationModel>,
-    /// How far apart code and data may be
+    /// The code model
     #[arg(long, value_name = "MODEL", help_heading = TARGET, value_parser = choice(&[
         ("tiny", CodeModel::Tiny), ("small", CodeModel::Small), ("kernel", CodeModel::Kernel),
         ("medium", CodeModel::Medium), ("large", CodeModel::Large)]))]
     code_model: Option<CodeModel>,
-    /// The style of vector assembly; MIR is the same in both
+    /// The NEON assembly syntax; it has no effect on MIR
     #[arg(long, value_name = "STYLE", value_parser = ["generic", "apple"], help_heading = TARGET)]
     aarch64_neon_syntax: Option<String>,
 
@@ -148,7 +148,7 @@ pub struct Arguments {
     /// `fast` fuses multiplies and adds that lack the `contract` flag
     #[arg(long, value_name = "MODE", value_parser = ["fast", "on", "off"], help_heading = FLOATS)]
     fp_contract: Option<String>,
-    /// What becomes of subnormal numbers, in functions that do not say
+    /// The denormal mode of functions without a `denormal-fp-math` attribute
     #[arg(long, value_name = "MODE", value_parser = DENORMAL_MODES, help_heading = FLOATS)]
     denormal_fp_math: Option<String>,
     /// The same, for 32-bit floats alone
@@ -158,13 +158,14 @@ pub struct Arguments {
     /// Verify after each pass too; input is always verified
     #[arg(long, help_heading = DEBUGGING)]
     verify_machineinstrs: bool,
-    /// Check that each combiner and the legalizer keep the meaning of each function
+    /// Check that the output of each combiner and of the legalizer refines its input
     #[arg(long, help_heading = DEBUGGING)]
     verify_semantics: bool,
     /// Add debug instructions before each pass and remove them after it
     #[arg(long, help_heading = DEBUGGING)]
     debugify_and_strip_all_safe: bool,
-    /// Say why a pass gave up on a function, if this matches one of llc's `gisel-*` names
+    /// Print why a pass gave up on a function, if the regex matches gisel-legalize,
+    /// gisel-regbankselect or gisel-select
     #[arg(long, value_name = "REGEX", help_heading = DEBUGGING)]
     pass_remarks_missed: Option<Regex>,
     /// Show each function before these passes
@@ -198,7 +199,7 @@ pub struct Arguments {
     #[arg(long, hide = true)]
     pub debug_only: Option<String>,
 
-    /// Try the rules of this file before the built-in ones, in one pass or in all that can
+    /// Try this file's rules before the built-in ones, in one pass or in every pass that takes them
     #[arg(long, value_name = "[PASS=]FILE", help_heading = RULES)]
     rules: Vec<String>,
     /// List a pass's rules, with their numbers and groups

@@ -1,5 +1,5 @@
-//! Fills a function with debug instructions and takes them out again, to show that a pass gives
-//! the same result with them as without.
+//! `-debugify-and-strip-all-safe`: adds debug instructions before a pass and strips them after it,
+//! to test that they do not change its result.
 
 use rllc_mir::{Extras, Function, InstFlags, MetadataId, Operand, Reg, op};
 

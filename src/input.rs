@@ -22,7 +22,7 @@ pub struct TargetOptions {
     pub architecture: Option<String>,
     /// For functions without a `target-cpu`.
     pub cpu: Option<String>,
-    /// Such as `+m` or `-neon`; they follow a function's own.
+    /// Such as `+m` or `-neon`; they are appended to a function's own.
     pub features: Vec<String>,
     /// String attributes for the functions that lack them.
     pub attributes: Vec<(String, String)>,
@@ -82,7 +82,7 @@ impl Input {
         &self.warnings
     }
 
-    /// Says so if the target has no ABI of this name, which the passes then pass over.
+    /// Fails if the target has no ABI of this name. That is only a warning: passes ignore the name.
     pub fn check_abi(&self, name: &str) -> Result<(), String> {
         let names = self.backend.abi_names(self.module.triple());
         if names.contains(&name) {

@@ -47,7 +47,7 @@ fn main() -> ExitCode {
     ExitCode::from(status)
 }
 
-/// Each function reuses the memory of the last, which glibc would hand back to the kernel.
+/// Stops glibc from returning freed memory to the kernel, since the next function will reuse it.
 #[allow(unsafe_code)]
 fn keep_freed_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]

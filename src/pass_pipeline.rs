@@ -1,6 +1,6 @@
 //! The value of `-passes`.
 
-/// What wraps a list of passes only to say what they run on.
+/// The pass manager's adaptors, which only wrap a list of passes.
 const ADAPTORS: [&str; 3] = ["module", "function", "machine-function"];
 
 /// The passes of a pipeline such as `function(machine-function(a,b<c>))`, as `-run-pass` names them.

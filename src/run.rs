@@ -32,7 +32,7 @@ const FIRST_STEP: usize = 3;
 pub struct RunOptions {
     /// Verify after each pass, and not only on reading.
     pub verify_each: bool,
-    /// Leave out of the output what the reader would assume.
+    /// Omit default fields, and successors that can be inferred.
     pub simplify: bool,
     /// Add debug instructions before each pass and remove them after it.
     pub debugify: bool,
@@ -202,7 +202,8 @@ impl Run<'_> {
         log: &mut String,
     ) -> Result<(), Error> {
         let module = &self.pipeline.input.module;
-        // Real debug information must not be stripped with the made-up kind.
+        // A module with real debug information is not debugified, since stripping would remove that
+        // too.
         let debugifies = self.options.debugify && module.named_metadata("llvm.dbg.cu").is_none();
         let validator = self.options.validator.as_ref();
         let validator = validator.filter(|_| Validator::covers(scheduled.pass.name));
@@ -217,7 +218,7 @@ impl Run<'_> {
             }
             Ok::<_, Error>(())
         })?;
-        // Nothing else stands between a user's rule and invalid output.
+        // A user's rule can build invalid MIR, so with `-rules` every pass's output is verified.
         let verifies = self.options.verify_each || !self.pipeline.options.rule_files.is_empty();
         if verifies && !function.properties.contains(Properties::FAILS_VERIFICATION) {
             self.timed(VERIFYING, || self.verify(function, Some(scheduled.pass.name)))?;

@@ -86,7 +86,7 @@ class Writer:
         self.statements: list[Statement] = []
         self.visible = {"%a": "s64", "%b": "s64"}
         self.registers = self.block = self.last_block = self.depth = 0
-        # With few types and pointers, statements often meet.
+        # Few types and pointers, so that statements often use each other's values and memory.
         self.types = chance.sample(INTEGERS, 2)
         self.pointers = chance.sample(list(POINTERS), chance.randint(2, 3))
         self.kinds = [self.arithmetic, self.load, self.store]

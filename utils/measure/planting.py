@@ -69,7 +69,8 @@ class Planter:
         return self.substitute(rf"{REGISTER}, {REGISTER}(?=$| ::|, shuffle)", swapped)
 
     def constant(self) -> list[Statement] | None:
-        # Offsets stay where there is memory, and atomics aligned, or qemu would see every change.
+        # Keep offsets within the objects and atomics aligned, or every mutant would fault under
+        # qemu.
         offsets = [0, 8, 16] if self.old.kind in ("atomic", "call") else [0, 1, 2, 4, 8]
         is_offset = self.old.kind != "value" or "EXTRACT" in self.old.text
         numbers = offsets if is_offset else NUMBERS

@@ -17,7 +17,7 @@ def compare(rllc: Path, target: Target, source: Path, pass_name: str) -> None:
     want = output(LLC, pass_name)
     got = output(rllc, pass_name)
     wrong = mir.differing(want, got, exact=pass_name == "none", legalizes=pass_name == "legalizer")
-    # A function that both leave alone earns no credit.
+    # Functions that neither tool changes are not counted.
     before = "" if pass_name == "none" else output(LLC, "none")
     counted = len(mir.differing(want, before) | wrong)
     print(f"{target.name:9}{pass_name:32}{counted - len(wrong):4}/{counted}")

@@ -18,7 +18,7 @@ from stages import AARCH64
 BATCH = 250
 KEPT = Path("target/soundness")
 DRIVER = Path(__file__).with_suffix(".c")
-# As little as can be stands between the MIR and the processor.
+# At -O0, so that llc changes the code as little as possible before it runs.
 LLC_FLAGS = ["-O0", "-global-isel", "-global-isel-abort=1", "-mattr=+lse"]
 LLC_FLAGS += ["-start-before=legalizer", "-filetype=obj"]
 
@@ -62,7 +62,7 @@ def judge(seeds: range, arguments: argparse.Namespace) -> list[tuple[int, Pair, 
     pairs = {seed: planting.pair(seed) for seed in seeds}
     with tempfile.TemporaryDirectory() as name:
         judged = verdicts(arguments.bin / "rprove", pairs, Path(name), arguments.effort)
-        # The refuted pairs run too: they show how much this check can see.
+        # Refuted pairs are run too, to measure how many real differences the runs detect.
         return list(zip(seeds, pairs.values(), judged, outcomes(pairs, Path(name)), strict=True))
 
 

@@ -16,7 +16,8 @@ struct TargetSpec {
   /// Empty for the target-independent facts.
   std::vector<std::string> IntrinsicPrefix;
   std::vector<std::string> LayoutTriples;
-  /// LLVM's libraries number operand names without spelling them; these opcodes spell them.
+  /// LLVM's libraries give operand names only as numbers; these opcodes identify each name's
+  /// number.
   std::map<std::string, std::string> OperandExamples;
 };
 

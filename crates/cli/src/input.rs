@@ -1,11 +1,11 @@
-//! Input that is one version of its file, even if another process is writing that.
+//! Reads a file, and detects another process writing to it meanwhile.
 
 use std::fs::{File, Metadata};
 use std::io::{self, BufRead, BufReader, Read, Seek};
 use std::path::Path;
 use std::time::Duration;
 
-/// A file's time of modification may miss a write that comes this soon after another.
+/// The coarsest resolution of modification times: two writes this close may leave the same time.
 const CLOCK_STEP: Duration = Duration::from_secs(2);
 const COMPARED_BYTES: usize = 1 << 16;
 

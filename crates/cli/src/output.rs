@@ -1,4 +1,4 @@
-//! Output that is written whole or not at all, and that ends quietly when its reader has left.
+//! Atomic output files, and standard output that tolerates a closed pipe.
 
 use std::fs::{self, File, Metadata};
 use std::io::{self, Seek, Write};
@@ -8,9 +8,9 @@ use std::path::{Path, PathBuf};
 
 /// A file that takes its new contents only on [`commit`](Self::commit). It is not buffered.
 ///
-/// Until then the contents have no name, so a run that is killed leaves nothing behind. A file
-/// keeps its links, owner and permissions. What is not a regular file, such as `/dev/null`, and
-/// an open descriptor, such as `/dev/stdout`, are written directly.
+/// Until then the contents are in an unnamed temporary file, so a run that is killed leaves nothing
+/// behind. A file keeps its links, owner and permissions. What is not a regular file, such as
+/// `/dev/null`, and an open descriptor, such as `/dev/stdout`, are written directly.
 pub struct AtomicFile {
     file: File,
     pending: Pending,
@@ -18,9 +18,9 @@ pub struct AtomicFile {
 
 enum Pending {
     Nothing,
-    /// The contents are to take this name.
+    /// On commit, the temporary file is renamed to this path.
     Rename(PathBuf),
-    /// They are to be copied into this file, for which no other can stand in.
+    /// On commit, it is copied into this file, since a rename would lose its links or owner.
     Copy(File),
 }
 
@@ -70,7 +70,8 @@ impl AtomicFile {
             Pending::Rename(target) => {
                 let named = tempfile::Builder::new()
                     .make_in(folder_of(&target), |path| give_name(&mut file, path))?;
-                // After an exchange the old contents have the temporary name, and go with it.
+                // After the two names are swapped, dropping the temporary file deletes the old
+                // contents.
                 if is_lazy && exchange(named.path(), &target) {
                     return Ok(());
                 }
@@ -111,7 +112,7 @@ fn is_descriptor(path: &Path) -> bool {
     folder.ends_with("fd") && fs::canonicalize(folder).is_ok_and(lists_descriptors)
 }
 
-/// What a descriptor has already received stays.
+/// An open descriptor such as `/dev/stdout` is appended to, not truncated.
 fn open_directly(path: &Path) -> io::Result<File> {
     let is_own = |number: &str| {
         ["/dev/fd", "/proc/self/fd"].iter().any(|folder| path == Path::new(folder).join(number))
@@ -163,7 +164,7 @@ fn exchange(_: &Path, _: &Path) -> bool {
     false
 }
 
-/// A signal that comes during `work` takes effect after it.
+/// Runs `work` with signals blocked; one that arrives meanwhile is delivered afterwards.
 #[allow(unsafe_code)]
 fn with_signals_held<T>(work: impl FnOnce() -> T) -> T {
     // SAFETY: zeros are a valid set of signals, and each pointer is to a local.

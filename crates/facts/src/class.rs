@@ -84,12 +84,12 @@ impl Facts {
         self.subclasses(class).find(|&subclass| self.class(subclass).is_allocatable())
     }
 
-    /// The largest subclass whose members all have part `index`.
+    /// The largest subclass whose members all have the sub-register `index`.
     pub fn subclass_with_subreg(&self, class: RegClass, index: SubReg) -> Option<RegClass> {
         self.subclasses(class).find(|&subclass| self.class(subclass).has_subreg(index))
     }
 
-    /// A class that holds part `index` of the members of `class`.
+    /// A class that holds the sub-register `index` of each member of `class`.
     pub fn subreg_class(&self, class: RegClass, index: SubReg) -> Option<RegClass> {
         if index == SubReg::NONE {
             return Some(class);
@@ -98,7 +98,8 @@ impl Facts {
         find_part(parts.of(self.class_parts), index).filter(|&part| part != ABSENT).map(RegClass)
     }
 
-    /// The largest subclass of `class` whose members all have their part `index` in `parts`.
+    /// The largest subclass of `class` whose members all have their sub-register `index` in
+    /// `parts`.
     pub fn matching_super_class(
         &self,
         class: RegClass,
@@ -165,7 +166,7 @@ impl ClassInfo<'_> {
         self.row.allocatable != 0
     }
 
-    /// LLVM's target-specific flag bits.
+    /// LLVM's `TSFlags`.
     pub fn ts_flags(self) -> u8 {
         self.row.ts_flags
     }
@@ -180,7 +181,7 @@ impl ClassInfo<'_> {
         has_bit(bit_row(class_member_bits, self.class.index(), registers.len()), register.index())
     }
 
-    /// Whether every member has part `index`.
+    /// Whether every member has the sub-register `index`.
     pub fn has_subreg(self, index: SubReg) -> bool {
         index == SubReg::NONE
             || find_part(self.row.parts.of(self.facts.class_parts), index).is_some()

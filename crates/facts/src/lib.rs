@@ -1,4 +1,5 @@
-//! What rllc knows about a target's interface. Internal to rllc: no stable interface.
+//! The generated tables that describe a target: opcodes, registers, features and intrinsics, as
+//! TableGen's output does in LLVM. Internal to rllc: no stable interface.
 //!
 //! A [`Facts`] value is a set of static tables that [`build`] makes from committed text, so
 //! nothing is parsed at start-up. Ids index those tables and belong to the target they came

@@ -137,7 +137,7 @@ impl OpcodeInfo<'_> {
         self.shape.size
     }
 
-    /// LLVM's target-specific flag bits.
+    /// LLVM's `TSFlags`.
     #[inline]
     pub fn ts_flags(self) -> u64 {
         self.shape.ts_flags

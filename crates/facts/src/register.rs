@@ -3,7 +3,7 @@
 use crate::table::{ABSENT, Part, RegisterRow, bit_row, has_bit};
 use crate::{Facts, PhysReg, RegClass, RegMask, SubReg};
 
-/// What `index` selects in a sorted run of parts.
+/// Looks up `index` in a slice of parts that is sorted by index.
 pub(crate) fn find_part(parts: &[Part], index: SubReg) -> Option<u16> {
     parts.binary_search_by_key(&index.0, |part| part.index).ok().map(|at| parts[at].value)
 }
@@ -71,7 +71,7 @@ impl Facts {
         (class != ABSENT).then_some(RegClass(class))
     }
 
-    /// The indivisible pieces of a register, sorted. Registers overlap if they share one.
+    /// The register units, sorted. Two registers overlap if they share a unit.
     #[inline]
     pub fn register_units(&self, register: PhysReg) -> &'static [u16] {
         self.register_row(register).units.of(self.register_units)
@@ -86,7 +86,7 @@ impl Facts {
         self.register_units(a).iter().any(|unit| others.binary_search(unit).is_ok())
     }
 
-    /// The part of a register that `index` selects; the register itself for index 0.
+    /// The sub-register that `index` selects; the register itself for index 0.
     pub fn sub_register(&self, register: PhysReg, index: SubReg) -> Option<PhysReg> {
         if index == SubReg::NONE {
             return Some(register);
@@ -119,7 +119,7 @@ impl Facts {
         })
     }
 
-    /// The member of `class` whose part `index` is `register`.
+    /// The member of `class` whose sub-register `index` is `register`.
     pub fn matching_super_register(
         &self,
         register: PhysReg,
@@ -165,7 +165,7 @@ impl Facts {
         found.map(|index| SubReg(index as u16))
     }
 
-    /// The index that selects part `inner` of part `outer`.
+    /// The index that selects the sub-register `inner` of the sub-register `outer`.
     pub fn compose_subregs(&self, outer: SubReg, inner: SubReg) -> Option<SubReg> {
         if outer == SubReg::NONE || inner == SubReg::NONE {
             return Some(outer.max(inner));

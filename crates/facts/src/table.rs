@@ -15,7 +15,7 @@ macro_rules! rows {
 }
 
 rows! {
-    /// A run of rows in another table.
+    /// A range of rows in another table.
     pub struct Span {
         pub start: u32,
         pub len: u32,
@@ -52,8 +52,9 @@ rows! {
         pub traits: u32,
     }
 
-    /// What a sub-register index selects: of a register, the wrapping distance to another
-    /// register; of a class, another class. Runs of parts are sorted by index.
+    /// What a sub-register index selects. For a register, the value is added (wrapping) to its
+    /// number to give the sub-register's; for a class, it is the sub-registers' class. Sorted by
+    /// index.
     pub struct Part {
         pub index: u16,
         pub value: u16,
@@ -107,7 +108,7 @@ rows! {
 
 pub type FeatureBits = [u64; 6];
 
-/// The words of the text that stand for each kind of row's `traits`, from bit 0 up.
+/// The words in a `.facts` file for the bits of each table's `traits`, from bit 0 up.
 pub const OPERAND_TRAITS: [&str; 2] = ["&", "?"];
 pub const REGISTER_TRAITS: [&str; 3] = ["constant", "reserved", "owns_dwarf"];
 pub const INTRINSIC_TRAITS: [&str; 7] =

@@ -1,4 +1,4 @@
-//! The numbers that a target lets MIR spell by name.
+//! Target flags and target indices, which MIR spells by name.
 
 use crate::Facts;
 use crate::table::Names;

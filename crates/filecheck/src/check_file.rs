@@ -111,7 +111,7 @@ fn parse_directive<'a>(
 ) -> Result<Directive<'a>, Problem<'a>> {
     let mut text = Cursor::new(text);
     if !(options.strict_whitespace && options.match_full_lines) {
-        // On the command line, a leading blank is there on purpose.
+        // Leading blanks are trimmed in the check file, but not in a pattern from the command line.
         if header.line.is_some() {
             text.skip_blanks();
         }

@@ -42,13 +42,13 @@ struct Arguments {
     /// Make each pattern, except a -NOT's, cover a whole line
     #[arg(long)]
     match_full_lines: bool,
-    /// Tell spaces from tabs, and one from many
+    /// Do not treat runs of spaces and tabs as one space
     #[arg(long)]
     strict_whitespace: bool,
     /// Match letters in either case
     #[arg(long)]
     ignore_case: bool,
-    /// At each label, forget the variables whose names do not start with $
+    /// At each label, clear the variables whose names do not start with $
     #[arg(long)]
     enable_var_scope: bool,
     /// Accept an empty input
@@ -192,7 +192,7 @@ fn parse_arguments(words: &[OsString]) -> Result<Arguments, clap::Error> {
     let after_program = words.len().min(1);
     words.splice(after_program..after_program, from_environment.into_iter().map(OsString::from));
 
-    // A definition is always attached to its `-D`, and may start with `=`, which clap would drop.
+    // clap would drop the `=` of `-D=x`, so definitions are rewritten before it sees them.
     let mut is_pattern = false;
     for word in &mut words {
         let text = word.to_str().unwrap_or_default();

@@ -96,7 +96,7 @@ impl<'a> Candidate<'a> {
 struct Linter<'a> {
     active: BTreeSet<String>,
     comments: Vec<&'a str>,
-    /// Words that are evidently meant as prefixes, since they occur with a directive's suffix.
+    /// Words that must be meant as prefixes, since they occur with a suffix such as `-NEXT`.
     evident: BTreeSet<&'a str>,
 }
 
@@ -146,7 +146,7 @@ impl Linter<'_> {
         (!may_be_key).then(|| format!("{meant}{}", &capitals[prefix.len()..]))
     }
 
-    /// The directive of an active prefix that `word` is a slip for.
+    /// The directive of an active prefix that `word` is probably a typo of.
     fn intended_directive(&self, word: &str) -> Option<String> {
         let is_slip =
             |written: &str, meant: &str| strsim::osa_distance(&written.to_uppercase(), meant) <= 1;

@@ -13,7 +13,7 @@ use crate::options::{Options, Verbosity};
 use crate::pattern::Finder;
 use crate::report::{Attempt, Reporter};
 
-/// A failure that the reporter has been told of.
+/// A failure that has already been reported.
 enum Failure {
     /// A step's own directive has no match in its place, which is in this part of the input.
     Ordered(Range<usize>),
@@ -123,7 +123,7 @@ impl<'a> Matcher<'a, '_> {
             self.reporter.matched(attempt, found.clone(), &self.finder);
             stalls = if found.end == start { stalls + 1 } else { 0 };
             covered.get_or_insert(found.clone()).end = found.end;
-            // After two empty matches in one place, every further one would be the same.
+            // After two empty matches at the same position, every further match would be the same.
             if stalls == 2 {
                 break;
             }
@@ -139,7 +139,8 @@ impl<'a> Matcher<'a, '_> {
     ) -> Option<Range<usize>> {
         // In order, and disjoint unless overlap is allowed.
         let mut taken: Vec<Range<usize>> = Vec::new();
-        // For each search, how far it is known to find only what is taken. It resumes there.
+        // For each distinct pattern, the position up to which all its matches are already taken.
+        // Resuming there keeps many equal `-DAG`s linear.
         let mut exhausted = FxHashMap::default();
         for directive in group {
             let attempt = Attempt { directive, repetition: 1 };
@@ -151,7 +152,8 @@ impl<'a> Matcher<'a, '_> {
                 let index = taken.partition_point(|earlier| earlier.end <= found.start);
                 match taken.get(index) {
                     Some(earlier) if earlier.start < found.end && !self.allow_dag_overlap => {
-                        // A match that starts in free text may meet another one first next time.
+                        // Only advance past a match that starts inside a taken range; one that
+                        // starts before it may overlap a different range next time.
                         if start == *resume && earlier.start <= found.start {
                             *resume = earlier.end;
                         }
@@ -176,7 +178,8 @@ impl<'a> Matcher<'a, '_> {
             return Some(range.end..range.end);
         }
         match self.finder.find(pattern, range.clone()) {
-            // The line end that an empty line's pattern starts with belongs to the line before.
+            // The pattern of `-EMPTY` starts with the previous line's newline, which is not part of
+            // the match.
             Ok(Some(found)) if header.kind == Kind::Empty => Some(found.end..found.end),
             Ok(Some(found)) => Some(found),
             other => {

@@ -46,7 +46,7 @@ impl Config {
         }
 
         let text = fs::read_to_string(path).map_err(Error::io(path))?;
-        // The version comes first: a newer file's unknown keys are not what is wrong with it.
+        // The version is checked first, so that a newer file gets that error and not "unknown key".
         let Header { version } = deserialize(&text).map_err(Error::syntax(path))?;
         if version != VERSION {
             let message = format!("version {version} is unknown: this rlit reads {VERSION}");

@@ -5,7 +5,7 @@ use std::fmt;
 use crate::ir::lexer::{Lexer, Token};
 use crate::{Function, MetadataId, Module};
 
-/// llc salvages no value whose expression would have more elements.
+/// llc does not salvage a debug value if its expression would get longer than this.
 const MAX_EXPRESSION_LENGTH: usize = 128;
 
 const STACK_VALUE: &str = "DW_OP_stack_value";
@@ -50,7 +50,8 @@ impl Module {
     pub fn source_position(&self, function: &Function, node: MetadataId) -> Option<SourcePosition> {
         let location = self.node_text(function, node)?;
         let scope = field(location, "scope")?;
-        // Only nodes that a function spells out have the numbers of the output.
+        // Inline nodes refer to others by their numbers in the output; the IR's nodes use the
+        // input's.
         let scope = match node {
             MetadataId::Inline(_) => self.metadata(leading_number(scope.strip_prefix('!')?)?)?,
             MetadataId::Numbered(_) => self.referenced_node(scope)?,
@@ -76,7 +77,8 @@ pub fn truncated_expression(expression: &str, from_bits: u32, to_bits: u32) -> O
     let old: Vec<&str> = old.split_terminator(',').map(str::trim).collect();
     let (from, to) = (from_bits.to_string(), to_bits.to_string());
     let convert = |bits| ["DW_OP_LLVM_convert", bits, "DW_ATE_unsigned"];
-    // The result is now a value and not a place, which is said last but for the fragment.
+    // The result is now a value and not a location. `DW_OP_stack_value` says so, and must come
+    // last, or just before a `DW_OP_LLVM_fragment`.
     let (steps, fragment) =
         old.split_at(old.iter().position(|&each| each == FRAGMENT).unwrap_or(old.len()));
     let steps = steps.strip_suffix(&[STACK_VALUE]).unwrap_or(steps);

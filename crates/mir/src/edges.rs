@@ -1,4 +1,4 @@
-//! What MIR leaves unsaid about the edges between blocks, for the reader and the printer.
+//! The successors and branch probabilities that MIR may leave implicit.
 
 use indexmap::IndexSet;
 use rllc_facts::Property;
@@ -9,7 +9,7 @@ use crate::{Block, Function, InstFlags, Successor};
 /// The probability of an edge that is always taken.
 const CERTAIN: u64 = 1 << 31;
 
-/// The blocks that the instructions name, and then the one that control falls into.
+/// The successors that can be inferred: the blocks that instructions name, then the fall-through.
 pub(crate) fn evident_successors(
     function: &Function,
     block: Block,
@@ -56,7 +56,7 @@ pub(crate) fn normalize(successors: &mut [Successor]) {
     }
 }
 
-/// Whether the probabilities say no more than a list without them.
+/// Whether the probabilities are those that would be assumed if none were given.
 pub(crate) fn are_uniform(successors: &[Successor]) -> bool {
     let mut normal = successors.to_vec();
     normalize(&mut normal);

@@ -87,7 +87,7 @@ bitflags! {
 }
 
 bitflags! {
-    /// What holds for a function, or has been done to it.
+    /// LLVM's `MachineFunctionProperties`.
     #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
     pub struct Properties: u16 {
         const IS_SSA = 1 << 0;

@@ -46,7 +46,7 @@ macro_rules! class_tests {
     )*};
 }
 
-/// How a float becomes a whole number.
+/// How a float is rounded to an integer.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Rounding {
     Down,
@@ -121,7 +121,7 @@ impl Float {
         in_format!(self.format, F => F::from_bits(self.bits).partial_cmp(&F::from_bits(other.bits)))
     }
 
-    /// The lesser or greater, as `wanted` says, with -0 below +0. A NaN operand is the result.
+    /// IEEE `minimum` or `maximum`, as `wanted` says: -0 is below +0, and a NaN propagates.
     pub fn extreme(self, other: Float, wanted: Ordering) -> Float {
         match other.compare(self) {
             None => if self.is_nan() { self } else { other }.quieted(),
@@ -132,7 +132,7 @@ impl Float {
         }
     }
 
-    /// As [`Float::extreme`], but a number wins over a quiet NaN.
+    /// `minnum` or `maxnum`: as [`Float::extreme`], but a quiet NaN is ignored.
     pub fn extreme_number(self, other: Float, wanted: Ordering) -> Float {
         match [self, other].into_iter().find(|each| each.is_signaling()) {
             Some(signaling) => signaling.quieted(),
@@ -241,7 +241,7 @@ impl Float {
     pub fn from_int(format: FloatFormat, value: &Int, signed: bool) -> Float {
         let negative = signed && value.is_negative();
         let magnitude = if negative { -value } else { value.clone() };
-        // Bits beyond the top 128 matter only as a tie breaker.
+        // Bits below the top 128 matter only as a sticky bit.
         let dropped = magnitude.active_bits().saturating_sub(128);
         let sticky = u128::from(dropped > 0 && magnitude.trailing_zeros() < dropped);
         let top = magnitude.lshr(dropped).to_u128().unwrap_or_default() | sticky;
@@ -253,7 +253,7 @@ impl Float {
     /// Rounds toward zero. `None` for a NaN, or if the result needs more than `width` or 128 bits.
     pub fn to_int(self, width: u32, signed: bool) -> Option<Int> {
         if signed && width == 1 {
-            // The library wants a bit beside the sign.
+            // The soft-float library needs at least two bits for a signed result.
             let value = self.to_int(2, true)?;
             return (value.is_zero() || value.is_all_ones()).then(|| value.sext(1));
         }

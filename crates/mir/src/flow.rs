@@ -1,4 +1,4 @@
-//! The order of the control-flow graph, and dominance in it.
+//! Traversal orders of the control-flow graph, and its dominator tree.
 
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
@@ -71,7 +71,7 @@ impl Dominators {
         self.intervals[block].1 != 0
     }
 
-    /// Every block dominates itself, and every unreachable block.
+    /// Every block dominates itself and every unreachable block.
     #[inline]
     pub fn dominates(&self, above: Block, below: Block) -> bool {
         let (start, end) = self.intervals[above];
@@ -88,8 +88,8 @@ impl Dominators {
     }
 }
 
-/// The reachable blocks in pre-order, and by rank in that order the immediate dominator of each. The
-/// algorithm is Lengauer and Tarjan's, in its simple form.
+/// The reachable blocks in DFS pre-order, and for each the pre-order number of its immediate
+/// dominator. The algorithm is the simple form of Lengauer and Tarjan's.
 fn immediate_dominators(function: &Function) -> (Vec<Block>, Vec<usize>) {
     let (mut order, mut parents) = (Vec::new(), Vec::new());
     let mut ranks = SecondaryMap::<Block, Option<usize>>::new();
@@ -127,10 +127,10 @@ fn immediate_dominators(function: &Function) -> (Vec<Block>, Vec<usize>) {
     (order, dominators)
 }
 
-/// The part of the depth-first tree that has been dealt with. Everything is a rank.
+/// Lengauer and Tarjan's link-eval forest. Nodes are pre-order numbers.
 struct Forest {
     semis: Vec<usize>,
-    /// A root is its own.
+    /// A root is its own ancestor.
     ancestors: Vec<usize>,
     /// The node with the least semidominator from each node up to its ancestor, which is left out.
     least: Vec<usize>,
@@ -138,7 +138,8 @@ struct Forest {
 }
 
 impl Forest {
-    /// The node with the least semidominator from `start` up to its root. Shortens the path.
+    /// `eval`: the node with the least semidominator between `start` and its root. Compresses the
+    /// path.
     fn least_above(&mut self, start: usize) -> usize {
         let mut node = start;
         while self.ancestors[node] != self.ancestors[self.ancestors[node]] {

@@ -98,7 +98,7 @@ impl DebugVariable {
 
 #[derive(Clone, Default)]
 pub struct StackObject {
-    /// That of its `alloca`.
+    /// The name of its `alloca`.
     pub name: Option<Symbol>,
     pub kind: ObjectKind,
     pub offset: i64,

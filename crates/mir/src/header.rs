@@ -10,7 +10,7 @@ use crate::target_info::TargetInfo;
 use crate::{Inst, Reg, Symbol, VReg};
 
 bitflags! {
-    /// The function's switches that are not [`crate::Properties`].
+    /// The function's boolean fields that are not [`crate::Properties`].
     #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
     pub struct HeaderFlags: u16 {
         const EXPOSES_RETURNS_TWICE = 1 << 0;
@@ -38,7 +38,7 @@ pub struct Header {
     pub callee_saved_registers: Option<Vec<PhysReg>>,
     /// The register allocator's hints, ordered by virtual register.
     pub preferred_registers: Vec<(VReg, Reg)>,
-    /// The target's own marks on virtual registers, ordered by register.
+    /// The target's flags on virtual registers, ordered by register.
     pub register_flags: Vec<(VReg, &'static str)>,
     pub call_sites: Vec<CallSite>,
     pub called_globals: Vec<CalledGlobal>,
@@ -109,7 +109,7 @@ pub struct BlockAttributes {
     pub call_frame_size: u32,
 }
 
-/// A switch of the header, wherever it is kept.
+/// A boolean field of the function: a property or a header flag.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Switch {
     Flag(HeaderFlags),

@@ -62,7 +62,7 @@ impl AtomicOrdering {
     ];
 }
 
-/// What the address is known to point into.
+/// An IR value or a pseudo source value: what the address is known to point into.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
 pub enum MemSource {
     #[default]
@@ -133,7 +133,7 @@ impl MemOperand {
         !self.is_atomic() && !self.is_volatile()
     }
 
-    /// Free to move past other accesses to different memory.
+    /// Neither volatile nor more than `unordered`, so it may move past accesses to other memory.
     pub fn is_unordered(&self) -> bool {
         self.ordering <= AtomicOrdering::Unordered && !self.is_volatile()
     }

@@ -15,11 +15,11 @@ use crate::read::{ReadError, read_function};
 use crate::source::edited;
 use crate::{Function, Int, MetadataId, Properties, Source, Subtarget, Target, Triple};
 
-/// What the command line says of the machine.
+/// The target as the command line describes it.
 pub struct Machine {
     pub target: &'static dyn Target,
     pub triple: Triple,
-    /// For the functions that lack them. `target-features` is instead added to a function's own.
+    /// Defaults for functions that lack these attributes. `target-features` is appended instead.
     pub attributes: Attributes,
 }
 
@@ -36,7 +36,7 @@ pub struct Module {
     pub(crate) machine: Machine,
     data_layout: DataLayout,
     definitions: Vec<Definition>,
-    /// The attributes that the machine adds to the IR, each with its place in the file.
+    /// The attributes that the command line adds to the IR, each with its offset in the file.
     pub(crate) added_attributes: Vec<(usize, Attributes)>,
     locations: OnceLock<FxHashMap<String, u32>>,
 }
@@ -227,7 +227,7 @@ impl Module {
         })
     }
 
-    /// The number of the location that is spelled so in the output, if it has one.
+    /// The output's number for the `!DILocation` with this text, if it has one.
     pub(crate) fn location_number(&self, text: &str) -> Option<u32> {
         let (source, metadata) = (self.source(), &self.source.ir.metadata);
         let locations = self.locations.get_or_init(|| {
@@ -266,7 +266,7 @@ fn elements(node: &str) -> impl Iterator<Item = &str> {
 }
 
 impl Machine {
-    /// Changes a function's attributes, and gives those that are new to it.
+    /// Applies the command line's attributes to a function's, and gives those that it lacked.
     fn apply(&self, attributes: &mut Attributes) -> Attributes {
         let mut added = Attributes::default();
         for (name, value) in self.attributes.iter() {

@@ -8,12 +8,12 @@ use crate::target_info::InfoField;
 use crate::verify::TargetChecks;
 use crate::{Function, Inst, MemSource, Opcode, Operand, PhysReg, Triple};
 
-/// The registers by which a function deals with its caller and with the run-time libraries.
+/// The calling convention's registers: callee-saved ones, and those for the arguments of libcalls.
 #[derive(Clone, Copy, Default)]
 pub struct Abi {
-    /// What the caller keeps. `None` if that is not known, and so may be any register.
+    /// The callee-saved registers. `None` if unknown, in which case any register may be one.
     pub callee_saved: Option<RegMask>,
-    /// The widest form of each register for the arguments of a library call, in order.
+    /// The widest form of each register for the arguments of a libcall, in order.
     pub integer_arguments: &'static [PhysReg],
     pub float_arguments: &'static [PhysReg],
     /// Wider floats go in integer registers.
@@ -39,12 +39,12 @@ pub trait Target: TargetChecks {
         Abi::default()
     }
 
-    /// The symbol whose whole address `inst` completes, where the target builds one in parts.
+    /// The symbol whose address `inst` finishes building, as the low part of a hi/lo pair does.
     fn symbol_address(&self, _function: &Function, _inst: Inst) -> Option<Operand> {
         None
     }
 
-    /// The processor that `name` stands for; it may be empty.
+    /// Resolves a CPU name, which may be empty, to the processor to use.
     fn cpu<'a>(&self, triple: &Triple, name: &'a str) -> &'a str;
 
     /// Features that apply after the processor's and before the user's, as a list like `+a,-b`.
@@ -75,7 +75,7 @@ pub trait Target: TargetChecks {
         0
     }
 
-    /// Works out what llc works out on reading a function.
+    /// Computes the fields that llc computes after parsing a function.
     fn finish_reading(&self, _function: &mut Function) {}
 
     /// The name, starting with a dot, that an immediate operand of `opcode` is written as.

@@ -65,7 +65,7 @@ pub enum InfoKind {
     /// A number that is printed even if the function does not have it, as 0.
     Count,
     Alignment,
-    /// A register that `accepts`, which is asked about `$noreg` for an empty value.
+    /// A register for which `accepts` holds. An empty value is checked as `$noreg`.
     Register {
         accepts: fn(PhysReg) -> bool,
     },

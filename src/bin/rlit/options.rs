@@ -20,8 +20,8 @@ const TARGET_FEATURES: [&str; 3] =
 
 /// Runs lit-style tests, or regenerates their checks.
 ///
-/// Exits with 1 if a test fails, and with 2 if the tests could not be run. The words of
-/// LIT_OPTS follow those of the command line.
+/// Exits with 1 if a test fails, and with 2 if the tests could not be run. The options in LIT_OPTS
+/// are appended to the command line.
 #[derive(Parser)]
 #[command(name = "rlit", version, args_override_self = true)]
 pub struct Options {
@@ -41,7 +41,7 @@ pub struct Options {
     /// Run only the tests that failed when they last ran
     #[arg(long, help_heading = "Selection")]
     pub filter_failed: bool,
-    /// Deal the tests into this many shards
+    /// Split the tests into this many shards
     #[arg(long, value_name = "M", requires = "run_shard", help_heading = "Selection")]
     pub num_shards: Option<NonZeroUsize>,
     /// Run this shard, from 1 to M
@@ -202,8 +202,8 @@ impl Options {
         Ok(options)
     }
 
-    /// For LLVM's update script `--filter` chooses lines, and for lit it chooses tests. Among files
-    /// that are named one by one there is nothing to choose.
+    /// `--filter` selects lines in LLVM's update script, but tests in lit. When updating files that
+    /// are named one by one, it is taken in the first sense.
     fn collect_line_filters(&mut self, matches: &ArgMatches) {
         let mut sources = vec![("filter_lines", true), ("filter_out_lines", false)];
         if self.update_checks && !self.tests.iter().any(|path| path.is_dir()) {

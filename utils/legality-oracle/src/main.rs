@@ -49,7 +49,7 @@ fn main() -> Result<ExitCode> {
     Ok(if differences == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-/// LLVM gives up on counting bits in such lanes, or loops.
+/// LLVM gives up or loops on bit counts of lanes of an odd width, which rllc widens.
 fn widens_odd_lanes(query: &Query, answer: Action) -> bool {
     let (value, bits) = (query.types[1], query.types[1].element_bits());
     matches!(query.opcode, op::G_CTLZ | op::G_CTPOP)
@@ -80,7 +80,7 @@ fn compare(choice: &Choice, arguments: &Arguments) -> Result<usize> {
     let mut differences: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for ((query, answer), expected) in queries.iter().zip(answers).zip(expected.lines()) {
         let actual = format!("{answer:?}");
-        // A row that leaves some answers open must still know all that is legal.
+        // A table may answer `Unknown`, but never for a query that LLVM calls legal.
         let is_open = answer == Action::Unknown && expected != "Legal";
         open += usize::from(is_open);
         if actual != expected && expected != ABORTS && !is_open && !widens_odd_lanes(query, answer)

@@ -122,7 +122,7 @@ pub fn identifier(name: &str) -> String {
     format!("{prefix}{name}")
 }
 
-/// A table of runs in which equal runs are stored once.
+/// A table of slices, in which equal slices are stored once.
 #[derive(Default)]
 pub struct Pool<T> {
     pub rows: Vec<T>,

@@ -85,7 +85,7 @@ impl<'a> Line<'a> {
         known.iter().position(|&name| name == word).ok_or_else(|| self.unexpected(word))
     }
 
-    /// A list of words, as a bit for each by its position in `known`.
+    /// Reads a list of words as a bit mask, in which bit `i` stands for `known[i]`.
     pub fn traits(&self, at: usize, known: &[&str]) -> Result<u32> {
         self.list(at)?.try_fold(0, |bits, word| Ok(bits | 1 << self.position(known, word)?))
     }

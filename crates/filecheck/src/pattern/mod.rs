@@ -113,7 +113,8 @@ impl<'a> Finder<'a> {
         if !problems.is_empty() {
             return Err(problems);
         }
-        // As in FileCheck, so that `-DNAME=` can turn off a `CHECK-NOT: [[NAME]]`.
+        // An empty pattern never matches, as in FileCheck, so that `-DNAME=` can turn off a
+        // `CHECK-NOT: [[NAME]]`.
         let is_void =
             |element: &Element<'_>| matches!(element, Element::Literal(l) if l.is_empty());
         if pattern.definitions.is_empty() && self.elements.iter().all(is_void) {
@@ -178,7 +179,7 @@ impl<'a> Pattern<'a> {
         self.definitions.iter().map(|definition| definition.name)
     }
 
-    /// Those that have a value.
+    /// The substitutions whose variables have a value.
     pub fn substitutions(&'a self, values: &Values<'a>) -> Vec<Substitution<'a>> {
         self.pieces.iter().filter_map(|piece| piece.substitution(values)).collect()
     }
@@ -205,8 +206,8 @@ impl<'a> Pattern<'a> {
         text
     }
 
-    /// The text that a near miss is compared with. FileCheck takes the pattern written as one
-    /// regex without its substitutions, so this does too, to point at the same place.
+    /// The text that "possible intended match" is compared with. As in FileCheck, it is the pattern
+    /// as one regex without its substitutions, so that both point at the same place.
     pub fn likeness(&self) -> Vec<u8> {
         if let [Piece::Literal(literal)] = self.pieces[..] {
             return literal.to_vec();

@@ -1,14 +1,14 @@
 //! Runs one regex from one position, and finds every position where it can end.
 //!
-//! The machine backtracks on a stack of its own. Once a search proves costly it remembers the
-//! states that it has been in and enters none twice, which makes the search linear in the text.
-//! Back-references forbid that; such a search is bounded by its budget of steps alone.
+//! This is a backtracking matcher with an explicit stack. Once a search gets costly it memoizes the
+//! states that it has visited, which makes it linear in the text. Back-references rule out
+//! memoization; such a search is bounded only by its budget of steps.
 
 use rustc_hash::FxHashMap;
 
 use super::{Boundary, Instruction, Regex, TooMuchWork};
 
-/// Nearly every search ends sooner than this, and so never pays for remembering.
+/// Nearly every search ends sooner than this, and so never pays for memoization.
 const STEPS_BEFORE_REMEMBERING: usize = 4096;
 const MAX_REMEMBERED_WORDS: usize = 1 << 21;
 const BASE_BUDGET: usize = 50_000_000;

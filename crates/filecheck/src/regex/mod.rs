@@ -29,12 +29,12 @@ enum Instruction {
     One(ByteSet),
     /// Any number of bytes of the set.
     Any(ByteSet),
-    /// Goes on, and also this far ahead.
+    /// Continues with the next instruction, or alternatively this far ahead.
     Fork(usize),
     Jump(usize),
     /// Notes the position in a slot.
     Save(usize),
-    /// Goes on, and also `back` if the position has moved since it was noted in `slot`.
+    /// Continues, or alternatively loops `back` if input was consumed since `slot` was saved.
     Repeat {
         slot: usize,
         back: usize,
@@ -83,7 +83,7 @@ pub enum SyntaxError {
     TooLarge,
 }
 
-/// A search was given up.
+/// A search exceeded its budget of steps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("regex needs too much work on this input; simplify its repetitions or back-references")]
 pub struct TooMuchWork;

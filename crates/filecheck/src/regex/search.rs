@@ -134,8 +134,8 @@ impl Searcher {
     }
 }
 
-/// The elements from the first that is repeated to the last that repeats one. Within them, whether
-/// the rest can match depends on the split so far, so a position may have to be tried again.
+/// The range from the first element that a later one refers to, up to the last such reference.
+/// Within it, whether the rest matches depends on earlier captures, so memoization is not valid.
 fn dependent_elements(elements: &[Element<'_>]) -> Range<usize> {
     let spans = elements.iter().enumerate().filter_map(|(index, element)| match element {
         &Element::SameAs(earlier) => Some(earlier..index),

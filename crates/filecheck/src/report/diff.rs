@@ -1,9 +1,9 @@
 //! Shows the rest of a failed block as a diff of its directives against the input's lines.
 //!
-//! Directives are first paired with lines by shape: a variable that the block has yet to define
-//! matches anything. The pairs are then matched in earnest, in order, which defines the variables
-//! that later lines show. So one changed instruction is one changed line, however often its result
-//! is used.
+//! Directives are first paired with lines loosely: a variable that the block has yet to define
+//! matches anything. The pairs are then matched exactly and in order, which defines the variables
+//! for later lines. So one changed instruction is one changed line, however often its result is
+//! used.
 
 use std::cell::RefCell;
 use std::ops::Range;
@@ -26,11 +26,11 @@ const MAX_DIRECTIVES: usize = 500;
 const MAX_LINES: usize = 2 * MAX_DIRECTIVES;
 
 enum Row {
-    /// A line of the input that is right, or that no directive minds.
+    /// An input line that matches, or that no directive objects to.
     Context(usize),
     /// A directive without a line, with its variables filled in.
     Expected(Vec<u8>),
-    /// A line of the input that is in the way.
+    /// An input line that should not be there.
     Actual(usize),
 }
 

@@ -10,7 +10,7 @@ use crate::directive::Kind;
 use crate::options::{Dump, DumpFilter, Options, Verbosity};
 use crate::source::Source;
 
-/// An ellipsis is this many rows, so no fewer are ever left out.
+/// An ellipsis takes this many rows, so a shorter run of lines is printed instead.
 const ELLIPSIS_ROWS: usize = 3;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -99,7 +99,7 @@ pub fn print(
          \nInput was:\n<<<<<<\n",
         input.name, sources.file.name,
     ));
-    // Invisible, but FileCheck's coloured dumps start so, and these compare equal to them.
+    // An empty escape sequence, which makes coloured dumps equal to FileCheck's byte for byte.
     printer.paint(color::BOLD, "");
     let markers_on = |lines: Range<usize>| {
         let before = |line| markers.partition_point(|marker| marker.line < line);

@@ -247,7 +247,7 @@ impl<'a> Reporter<'a> {
         self.add_notes(directive, outcome, notes);
     }
 
-    /// What is no error is shown in the dump if there can be one, and printed otherwise.
+    /// Whether to print a diagnostic. A non-error is printed only if no dump can show it.
     fn prints(&self, outcome: Outcome) -> bool {
         outcome.is_error() || self.options.dump == Dump::Never
     }

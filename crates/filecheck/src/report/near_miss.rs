@@ -1,4 +1,4 @@
-//! Guesses where a pattern that was not found was meant to match.
+//! Finds the "possible intended match" of a pattern that was not found.
 
 use memchr::memchr;
 
@@ -8,7 +8,7 @@ use crate::source::is_blank;
 const MAX_OFFSET: usize = 4096;
 /// How much of a pattern is compared.
 const MAX_LENGTH: usize = 1024;
-/// An edit costs as much as lying this many lines further on.
+/// One edit costs as much as this many lines of distance.
 const EDIT_COST: usize = 100;
 /// A guess must cost less.
 const COST_LIMIT: usize = 50 * EDIT_COST;

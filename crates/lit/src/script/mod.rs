@@ -59,7 +59,8 @@ impl Script {
         let mut substitutions = Substitutions::new(context);
         for directive in &directives {
             match script.add_command(directive, &mut substitutions) {
-                // The commands of a test that does not run may be meant for another shell.
+                // An unsupported test may use shell syntax that rlit lacks, so that is not an
+                // error.
                 Err(message) if script.unsupported.is_none() => {
                     return Err(directive.position.error(message));
                 }

@@ -101,7 +101,7 @@ impl<'a> Substitutions<'a> {
                 '%' if rest.starts_with('%') => characters = rest[1..].chars(),
                 '%' => {
                     if let Some((name, path)) = self.paths.iter().find(|p| rest.starts_with(&p.0)) {
-                        // Step out of the line's quotes for the path, which brings its own.
+                        // Close the line's open quote around the path, which is quoted separately.
                         result.extend(open_quote);
                         result += &format!("'{}'", path.replace('\'', r"'\''"));
                         result.extend(open_quote);
@@ -169,7 +169,8 @@ fn real_path(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
-/// `rest` follows a `%` that is no substitution. The command would get it as it stands.
+/// Rejects an undefined `%{name}`, which would otherwise reach the command unchanged. `rest` is the
+/// text after a `%` that matched no substitution.
 fn refuse_unknown(rest: &str) -> Result<(), String> {
     match rest.strip_prefix('{').and_then(|rest| rest.split_once('}')) {
         Some((name, _)) if is_name(name.trim_start_matches('/')) => {

@@ -40,7 +40,7 @@ impl<'a> Shell<'a> {
         interrupted: &'a AtomicBool,
     ) -> Self {
         let mut environment = Environment::from([("RFILECHECK_DIFF".into(), Some("1".into()))]);
-        // They are meant for this run, and not for an rlit that a test starts.
+        // lit's variables are for this run, and not for an rlit that a test starts.
         environment.extend(crate::VARIABLES.map(|(name, _)| (name.into(), None)));
         environment.extend(tools.search_path().map(|path| ("PATH".into(), Some(path))));
         Self { tools, folder: folder.to_owned(), environment, deadline, interrupted }

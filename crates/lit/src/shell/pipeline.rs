@@ -91,7 +91,8 @@ impl Shell<'_> {
                 .and_then(|streams| self.start(&invocation, streams, &mut group));
             stages.push((invocation, stage));
         }
-        // Nothing is waited for until all have started: a group ends with its last process.
+        // Wait only after all have started: the process group ceases to exist with its last
+        // process.
         let (sender, endings) = mpsc::channel();
         for (index, (invocation, stage)) in stages.into_iter().enumerate() {
             let sender = sender.clone();

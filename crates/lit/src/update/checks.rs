@@ -54,8 +54,8 @@ impl Expected {
             } else if line.trim().is_empty() {
                 format!("{start}-NEXT: {{{{{line}$}}}}")
             } else {
-                // Where a pass adds blocks to a function of one, LLVM's tests cut the labels, which
-                // are less indented, down to `.1:`.
+                // When a pass adds blocks to a single-block function, LLVM's script strips the
+                // body's indentation from the labels too, which leaves `.1:`. Do the same.
                 let is_cut = line.get(..depth).is_some_and(|cut| cut.trim_start() == "bb");
                 let pattern = &line[if is_cut { depth } else { depth.min(indentation(line)) }..];
                 // The pattern for a blank line would match spaces left over at the end of this one.
@@ -132,7 +132,7 @@ fn variable_stem(opcode: &str) -> String {
         name if name.ends_with("_PSEUDO") => &name[..7],
         name => name,
     };
-    // A final digit would run into the number, and `[[SHRUN:` would be a RUN line.
+    // A trailing digit would merge with the appended number, and `[[SHRUN:` would be a RUN line.
     let is_ambiguous =
         name.ends_with(|c: char| c.is_ascii_digit()) || ends_with_keyword(&format!("{name}:"));
     if is_ambiguous { format!("{name}_") } else { name.to_owned() }
@@ -145,7 +145,7 @@ fn definitions(line: &str) -> IResult<&str, (Vec<&str>, &str)> {
     let details = (opt((tag("."), word())), opt((tag(":"), word())), opt(low_level_type));
     let definition = delimited(many0_count(alt((tag("dead "), tag("undef ")))), register, details);
     let flag = terminated(take_while1(|c: char| c.is_ascii_lowercase() || c == '-'), tag(" "));
-    // LLVM's tests keep the number of a result that is `nneg`.
+    // LLVM's script makes no variable for the result of an `nneg` instruction.
     let flag = verify(flag, |flag: &str| flag != "nneg");
     let opcode = verify(word(), |word: &str| word.starts_with(char::is_uppercase));
     let defined = delimited(space0, separated_list1(tag(", "), definition), tag(" = "));
@@ -171,7 +171,8 @@ pub fn escape(text: &str) -> String {
 
 /// Like [`escape`], for a pattern that goes on with the character `next`.
 fn escape_before(text: &str, mut next: Option<char>) -> String {
-    // Going backwards, because an escape begins with `{`, which a `{` before it must not join.
+    // Works backwards, to know the next character: an escape starts with `{`, so a `{` before it
+    // needs escaping too.
     let mut reversed = String::new();
     for (index, character) in text.char_indices().rev() {
         let needs_escape = match character {

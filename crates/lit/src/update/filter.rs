@@ -16,8 +16,8 @@ impl PartialEq for Filter {
     }
 }
 
-/// The first filter that matches decides. If none does, the line is kept unless one might have
-/// asked for it.
+/// The first filter that matches decides. If none does, the line is kept unless there is a
+/// `--filter`.
 pub fn keeps(filters: &[Filter], line: &str) -> bool {
     match filters.iter().find(|filter| filter.regex.is_match(line)) {
         Some(filter) => filter.keeps,

@@ -40,8 +40,8 @@ pub fn check(runs: &[RunOutput]) -> Result<(), String> {
     Ok(())
 }
 
-/// The blocks of checks for `function`. A RUN line that has none yet gets one under the most
-/// widely shared of its prefixes whose RUN lines all agree.
+/// The blocks of checks for `function`. Each RUN line uses its most widely shared prefix for which
+/// all RUN lines give the same output.
 pub fn choose<'a>(
     runs: &'a [RunOutput],
     function: &str,
@@ -54,7 +54,7 @@ pub fn choose<'a>(
     };
     let printing = || runs.iter().filter_map(|run| Some((run, run.functions.get(function)?)));
 
-    // Those with the fewest prefixes choose first, as the others have more ways to be served.
+    // RUN lines with the fewest prefixes choose first, as the others have more alternatives.
     let mut choosers: Vec<_> = printing().collect();
     choosers.sort_by_key(|(run, _)| run.prefixes.len());
     let mut blocks = Vec::new();

@@ -33,7 +33,7 @@ pub struct BlockData {
     layout_index: u32,
     first: PackedOption<Inst>,
     last: PackedOption<Inst>,
-    /// The last phi that has been seen to follow only phis, so that they need not be walked.
+    /// A cache: this PHI and everything before it in the block are known to be PHIs.
     known_phi: PackedOption<Inst>,
 }
 
@@ -78,7 +78,7 @@ impl Function {
         &mut self.blocks[block]
     }
 
-    /// The block that this one would fall into.
+    /// The layout successor.
     #[inline]
     pub fn next_block(&self, block: Block) -> Option<Block> {
         self.layout.get(self.blocks[block].layout_index as usize + 1).copied()
@@ -182,8 +182,9 @@ impl Function {
         self.before_or_end(tail.take_while(|&inst| self.is_terminator(inst)).last(), block)
     }
 
-    /// The last place in `block` that every edge out of it passes, and where `value` is defined. A call
-    /// that may throw leaves the block early.
+    /// The insertion point for a PHI's input: the last place in `block` that is after the
+    /// definition of `value` and on every outgoing edge. An invoke leaves the block before its
+    /// terminators.
     pub fn before_leaving(&self, block: Block, value: VReg) -> Position {
         let unwinds = self
             .successors(block)
@@ -251,7 +252,7 @@ impl Function {
         self.number(inst, previous.map_or(0, |previous| self.insts[previous].order));
     }
 
-    /// Leaves `inst` pointing at its old neighbours, for [`Function::settle`].
+    /// Unlinks `inst` from its block, but keeps its own links, for [`Function::settle`].
     pub(super) fn unplace(&mut self, inst: Inst) {
         let InstData { block, previous, next, .. } = self.insts[inst];
         if self.blocks[block].known_phi == inst.into() {
@@ -272,8 +273,9 @@ impl Function {
         }
     }
 
-    /// Numbers `inst` above `floor`. Takes the shortest run whose span exceeds the square of its
-    /// length and spreads it evenly, which costs O(log n) amortised (Dietz and Sleator).
+    /// Gives `inst` a sequence number above `floor`. Renumbers the shortest run of instructions
+    /// whose range of numbers exceeds the square of its length: O(log n) amortised (Dietz and
+    /// Sleator).
     #[inline]
     fn number(&mut self, inst: Inst, floor: u64) {
         let mut run = 1;

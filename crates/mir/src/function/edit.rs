@@ -60,7 +60,8 @@ impl Function {
         self.note(Change::Changed(inst));
     }
 
-    /// Notes a change to one operand. The other inputs of a wide instruction are left out.
+    /// Notes a change to one operand. For an instruction with very many operands, only that
+    /// operand's register gets a [`Change::LostUse`].
     #[inline]
     fn touch_operand(&mut self, Use { inst, index }: Use) {
         if !self.is_wide(inst) {

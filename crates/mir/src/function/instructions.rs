@@ -8,7 +8,7 @@ use rllc_facts::{Intrinsic, Opcode, OpcodeInfo, Property, op};
 use super::Function;
 use crate::{Block, Inst, InstFlags, MemOperand, MetadataId, Operand, Symbol, Type, VReg};
 
-/// A run of one of the function's pools.
+/// A range in one of the function's pools.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Run {
     pub start: u32,
@@ -37,7 +37,7 @@ pub(super) struct InstData {
     pub order: u64,
 }
 
-/// What few instructions have, and passes only carry along.
+/// Rare attachments of an instruction, which passes only copy.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
 pub struct Extras {
     pub debug_location: Option<MetadataId>,
@@ -104,7 +104,7 @@ impl Function {
         operands
     }
 
-    /// Whether it has so many operands that going through all, for each that changes, must be avoided.
+    /// Whether it has so many operands that visiting all of them on each edit would be quadratic.
     #[inline]
     pub fn is_wide(&self, inst: Inst) -> bool {
         self.operands(inst).len() > Self::MANY_OPERANDS

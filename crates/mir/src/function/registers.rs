@@ -13,7 +13,7 @@ use crate::{Inst, Operand, RegFlags, RegOperand, Symbol, Type, VReg};
 
 const END: u32 = u32::MAX;
 
-/// Where a virtual register may live.
+/// A virtual register's class or bank, if it has one.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
 pub enum Constraint {
     #[default]
@@ -48,7 +48,7 @@ pub(super) struct VRegData {
     ty: Type,
     constraint: Constraint,
     name: PackedOption<Symbol>,
-    /// The owner of the first definition: the most frequent query of all.
+    /// The instruction of the first definition, cached because it is the most frequent query.
     def: PackedOption<Inst>,
     defs: u32,
     uses: u32,
@@ -123,7 +123,8 @@ impl Function {
         self.vregs[reg].name = name.into();
     }
 
-    /// The instruction that defines `reg`. While a rewrite has two, the newer.
+    /// The instruction that defines `reg`. In the middle of a rewrite there may be two; this is the
+    /// newer.
     #[inline]
     pub fn def(&self, reg: VReg) -> Option<Inst> {
         self.vregs[reg].def.expand()

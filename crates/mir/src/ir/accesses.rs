@@ -13,8 +13,9 @@ use crate::read::error::Result;
 use crate::{Function, Module};
 
 impl Module {
-    /// The local pointers of `function`'s IR, by spelling, whose last load or store in the text is
-    /// of a float or a vector of floats. That is the access that llc finds first.
+    /// The names of the local pointers in `function`'s IR whose last load or store in the text is
+    /// of a float or a vector of floats. llc looks at the head of the use list, which is that
+    /// access.
     pub fn float_pointers(&self, function: &Function) -> FxHashSet<String> {
         let Some(global) = self.global(&super::names::spell(&function.name)) else {
             return FxHashSet::default();

@@ -18,12 +18,12 @@ enum ResultType {
     First,
     Second,
     AfterTo,
-    /// That of a call, which may be `void`.
+    /// A call's return type, which may be `void`.
     Returned,
     Allocation,
     Field,
     Element,
-    /// A truth value, a pair or a token.
+    /// An `i1`, a pair or a token; all that matters is that it is not a pointer.
     NoPointer,
 }
 
@@ -104,7 +104,8 @@ impl<'a> Lexer<'a> {
                         _ => true,
                     };
                     if opcode == "atomicrmw" {
-                        // Its operation is spelled like an opcode.
+                        // The operation of an `atomicrmw` is spelled like an opcode, and must be
+                        // skipped.
                         self.skip_to_type()?;
                     }
                     let result = has_result.then(|| name.unwrap_or_default());

@@ -1,8 +1,8 @@
 //! The names and numbers of an IR function's values and blocks, which its MIR may refer to.
 //!
-//! MIR numbers the unnamed ones from 0 without gaps, whatever numbers the IR gives them. Most are
-//! found by a glance at the start of each line. The body is read token by token only when MIR asks
-//! for one that the glance has missed.
+//! MIR numbers the unnamed ones from 0 without gaps, whatever numbers the IR gives them. A fast
+//! scan of the start of each line finds most of them. The body is fully tokenized only when MIR
+//! refers to one that the scan has missed.
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
@@ -24,7 +24,7 @@ const POINTER_OPENINGS: [&str; 4] = ["getelementptr ", "load ptr,", "alloca ", "
 pub(crate) enum Local {
     Block,
     Parameter(u32),
-    /// A place in the file: that of its opcode, or of blanks or a `tail` before that.
+    /// The file offset of its opcode, or of blanks or a `tail` before that.
     Instruction(u32),
 }
 
@@ -64,7 +64,7 @@ impl<'a> Table<'a> {
         }
     }
 
-    /// Adds what is defined at the start of a line.
+    /// The fast scan: adds the values and labels that are defined at the start of a line.
     fn glance(&mut self, mut body: Lexer<'a>) -> Result<()> {
         self.numbered.reserve(body.cursor.rest().len() / BYTES_PER_LINE);
         if let Some(label) = body.label()? {
@@ -130,7 +130,7 @@ pub(crate) struct Locals<'a> {
 }
 
 impl<'a> Locals<'a> {
-    /// Those of a function that stands in for missing IR.
+    /// The locals of the stub function that stands in for missing IR.
     pub fn of_stub(module: &'a IrModule, function: &'a Global) -> Self {
         let mut evident = Table::default();
         evident.add("entry".into(), Local::Block);
@@ -165,7 +165,7 @@ impl<'a> Locals<'a> {
         }
     }
 
-    /// What MIR calls the value that the IR spells so.
+    /// MIR's name for the value that the IR calls `spelling`.
     pub fn spelling_in_mir(&self, spelling: &str) -> Option<String> {
         match spelling.parse::<u32>() {
             Ok(number) if number as usize >= self.evident.numbered.len() => {

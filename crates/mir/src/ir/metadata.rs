@@ -11,10 +11,10 @@ use super::lexer::Lexer;
 use crate::read::cursor::Cursor;
 use crate::read::error::{Result, fail};
 
-/// Nodes written in place that nest deeper than this take no number.
+/// Inline nodes that nest deeper than this are not numbered.
 const MAX_DEPTH: usize = 32;
 
-/// A node's numbers in the output. They differ if an earlier node is equal to it.
+/// A node's numbers in the output. They differ if it is uniqued with an earlier, equal node.
 #[derive(Clone, Copy)]
 struct Numbers {
     reference: u32,
@@ -118,7 +118,7 @@ fn operands(node: &str) -> Vec<Node<'_>> {
 }
 
 impl Metadata {
-    /// A reference to no node would come to mean another one when the nodes are renumbered.
+    /// Rejects a reference to an undefined node, which renumbering could make refer to another.
     pub fn check_references(&self, text: &str, offset: usize) -> Result<()> {
         let mut cursor = Cursor::new(text, offset);
         while let Some((id, digits)) = cursor.find_node_id() {
@@ -134,7 +134,7 @@ impl Metadata {
         if self.nodes.is_empty() {
             return;
         }
-        // Nodes that are spelled alike are one node, unless they are distinct.
+        // Nodes with the same text are uniqued, unless they are `distinct`.
         let identify = |node| match node {
             Node::Numbered(id) => {
                 self.nodes.get(&id).map(|range| &source[range.clone()]).map(|text| {

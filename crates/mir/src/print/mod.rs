@@ -27,7 +27,7 @@ struct Printer<'a> {
     function: &'a Function,
     facts: &'static Facts,
     out: &'a mut Vec<u8>,
-    /// In a message every register shows its class or bank, as its definition is out of sight.
+    /// In a diagnostic every register shows its class or bank, since its definition is not printed.
     for_message: bool,
     shows_locations: bool,
 }

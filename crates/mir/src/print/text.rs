@@ -26,7 +26,7 @@ impl Text for &str {
     }
 }
 
-/// For what is rare.
+/// Formatting machinery, for rare cases where speed does not matter.
 impl Text for std::fmt::Arguments<'_> {
     fn put(self, out: &mut Vec<u8>) {
         // Writing to a vector cannot fail.
@@ -58,7 +58,7 @@ static SMALL_NUMBERS: [u32; 1000] = {
     table
 };
 
-/// Up to eight bytes, which are joined in a register and copied without a call.
+/// Up to eight bytes, assembled in a `u64` so that appending them needs no `memcpy` call.
 #[derive(Clone, Copy)]
 pub(super) struct Short {
     bytes: u64,

@@ -19,7 +19,7 @@ impl Reader<'_> {
     /// Creates the blocks in text order, so that a branch can name a later one. Gives the place
     /// after each label.
     pub(super) fn declare_blocks<'c>(&mut self, body: &'c Scalar<'_>) -> Result<Vec<Cursor<'c>>> {
-        // The lines of a literal are indented, so a search can pass over each `%bb.`.
+        // In a literal block scalar, labels are found by a search for `bb.` at the start of a line.
         let is_literal = matches!(body.text, Cow::Borrowed(text) if text.starts_with(' '));
         let (body, text) = (body.cursor(), body.text.as_bytes());
         let prefix =

@@ -24,10 +24,10 @@ const DEFERRED_KEYS: [&str; 11] = [
     "calledGlobals",
 ];
 
-/// The fields that wait for others.
+/// The fields that can be parsed only after others.
 #[derive(Default)]
 pub(super) struct Deferred<'a> {
-    /// Each switch that the body may contradict.
+    /// The boolean properties that the file states, to be checked against the body.
     pub claims: Vec<(Key<'static>, Switch, bool)>,
     pub body: Scalar<'a>,
     pub metadata: Vec<Scalar<'a>>,
@@ -140,8 +140,8 @@ impl<'a> Reader<'a> {
         yaml.finish().map(|()| deferred)
     }
 
-    /// Reads one item, and those after it that are spelled and placed as llc does: a third of a
-    /// large file is such lines.
+    /// Reads one item of `registers:`, and with a fast path those after it that are formatted as
+    /// llc prints them. Such lines are a third of a large file.
     fn register_declarations(&mut self, yaml: &mut Yaml<'a>) -> Result<()> {
         self.register_declaration(yaml)?;
         while let Some((id, offset, constraint)) = yaml.attempt_next_item(|cursor| {

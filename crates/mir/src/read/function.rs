@@ -20,7 +20,7 @@ const BYTES_PER_INSTRUCTION: usize = 80;
 pub(super) struct Seen {
     pub phi: bool,
     pub fake_use: bool,
-    /// Whether each tie joins two mentions of one register, if there are any.
+    /// Whether all tied operands name the same register (`TiedOpsRewritten`); `None` without ties.
     pub ties_are_rewritten: Option<bool>,
     /// Whether a definition has had a sub-register index.
     pub partial_definition: bool,

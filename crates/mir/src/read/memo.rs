@@ -1,5 +1,5 @@
-//! Remembers what short pieces of text stood for. Most opcodes, classes and constants come many
-//! times in a function, and finding one here takes no loop over its bytes.
+//! A small cache from text to its parsed value. Most opcodes, classes and constants recur many
+//! times in a function, and a lookup here compares whole words instead of bytes.
 
 const ENTRIES: usize = 256;
 

@@ -1,5 +1,5 @@
-//! Short cuts through what llc prints most: registers that are declared already, and text that the
-//! function has had before. Whatever they do not take is left to the full grammar and its errors.
+//! Fast paths for the most common text: registers that are already declared, and operands that the
+//! function has had before. Anything else falls back to the full parser and its errors.
 
 use super::Reader;
 use super::cursor::{Cursor, short_number};
@@ -7,7 +7,8 @@ use super::error::Result;
 use super::memo::{Memo, Piece};
 use crate::{Constraint, Opcode, Operand, Type, VReg};
 
-/// Pieces end before a byte that is less: at a line's end, and for a word also at a space.
+/// Delimiters for the cache: a piece ends at the first byte below the constant. That is a newline,
+/// and for a word also a space.
 const WORD: u8 = b'!';
 const PHRASE: u8 = b' ';
 
@@ -95,10 +96,10 @@ impl Reader<'_> {
         Some(constraint)
     }
 
-    /// As [`Self::operand`], which it calls once for each text.
+    /// As [`Self::operand`], but cached by text.
     #[inline(always)]
     pub(super) fn familiar_operand(&mut self, cursor: &mut Cursor<'_>) -> Result<Operand> {
-        // Blocks and stack objects are too many to be worth a place.
+        // Blocks and stack objects recur too rarely to be worth caching.
         let piece = if cursor.peek() == b'%' { None } else { Piece::of(cursor.rest(), PHRASE) };
         let piece = piece.filter(|piece| matches!(cursor.peek_at(piece.length), b',' | b'\n'));
         let Some(piece) = piece else { return self.operand(cursor) };
@@ -108,7 +109,7 @@ impl Reader<'_> {
         }
         let (end, ties) = (cursor.offset() + piece.length, self.ties.len());
         let operand = self.operand(cursor)?;
-        // A comment, or a directive's list, would go on after a comma.
+        // The cache key ends at a comma, so operands that may contain one are not cached.
         let may_continue =
             matches!(operand, Operand::Cfi(_)) || cursor.since(end - piece.length).contains(';');
         let has_effects = operand.as_vreg().is_some() || self.ties.len() != ties;

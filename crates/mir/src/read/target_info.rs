@@ -47,7 +47,7 @@ impl Reader<'_> {
         })
     }
 
-    /// Here the number is an object's place in the printed list, and not its `id`.
+    /// This field numbers stack objects by their position in the list, and not by their `id`.
     fn frame_index_by_position(&self, yaml: &mut Yaml<'_>) -> Result<i32> {
         let scalar = yaml.scalar()?;
         let mut cursor = scalar.cursor();

@@ -83,7 +83,8 @@ impl<'a> Cursor<'a> {
         word
     }
 
-    /// An identifier that `find` knows; `complaint` is given any other, which may be empty.
+    /// Reads an identifier and looks it up with `find`. For an unknown or empty one, `complaint`
+    /// gives the error.
     #[inline]
     pub(super) fn known<T>(
         &mut self,

@@ -1,4 +1,5 @@
-//! What passes assume although llc's verifier does not check it. llc crashes or hangs without it.
+//! Invariants that passes rely on, and that llc's verifier does not check. llc crashes or hangs on
+//! input that breaks them.
 
 use rllc_facts::{Opcode, OpcodeInfo, Property};
 use rustc_hash::FxHashMap;
@@ -13,7 +14,7 @@ enum Visit {
     Closed,
 }
 
-/// Whether passes follow chains of such instructions, however long, to find where bits come from.
+/// Whether passes look through this opcode with no depth limit.
 fn is_looked_through(opcode: Opcode) -> bool {
     use rllc_facts::op::*;
     match opcode {
@@ -44,9 +45,9 @@ impl Verifier<'_> {
         }
     }
 
-    /// Walks up the definitions must end. Other cycles stay, since some of LLVM's tests have one.
-    /// A cycle has a use that its definition does not dominate, or lies in code where dominance
-    /// says nothing or was not checked.
+    /// Rejects a cycle of such instructions, which would hang a walk up the definitions. Other
+    /// cycles are accepted, since some of LLVM's tests have one. Only uses that are not known to be
+    /// dominated by their definition can be on a cycle.
     pub(super) fn check_cycles(&mut self) {
         let function = self.function;
         let tracked = self.has(Properties::TRACKS_LIVENESS);

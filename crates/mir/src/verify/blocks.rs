@@ -34,7 +34,7 @@ impl Verifier<'_> {
         flags.intersects(BlockFlags::LANDING_PAD | BlockFlags::INLINE_ASM_BR_TARGET)
     }
 
-    /// While there are PHIs, values cross ordinary edges in virtual registers.
+    /// In SSA form only the entry and landing pads may have allocatable live-ins.
     pub(super) fn check_live_ins(&mut self, block: Block) {
         let (function, facts) = (self.function, self.facts);
         if self.has(Properties::NO_PHIS)

@@ -1,5 +1,5 @@
-//! Call sequences open and close in pairs, and every path into a block agrees on the one in
-//! progress.
+//! Call-frame setup and destroy pseudos pair up, and all paths into a block agree on the open
+//! frame.
 
 use cranelift_entity::SecondaryMap;
 use rllc_facts::Property;

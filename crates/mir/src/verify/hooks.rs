@@ -4,7 +4,7 @@ use rllc_facts::{Opcode, PhysReg, Property};
 
 use crate::{Function, Inst};
 
-/// Whether a register is kept from the allocator, and so always has a value.
+/// Whether a register is reserved, and so always counts as live.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Reservation {
     Free,
@@ -45,14 +45,14 @@ pub enum TerminatorKind {
     Jump,
     /// Goes to its block operand, or on to the next instruction.
     Conditional,
-    /// Only has to stay at the end of its block.
+    /// It must be at the end of its block, but does not branch.
     NoTransfer,
-    /// The block's successors are taken on trust.
+    /// The branch cannot be analyzed, so the block's successors are not checked.
     Unknown,
 }
 
 impl TerminatorKind {
-    /// What the properties of the opcode say. As in llc, generic branches are taken on trust.
+    /// The kind that the opcode's properties imply. As in llc, generic branches are not analyzed.
     pub fn by_properties(function: &Function, inst: Inst) -> TerminatorKind {
         let info = function.info(inst);
         if !info.is(Property::Branch)

@@ -86,7 +86,7 @@ struct Verifier<'a> {
     for_passes: bool,
     dominators: Dominators,
     live: physical::LiveRegisters,
-    /// Virtual registers whose liveness dominance alone does not settle, with repeats.
+    /// Virtual registers that need a full liveness analysis, with repeats.
     doubtful: Vec<VReg>,
     /// The opcodes that open and close a call sequence.
     call_frame: (Opcode, Opcode),

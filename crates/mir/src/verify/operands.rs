@@ -17,7 +17,8 @@ impl Verifier<'_> {
         }
     }
 
-    /// A quick test that most operands pass, and none that [`Self::check_operand`] would report.
+    /// A fast path: true for most valid operands, and never for one that [`Self::check_operand`]
+    /// would report.
     #[inline(always)]
     fn is_plainly_valid(
         &self,

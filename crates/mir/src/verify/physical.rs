@@ -85,7 +85,7 @@ impl Verifier<'_> {
         }
     }
 
-    /// Only lone registers such as flags are checked across edges, as in llc.
+    /// As in llc, live-ins are checked against predecessors only for registers without aliases.
     pub(super) fn leave_block(&mut self, block: Block) {
         let (function, facts) = (self.function, self.facts);
         if !self.has(Properties::TRACKS_LIVENESS) {
@@ -140,7 +140,7 @@ impl Verifier<'_> {
         {
             return true;
         }
-        // An implicit use of a wider register answers for its parts.
+        // An implicit use of a super-register is checked in place of its sub-registers.
         let units = facts.register_units(register);
         let implicit = function.operands(at.inst).iter().filter(|operand| operand.is_implicit());
         implicit.filter_map(|operand| operand.as_reg()?.as_physical()).any(|whole| {

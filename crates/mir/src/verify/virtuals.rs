@@ -41,7 +41,7 @@ impl Verifier<'_> {
                 Some(def)
                     if def != at.inst && self.dominators.inst_dominates(function, def, at.inst) => {
                 }
-                // Its block checks a PHI's inputs, edge by edge.
+                // A PHI's inputs are checked with its block, edge by edge.
                 Some(_) if function.is_phi(at.inst) => {}
                 None if function.defs(reg).next().is_none() => {
                     self.report(at, "Reading virtual register without a def");
@@ -152,7 +152,8 @@ impl Verifier<'_> {
         false
     }
 
-    /// Walks back from the blocks that need the value, and must meet a definition on every path.
+    /// Walks back from the blocks where the value is live in, and must meet a definition on every
+    /// path.
     fn check_demand(
         &mut self,
         reg: VReg,

@@ -308,8 +308,8 @@ impl<'a> Yaml<'a> {
         Ok(items)
     }
 
-    /// At the end of an item of a top-level list, lets `read` take the next one directly. Stays
-    /// put if it gives up.
+    /// A fast path for top-level lists: at the end of an item, lets `read` parse the next one
+    /// without the YAML machinery. The position is unchanged if `read` declines.
     #[inline]
     pub fn attempt_next_item<T>(
         &mut self,

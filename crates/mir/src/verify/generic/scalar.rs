@@ -42,7 +42,7 @@ impl Rules<'_, '_> {
         self.require_of_opcode(fits, "size must be less than source bit width")
     }
 
-    /// Selection replaces a hint by its source, so it must not constrain the value further.
+    /// Selection replaces a `G_ASSERT_*` by its source, so its result needs the same class or bank.
     pub(super) fn extension_hint(&mut self) -> Checked {
         self.narrower_width()?;
         let [result, source] = [0, 1].map(|index| self.constraint(index));
@@ -187,7 +187,7 @@ impl Rules<'_, '_> {
         )
     }
 
-    /// The opcode tells passes what the intrinsic's attributes say.
+    /// The opcode must agree with the intrinsic's attributes on side effects and convergence.
     pub(super) fn intrinsic(&mut self) -> Checked {
         let Some(intrinsic) = self.verifier.function.intrinsic(self.inst) else {
             return self.fail("G_INTRINSIC first src operand must be an intrinsic ID");

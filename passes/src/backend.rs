@@ -2,17 +2,14 @@
 
 use rllc_mir::{Target, Triple};
 
-use crate::RelocationModel;
-
-use crate::analysis::ValueHooks;
-use crate::{OptLevel, Pass};
+use crate::{OptLevel, Pass, RelocationModel, TargetLowering};
 
 pub trait Backend: Sync {
     /// What the reader, printer and verifier need.
     fn target(&self) -> &'static dyn Target;
 
-    fn values(&self) -> &'static dyn ValueHooks;
-    fn combines(&self) -> &'static dyn crate::combine::CombineHooks;
+    fn lowering(&self) -> &'static dyn TargetLowering;
+
     /// The facts that its rules are compiled against.
     fn rule_facts(&self) -> &'static rllc_mir::Facts;
 

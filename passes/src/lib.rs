@@ -8,7 +8,6 @@ mod backend;
 pub mod banks;
 pub mod builder;
 pub mod combine;
-mod constraints;
 mod context;
 mod debug_values;
 pub mod legality;
@@ -19,17 +18,20 @@ mod pass;
 pub mod rules;
 pub mod select;
 pub mod store_merging;
+mod target_lowering;
 pub mod worklist;
 
 pub use backend::Backend;
-pub use builder::Dest;
+pub use builder::{Dest, MachineIRBuilder};
 pub use context::{Context, Settings, Stage};
+pub use debug_values::erase_dead;
 pub use options::{
     AbortMode, CodeModel, FloatOptions, OptLevel, Options, RelocationModel, RuleFile,
 };
-pub use pass::{Pass, PassContext, PassError, PassOption, ScheduledPass};
+pub use pass::{Pass, PassContext, PassError, PassOption, ScheduledPass, outside_any_pass};
 #[doc(hidden)]
 pub use rllc_mir::Operand;
+pub use target_lowering::{BooleanContents, Misaligned, TargetLowering};
 
 /// A slice of operands, from anything that converts to one: `operands![value, 8]`.
 #[macro_export]

@@ -4,17 +4,18 @@ use std::cell::RefCell;
 use std::fmt::{self, Write};
 
 use rllc_mir::debug_info::SourcePosition;
-use rllc_mir::{Function, Module, Properties};
+use rllc_mir::{Function, Inst, Module, Properties, print};
 
-use crate::rules::{ActiveRules, RuleTable};
-use crate::{AbortMode, Backend, Context, Options, Settings, Stage};
+use crate::analysis::Analyses;
+use crate::rules::{ActiveRules, RuleTable, Scratch};
+use crate::{AbortMode, Backend, MachineIRBuilder, Options, Settings, Stage, TargetLowering};
 
 pub struct Pass {
     /// llc's name for it.
     pub name: &'static str,
     pub description: &'static str,
     pub options: &'static [PassOption],
-    /// What [`crate::Context::apply_pass_rules`] runs.
+    /// What [`crate::rules::apply_pass_rules`] runs.
     pub rules: Option<&'static RuleTable>,
     /// Set afterwards, also on a function that this pass or an earlier one gave up on.
     pub establishes: Properties,
@@ -51,23 +52,67 @@ pub enum PassError {
 /// Is shown the function after each rewrite, with the name of what made it.
 pub type Watcher<'a> = &'a dyn Fn(&Function, &dyn fmt::Display);
 
-/// What a pass may know beyond its function.
+/// One run of a pass on one function: what it may know beyond the function, and what it caches.
 pub struct PassContext<'a> {
     pub name: &'static str,
     pub module: &'a Module,
     pub options: &'a Options,
     pub backend: &'static dyn Backend,
+    pub lowering: &'static dyn TargetLowering,
     pub(crate) rules: &'a ActiveRules,
+    pub(crate) analyses: Analyses,
+    pub(crate) scratch: Scratch,
     log: RefCell<String>,
     watcher: Option<Watcher<'a>>,
 }
 
-impl PassContext<'_> {
+impl<'a> PassContext<'a> {
+    fn new(
+        name: &'static str,
+        module: &'a Module,
+        options: &'a Options,
+        backend: &'static dyn Backend,
+        rules: &'a ActiveRules,
+        watcher: Option<Watcher<'a>>,
+    ) -> Self {
+        let (analyses, scratch, log) = Default::default();
+        let lowering = backend.lowering();
+        PassContext {
+            name,
+            module,
+            options,
+            backend,
+            lowering,
+            rules,
+            analyses,
+            scratch,
+            log,
+            watcher,
+        }
+    }
+
+    /// Empties the function's journal, and forgets how far the trace had read it.
+    pub(crate) fn restart_journal(&self, func: &mut Function) {
+        func.record_changes(true);
+        self.scratch.listing.take();
+    }
+
+    /// The error for giving up on the function because of `inst`.
+    #[doc(alias = "reportGISelFailure")]
+    pub fn give_up(&self, func: &Function, problem: &str, inst: Inst) -> PassError {
+        let reason = format!("{problem}: {}", print::instruction_without_location(func, inst));
+        let location = func.extras(inst).debug_location;
+        match location.and_then(|node| self.module.source_position(func, node)) {
+            Some(position) => PassError::UnsupportedAt(reason, position),
+            None => PassError::Unsupported(reason),
+        }
+    }
+
     /// Says that `rule` has just rewritten `function`, which is whole again.
     #[inline]
-    pub fn rewritten(&self, function: &Function, rule: &dyn fmt::Display) {
+    pub fn rewritten(&self, func: &Function, rule: &dyn fmt::Display) {
         if let Some(watcher) = self.watcher {
-            watcher(function, rule);
+            watcher(func, rule);
         }
     }
 
@@ -98,21 +143,17 @@ impl Pass {
     }
 }
 
-impl Context<'_> {
-    /// Gives `work` a view of `function` outside any pass, as a combiner before the legalizer has.
-    pub fn inspect<T>(
-        function: &mut Function,
-        module: &Module,
-        backend: &'static dyn Backend,
-        work: impl FnOnce(&mut Context<'_>) -> T,
-    ) -> T {
-        let (options, rules, log) =
-            (&Options::default(), &ActiveRules::default(), RefCell::default());
-        let pass = PassContext { name: "", module, options, backend, rules, log, watcher: None };
-        let settings =
-            Settings { stage: Stage::BeforeLegalizer, simplify: false, dominators: false };
-        work(&mut Context::new(function, &pass, settings))
-    }
+/// Gives `work` a builder on `func` outside any pass, as a combiner before the legalizer has.
+pub fn outside_any_pass<T>(
+    func: &mut Function,
+    module: &Module,
+    backend: &'static dyn Backend,
+    work: impl FnOnce(&mut MachineIRBuilder<'_>) -> T,
+) -> T {
+    let (options, rules) = (Options::default(), ActiveRules::default());
+    let pass = PassContext::new("", module, &options, backend, &rules, None);
+    let settings = Settings { stage: Stage::BeforeLegalizer, simplify: false, dominators: false };
+    work(&mut MachineIRBuilder::new(func, &pass, settings))
 }
 
 /// A pass that is ready to run on any number of functions, from any thread.
@@ -135,48 +176,41 @@ impl ScheduledPass {
     /// Runs the pass, adding to `log` what belongs on standard error.
     pub fn run(
         &self,
-        function: &mut Function,
+        func: &mut Function,
         module: &Module,
         options: &Options,
         log: &mut String,
     ) -> Result<(), PassError> {
-        self.run_watched(function, module, options, log, None)
+        self.run_watched(func, module, options, log, None)
     }
 
     pub fn run_watched(
         &self,
-        function: &mut Function,
+        func: &mut Function,
         module: &Module,
         options: &Options,
         log: &mut String,
         watcher: Option<Watcher<'_>>,
     ) -> Result<(), PassError> {
-        let context = PassContext {
-            name: self.pass.name,
-            module,
-            options,
-            backend: self.backend,
-            rules: &self.rules,
-            log: RefCell::default(),
-            watcher,
-        };
+        let context =
+            PassContext::new(self.pass.name, module, options, self.backend, &self.rules, watcher);
         let mut outcome = Ok(());
-        if !function.properties.contains(Properties::FAILED_ISEL) {
-            outcome = (self.pass.run)(function, &context);
-            function.record_changes(false);
+        if !func.properties.contains(Properties::FAILED_ISEL) {
+            outcome = (self.pass.run)(func, &context);
+            func.record_changes(false);
         }
         log.push_str(&context.log.take());
-        function.properties |= self.pass.establishes;
+        func.properties |= self.pass.establishes;
         let (reason, position) = match outcome {
             Err(PassError::Unsupported(reason)) => (reason, None),
             Err(PassError::UnsupportedAt(reason, position)) => (reason, Some(position)),
             _ => return outcome,
         };
-        let message = format!("{reason} (in function: {})", function.name);
+        let message = format!("{reason} (in function: {})", func.name);
         if options.abort_mode == AbortMode::Abort {
             return Err(PassError::Fatal(message));
         }
-        function.properties |= Properties::FAILED_ISEL;
+        func.properties |= Properties::FAILED_ISEL;
         *log += &match (options.report_missed, position) {
             (true, Some(position)) => format!("remark: {position}: {reason}\n"),
             (true, None) => format!("remark: <unknown>:0:0: {message}\n"),

@@ -43,12 +43,12 @@ impl<T: EntityRef> Worklist<T> {
 impl Worklist {
     /// The newest instruction that has not been erased.
     #[inline]
-    pub fn pop(&mut self, function: &Function) -> Option<Inst> {
-        std::iter::from_fn(|| self.pop_any()).find(|&inst| !function.is_erased(inst))
+    pub fn pop(&mut self, func: &Function) -> Option<Inst> {
+        std::iter::from_fn(|| self.pop_any()).find(|&inst| !func.is_erased(inst))
     }
 
-    pub fn is_empty(&self, function: &Function) -> bool {
-        self.stack.iter().rev().all(|&inst| function.is_erased(inst))
+    pub fn is_empty(&self, func: &Function) -> bool {
+        self.stack.iter().rev().all(|&inst| func.is_erased(inst))
     }
 }
 

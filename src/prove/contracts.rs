@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rllc_mir::{
     Float, FloatFormat, Function, Inst, Int, Opcode, Operand, Predicate, Type, VReg, print,
 };
-use rllc_passes::Context;
+use rllc_passes::MachineIRBuilder;
 use rllc_passes::rules::Value;
 use rllc_prove::{Call, Given, RuleBook};
 use rllc_rules::formula::Contract;
@@ -128,27 +128,29 @@ fn are_coherent(function: &Function, declared: &Extern, args: &[Value]) -> bool 
 
 /// Calls one extern a few times. Prefers the calls that succeed, or answer true.
 fn make_calls(
-    cx: &mut Context<'_>,
+    b: &mut MachineIRBuilder<'_>,
     input: &Input,
     (index, declared, opcodes): (u16, &Extern, &[Opcode]),
     count: usize,
     random: &mut fastrand::Rng,
 ) -> Vec<Call> {
-    let (roots, mut calls) = (cx.all_insts().collect::<Vec<_>>(), Vec::new());
+    let (roots, mut calls) = (b.func.all_insts().collect::<Vec<_>>(), Vec::new());
     let is_action = declared.style == ExternStyle::Action;
     for _ in 0..if is_action { 1 } else { count } {
         let (root, width) =
             (roots[random.usize(..roots.len())], [1, 7, 16, 32, 64, 128][random.usize(..6)]);
-        let mut dealer = Dealer { function: cx, root, random, opcodes, width };
+        let mut dealer = Dealer { function: b.func, root, random, opcodes, width };
         let args =
             declared.parameters.iter().map(|&kind| dealer.deal(kind)).collect::<Option<Vec<_>>>();
-        let Some(mut args) = args.filter(|args| are_coherent(cx, declared, args)) else { continue };
+        let Some(mut args) = args.filter(|args| are_coherent(b.func, declared, args)) else {
+            continue;
+        };
         if is_action && declared.results.is_empty() {
             let like = args[0].get();
-            args[0] = Value::of(cx.new_vreg_like(like));
+            args[0] = Value::of(b.func.new_vreg_like(like));
         }
-        cx.focus(root);
-        let results = input.library().call(cx, index, &args, declared.results.len());
+        b.focus(root);
+        let results = input.library().call(b, index, &args, declared.results.len());
         let results = results.map(|results| given(&declared.results, &results));
         calls.push(Call {
             function: index,
@@ -210,8 +212,11 @@ fn check_target(triple: &str, folders: &[&str], is_own: fn(&rllc_rules::Span) ->
                 let subjects = subjects.iter().filter(|(_, declared, _)| {
                     (declared.style == ExternStyle::Action) == are_actions
                 });
-                let calls: Vec<Call> =
-                    Context::inspect(&mut function, &input.module, input.backend, |cx| {
+                let calls: Vec<Call> = rllc_passes::outside_any_pass(
+                    &mut function,
+                    &input.module,
+                    input.backend,
+                    |b| {
                         subjects
                             .flat_map(|(index, declared, opcodes)| {
                                 let count = if untested.contains(&*declared.name) {
@@ -219,10 +224,11 @@ fn check_target(triple: &str, folders: &[&str], is_own: fn(&rllc_rules::Span) ->
                                 } else {
                                     CALLS
                                 };
-                                make_calls(cx, &input, (*index, declared, opcodes), count, random)
+                                make_calls(b, &input, (*index, declared, opcodes), count, random)
                             })
                             .collect()
-                    });
+                    },
+                );
                 let verdicts = machine
                     .with_target(|target| book.check_calls(&function, &calls, target))
                     .unwrap();

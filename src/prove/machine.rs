@@ -3,7 +3,6 @@
 use std::cell::RefCell;
 
 use rllc_mir::{Feature, Subtarget, Triple, Type};
-use rllc_passes::Context;
 use rllc_passes::rules::{Library, Value};
 use rllc_prove::{Conventions, RuleTarget};
 
@@ -72,11 +71,11 @@ impl Machine {
         let (mut function, data_layout) = (module.read_function(0)?, module.data_layout());
         let lane_index = Type::scalar(backend.target().vector_index_bits(&function));
         let fixed_features = &fixed_features(&function.subtarget);
-        Ok(Context::inspect(&mut function, module, *backend, |cx| {
-            let cx = RefCell::new(cx);
+        Ok(rllc_passes::outside_any_pass(&mut function, module, *backend, |b| {
+            let b = RefCell::new(b);
             let call = |function: u16, words: &[i64]| {
                 let args: Vec<Value> = words.iter().map(|&word| Value::of(word)).collect();
-                Some(library.call(&mut cx.borrow_mut(), function, &args, 1)?[0].get())
+                Some(library.call(&mut b.borrow_mut(), function, &args, 1)?[0].get())
             };
             work(&RuleTarget {
                 conventions: Conventions {

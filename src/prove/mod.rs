@@ -12,8 +12,7 @@ use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
 use rllc_mir::{Function, InstFlags, Module};
-use rllc_passes::Backend;
-use rllc_passes::analysis::BooleanContents;
+use rllc_passes::{Backend, BooleanContents};
 use rllc_prove::{Code, Conventions};
 use rllc_rules::{Semantics, Source};
 
@@ -26,7 +25,7 @@ pub use validate::{Tally, Validator};
 use crate::{Error, Input, Pipeline};
 
 fn conventions(backend: &dyn Backend) -> Conventions {
-    let vectors = backend.values().boolean_contents(true, false);
+    let vectors = backend.lowering().boolean_contents(true, false);
     let vector_true_is_all_ones = vectors == BooleanContents::ZeroOrAllOnes;
     let target_opcodes = Some(semantics(backend));
     Conventions { vector_true_is_all_ones, target_opcodes, ..Conventions::default() }

@@ -13,7 +13,9 @@ use rllc_mir::verify::verify;
 use rllc_mir::{Function, InstFlags, Module, Operand, VReg, op, print};
 use rllc_passes::legality::Action;
 use rllc_passes::rules::Observer;
-use rllc_passes::{AbortMode, Context, Pass, RuleFile, ScheduledPass, Settings, Stage, legalizer};
+use rllc_passes::{
+    AbortMode, MachineIRBuilder, Pass, RuleFile, ScheduledPass, Settings, Stage, legalizer,
+};
 use rllc_prove::{Code, Grid, Options, Verdict, check_pair, test_pair};
 
 use super::{RuleChoice, Validator};
@@ -30,12 +32,12 @@ const UNDEF_WORK_LIMIT: u64 = 500;
 static LOWERING: Pass = Pass::new("lower", "Lower one instruction", |function, pass| {
     let root = function.all_insts().filter(|&inst| function.opcode(inst) != op::FAKE_USE).last();
     let settings = Settings { stage: Stage::AfterLegalizer, simplify: true, dominators: false };
-    let mut cx = Context::new(function, pass, settings);
+    let mut b = MachineIRBuilder::new(function, pass, settings);
     let Some(root) = root.filter(|_| pass.backend.legalizer().is_some()) else { return Ok(()) };
-    let opcode = cx.info(root).name();
-    cx.focus(root);
-    if legalizer::apply(&mut cx, Action::Lower).is_ok() {
-        pass.rewritten(&cx, &opcode);
+    let opcode = b.func.info(root).name();
+    b.focus(root);
+    if legalizer::apply(&mut b, Action::Lower).is_ok() {
+        pass.rewritten(b.func, &opcode);
     }
     Ok(())
 });

@@ -6,7 +6,7 @@ use crate::frame::StackId;
 use crate::ir::DataLayout;
 use crate::target_info::InfoField;
 use crate::verify::TargetChecks;
-use crate::{Function, Inst, MemSource, Opcode, Operand, PhysReg, Triple};
+use crate::{Function, Inst, MemSource, Opcode, Operand, PhysReg, Triple, Type};
 
 /// The calling convention's registers: callee-saved ones, and those for the arguments of libcalls.
 #[derive(Clone, Copy, Default)]
@@ -107,6 +107,10 @@ pub struct Subtarget {
 }
 
 impl Subtarget {
+    pub fn pointer_type(&self, address_space: u32) -> Type {
+        Type::pointer(address_space, self.data_layout.pointer_bits(address_space))
+    }
+
     /// `features` is a list like `+a,-b`. Names that the target does not know are passed over.
     pub fn new(
         target: &'static dyn Target,

@@ -147,7 +147,8 @@ fn native(function: &Extern, types: &[String]) -> String {
         })
         .collect();
     if function.style != ExternStyle::Pure {
-        args.insert(0, "_cx".to_owned());
+        let is_action = function.style == ExternStyle::Action;
+        args.insert(0, if is_action { "_cx.as_mut()" } else { "_cx.as_ref()" }.to_owned());
     }
     let call = format!("crate::{}({})", function.rust_path, args.join(", "));
     let pack = |kind: Kind, value: &str| match kind {

@@ -6,18 +6,16 @@ use rllc_mir::{Block, Dominators, Inst};
 
 use crate::Context;
 
-impl Context<'_> {
-    /// Whether every path to `second` passes `first`. An instruction dominates itself.
-    pub fn dominates(&self, first: Inst, second: Inst) -> bool {
-        match (self.block_of(first), self.block_of(second)) {
-            (block, other) if block == other => first == second || self.precedes(first, second),
-            (block, other) => self.block_dominates(block, other),
-        }
+/// Whether every path to `second` passes `first`. An instruction dominates itself.
+pub fn dominates(cx: &Context<'_>, first: Inst, second: Inst) -> bool {
+    match (cx.func.block_of(first), cx.func.block_of(second)) {
+        (block, other) if block == other => first == second || cx.func.precedes(first, second),
+        (block, other) => block_dominates(cx, block, other),
     }
+}
 
-    /// Without [`crate::Settings::dominators`], a block is known to dominate only itself.
-    pub fn block_dominates(&self, first: Block, second: Block) -> bool {
-        let tree = || self.analyses.dominators.get_or_init(|| Dominators::new(self));
-        first == second || self.settings.dominators && tree().dominates(first, second)
-    }
+/// Without [`crate::Settings::dominators`], a block is known to dominate only itself.
+pub fn block_dominates(cx: &Context<'_>, first: Block, second: Block) -> bool {
+    let tree = || cx.pass.analyses.dominators.get_or_init(|| Dominators::new(cx.func));
+    first == second || cx.settings.dominators && tree().dominates(first, second)
 }

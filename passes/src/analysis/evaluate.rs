@@ -97,8 +97,8 @@ pub fn float_binary(opcode: Opcode, left: Float, right: Float) -> Option<Float> 
 /// `width` is that of the result. Roots and logarithms are taken in double precision, and so are
 /// not folded in wider formats.
 pub fn float_unary(opcode: Opcode, value: Float, width: u32) -> Option<Float> {
-    let through_double = |function: fn(f64) -> f64| {
-        (value.format.bits() <= 64).then(|| match function(value.to_f64()) {
+    let through_double = |func: fn(f64) -> f64| {
+        (value.format.bits() <= 64).then(|| match func(value.to_f64()) {
             _ if value.is_nan() => value.quieted(),
             result if result.is_nan() => Float::nan(value.format),
             result => Float::nearest(value.format, result),

@@ -1,10 +1,12 @@
-//! Questions about a function, as methods of [`crate::Context`]. None changes the function.
+//! Questions about a function. None changes it.
+//!
+//! Those that LLVM keeps in GlobalISel/Utils.h are free functions here too. Those that walk back
+//! through many definitions are methods of [`ValueTracking`].
 
 mod constants;
 mod dominators;
 mod effects;
 pub mod evaluate;
-mod hooks;
 mod ir_types;
 mod known_bits;
 mod nan;
@@ -19,9 +21,13 @@ mod value_bits;
 
 use std::cell::OnceCell;
 
-pub use hooks::{BooleanContents, ValueHooks};
+pub use constants::*;
+pub use dominators::*;
+pub use effects::*;
+pub use ir_types::holds_ir_float;
 pub use known_bits::KnownBits;
-pub use query::Query;
+pub use poison::*;
+pub use query::{Query, ValueTracking};
 pub use range::{ConstantRange, Overflow};
 pub use report::REPORT;
 pub use rllc_mir::{Dominators, post_order};

@@ -2,7 +2,7 @@
 
 use rllc_mir::{InstFlags, VReg, op};
 
-use crate::Context;
+use super::{ValueTracking, direct_float};
 
 /// How many minimums and maximums deep a number is looked for.
 const DEPTH_LIMIT: u32 = 10;
@@ -14,7 +14,7 @@ enum Nans {
     Any,
 }
 
-impl Context<'_> {
+impl ValueTracking<'_> {
     pub fn is_never_nan(&self, reg: VReg) -> bool {
         self.possible_nans(reg, DEPTH_LIMIT) == Nans::None
     }
@@ -24,13 +24,13 @@ impl Context<'_> {
     }
 
     fn possible_nans(&self, reg: VReg, reach: u32) -> Nans {
-        let Some(inst) = self.def(reg).filter(|_| reach > 0) else { return Nans::Any };
-        if self.flags(inst).contains(InstFlags::NNAN) || self.pass.options.float.no_nans {
+        let Some(inst) = self.func.def(reg).filter(|_| reach > 0) else { return Nans::Any };
+        if self.func.flags(inst).contains(InstFlags::NNAN) || self.pass.options.float.no_nans {
             return Nans::None;
         }
-        let inputs = self.inputs(inst).map(|input| self.possible_nans(input, reach - 1));
-        match self.opcode(inst) {
-            op::G_FCONSTANT => match self.direct_float(reg) {
+        let inputs = self.func.inputs(inst).map(|input| self.possible_nans(input, reach - 1));
+        match self.func.opcode(inst) {
+            op::G_FCONSTANT => match direct_float(self.func, reg) {
                 Some(value) if !value.is_nan() => Nans::None,
                 Some(value) if !value.is_signaling() => Nans::Quiet,
                 _ => Nans::Any,

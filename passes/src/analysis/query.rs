@@ -1,9 +1,9 @@
 //! The scope of a question about a value: which lanes matter, and how far back it has gone.
 
-use rllc_mir::{Inst, Int, Type, VReg, op};
+use rllc_mir::{Function, Inst, Int, Type, VReg, op};
 use smallvec::SmallVec;
 
-use crate::{Context, OptLevel};
+use crate::{OptLevel, PassContext};
 
 #[derive(Clone, Debug)]
 pub struct Query {
@@ -34,29 +34,42 @@ fn all_lanes(ty: Type) -> Int {
     Int::all_ones(if ty.is_fixed_vector() { ty.lanes() } else { 1 })
 }
 
-impl Context<'_> {
+/// What is known of the values in a function's registers. Nothing is cached.
+#[doc(alias = "GISelValueTracking", alias = "GISelKnownBits")]
+#[derive(Clone, Copy)]
+pub struct ValueTracking<'a> {
+    pub func: &'a Function,
+    pub(super) pass: &'a PassContext<'a>,
+}
+
+impl<'a> ValueTracking<'a> {
+    #[inline]
+    pub fn new(func: &'a Function, pass: &'a PassContext<'a>) -> Self {
+        ValueTracking { func, pass }
+    }
+
     /// A question about all lanes of `reg`, with llc's limit on depth.
     pub fn query(&self, reg: VReg) -> Query {
         let reach = if self.pass.options.opt_level == OptLevel::O0 { 2 } else { 6 };
-        Query { lanes: all_lanes(self.ty(reg)), reach }
+        Query { lanes: all_lanes(self.func.ty(reg)), reach }
     }
 
     /// The register that `reg` is a whole copy of, and its definition. Copies cost no depth.
     pub(super) fn origin(&self, mut reg: VReg) -> Option<(VReg, Inst)> {
         for _ in 0..super::constants::CHAIN_LIMIT {
-            let inst = self.def(reg)?;
-            if self.opcode(inst) != op::COPY {
+            let inst = self.func.def(reg)?;
+            if self.func.opcode(inst) != op::COPY {
                 return Some((reg, inst));
             }
-            reg = self.whole_input(inst, 1, self.ty(reg))?;
+            reg = self.whole_input(inst, 1, self.func.ty(reg))?;
         }
         None
     }
 
     /// An operand that is all of a virtual register of type `ty`.
     pub(super) fn whole_input(&self, inst: Inst, index: usize, ty: Type) -> Option<VReg> {
-        let operand = self.operand(inst, index).as_reg_operand()?;
-        operand.reg.as_virtual().filter(|&reg| operand.subreg.0 == 0 && self.ty(reg) == ty)
+        let operand = self.func.operand(inst, index).as_reg_operand()?;
+        operand.reg.as_virtual().filter(|&reg| operand.subreg.0 == 0 && self.func.ty(reg) == ty)
     }
 
     /// For an instruction that only gathers lanes, the inputs that supply those asked about, each
@@ -66,14 +79,14 @@ impl Context<'_> {
         inst: Inst,
         query: &Query,
     ) -> Option<SmallVec<[(VReg, Query); 2]>> {
-        let part = self.operand_type(inst, 1);
+        let part = self.func.operand_type(inst, 1);
         if part.is_scalable() {
             return None;
         }
         let part_lanes = part.lanes();
-        let asked = match self.opcode(inst) {
+        let asked = match self.func.opcode(inst) {
             op::G_SHUFFLE_VECTOR => {
-                let mask = self.shuffle_mask(self.operand(inst, 3))?;
+                let mask = self.func.shuffle_mask(self.func.operand(inst, 3))?;
                 let mut asked = Int::zero(2 * part_lanes);
                 for (_, &source) in (0..).zip(mask).filter(|&(lane, _)| query.lanes.bit(lane)) {
                     asked = &asked | &Int::one_bit(2 * part_lanes, source.try_into().ok()?);
@@ -82,7 +95,7 @@ impl Context<'_> {
             }
             _ => query.lanes.clone(),
         };
-        let sources = (0..).zip(self.inputs(inst)).filter_map(|(index, input)| {
+        let sources = (0..).zip(self.func.inputs(inst)).filter_map(|(index, input)| {
             let lanes = asked.extract(index * part_lanes, part_lanes);
             (!lanes.is_zero()).then(|| (input, query.operand_lanes(lanes)))
         });

@@ -2,7 +2,8 @@
 
 use rllc_mir::{Constraint, Function, print};
 
-use crate::{Context, Pass, PassContext, PassError, Settings, Stage};
+use super::ValueTracking;
+use crate::{Pass, PassContext, PassError};
 
 pub static REPORT: Pass = Pass::new(
     "print<gisel-value-tracking>",
@@ -10,19 +11,19 @@ pub static REPORT: Pass = Pass::new(
     run,
 );
 
-fn run(function: &mut Function, pass: &PassContext<'_>) -> Result<(), PassError> {
-    let settings = Settings { stage: Stage::BeforeLegalizer, simplify: false, dominators: false };
-    let cx = &Context::new(function, pass, settings);
-    pass.log(format_args!("name: @{}", cx.name));
-    for reg in cx.all_insts().flat_map(|inst| cx.results(inst)).filter(|&reg| cx.ty(reg).is_valid())
+fn run(func: &mut Function, pass: &PassContext<'_>) -> Result<(), PassError> {
+    let values = ValueTracking::new(func, pass);
+    pass.log(format_args!("name: @{}", func.name));
+    for reg in
+        func.all_insts().flat_map(|inst| func.results(inst)).filter(|&reg| func.ty(reg).is_valid())
     {
-        let constraint = match cx.constraint(reg) {
+        let constraint = match func.constraint(reg) {
             Constraint::None => "_",
-            Constraint::Bank(bank) => cx.facts().bank_name(bank),
-            Constraint::Class(class) => cx.facts().class_name(class),
+            Constraint::Bank(bank) => func.facts().bank_name(bank),
+            Constraint::Class(class) => func.facts().class_name(class),
         };
         let (name, known, sign_bits) =
-            (print::register(cx, reg), cx.known_bits(reg), cx.sign_bits(reg));
+            (print::register(func, reg), values.known_bits(reg), values.sign_bits(reg));
         pass.log(format_args!("  {name}:{constraint} KnownBits:{known:?} SignBits:{sign_bits}"));
     }
     Ok(())

@@ -2,8 +2,8 @@
 
 use rllc_mir::{Inst, Int, VReg, op};
 
-use super::{BooleanContents, Query};
-use crate::Context;
+use super::{Query, ValueTracking, def_if, direct_constant};
+use crate::BooleanContents;
 
 /// What a definition says of its result's sign bits.
 enum Count {
@@ -14,17 +14,17 @@ enum Count {
 
 use Count::{AtLeast, Final};
 
-impl Context<'_> {
+impl ValueTracking<'_> {
     /// At least 1, since the sign bit counts itself.
     pub fn sign_bits(&self, reg: VReg) -> u32 {
         self.sign_bits_in(reg, &self.query(reg))
     }
 
     pub fn sign_bits_in(&self, reg: VReg, query: &Query) -> u32 {
-        if let Some(value) = self.direct_constant(reg) {
+        if let Some(value) = direct_constant(self.func, reg) {
             return value.sign_bits();
         }
-        if query.reach == 0 || !self.ty(reg).is_valid() {
+        if query.reach == 0 || !self.func.ty(reg).is_valid() {
             return 1;
         }
         let Some((reg, inst)) = self.origin(reg) else { return 1 };
@@ -35,20 +35,20 @@ impl Context<'_> {
     }
 
     fn sign_bits_of_result(&self, inst: Inst, reg: VReg, query: &Query) -> Count {
-        let (opcode, ty) = (self.opcode(inst), self.ty(reg));
+        let (opcode, ty) = (self.func.opcode(inst), self.func.ty(reg));
         let width = ty.element_bits();
         let deeper = query.operand();
-        let input = |index| self.sign_bits_in(self.vreg(inst, index), &deeper);
+        let input = |index| self.sign_bits_in(self.func.vreg(inst, index), &deeper);
         let lesser = |first, second| match input(first) {
             1 => 1,
             count => count.min(input(second)),
         };
-        let source_width = || self.operand_type(inst, 1).element_bits();
-        let booleans = || self.boolean_contents(ty.is_vector(), opcode == op::G_FCMP);
+        let source_width = || self.func.operand_type(inst, 1).element_bits();
+        let booleans = || self.pass.lowering.boolean_contents(ty.is_vector(), opcode == op::G_FCMP);
         match opcode {
             op::G_SEXT => Final(input(1) + width - source_width()),
             op::G_SEXT_INREG | op::G_ASSERT_SEXT => {
-                let kept = self.operand(inst, 2).as_imm().map_or(width, |kept| kept as u32);
+                let kept = self.func.operand(inst, 2).as_imm().map_or(width, |kept| kept as u32);
                 Final(input(1).max(width.saturating_sub(kept) + 1))
             }
             op::G_TRUNC | op::G_SPLAT_VECTOR => {
@@ -86,19 +86,19 @@ impl Context<'_> {
             {
                 Final(width)
             }
-            _ => AtLeast(self.pass.backend.values().sign_bits(self, inst, reg, query)),
+            _ => AtLeast(self.pass.lowering.sign_bits(self, inst, reg, query)),
         }
     }
 
     fn shuffles_first_input(&self, shuffle: Inst, query: &Query) -> bool {
-        let first = 0..self.operand_type(shuffle, 1).lanes() as i32;
-        let mask = self.shuffle_mask(self.operand(shuffle, 3)).unwrap_or_default();
+        let first = 0..self.func.operand_type(shuffle, 1).lanes() as i32;
+        let mask = self.func.shuffle_mask(self.func.operand(shuffle, 3)).unwrap_or_default();
         (0..).zip(mask).any(|(lane, source)| query.lanes.bit(lane) && first.contains(source))
     }
 
     fn sign_bits_of_load(&self, load: Inst) -> u32 {
-        let (opcode, ty) = (self.opcode(load), self.operand_type(load, 0));
-        let stored = self.memory(load).first().map_or(0, |access| access.ty.element_bits());
+        let (opcode, ty) = (self.func.opcode(load), self.func.operand_type(load, 0));
+        let stored = self.func.memory(load).first().map_or(0, |access| access.ty.element_bits());
         let extension = ty.element_bits().saturating_sub(stored);
         if stored == 0 || if opcode == op::G_LOAD { extension > 0 } else { ty.is_vector() } {
             return 1;
@@ -113,8 +113,8 @@ impl Context<'_> {
 
     /// A carry costs one sign bit, except in `0 - x` and `x + -1` when `x` is not negative.
     fn sign_bits_of_sum(&self, inst: Inst, query: &Query) -> Count {
-        let is_add = self.opcode(inst) == op::G_ADD;
-        let (left, right) = (self.vreg(inst, 1), self.vreg(inst, 2));
+        let is_add = self.func.opcode(inst) == op::G_ADD;
+        let (left, right) = (self.func.vreg(inst, 1), self.func.vreg(inst, 2));
         let right_count = self.sign_bits_in(right, &query.operand());
         if right_count <= if is_add { 2 } else { 1 } {
             return Final(1);
@@ -123,7 +123,7 @@ impl Context<'_> {
         if is_add && left_count == 1 {
             return Final(1);
         }
-        let width = self.ty(left).element_bits();
+        let width = self.func.ty(left).element_bits();
         let (fixed, expected, varying, count) =
             if is_add { (right, -1, left, left_count) } else { (left, 0, right, right_count) };
         if self.known_bits_in(fixed, query).as_constant() == Some(Int::new(width, expected)) {
@@ -140,12 +140,12 @@ impl Context<'_> {
     fn sign_bits_of_left_shift(&self, shift: Inst, deeper: &Query) -> Option<u32> {
         let (least, most) = self.shift_amounts(shift, deeper)?;
         let left_over = |count: u32| count.checked_sub(most).filter(|&count| count > 0);
-        let value = self.vreg(shift, 1);
+        let value = self.func.vreg(shift, 1);
         // An extension of any kind is as good as a signed one if all its bits are shifted out.
-        if let Some(extend) = self.def(value)
-            && matches!(self.opcode(extend), op::G_SEXT | op::G_ZEXT | op::G_ANYEXT)
-            && let narrow = self.vreg(extend, 1)
-            && let added = self.ty(value).element_bits() - self.ty(narrow).element_bits()
+        if let Some(extend) = self.func.def(value)
+            && matches!(self.func.opcode(extend), op::G_SEXT | op::G_ZEXT | op::G_ANYEXT)
+            && let narrow = self.func.vreg(extend, 1)
+            && let added = self.func.ty(value).element_bits() - self.func.ty(narrow).element_bits()
             && added <= least
             && let Some(count) = left_over(added + self.sign_bits_in(narrow, deeper))
         {
@@ -156,11 +156,11 @@ impl Context<'_> {
 
     /// The least and greatest amount of a shift, if all are below the width of their own type.
     fn shift_amounts(&self, shift: Inst, query: &Query) -> Option<(u32, u32)> {
-        let amount = self.vreg(shift, 2);
-        let limit = self.ty(amount).element_bits();
-        let constant = |reg| Some(self.direct_constant(reg)?.at_most(limit));
+        let amount = self.func.vreg(shift, 2);
+        let limit = self.func.ty(amount).element_bits();
+        let constant = |reg| Some(direct_constant(self.func, reg)?.at_most(limit));
         let of_lanes = || {
-            let lanes = self.lane_sources(self.def_if(amount, op::G_BUILD_VECTOR)?, query)?;
+            let lanes = self.lane_sources(def_if(self.func, amount, op::G_BUILD_VECTOR)?, query)?;
             lanes.iter().try_fold((limit, 0), |(least, most), &(lane, _)| {
                 constant(lane).map(|by| (by.min(least), by.max(most)))
             })

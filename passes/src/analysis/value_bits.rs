@@ -5,10 +5,10 @@
 
 use rllc_mir::{Inst, Int, Operand, VReg, op};
 
-use super::{BooleanContents, ConstantRange, KnownBits, Query};
-use crate::Context;
+use super::{ConstantRange, KnownBits, Query, ValueTracking, def_through_copies, direct_constant};
+use crate::BooleanContents;
 
-impl Context<'_> {
+impl ValueTracking<'_> {
     pub fn known_bits(&self, reg: VReg) -> KnownBits {
         self.known_bits_in(reg, &self.query(reg))
     }
@@ -19,13 +19,13 @@ impl Context<'_> {
     }
 
     pub fn known_bits_in(&self, reg: VReg, query: &Query) -> KnownBits {
-        let unknown = || KnownBits::unknown(self.ty(reg).element_bits().max(1));
+        let unknown = || KnownBits::unknown(self.func.ty(reg).element_bits().max(1));
         self.telling_bits(reg, query).unwrap_or_else(unknown)
     }
 
     /// `None` if nothing is known, which is the usual answer and costs nothing to build.
     pub fn telling_bits(&self, reg: VReg, query: &Query) -> Option<KnownBits> {
-        let is_asked = query.reach > 0 && self.ty(reg).element_bits() > 0;
+        let is_asked = query.reach > 0 && self.func.ty(reg).element_bits() > 0;
         let (reg, inst) = is_asked.then(|| self.origin(reg))??;
         self.bits_of_result(inst, reg, query).filter(|known| !known.is_unknown())
     }
@@ -33,21 +33,23 @@ impl Context<'_> {
     /// The alignment in bytes that a pointer is known to have.
     pub fn known_alignment(&self, reg: VReg) -> u64 {
         let Some((_, inst)) = self.origin(reg) else { return 1 };
-        match self.opcode(inst) {
-            op::G_ASSERT_ALIGN => self.operand(inst, 2).as_imm().map_or(1, |bytes| bytes as u64),
+        match self.func.opcode(inst) {
+            op::G_ASSERT_ALIGN => {
+                self.func.operand(inst, 2).as_imm().map_or(1, |bytes| bytes as u64)
+            }
             op::G_FRAME_INDEX => self.frame_object_alignment(inst).unwrap_or(1),
-            _ => self.pass.backend.values().alignment(self, inst),
+            _ => self.pass.lowering.alignment(self.func, inst),
         }
     }
 
     fn frame_object_alignment(&self, inst: Inst) -> Option<u64> {
-        let Operand::FrameIndex(index) = self.operand(inst, 1) else { return None };
-        Some(self.frame.object(index).alignment)
+        let Operand::FrameIndex(index) = self.func.operand(inst, 1) else { return None };
+        Some(self.func.frame.object(index).alignment)
     }
 
     /// The ranges that a load's `!range` allows for each lane in memory.
     pub(super) fn loaded_ranges(&self, load: Inst) -> Vec<ConstantRange> {
-        let Some(access) = self.memory(load).first() else { return Vec::new() };
+        let Some(access) = self.func.memory(load).first() else { return Vec::new() };
         let fits = |(lower, _): &(Int, Int)| lower.width() == access.ty.element_bits();
         let Some(node) = access.range else { return Vec::new() };
         let bounds = self.pass.module.value_ranges(node);
@@ -56,21 +58,24 @@ impl Context<'_> {
     }
 
     fn bits_of_result(&self, inst: Inst, reg: VReg, query: &Query) -> Option<KnownBits> {
-        let (opcode, ty) = (self.opcode(inst), self.ty(reg));
+        let (opcode, ty) = (self.func.opcode(inst), self.func.ty(reg));
         let width = ty.element_bits();
         let deeper = query.operand();
-        let input = |index| self.known_bits_in(self.vreg(inst, index), &deeper);
+        let input = |index| self.known_bits_in(self.func.vreg(inst, index), &deeper);
         // One wholly unknown side of a sum or an xor hides the other, which is then not asked.
-        let telling = |index| self.telling_bits(self.vreg(inst, index), &deeper);
-        let immediate = || self.operand(inst, 2).as_imm();
-        let hooks = self.pass.backend.values();
+        let telling = |index| self.telling_bits(self.func.vreg(inst, index), &deeper);
+        let immediate = || self.func.operand(inst, 2).as_imm();
+        let lowering = self.pass.lowering;
         Some(match opcode {
-            op::G_CONSTANT => KnownBits::constant(&self.int(self.operand(inst, 1))?),
+            op::G_CONSTANT => KnownBits::constant(&self.func.int(self.func.operand(inst, 1))?),
             op::G_FRAME_INDEX => KnownBits::aligned(width, self.frame_object_alignment(inst)?)
-                .cleared(&Int::high_bits(width, hooks.frame_address_leading_zeros(self))),
+                .cleared(&Int::high_bits(
+                    width,
+                    lowering.frame_address_leading_zeros(&self.func.subtarget),
+                )),
             op::G_ASSERT_ALIGN => KnownBits::aligned(width, immediate()? as u64),
             op::G_PHI | op::PHI => {
-                let mut incoming = (1..self.operands(inst).len())
+                let mut incoming = (1..self.func.operands(inst).len())
                     .step_by(2)
                     .map(|index| self.telling_bits(self.whole_input(inst, index, ty)?, &deeper));
                 let first = incoming.next()??;
@@ -81,7 +86,7 @@ impl Context<'_> {
             op::G_SELECT => telling(3)?.either(&telling(2)?),
 
             op::G_PTR_ADD | op::G_INTTOPTR | op::G_PTRTOINT if ty.is_vector() => return None,
-            op::G_PTR_ADD if !self.is_integral_pointer(ty) => return None,
+            op::G_PTR_ADD if !self.pass.lowering.is_integral_pointer(ty) => return None,
             op::G_PTR_ADD => &telling(1)? + &telling(2)?.anyext(width),
             op::G_ADD => &telling(1)? + &telling(2)?,
             op::G_SUB => &telling(1)? - &telling(2)?,
@@ -101,7 +106,7 @@ impl Context<'_> {
                 input(1).bit_field(&input(2), &input(3), opcode == op::G_SBFX)
             }
             op::G_ABS => {
-                let sign_bits = self.sign_bits_in(self.vreg(inst, 1), &deeper);
+                let sign_bits = self.sign_bits_in(self.func.vreg(inst, 1), &deeper);
                 input(1).abs().cleared(&Int::high_bits(width, sign_bits - 1))
             }
             op::G_BSWAP => input(1).rearranged(Int::swap_bytes),
@@ -128,8 +133,8 @@ impl Context<'_> {
             }
 
             op::G_MERGE_VALUES => {
-                let part_width = self.operand_type(inst, 1).bits();
-                (0..).zip(self.inputs(inst)).fold(
+                let part_width = self.func.operand_type(inst, 1).bits();
+                (0..).zip(self.func.inputs(inst)).fold(
                     KnownBits::unknown(width),
                     |whole, (index, part)| {
                         whole.insert(index * part_width, &self.known_bits_in(part, &deeper))
@@ -145,23 +150,24 @@ impl Context<'_> {
             }
             op::G_SPLAT_VECTOR => input(1).zext(width),
             op::G_EXTRACT_VECTOR_ELT => {
-                let vector = self.vreg(inst, 1);
-                let lanes = Some(self.ty(vector)).filter(|ty| ty.is_fixed_vector())?.lanes();
-                let asked = match self.direct_constant(self.vreg(inst, 2)).map(|i| i.at_most(lanes))
+                let vector = self.func.vreg(inst, 1);
+                let lanes = Some(self.func.ty(vector)).filter(|ty| ty.is_fixed_vector())?.lanes();
+                let asked = match direct_constant(self.func, self.func.vreg(inst, 2))
+                    .map(|i| i.at_most(lanes))
                 {
                     Some(index) if index < lanes => Int::one_bit(lanes, index),
                     _ => Int::all_ones(lanes),
                 };
                 self.known_bits_in(vector, &query.operand_lanes(asked)).anyext(width)
             }
-            _ => hooks.known_bits(self, inst, reg, query)?,
+            _ => lowering.known_bits(self, inst, reg, query)?,
         })
     }
 
     /// Whether `reg` is the second result of arithmetic that reports overflow.
     pub(super) fn is_overflow_flag(&self, inst: Inst, reg: VReg) -> bool {
         matches!(
-            self.opcode(inst),
+            self.func.opcode(inst),
             op::G_UADDO
                 | op::G_SADDO
                 | op::G_UADDE
@@ -172,24 +178,26 @@ impl Context<'_> {
                 | op::G_SSUBE
                 | op::G_UMULO
                 | op::G_SMULO
-        ) && self.vreg(inst, 1) == reg
+        ) && self.func.vreg(inst, 1) == reg
     }
 
     fn bits_of_boolean(&self, reg: VReg, is_float: bool) -> Option<KnownBits> {
-        let ty = self.ty(reg);
-        (self.boolean_contents(ty.is_vector(), is_float) == BooleanContents::ZeroOrOne)
+        let ty = self.func.ty(reg);
+        (self.pass.lowering.boolean_contents(ty.is_vector(), is_float)
+            == BooleanContents::ZeroOrOne)
             .then(|| KnownBits::at_most(ty.element_bits(), 1))
     }
 
     fn bits_of_load(&self, load: Inst, reg: VReg) -> Option<KnownBits> {
-        let ty = self.ty(reg);
-        let stored_width = Some(self.memory(load).first()?.ty.element_bits()).filter(|&n| n > 0)?;
+        let ty = self.func.ty(reg);
+        let stored_width =
+            Some(self.func.memory(load).first()?.ty.element_bits()).filter(|&n| n > 0)?;
         let stored = KnownBits::any_of(self.loaded_ranges(load).iter().map(|r| r.known_bits()));
-        if stored.is_none() && self.opcode(load) != op::G_ZEXTLOAD {
+        if stored.is_none() && self.func.opcode(load) != op::G_ZEXTLOAD {
             return None;
         }
         let stored = stored.unwrap_or_else(|| KnownBits::unknown(stored_width));
-        match self.opcode(load) {
+        match self.func.opcode(load) {
             op::G_LOAD => Some(stored.anyext(ty.element_bits())),
             _ if ty.is_vector() => None,
             op::G_SEXTLOAD => Some(stored.sext(ty.bits())),
@@ -198,9 +206,9 @@ impl Context<'_> {
     }
 
     fn bits_of_part(&self, unmerge: Inst, part: VReg, query: &Query) -> Option<KnownBits> {
-        let source = self.inputs(unmerge).next()?;
-        let (ty, source_type) = (self.ty(part), self.ty(source));
-        let index = self.results(unmerge).position(|result| result == part)? as u32;
+        let source = self.func.inputs(unmerge).next()?;
+        let (ty, source_type) = (self.func.ty(part), self.func.ty(source));
+        let index = self.func.results(unmerge).position(|result| result == part)? as u32;
         if source_type.is_fixed_vector() && source_type.element() == ty.element() {
             let lanes = query.lanes.zext(source_type.lanes()).shl(index * ty.lanes());
             Some(self.known_bits_in(source, &query.operand_lanes(lanes)))
@@ -213,16 +221,20 @@ impl Context<'_> {
 
     /// Whether exactly one bit is set in every lane, unless the value is poison.
     pub fn is_known_power_of_two(&self, reg: VReg) -> bool {
-        let Some(inst) = self.def_through_copies(reg) else { return false };
-        let width = self.ty(reg).element_bits();
-        let shifts =
-            |bit| self.direct_constant(self.vreg(inst, 1)) == Some(Int::one_bit(width, bit));
-        match self.opcode(inst) {
+        let Some(inst) = def_through_copies(self.func, reg) else { return false };
+        let width = self.func.ty(reg).element_bits();
+        let shifts = |bit| {
+            direct_constant(self.func, self.func.vreg(inst, 1)) == Some(Int::one_bit(width, bit))
+        };
+        match self.func.opcode(inst) {
             op::G_SHL if shifts(0) => true,
             op::G_LSHR if shifts(width - 1) => true,
-            op::G_BUILD_VECTOR => self.inputs(inst).all(|lane| self.is_known_power_of_two(lane)),
-            op::G_BUILD_VECTOR_TRUNC => self.inputs(inst).all(|lane| {
-                self.direct_constant(lane).is_some_and(|value| value.zext(width).is_power_of_two())
+            op::G_BUILD_VECTOR => {
+                self.func.inputs(inst).all(|lane| self.is_known_power_of_two(lane))
+            }
+            op::G_BUILD_VECTOR_TRUNC => self.func.inputs(inst).all(|lane| {
+                direct_constant(self.func, lane)
+                    .is_some_and(|value| value.zext(width).is_power_of_two())
             }),
             _ => self.known_bits(reg).as_constant().is_some_and(|value| value.is_power_of_two()),
         }

@@ -1,9 +1,7 @@
 //! A choice of banks for the operands of one instruction.
 
-use rllc_mir::{Inst, Opcode, Operand, RegBank, Type, op};
+use rllc_mir::{Function, Inst, Opcode, Operand, RegBank, Type, op};
 use smallvec::SmallVec;
-
-use crate::Context;
 
 #[derive(Clone, Debug)]
 pub struct Mapping {
@@ -21,32 +19,32 @@ impl Mapping {
 
     /// Asks `choose` about each operand that is a register with a type.
     pub fn by_operand(
-        cx: &Context<'_>,
+        func: &Function,
         inst: Inst,
         choose: impl Fn(Operand, Type) -> RegBank,
     ) -> Mapping {
-        let banks = cx.operands(inst).iter().map(|&operand| {
-            let ty = cx.ty(operand.as_vreg()?);
+        let banks = func.operands(inst).iter().map(|&operand| {
+            let ty = func.ty(operand.as_vreg()?);
             ty.is_valid().then(|| choose(operand, ty))
         });
         Mapping { banks: banks.collect(), cost: 1 }
     }
 
-    pub fn uniform(cx: &Context<'_>, inst: Inst, bank: RegBank) -> Mapping {
-        Mapping::by_operand(cx, inst, |_, _| bank)
+    pub fn uniform(func: &Function, inst: Inst, bank: RegBank) -> Mapping {
+        Mapping::by_operand(func, inst, |_, _| bank)
     }
 
     /// What follows without knowing the target. The result of a copy or phi takes the first bank
     /// among its operands; any other instruction needs a class for each of its registers.
-    pub fn from_constraints(cx: &Context<'_>, inst: Inst) -> Option<Mapping> {
-        let operands = cx.operands(inst).iter();
-        if cx.is_phi(inst) || matches!(cx.opcode(inst), op::COPY | op::REG_SEQUENCE) {
-            let bank = operands.filter_map(|operand| cx.bank(operand.as_reg()?)).next()?;
+    pub fn from_constraints(func: &Function, inst: Inst) -> Option<Mapping> {
+        let operands = func.operands(inst).iter();
+        if func.is_phi(inst) || matches!(func.opcode(inst), op::COPY | op::REG_SEQUENCE) {
+            let bank = operands.filter_map(|operand| func.bank(operand.as_reg()?)).next()?;
             return Some(Mapping::of(&[bank]));
         }
-        let declared = cx.info(inst).operands();
+        let declared = func.info(inst).operands();
         let banks = operands.enumerate().map(|(index, operand)| match operand.as_vreg() {
-            Some(_) => cx.facts().bank_of_class(declared.get(index)?.class()?).map(Some),
+            Some(_) => func.facts().bank_of_class(declared.get(index)?.class()?).map(Some),
             None => Some(None),
         });
         Some(Mapping { banks: banks.collect::<Option<_>>()?, cost: 1 })

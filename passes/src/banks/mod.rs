@@ -12,7 +12,7 @@ use rllc_mir::{
     post_order,
 };
 
-use crate::{Context, Pass, PassContext, PassError, PassOption, Settings, Stage};
+use crate::{Context, MachineIRBuilder, Pass, PassContext, PassError, PassOption, Settings, Stage};
 
 const FAST: &str = "regbankselect-fast";
 const GREEDY: &str = "regbankselect-greedy";
@@ -32,12 +32,12 @@ pub trait BankHooks: Sync {
     fn mapping(&self, cx: &Context<'_>, inst: Inst) -> Mapping;
 
     /// Whether the target chooses the bank of this copy's result itself.
-    fn maps_copy(&self, _cx: &Context<'_>, _copy: Inst) -> bool {
+    fn maps_copy(&self, _func: &Function, _copy: Inst) -> bool {
         false
     }
 
     /// The other mappings that the greedy mode weighs.
-    fn alternatives(&self, _cx: &Context<'_>, _inst: Inst) -> Vec<Mapping> {
+    fn alternatives(&self, _func: &Function, _inst: Inst) -> Vec<Mapping> {
         Vec::new()
     }
 
@@ -47,23 +47,23 @@ pub trait BankHooks: Sync {
     }
 
     /// Rewrites what `mapping` cannot hold as it stands. The builder is just before `inst`.
-    fn prepare(&self, _cx: &mut Context<'_>, _inst: Inst, _mapping: &Mapping) {}
+    fn prepare(&self, _b: &mut MachineIRBuilder<'_>, _inst: Inst, _mapping: &Mapping) {}
 }
 
-fn run(function: &mut Function, pass: &PassContext<'_>) -> Result<(), PassError> {
+fn run(func: &mut Function, pass: &PassContext<'_>) -> Result<(), PassError> {
     let Some(hooks) = pass.backend.banks() else {
         return Err(PassError::Fatal("regbankselect is not implemented for this target".into()));
     };
-    let greedy = is_greedy(pass) && !function.header.ir.attributes.has("optnone");
-    function.properties.remove(Properties::NO_PHIS);
+    let greedy = is_greedy(pass) && !func.header.ir.attributes.has("optnone");
+    func.properties.remove(Properties::NO_PHIS);
     let settings = Settings { stage: Stage::AfterLegalizer, simplify: false, dominators: false };
-    let cx = &mut Context::new(function, pass, settings);
-    cx.record_changes(false);
+    let b = &mut MachineIRBuilder::new(func, pass, settings);
+    b.func.record_changes(false);
     let mut pending = Vec::new();
-    for block in post_order(cx).into_iter().rev() {
-        pending.extend(cx.insts(block));
+    for block in post_order(b.func).into_iter().rev() {
+        pending.extend(b.func.insts(block));
         for inst in pending.drain(..) {
-            assign(cx, hooks, inst, greedy)?;
+            assign(b, hooks, inst, greedy)?;
         }
     }
     Ok(())
@@ -76,82 +76,87 @@ fn is_greedy(pass: &PassContext<'_>) -> bool {
 }
 
 fn assign(
-    cx: &mut Context<'_>,
+    b: &mut MachineIRBuilder<'_>,
     hooks: &dyn BankHooks,
     inst: Inst,
     greedy: bool,
 ) -> Result<(), PassError> {
-    let opcode = cx.opcode(inst);
-    let is_selected = opcode.is_target_specific() && !cx.info(inst).is(Property::PreIsel);
+    let opcode = b.func.opcode(inst);
+    let is_selected = opcode.is_target_specific() && !b.func.info(inst).is(Property::PreIsel);
     if is_selected || matches!(opcode, op::INLINEASM | op::INLINEASM_BR | op::IMPLICIT_DEF) {
         return Ok(());
     }
     if opcode.is_hint() {
-        let bank = cx
-            .bank(cx.vreg(inst, 1))
-            .ok_or_else(|| cx.give_up("unable to map instruction", inst))?;
-        let result = cx.vreg(inst, 0);
-        cx.set_constraint(result, Constraint::Bank(bank));
+        let bank = b
+            .func
+            .bank(b.func.vreg(inst, 1))
+            .ok_or_else(|| b.pass.give_up(b.func, "unable to map instruction", inst))?;
+        let result = b.func.vreg(inst, 0);
+        b.func.set_constraint(result, Constraint::Bank(bank));
         return Ok(());
     }
     let may_follow = match opcode {
-        op::COPY => !hooks.maps_copy(cx, inst),
+        op::COPY => !hooks.maps_copy(b.func, inst),
         _ => opcode == op::G_PHI || !opcode.is_generic(),
     };
-    let following = may_follow.then(|| Mapping::from_constraints(cx, inst)).flatten();
-    let mut mapping = following.unwrap_or_else(|| hooks.mapping(cx, inst));
+    let following = may_follow.then(|| Mapping::from_constraints(b.func, inst)).flatten();
+    let mut mapping = following.unwrap_or_else(|| hooks.mapping(&b.context(), inst));
     if greedy {
-        for alternative in hooks.alternatives(cx, inst) {
-            if total_cost(cx, hooks, inst, &alternative) < total_cost(cx, hooks, inst, &mapping) {
+        for alternative in hooks.alternatives(b.func, inst) {
+            if total_cost(b.func, hooks, inst, &alternative)
+                < total_cost(b.func, hooks, inst, &mapping)
+            {
                 mapping = alternative;
             }
         }
     }
-    cx.position = Position::Before(inst);
-    hooks.prepare(cx, inst, &mapping);
+    b.position = Position::Before(inst);
+    hooks.prepare(b, inst, &mapping);
     for (index, wanted) in mapping.banks() {
-        let Some(reg) = generic_register(cx, inst, index) else { continue };
-        match cx.bank(reg) {
+        let Some(reg) = generic_register(b.func, inst, index) else { continue };
+        match b.func.bank(reg) {
             // A debug instruction must not change the code: it gives a bank only to a register
             // that nothing else will.
-            _ if cx.is_debug(inst) && (cx.def(reg).is_some() || cx.use_count(reg) > 0) => {}
-            None => cx.set_constraint(reg, Constraint::Bank(wanted)),
-            Some(bank) if bank == wanted || cx.is_debug(inst) => {}
-            Some(_) => repair(cx, inst, index, wanted),
+            _ if b.func.is_debug(inst)
+                && (b.func.def(reg).is_some() || b.func.use_count(reg) > 0) => {}
+            None => b.func.set_constraint(reg, Constraint::Bank(wanted)),
+            Some(bank) if bank == wanted || b.func.is_debug(inst) => {}
+            Some(_) => repair(b.func, inst, index, wanted),
         }
     }
     Ok(())
 }
 
-fn generic_register(cx: &Context<'_>, inst: Inst, index: usize) -> Option<VReg> {
-    cx.operands(inst).get(index)?.as_vreg().filter(|&reg| cx.ty(reg).is_valid())
+fn generic_register(func: &Function, inst: Inst, index: usize) -> Option<VReg> {
+    func.operands(inst).get(index)?.as_vreg().filter(|&reg| func.ty(reg).is_valid())
 }
 
 /// The cost of `inst` under `mapping`, with the copies that it needs.
-fn total_cost(cx: &Context<'_>, hooks: &dyn BankHooks, inst: Inst, mapping: &Mapping) -> u32 {
+fn total_cost(func: &Function, hooks: &dyn BankHooks, inst: Inst, mapping: &Mapping) -> u32 {
     let copies = mapping.banks().filter_map(|(index, wanted)| {
-        let actual = cx.bank(generic_register(cx, inst, index)?).filter(|&bank| bank != wanted)?;
-        let is_def = cx.operand(inst, index).is_def();
+        let actual =
+            func.bank(generic_register(func, inst, index)?).filter(|&bank| bank != wanted)?;
+        let is_def = func.operand(inst, index).is_def();
         Some(if is_def { hooks.copy_cost(actual, wanted) } else { hooks.copy_cost(wanted, actual) })
     });
     mapping.cost + copies.sum::<u32>()
 }
 
 /// Puts a new register of `bank` in an operand, and copies between it and the old one.
-fn repair(cx: &mut Context<'_>, inst: Inst, index: usize, bank: RegBank) {
-    let (old, block) = (cx.vreg(inst, index), cx.block_of(inst));
-    let ty = cx.ty(old);
-    let new = cx.new_constrained_vreg(ty, Constraint::Bank(bank));
-    let is_def = cx.operand(inst, index).is_def();
-    let incoming = cx.operands(inst).get(index + 1).and_then(|operand| operand.as_block());
+fn repair(func: &mut Function, inst: Inst, index: usize, bank: RegBank) {
+    let (old, block) = (func.vreg(inst, index), func.block_of(inst));
+    let ty = func.ty(old);
+    let new = func.new_constrained_vreg(ty, Constraint::Bank(bank));
+    let is_def = func.operand(inst, index).is_def();
+    let incoming = func.operands(inst).get(index + 1).and_then(|operand| operand.as_block());
     let position = match (is_def, incoming) {
-        (true, _) if cx.is_phi(inst) => cx.after_phis(block),
-        (true, _) => cx.after(inst),
-        (false, Some(predecessor)) if cx.is_phi(inst) => cx.before_leaving(predecessor, old),
-        (false, _) if cx.is_terminator(inst) => cx.before_terminators(block),
+        (true, _) if func.is_phi(inst) => func.after_phis(block),
+        (true, _) => func.after(inst),
+        (false, Some(predecessor)) if func.is_phi(inst) => func.before_leaving(predecessor, old),
+        (false, _) if func.is_terminator(inst) => func.before_terminators(block),
         (false, _) => Position::Before(inst),
     };
     let (to, from): (VReg, Reg) = if is_def { (old, new.into()) } else { (new, old.into()) };
-    cx.insert(position, op::COPY, &[Operand::def(to), from.into()], InstFlags::empty());
-    cx.set_reg(inst, index, new);
+    func.insert(position, op::COPY, &[Operand::def(to), from.into()], InstFlags::empty());
+    func.set_reg(inst, index, new);
 }

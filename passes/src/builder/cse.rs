@@ -11,10 +11,10 @@ use rllc_mir::{
 };
 use rustc_hash::FxHashSet;
 
-use crate::{Context, Dest};
+use crate::{Dest, MachineIRBuilder};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Sharing {
+pub(super) enum Sharing {
     Nothing,
     Constants,
     All,
@@ -38,7 +38,7 @@ impl Sharing {
 
 /// Wide enough that equal digests can be taken for equal instructions.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Key(u128);
+pub(super) struct Key(u128);
 
 impl Hasher for Key {
     #[inline]
@@ -102,17 +102,16 @@ fn digest(
     key
 }
 
-fn key_of(function: &Function, inst: Inst) -> Key {
-    let operands = function.operands(inst);
-    let count =
-        if function.opcode(inst) == op::G_UNMERGE_VALUES { function.def_count(inst) } else { 1 };
+fn key_of(func: &Function, inst: Inst) -> Key {
+    let operands = func.operands(inst);
+    let count = if func.opcode(inst) == op::G_UNMERGE_VALUES { func.def_count(inst) } else { 1 };
     let (results, inputs) = operands.split_at(count.min(operands.len()));
     let results = results.iter().filter_map(|result| result.as_vreg());
-    let results = results.map(|reg| (function.ty(reg), function.constraint(reg)));
-    digest(function.block_of(inst), function.opcode(inst), function.flags(inst), results, inputs)
+    let results = results.map(|reg| (func.ty(reg), func.constraint(reg)));
+    digest(func.block_of(inst), func.opcode(inst), func.flags(inst), results, inputs)
 }
 
-pub(crate) struct Cse {
+pub(super) struct Cse {
     sharing: Sharing,
     /// By half of the key, which keeps it small.
     table: HashTable<(u64, Inst)>,
@@ -123,19 +122,19 @@ pub(crate) struct Cse {
 }
 
 impl Cse {
-    pub fn new(function: &Function, sharing: Sharing) -> Cse {
+    pub fn new(func: &Function, sharing: Sharing) -> Cse {
         let mut cse =
             Cse { sharing, table: HashTable::new(), private: FxHashSet::default(), seen: 0 };
         if sharing != Sharing::Nothing {
-            cse.table = HashTable::with_capacity(function.inst_capacity() * 3 / 4);
-            function.all_insts().for_each(|inst| cse.offer(function, inst));
+            cse.table = HashTable::with_capacity(func.inst_capacity() * 3 / 4);
+            func.all_insts().for_each(|inst| cse.offer(func, inst));
         }
         cse
     }
 
     /// For an instruction that has just been built.
-    pub fn remember(&mut self, function: &Function, key: Key, inst: Inst) {
-        self.seen += usize::from(function.changes()[self.seen..] == [Change::Created(inst)]);
+    pub fn remember(&mut self, func: &Function, key: Key, inst: Inst) {
+        self.seen += usize::from(func.changes()[self.seen..] == [Change::Created(inst)]);
         self.hold(key, inst, |_, _| false);
     }
 
@@ -145,14 +144,14 @@ impl Cse {
 
     /// Of several equal instructions, the one offered first stands for all.
     #[inline(always)]
-    fn offer(&mut self, function: &Function, inst: Inst) {
-        if self.sharing.covers(function.opcode(inst)) && !function.is_erased(inst) {
-            self.enter(function, inst);
+    fn offer(&mut self, func: &Function, inst: Inst) {
+        if self.sharing.covers(func.opcode(inst)) && !func.is_erased(inst) {
+            self.enter(func, inst);
         }
     }
 
-    fn enter(&mut self, function: &Function, inst: Inst) {
-        self.hold(key_of(function, inst), inst, |holder, key| has_key(function, holder, key));
+    fn enter(&mut self, func: &Function, inst: Inst) {
+        self.hold(key_of(func, inst), inst, |holder, key| has_key(func, holder, key));
     }
 
     /// Makes `inst` stand for `key`, unless another does and `stays`.
@@ -166,27 +165,27 @@ impl Cse {
         }
     }
 
-    fn find(&mut self, function: &Function, key: Key) -> Option<Inst> {
-        for change in function.changes()[self.seen..].iter().rev() {
+    fn find(&mut self, func: &Function, key: Key) -> Option<Inst> {
+        for change in func.changes()[self.seen..].iter().rev() {
             match *change {
                 // Hashing it again for each operand that changes would take quadratic time.
-                Change::Changed(inst) if function.is_wide(inst) => {}
+                Change::Changed(inst) if func.is_wide(inst) => {}
                 Change::Created(inst) if self.private.remove(&inst) => {}
-                Change::Created(inst) | Change::Changed(inst) => self.offer(function, inst),
+                Change::Created(inst) | Change::Changed(inst) => self.offer(func, inst),
                 _ => {}
             }
         }
-        self.seen = function.changes().len();
+        self.seen = func.changes().len();
         let &(_, inst) = self.table.find(key.finish(), |entry| entry.0 == key.finish())?;
-        has_key(function, inst, key).then_some(inst)
+        has_key(func, inst, key).then_some(inst)
     }
 }
 
-fn has_key(function: &Function, inst: Inst, key: Key) -> bool {
-    !function.is_erased(inst) && key_of(function, inst) == key
+fn has_key(func: &Function, inst: Inst, key: Key) -> bool {
+    !func.is_erased(inst) && key_of(func, inst) == key
 }
 
-impl Context<'_> {
+impl MachineIRBuilder<'_> {
     /// `None` if this instruction is never shared.
     pub(super) fn sharing_key(
         &self,
@@ -201,20 +200,20 @@ impl Context<'_> {
         }
         let results = dests.iter().map(|&dest| match dest {
             Dest::New(ty, constraint) => (ty, constraint),
-            Dest::Reg(reg) => reg
-                .as_virtual()
-                .map_or_else(Default::default, |reg| (self.ty(reg), self.constraint(reg))),
+            Dest::Reg(reg) => reg.as_virtual().map_or_else(Default::default, |reg| {
+                (self.func.ty(reg), self.func.constraint(reg))
+            }),
         });
-        Some(digest(self.block_at(self.position), opcode, flags, results, inputs))
+        Some(digest(self.func.block_at(self.position), opcode, flags, results, inputs))
     }
 
     /// The instruction with this key, moved if need be so that it precedes the position.
     pub(super) fn reuse(&mut self, key: Key) -> Option<Inst> {
-        let existing = self.cse.find(self.function, key)?;
-        match self.settle(self.position) {
+        let existing = self.cse.find(self.func, key)?;
+        match self.func.settle(self.position) {
             Position::Before(next) if next == existing => self.build_after(existing),
-            Position::Before(next) if self.precedes(next, existing) => {
-                self.move_to(existing, Position::Before(next));
+            Position::Before(next) if self.func.precedes(next, existing) => {
+                self.func.move_to(existing, Position::Before(next));
             }
             _ => {}
         }

@@ -1,21 +1,24 @@
-//! Building instructions at the context's position.
+//! Building instructions at a position in a function.
 //!
 //! Under [`crate::Settings::simplify`] the builder folds constant operands and reuses an equal
 //! instruction of the same block, so what it returns need not be new, nor of the opcode asked for.
 
 mod cse;
 mod fold;
+mod replace;
 mod shorthand;
 
 use rllc_facts::OpcodeInfo;
 use rllc_mir::{
-    Constraint, Inst, InstFlags, Opcode, Operand, PhysReg, Reg, RegClass, RegFlags, Type, VReg, op,
+    Constraint, Extras, Function, Inst, InstFlags, Opcode, Operand, PhysReg, Position, Reg,
+    RegClass, RegFlags, Type, VReg, op,
 };
 use smallvec::SmallVec;
 
-pub(crate) use cse::{Cse, Sharing};
+pub use self::replace::can_replace;
 
-use crate::Context;
+use self::cse::{Cse, Sharing};
+use crate::{Context, OptLevel, PassContext, Settings};
 
 /// Where a result goes.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -56,7 +59,72 @@ impl From<PhysReg> for Dest {
     }
 }
 
-impl Context<'_> {
+/// Rewrites one instruction of a function, the *root*, by building others at a position.
+#[doc(alias = "CSEMIRBuilder")]
+pub struct MachineIRBuilder<'a> {
+    pub func: &'a mut Function,
+    pub pass: &'a PassContext<'a>,
+    pub settings: Settings,
+    /// The instruction being rewritten.
+    pub root: Inst,
+    /// Where new instructions go.
+    pub position: Position,
+    cse: Cse,
+    /// The debug location and such that new instructions get.
+    inherited: Option<Extras>,
+}
+
+impl<'a> MachineIRBuilder<'a> {
+    /// Starts the function's journal afresh. Call [`Self::focus`] before building.
+    pub fn new(func: &'a mut Function, pass: &'a PassContext<'a>, settings: Settings) -> Self {
+        pass.restart_journal(func);
+        let sharing = match (settings.simplify, pass.options.opt_level) {
+            (false, _) => Sharing::Nothing,
+            (true, OptLevel::O0) => Sharing::Constants,
+            (true, _) => Sharing::All,
+        };
+        let (cse, root) = (Cse::new(func, sharing), Inst::from_u32(0));
+        let position = Position::Before(root);
+        MachineIRBuilder { func, pass, settings, root, position, cse, inherited: None }
+    }
+
+    /// The function as it now stands, for asking questions.
+    #[inline]
+    pub fn context(&self) -> Context<'_> {
+        Context { func: self.func, pass: self.pass, settings: self.settings, root: self.root }
+    }
+
+    /// Makes `inst` the root, and builds just before it.
+    #[inline]
+    pub fn focus(&mut self, inst: Inst) {
+        self.root = inst;
+        self.build_before(inst);
+    }
+
+    /// Builds just before `inst`, with its debug location.
+    #[inline]
+    pub fn build_before(&mut self, inst: Inst) {
+        self.position = Position::Before(inst);
+        self.inherited = self.func.has_extras(inst).then(|| {
+            let Extras { debug_location, pc_sections, mmra, deactivation_symbol, .. } =
+                *self.func.extras(inst);
+            Extras { debug_location, pc_sections, mmra, deactivation_symbol, ..Extras::default() }
+        });
+    }
+
+    /// Builds between `inst` and what now follows it.
+    pub fn build_after(&mut self, inst: Inst) {
+        self.position = self.func.after(inst);
+    }
+
+    /// Runs `build` at another position, then goes back.
+    pub fn at<T>(&mut self, position: Position, build: impl FnOnce(&mut Self) -> T) -> T {
+        let saved = std::mem::replace(&mut self.position, position);
+        let result = build(self);
+        self.position = saved;
+        result
+    }
+
     /// Builds an instruction with one virtual result, and returns that.
     pub fn build(&mut self, opcode: Opcode, dest: impl Into<Dest>, inputs: &[Operand]) -> VReg {
         self.build_with(opcode, dest, inputs, InstFlags::empty())
@@ -70,7 +138,7 @@ impl Context<'_> {
         flags: InstFlags,
     ) -> VReg {
         let inst = self.build_inst(opcode, &[dest.into()], inputs, flags);
-        self.vreg(inst, 0)
+        self.func.vreg(inst, 0)
     }
 
     /// Builds an instruction with any number of results, and returns the one that defines them.
@@ -86,7 +154,7 @@ impl Context<'_> {
         }
         if let &[dest] = dests
             && let Some(folded) = fold::fold(self, opcode, dest, inputs)
-            && let Some(inst) = self.def(folded)
+            && let Some(inst) = self.func.def(folded)
         {
             return inst;
         }
@@ -99,14 +167,14 @@ impl Context<'_> {
         };
         let Some(existing) = self.reuse(key) else {
             let inst = self.build_raw(opcode, dests, inputs, flags);
-            self.cse.remember(self.function, key, inst);
+            self.cse.remember(self.func, key, inst);
             return inst;
         };
         match dests {
             [Dest::Reg(_)] => self.build_raw(
                 op::COPY,
                 dests,
-                &[self.vreg(existing, 0).into()],
+                &[self.func.vreg(existing, 0).into()],
                 InstFlags::empty(),
             ),
             _ => existing,
@@ -123,7 +191,7 @@ impl Context<'_> {
     ) -> Inst {
         let mut operands = SmallVec::new();
         self.complete_operands(opcode, dests, inputs, &mut operands);
-        let inst = self.function.insert(self.position, opcode, &operands, flags);
+        let inst = self.func.insert(self.position, opcode, &operands, flags);
         if let Some(mut extras) = self.inherited {
             // A constant may be shared by many lines, so it belongs to none.
             if matches!(opcode, op::G_CONSTANT | op::G_FCONSTANT) {
@@ -133,7 +201,7 @@ impl Context<'_> {
             if !opcode.is_target_specific() {
                 extras.deactivation_symbol = None;
             }
-            self.set_extras(inst, extras);
+            self.func.set_extras(inst, extras);
         }
         inst
     }
@@ -142,15 +210,8 @@ impl Context<'_> {
     pub fn rebuild(&mut self, inst: Inst, opcode: Opcode, dests: &[Dest], inputs: &[Operand]) {
         let mut operands = SmallVec::new();
         self.complete_operands(opcode, dests, inputs, &mut operands);
-        self.set_opcode(inst, opcode);
-        self.set_operands(inst, &operands);
-    }
-
-    pub fn remove_flags(&mut self, inst: Inst, flags: InstFlags) {
-        let old = self.flags(inst);
-        if old.intersects(flags) {
-            self.set_flags(inst, old - flags);
-        }
+        self.func.set_opcode(inst, opcode);
+        self.func.set_operands(inst, &operands);
     }
 
     /// Adds the results and inputs, with the ties and implicit operands that the opcode calls for.
@@ -165,14 +226,14 @@ impl Context<'_> {
         for &dest in dests {
             operands.push(Operand::def(match dest {
                 Dest::Reg(reg) => reg,
-                Dest::New(ty, constraint) => self.new_constrained_vreg(ty, constraint).into(),
+                Dest::New(ty, constraint) => self.func.new_constrained_vreg(ty, constraint).into(),
             }));
         }
         let implicit = inputs.iter().rev().take_while(|input| input.is_implicit()).count();
         let (explicit, implicit) = inputs.split_at(inputs.len() - implicit);
         explicit.iter().for_each(|&input| operands.push(input));
         if !opcode.is_generic() {
-            let info = self.facts().opcode(opcode);
+            let info = self.func.facts().opcode(opcode);
             tie_operands(info, operands);
             info.implicit_defs().iter().for_each(|&reg| operands.push(Operand::implicit_def(reg)));
             info.implicit_uses().iter().for_each(|&reg| operands.push(Operand::implicit_use(reg)));
@@ -182,7 +243,7 @@ impl Context<'_> {
 
     pub fn dest_type(&self, dest: Dest) -> Type {
         match dest {
-            Dest::Reg(reg) => reg.as_virtual().map_or(Type::NONE, |reg| self.ty(reg)),
+            Dest::Reg(reg) => reg.as_virtual().map_or(Type::NONE, |reg| self.func.ty(reg)),
             Dest::New(ty, _) => ty,
         }
     }

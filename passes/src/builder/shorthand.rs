@@ -5,9 +5,10 @@ use std::cmp::Ordering;
 use rllc_mir::{Float, Inst, InstFlags, Int, MemOperand, Opcode, Operand, Reg, Type, VReg, op};
 use smallvec::SmallVec;
 
-use crate::{Context, Dest, operands};
+use crate::analysis::{direct_constant, is_plain_bits};
+use crate::{Dest, MachineIRBuilder, operands};
 
-impl Context<'_> {
+impl MachineIRBuilder<'_> {
     /// `value`, truncated or sign-extended to the type; in every lane of a vector.
     pub fn constant(&mut self, dest: impl Into<Dest>, value: i64) -> VReg {
         self.int_constant(dest, &Int::new(64, value))
@@ -16,12 +17,12 @@ impl Context<'_> {
     pub fn int_constant(&mut self, dest: impl Into<Dest>, value: &Int) -> VReg {
         let dest = dest.into();
         let value = value.sext(self.dest_type(dest).element_bits());
-        let operand = self.int_operand(&value);
+        let operand = self.func.int_operand(&value);
         self.uniform(op::G_CONSTANT, dest, operand)
     }
 
     pub fn float_constant(&mut self, dest: impl Into<Dest>, value: Float) -> VReg {
-        let operand = self.float_operand(value);
+        let operand = self.func.float_operand(value);
         self.uniform(op::G_FCONSTANT, dest.into(), operand)
     }
 
@@ -52,7 +53,7 @@ impl Context<'_> {
         self.build_raw(op::COPY, &[dest.into()], operands![source.into()], InstFlags::empty())
     }
 
-    /// As [`Context::build`], for inputs that are all registers.
+    /// As [`Self::build`], for inputs that are all registers.
     pub fn build_from(&mut self, opcode: Opcode, dest: impl Into<Dest>, inputs: &[VReg]) -> VReg {
         let inputs: SmallVec<[Operand; 8]> = inputs.iter().map(|&reg| reg.into()).collect();
         self.build(opcode, dest, &inputs)
@@ -61,7 +62,7 @@ impl Context<'_> {
     /// Extends with `extend`, truncates or copies, as the sizes require.
     pub fn resize(&mut self, extend: Opcode, dest: impl Into<Dest>, source: VReg) -> VReg {
         let dest = dest.into();
-        let opcode = match self.dest_type(dest).bits().cmp(&self.ty(source).bits()) {
+        let opcode = match self.dest_type(dest).bits().cmp(&self.func.ty(source).bits()) {
             Ordering::Greater => extend,
             Ordering::Less => op::G_TRUNC,
             Ordering::Equal => op::COPY,
@@ -72,7 +73,7 @@ impl Context<'_> {
     /// Changes the type and keeps the bits.
     pub fn cast(&mut self, dest: impl Into<Dest>, source: VReg) -> VReg {
         let dest = dest.into();
-        let opcode = match (self.ty(source), self.dest_type(dest)) {
+        let opcode = match (self.func.ty(source), self.dest_type(dest)) {
             (from, to) if from == to => op::COPY,
             (from, _) if from.has_pointers() => op::G_PTRTOINT,
             (_, to) if to.has_pointers() => op::G_INTTOPTR,
@@ -84,7 +85,7 @@ impl Context<'_> {
     /// Joins `parts` with the merge, build-vector or concatenation that their types call for.
     pub fn merge(&mut self, dest: impl Into<Dest>, parts: &[VReg]) -> VReg {
         let dest = dest.into();
-        let opcode = match (self.dest_type(dest).is_vector(), self.ty(parts[0]).is_vector()) {
+        let opcode = match (self.dest_type(dest).is_vector(), self.func.ty(parts[0]).is_vector()) {
             (false, _) => op::G_MERGE_VALUES,
             (true, false) => op::G_BUILD_VECTOR,
             (true, true) => op::G_CONCAT_VECTORS,
@@ -94,10 +95,10 @@ impl Context<'_> {
 
     /// Splits `source` into parts of type `part`, lowest first.
     pub fn unmerge(&mut self, part: Type, source: VReg) -> Vec<VReg> {
-        let dests = vec![Dest::from(part); (self.ty(source).bits() / part.bits()) as usize];
+        let dests = vec![Dest::from(part); (self.func.ty(source).bits() / part.bits()) as usize];
         let inst =
             self.build_inst(op::G_UNMERGE_VALUES, &dests, operands![source], InstFlags::empty());
-        self.results(inst).collect()
+        self.func.results(inst).collect()
     }
 
     pub fn unmerge_into(&mut self, parts: &[VReg], source: VReg) -> Inst {
@@ -114,13 +115,13 @@ impl Context<'_> {
         access: MemOperand,
     ) -> VReg {
         let inst = self.build_raw(opcode, &[dest.into()], operands![address], InstFlags::empty());
-        self.set_memory(inst, &[access]);
-        self.vreg(inst, 0)
+        self.func.set_memory(inst, &[access]);
+        self.func.vreg(inst, 0)
     }
 
     pub fn store(&mut self, value: VReg, address: VReg, access: MemOperand) -> Inst {
         let inst = self.build_raw(op::G_STORE, &[], operands![value, address], InstFlags::empty());
-        self.set_memory(inst, &[access]);
+        self.func.set_memory(inst, &[access]);
         inst
     }
 
@@ -129,9 +130,36 @@ impl Context<'_> {
         if offset == 0 {
             return base;
         }
-        let ty = self.ty(base);
+        let ty = self.func.ty(base);
         let offset = self.constant(ty.as_integers(), offset);
         let flags = InstFlags::NUW | InstFlags::INBOUNDS;
         self.build_with(op::G_PTR_ADD, ty, operands![base, offset], flags)
+    }
+
+    /// The address of a lane of the vector at `base`. It stays within the vector for any index.
+    pub fn lane_address(&mut self, base: VReg, vector: Type, mut index: VReg) -> VReg {
+        let (lanes, index_type) = (vector.lanes(), self.func.ty(index));
+        if direct_constant(self.func, index).is_none_or(|lane| lane.at_most(lanes) == lanes) {
+            index = self.frozen_index(index);
+            let last = self.constant(index_type, i64::from(lanes) - 1);
+            let clamp = if lanes.is_power_of_two() { op::G_AND } else { op::G_UMIN };
+            index = self.build(clamp, index_type, operands![index, last]);
+        }
+        let offset_type = self.func.ty(base).as_integers();
+        if offset_type != index_type {
+            index = self.resize(op::G_SEXT, offset_type, index);
+        }
+        let size = self.constant(offset_type, vector.element().bytes().into());
+        let offset = self.build(op::G_MUL, offset_type, operands![index, size]);
+        self.build(op::G_PTR_ADD, self.func.ty(base), operands![base, offset])
+    }
+
+    /// `index`, frozen if this function's own arithmetic may have made it poison. A lane at such an
+    /// index is merely poison, but an access through it is undefined, however it is clamped.
+    pub fn frozen_index(&mut self, index: VReg) -> VReg {
+        match is_plain_bits(self.func, index) {
+            true => index,
+            false => self.build(op::G_FREEZE, self.func.ty(index), operands![index]),
+        }
     }
 }

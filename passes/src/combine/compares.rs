@@ -1,9 +1,9 @@
 //! Trees and pairs of compares, and turning a pair of branches round.
 
-use rllc_mir::{Inst, InstFlags, Int, Opcode, Predicate, VReg, op};
+use rllc_mir::{Function, Inst, InstFlags, Int, Opcode, Predicate, VReg, op};
 
-use crate::analysis::ConstantRange;
-use crate::{Context, operands};
+use crate::analysis::{ConstantRange, constant_value, def_through_copies, def_through_copies_if};
+use crate::{Context, MachineIRBuilder, operands};
 
 pub fn known_compare(
     cx: &Context<'_>,
@@ -12,21 +12,21 @@ pub fn known_compare(
     right: VReg,
 ) -> Option<bool> {
     // Constants are on the right, so most compares are dismissed without a look at the left.
-    let right = cx.telling_bits(right, &cx.query(right))?;
-    cx.known_bits(left).compare(predicate, &right)
+    let right = cx.values().telling_bits(right, &cx.values().query(right))?;
+    cx.values().known_bits(left).compare(predicate, &right)
 }
 
 /// The compares, ands and ors of a tree, parents first.
 pub struct Negation(Vec<Inst>);
 
 pub fn negation(cx: &Context<'_>, tree: VReg, truth: &Int) -> Option<Negation> {
-    let member = |reg| cx.def(reg).filter(|_| cx.has_one_use(reg));
+    let member = |reg| cx.func.def(reg).filter(|_| cx.func.has_one_use(reg));
     let (mut members, mut compare) = (vec![member(tree)?], None);
     let mut next = 0;
     while let Some(&inst) = members.get(next) {
-        match cx.opcode(inst) {
+        match cx.func.opcode(inst) {
             op::G_AND | op::G_OR => {
-                members.extend([member(cx.vreg(inst, 1))?, member(cx.vreg(inst, 2))?]);
+                members.extend([member(cx.func.vreg(inst, 1))?, member(cx.func.vreg(inst, 2))?]);
             }
             // Integer and float compares may differ in what they give for true.
             opcode @ (op::G_ICMP | op::G_FCMP) if *compare.get_or_insert(opcode) == opcode => {}
@@ -34,19 +34,19 @@ pub fn negation(cx: &Context<'_>, tree: VReg, truth: &Int) -> Option<Negation> {
         }
         next += 1;
     }
-    let expected = cx.true_value(cx.ty(tree), compare? == op::G_FCMP);
+    let expected = cx.pass.lowering.true_value(cx.func.ty(tree), compare? == op::G_FCMP);
     (*truth == Int::new(truth.width(), expected)).then_some(Negation(members))
 }
 
-pub fn negate(cx: &mut Context<'_>, Negation(members): &Negation) {
+pub fn negate(func: &mut Function, Negation(members): &Negation) {
     for &inst in members {
-        if let Some(predicate) = cx.operand(inst, 1).as_predicate() {
-            cx.set_operand(inst, 1, predicate.inverse().into());
+        if let Some(predicate) = func.operand(inst, 1).as_predicate() {
+            func.set_operand(inst, 1, predicate.inverse().into());
         } else {
-            let dual = if cx.opcode(inst) == op::G_AND { op::G_OR } else { op::G_AND };
-            let flags = cx.flags(inst) - InstFlags::POISON;
-            cx.set_opcode(inst, dual);
-            cx.set_flags(inst, flags);
+            let dual = if func.opcode(inst) == op::G_AND { op::G_OR } else { op::G_AND };
+            let flags = func.flags(inst) - InstFlags::POISON;
+            func.set_opcode(inst, dual);
+            func.set_flags(inst, flags);
         }
     }
 }
@@ -59,35 +59,35 @@ struct Membership {
 
 impl Membership {
     /// What a compare with a constant says, if nothing else uses it.
-    fn of(cx: &Context<'_>, result: VReg) -> Option<Membership> {
-        let compare = cx.def_through_copies_if(result, op::G_ICMP)?;
-        let (predicate, value) = (cx.operand(compare, 1).as_predicate()?, cx.vreg(compare, 2));
-        let bound = cx.constant_value(cx.vreg(compare, 3))?;
-        (cx.has_one_use(cx.vreg(compare, 0)) && cx.ty(value).is_scalar())
+    fn of(func: &Function, result: VReg) -> Option<Membership> {
+        let compare = def_through_copies_if(func, result, op::G_ICMP)?;
+        let (predicate, value) = (func.operand(compare, 1).as_predicate()?, func.vreg(compare, 2));
+        let bound = constant_value(func, func.vreg(compare, 3))?;
+        (func.has_one_use(func.vreg(compare, 0)) && func.ty(value).is_scalar())
             .then(|| Membership { value, range: ConstantRange::satisfying(predicate, &bound) })
     }
 
     /// The same fact about `x`, where the value is `x + c`.
-    fn without_offset(self, cx: &Context<'_>) -> Membership {
-        let shifted = cx.def_through_copies_if(self.value, op::G_ADD).and_then(|sum| {
-            let offset = cx.constant_value(cx.vreg(sum, 2))?;
-            Some(Membership { value: cx.vreg(sum, 1), range: self.range.subtract(&offset) })
+    fn without_offset(self, func: &Function) -> Membership {
+        let shifted = def_through_copies_if(func, self.value, op::G_ADD).and_then(|sum| {
+            let offset = constant_value(func, func.vreg(sum, 2))?;
+            Some(Membership { value: func.vreg(sum, 1), range: self.range.subtract(&offset) })
         });
         shifted.unwrap_or(self)
     }
 }
 
-pub fn range_test(cx: &Context<'_>, logic: Inst) -> Option<(VReg, Int, Int, Predicate, Int)> {
-    let mut left = Membership::of(cx, cx.vreg(logic, 1))?;
-    let mut right = Membership::of(cx, cx.vreg(logic, 2))?;
+pub fn range_test(func: &Function, logic: Inst) -> Option<(VReg, Int, Int, Predicate, Int)> {
+    let mut left = Membership::of(func, func.vreg(logic, 1))?;
+    let mut right = Membership::of(func, func.vreg(logic, 2))?;
     if left.value != right.value {
-        (left, right) = (left.without_offset(cx), right.without_offset(cx));
+        (left, right) = (left.without_offset(func), right.without_offset(func));
     }
     if left.value != right.value {
         return None;
     }
     // Both hold unless either fails.
-    let is_and = cx.opcode(logic) == op::G_AND;
+    let is_and = func.opcode(logic) == op::G_AND;
     let oriented = |range: ConstantRange| if is_and { range.inverse() } else { range };
     let (mask, union) = masked_union(oriented(left.range), oriented(right.range))?;
     let (predicate, bound, offset) = oriented(union).as_compare();
@@ -111,12 +111,17 @@ fn masked_union(first: ConstantRange, second: ConstantRange) -> Option<(Int, Con
     coincide.then(|| (!&bit, lower))
 }
 
-pub fn masked_and_offset(cx: &mut Context<'_>, mut value: VReg, mask: &Int, offset: &Int) -> VReg {
-    let ty = cx.ty(value);
+pub fn masked_and_offset(
+    b: &mut MachineIRBuilder<'_>,
+    mut value: VReg,
+    mask: &Int,
+    offset: &Int,
+) -> VReg {
+    let ty = b.func.ty(value);
     let steps = [(op::G_AND, mask, mask.is_all_ones()), (op::G_ADD, offset, offset.is_zero())];
     for (opcode, constant, _) in steps.into_iter().filter(|&(.., is_identity)| !is_identity) {
-        let constant = cx.int_constant(ty, constant);
-        value = cx.build(opcode, ty, operands![value, constant]);
+        let constant = b.int_constant(ty, constant);
+        value = b.build(opcode, ty, operands![value, constant]);
     }
     value
 }
@@ -127,35 +132,40 @@ pub fn joined_predicate(logic: Opcode, first: Predicate, second: Predicate) -> P
     Predicate::ALL[if logic == op::G_AND { first & second } else { first | second }]
 }
 
-pub fn float_test(cx: &mut Context<'_>, predicate: Predicate, first: VReg, second: VReg) -> VReg {
-    let ty = cx.ty(first);
-    let [first, second] =
-        [first, second].map(|reg| cx.def_through_copies(reg).expect("both are matched compares"));
+pub fn float_test(
+    b: &mut MachineIRBuilder<'_>,
+    predicate: Predicate,
+    first: VReg,
+    second: VReg,
+) -> VReg {
+    let ty = b.func.ty(first);
+    let [first, second] = [first, second]
+        .map(|reg| def_through_copies(b.func, reg).expect("both are matched compares"));
     match predicate {
-        Predicate::FloatFalse => cx.constant(ty, 0),
-        Predicate::FloatTrue => cx.constant(ty, cx.true_value(ty, true)),
+        Predicate::FloatFalse => b.constant(ty, 0),
+        Predicate::FloatTrue => b.constant(ty, b.pass.lowering.true_value(ty, true)),
         _ => {
-            let inputs = [predicate.into(), cx.operand(first, 2), cx.operand(first, 3)];
-            cx.build_with(op::G_FCMP, ty, &inputs, cx.flags(first) | cx.flags(second))
+            let inputs = [predicate.into(), b.func.operand(first, 2), b.func.operand(first, 3)];
+            b.build_with(op::G_FCMP, ty, &inputs, b.func.flags(first) | b.func.flags(second))
         }
     }
 }
 
-pub fn branch_to_next_block(cx: &Context<'_>, jump: Inst) -> Option<Inst> {
-    let conditional = cx.insts_before(jump).find(|&inst| !cx.is_debug(inst))?;
-    let next = cx.next_block(cx.block_of(jump))?;
-    (cx.opcode(conditional) == op::G_BRCOND
-        && cx.operand(conditional, 1).as_block() == Some(next)
-        && cx.operand(jump, 0).as_block() != Some(next))
+pub fn branch_to_next_block(func: &Function, jump: Inst) -> Option<Inst> {
+    let conditional = func.insts_before(jump).find(|&inst| !func.is_debug(inst))?;
+    let next = func.next_block(func.block_of(jump))?;
+    (func.opcode(conditional) == op::G_BRCOND
+        && func.operand(conditional, 1).as_block() == Some(next)
+        && func.operand(jump, 0).as_block() != Some(next))
     .then_some(conditional)
 }
 
-pub fn swap_branches(cx: &mut Context<'_>, jump: Inst, conditional: Inst) {
-    let (condition, far) = (cx.vreg(conditional, 0), cx.operand(jump, 0));
-    let (ty, next) = (cx.ty(condition), cx.operand(conditional, 1));
-    cx.build_before(conditional);
-    let truth = cx.constant(ty, cx.true_value(ty, false));
-    let negated = cx.build(op::G_XOR, ty, operands![condition, truth]);
-    cx.set_operand(jump, 0, next);
-    cx.set_operands(conditional, operands![negated, far]);
+pub fn swap_branches(b: &mut MachineIRBuilder<'_>, jump: Inst, conditional: Inst) {
+    let (condition, far) = (b.func.vreg(conditional, 0), b.func.operand(jump, 0));
+    let (ty, next) = (b.func.ty(condition), b.func.operand(conditional, 1));
+    b.build_before(conditional);
+    let truth = b.constant(ty, b.pass.lowering.true_value(ty, false));
+    let negated = b.build(op::G_XOR, ty, operands![condition, truth]);
+    b.func.set_operand(jump, 0, next);
+    b.func.set_operands(conditional, operands![negated, far]);
 }

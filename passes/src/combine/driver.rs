@@ -5,10 +5,10 @@
 use indexmap::IndexSet;
 use rllc_mir::{Change, Function, Inst, VReg};
 
-use crate::analysis::post_order;
-use crate::rules::Observer;
+use crate::analysis::{is_dead, post_order};
+use crate::rules::{Observer, apply_pass_rules};
 use crate::worklist::Worklist;
-use crate::{Context, PassContext, PassError, Settings, Stage};
+use crate::{MachineIRBuilder, PassContext, PassError, Settings, Stage, erase_dead};
 
 /// Real code needs fewer than one rewrite for each instruction; far more means that rules cycle.
 const REWRITES_PER_INSTRUCTION: usize = 100;
@@ -59,11 +59,11 @@ impl Combiner {
         ..Combiner::BEFORE_LEGALIZER
     };
 
-    pub fn run(self, function: &mut Function, pass: &PassContext<'_>) -> Result<(), PassError> {
+    pub fn run(self, func: &mut Function, pass: &PassContext<'_>) -> Result<(), PassError> {
         let mut run = Run {
             combiner: self,
-            budget: REWRITES_FOR_ANY_FUNCTION + REWRITES_PER_INSTRUCTION * function.inst_capacity(),
-            cx: Context::new(function, pass, self.settings),
+            budget: REWRITES_FOR_ANY_FUNCTION + REWRITES_PER_INSTRUCTION * func.inst_capacity(),
+            builder: MachineIRBuilder::new(func, pass, self.settings),
             worklist: Worklist::default(),
             postponed: Worklist::default(),
             seen: 0,
@@ -78,7 +78,7 @@ impl Combiner {
 
 struct Run<'a> {
     combiner: Combiner,
-    cx: Context<'a>,
+    builder: MachineIRBuilder<'a>,
     worklist: Worklist,
     /// What waits until the worklist is empty.
     postponed: Worklist,
@@ -94,26 +94,32 @@ struct Run<'a> {
 impl Run<'_> {
     /// Returns whether a rule fired.
     fn sweep(&mut self) -> Result<bool, PassError> {
-        for block in post_order(&self.cx) {
-            let mut cursor = self.cx.last_inst(block);
+        for block in post_order(self.builder.func) {
+            let mut cursor = self.builder.func.last_inst(block);
             while let Some(inst) = cursor {
-                cursor = self.cx.previous_inst(inst);
+                cursor = self.builder.func.previous_inst(inst);
                 if !(self.combiner.removes_dead_code && self.erase_if_dead(inst)) {
                     self.worklist.push(inst);
                 }
             }
         }
-        self.seen = self.cx.changes().len();
+        self.seen = self.builder.func.changes().len();
 
-        let (mut changed, observer) = (false, self.cx.pass.options.observer.as_deref());
+        let (mut changed, observer) = (false, self.builder.pass.options.observer.as_deref());
         while !observer.is_some_and(Observer::is_spent)
-            && let Some(inst) = self.worklist.pop(&self.cx).or_else(|| self.postponed.pop(&self.cx))
+            && let Some(inst) = self
+                .worklist
+                .pop(self.builder.func)
+                .or_else(|| self.postponed.pop(self.builder.func))
         {
-            self.cx.focus(inst);
-            let Some(fired) = self.cx.apply_pass_rules() else { continue };
+            self.builder.focus(inst);
+            let Some(fired) = apply_pass_rules(&mut self.builder) else { continue };
             changed = true;
             if observer.is_some_and(Observer::count_combine) {
-                self.cx.pass.log(format_args!("{}: the last rewrite is by {fired}", self.cx.name));
+                self.builder.pass.log(format_args!(
+                    "{}: the last rewrite is by {fired}",
+                    self.builder.func.name
+                ));
             }
             match self.budget.checked_sub(1) {
                 Some(budget) => self.budget = budget,
@@ -121,7 +127,7 @@ impl Run<'_> {
             }
             self.read_journal();
             self.requeue();
-            self.cx.pass.rewritten(&self.cx, &fired);
+            self.builder.pass.rewritten(self.builder.func, &fired);
         }
         Ok(changed)
     }
@@ -133,14 +139,14 @@ impl Run<'_> {
         }
         let rules: Vec<String> =
             self.suspects.drain(..).collect::<IndexSet<_>>().into_iter().collect();
-        let (rules, function) = (rules.join(", "), &self.cx.name);
+        let (rules, func) = (rules.join(", "), &self.builder.func.name);
         Err(PassError::Fatal(format!(
-            "these rules rewrite without end: {rules} (in function: {function})"
+            "these rules rewrite without end: {rules} (in function: {func})"
         )))
     }
 
     fn read_journal(&mut self) {
-        let changes = self.cx.changes();
+        let changes = self.builder.func.changes();
         for &change in &changes[self.seen..] {
             match (self.combiner.requeue, change) {
                 (Requeue::Simple, Change::Created(inst) | Change::Changed(inst)) => {
@@ -160,33 +166,35 @@ impl Run<'_> {
 
     fn requeue(&mut self) {
         while let Some(inst) = self.touched.pop_any() {
-            if self.cx.is_erased(inst) || self.erase_if_dead(inst) {
+            if self.builder.func.is_erased(inst) || self.erase_if_dead(inst) {
                 self.read_journal();
                 continue;
             }
-            self.worklist.extend(self.cx.results(inst).flat_map(|reg| self.cx.users(reg)));
+            self.worklist.extend(
+                self.builder.func.results(inst).flat_map(|reg| self.builder.func.users(reg)),
+            );
             self.worklist.push(inst);
         }
         while let Some(reg) = self.lost_uses.pop_any() {
-            let Some(def) = self.cx.def(reg) else { continue };
+            let Some(def) = self.builder.func.def(reg) else { continue };
             if self.erase_if_dead(def) {
                 self.read_journal();
                 continue;
             }
-            if self.cx.use_count(reg) > MANY_USES {
+            if self.builder.func.use_count(reg) > MANY_USES {
                 self.postponed.push(def);
                 continue;
             }
             // Many rules ask for a single use, which the last user may just have become.
-            self.worklist.extend(self.cx.only_user(reg));
+            self.worklist.extend(self.builder.func.only_user(reg));
             self.worklist.push(def);
         }
     }
 
     fn erase_if_dead(&mut self, inst: Inst) -> bool {
-        let is_dead = self.cx.is_dead(inst);
+        let is_dead = is_dead(self.builder.func, inst);
         if is_dead {
-            self.cx.erase_dead(inst);
+            erase_dead(self.builder.func, self.builder.pass.module, inst);
         }
         is_dead
     }

@@ -2,23 +2,23 @@
 
 use std::cmp::Ordering;
 
-use rllc_mir::{Float, FloatFormat, Inst, InstFlags, Opcode, Predicate, Type, VReg, op};
+use rllc_mir::{Float, FloatFormat, Function, Inst, InstFlags, Opcode, Predicate, Type, VReg, op};
 
-use crate::analysis::evaluate;
-use crate::{Context, operands};
+use crate::analysis::{def_through_copies, evaluate, float_or_splat, float_value};
+use crate::{Context, MachineIRBuilder, operands};
 
 /// The most multiplications that `G_FPOWI` expands to when optimizing for size.
 const SMALL_POWER_STEPS: u32 = 6;
 
-pub fn fconst_or_splat(cx: &Context<'_>, reg: VReg) -> Option<Float> {
-    cx.float_or_splat(reg)
+pub fn fconst_or_splat(func: &Function, reg: VReg) -> Option<Float> {
+    float_or_splat(func, reg)
 }
 
-pub fn is_float_constant(cx: &Context<'_>, reg: VReg) -> bool {
-    let is_constant = |reg| cx.float_value(reg).is_some();
-    match cx.def_through_copies(reg) {
-        Some(vector) if matches!(cx.opcode(vector), op::G_BUILD_VECTOR | op::G_SPLAT_VECTOR) => {
-            cx.inputs(vector).all(is_constant)
+pub fn is_float_constant(func: &Function, reg: VReg) -> bool {
+    let is_constant = |reg| float_value(func, reg).is_some();
+    match def_through_copies(func, reg) {
+        Some(vector) if matches!(func.opcode(vector), op::G_BUILD_VECTOR | op::G_SPLAT_VECTOR) => {
+            func.inputs(vector).all(is_constant)
         }
         _ => is_constant(reg),
     }
@@ -54,7 +54,11 @@ pub fn fold_float_compare(
     right: Float,
     result: Type,
 ) -> i64 {
-    if predicate.accepts(left.compare(right)) { cx.true_value(result, true) } else { 0 }
+    if predicate.accepts(left.compare(right)) {
+        cx.pass.lowering.true_value(result, true)
+    } else {
+        0
+    }
 }
 
 pub fn select_as_extreme(
@@ -70,8 +74,9 @@ pub fn select_as_extreme(
             (false, true) => (false, [op::G_FMINNUM, op::G_FMINIMUM]),
             _ => return None,
         };
-    let is_legal = |opcode| !cx.ty(a).is_pointer() && cx.is_legal(opcode, &[cx.ty(a)]);
-    let opcode = match (cx.is_never_nan(a), cx.is_never_nan(b)) {
+    let is_legal =
+        |opcode| !cx.func.ty(a).is_pointer() && cx.legality().is_legal(opcode, &[cx.func.ty(a)]);
+    let opcode = match (cx.values().is_never_nan(a), cx.values().is_never_nan(b)) {
         (false, false) => return None,
         (true, true) if is_legal(ignoring_nan) => ignoring_nan,
         (true, true) => returning_nan,
@@ -81,7 +86,8 @@ pub fn select_as_extreme(
 
     // The compare takes the two zeros for equal, so the select must happen to pick the right one.
     let constant = |reg| {
-        fconst_or_splat(cx, reg).filter(|_| opcode == returning_nan || !cx.ty(reg).is_vector())
+        fconst_or_splat(cx.func, reg)
+            .filter(|_| opcode == returning_nan || !cx.func.ty(reg).is_vector())
     };
     let (on_tie, other) = if holds(Ordering::Equal) { (a, b) } else { (b, a) };
     let settles_ties = |reg, wins: bool| {
@@ -89,28 +95,28 @@ pub fn select_as_extreme(
             !value.is_zero() || opcode == returning_nan && wins == (value.is_negative() != is_max)
         })
     };
-    let ignores_zeros = opcode == returning_nan && cx.flags(cx.root).contains(InstFlags::NSZ);
+    let ignores_zeros = opcode == returning_nan && cx.func.flags(cx.root).contains(InstFlags::NSZ);
     (is_legal(opcode)
         && (ignores_zeros || settles_ties(on_tie, true) || settles_ties(other, false)))
     .then_some(opcode)
 }
 
-pub fn power_is_cheap(cx: &Context<'_>, exponent: i64) -> bool {
-    !cx.header.ir.optimizes_for_size()
+pub fn power_is_cheap(func: &Function, exponent: i64) -> bool {
+    !func.header.ir.optimizes_for_size()
         || exponent.count_ones() + exponent.ilog2() <= SMALL_POWER_STEPS
 }
 
 /// `exponent` is positive.
-pub fn multiply_out(cx: &mut Context<'_>, base: VReg, exponent: i64) -> VReg {
-    let ty = cx.ty(base);
+pub fn multiply_out(b: &mut MachineIRBuilder<'_>, base: VReg, exponent: i64) -> VReg {
+    let ty = b.func.ty(base);
     let (mut product, mut square) = (None, base);
     for bit in 0..=exponent.ilog2() {
         if exponent >> bit & 1 == 1 {
             product = Some(product.map_or(square, |product: VReg| {
-                cx.build(op::G_FMUL, ty, operands![product, square])
+                b.build(op::G_FMUL, ty, operands![product, square])
             }));
         }
-        square = cx.build(op::G_FMUL, ty, operands![square, square]);
+        square = b.build(op::G_FMUL, ty, operands![square, square]);
     }
     product.unwrap_or(base)
 }
@@ -119,35 +125,35 @@ pub fn multiply_out(cx: &mut Context<'_>, base: VReg, exponent: i64) -> VReg {
 pub struct Divisions(Vec<Inst>, Float);
 
 pub fn divisions_sharing(cx: &Context<'_>, divisor: VReg) -> Option<Divisions> {
-    let least = cx.pass.backend.combines().divisions_worth_a_reciprocal()?;
+    let least = cx.pass.lowering.divisions_worth_a_reciprocal()?;
     let mut divisions = vec![cx.root];
-    for user in cx.users(divisor).filter(|&user| user != cx.root) {
-        if cx.opcode(user) == op::G_FDIV
-            && cx.block_of(user) == cx.block_of(cx.root)
-            && cx.vreg(user, 1) != divisor
-            && cx.flags(user).contains(InstFlags::ARCP)
+    for user in cx.func.users(divisor).filter(|&user| user != cx.root) {
+        if cx.func.opcode(user) == op::G_FDIV
+            && cx.func.block_of(user) == cx.func.block_of(cx.root)
+            && cx.func.vreg(user, 1) != divisor
+            && cx.func.flags(user).contains(InstFlags::ARCP)
         {
             divisions.push(user);
-            if cx.precedes(user, divisions[0]) {
+            if cx.func.precedes(user, divisions[0]) {
                 let last = divisions.len() - 1;
                 divisions.swap(0, last);
             }
         }
     }
-    let one = float_of(1, cx.ty(divisor))?;
+    let one = float_of(1, cx.func.ty(divisor))?;
     (divisions.len() >= least).then_some(Divisions(divisions, one))
 }
 
-pub fn multiply_by_reciprocal(cx: &mut Context<'_>, Divisions(divisions, one): &Divisions) {
+pub fn multiply_by_reciprocal(b: &mut MachineIRBuilder<'_>, Divisions(divisions, one): &Divisions) {
     let first = divisions[0];
-    let (ty, divisor) = (cx.operand_type(first, 0), cx.vreg(first, 2));
-    cx.build_before(first);
-    let one = cx.float_constant(ty, *one);
-    let reciprocal = cx.build_with(op::G_FDIV, ty, operands![one, divisor], cx.flags(first));
+    let (ty, divisor) = (b.func.operand_type(first, 0), b.func.vreg(first, 2));
+    b.build_before(first);
+    let one = b.float_constant(ty, *one);
+    let reciprocal = b.build_with(op::G_FDIV, ty, operands![one, divisor], b.func.flags(first));
     for &division in divisions {
-        cx.build_before(division);
-        let inputs = operands![cx.vreg(division, 1), reciprocal];
-        cx.build_with(op::G_FMUL, cx.vreg(division, 0), inputs, cx.flags(division));
-        cx.erase(division);
+        b.build_before(division);
+        let inputs = operands![b.func.vreg(division, 1), reciprocal];
+        b.build_with(op::G_FMUL, b.func.vreg(division, 0), inputs, b.func.flags(division));
+        b.func.erase(division);
     }
 }

@@ -1,83 +1,87 @@
 //! The Rust side of merges.rules.
 
-use rllc_mir::{Constraint, Inst, Int, VReg, op};
+use rllc_mir::{Constraint, Function, Inst, Int, VReg, op};
 
-use crate::{Context, Dest, operands};
+use crate::analysis::{def_if, def_through_copies, def_through_copies_if};
+use crate::{Context, Dest, MachineIRBuilder, operands};
 
 fn root_results(cx: &Context<'_>) -> Vec<VReg> {
-    cx.results(cx.root).collect()
+    cx.func.results(cx.root).collect()
 }
 
-pub fn unmerged(cx: &Context<'_>, unmerge: Inst) -> Option<VReg> {
-    cx.operands(unmerge).last()?.as_vreg()
+pub fn unmerged(func: &Function, unmerge: Inst) -> Option<VReg> {
+    func.operands(unmerge).last()?.as_vreg()
 }
 
-pub fn merged_alike(cx: &Context<'_>, unmerge: Inst) -> Option<Inst> {
-    let mut source = unmerged(cx, unmerge)?;
+pub fn merged_alike(func: &Function, unmerge: Inst) -> Option<Inst> {
+    let mut source = unmerged(func, unmerge)?;
     // A big-endian bitcast reorders lanes.
     while let Some(cast) =
-        cx.def_if(source, op::G_BITCAST).filter(|_| !cx.subtarget.data_layout.is_big_endian)
+        def_if(func, source, op::G_BITCAST).filter(|_| !func.subtarget.data_layout.is_big_endian)
     {
-        source = cx.vreg(cast, 1);
+        source = func.vreg(cast, 1);
     }
-    cx.def_through_copies(source).filter(|&merge| {
-        matches!(cx.opcode(merge), op::G_MERGE_VALUES | op::G_BUILD_VECTOR | op::G_CONCAT_VECTORS)
-            && cx.operand_type(merge, 1).bits() == cx.operand_type(unmerge, 0).bits()
+    def_through_copies(func, source).filter(|&merge| {
+        matches!(func.opcode(merge), op::G_MERGE_VALUES | op::G_BUILD_VECTOR | op::G_CONCAT_VECTORS)
+            && func.operand_type(merge, 1).bits() == func.operand_type(unmerge, 0).bits()
     })
 }
 
-pub fn forward_parts(cx: &mut Context<'_>, merge: Inst) {
-    for (index, result) in root_results(cx).into_iter().enumerate() {
-        let (mut part, home) = (cx.vreg(merge, index + 1), cx.constraint(result));
-        if home != Constraint::None && home != cx.constraint(part) {
-            part = cx.build(op::COPY, Dest::New(cx.ty(part), home), operands![part]);
+pub fn forward_parts(b: &mut MachineIRBuilder<'_>, merge: Inst) {
+    for (index, result) in root_results(&b.context()).into_iter().enumerate() {
+        let (mut part, home) = (b.func.vreg(merge, index + 1), b.func.constraint(result));
+        if home != Constraint::None && home != b.func.constraint(part) {
+            part = b.build(op::COPY, Dest::New(b.func.ty(part), home), operands![part]);
         }
-        if cx.ty(part) == cx.ty(result) {
-            cx.replace_reg(result, part);
+        if b.func.ty(part) == b.func.ty(result) {
+            b.replace_reg(result, part);
         } else {
-            cx.cast(result, part);
+            b.cast(result, part);
         }
     }
-    cx.erase_root();
+    b.erase_root();
 }
 
-pub fn rejoined(cx: &Context<'_>, merge: Inst) -> Option<VReg> {
-    let unmerge = cx.def_through_copies_if(cx.vreg(merge, 1), op::G_UNMERGE_VALUES)?;
-    unmerged(cx, unmerge).filter(|_| cx.results(unmerge).eq(cx.inputs(merge)))
+pub fn rejoined(func: &Function, merge: Inst) -> Option<VReg> {
+    let unmerge = def_through_copies_if(func, func.vreg(merge, 1), op::G_UNMERGE_VALUES)?;
+    unmerged(func, unmerge).filter(|_| func.results(unmerge).eq(func.inputs(merge)))
 }
 
-pub fn only_first_result_is_used(cx: &Context<'_>, inst: Inst) -> bool {
-    cx.results(inst).skip(1).all(|result| cx.use_count(result) == 0)
+pub fn only_first_result_is_used(func: &Function, inst: Inst) -> bool {
+    func.results(inst).skip(1).all(|result| func.use_count(result) == 0)
 }
 
-pub fn split_constant(cx: &mut Context<'_>, value: &Int) {
-    for (result, index) in root_results(cx).into_iter().zip(0..) {
-        let width = cx.ty(result).bits();
-        cx.int_constant(result, &value.extract(index * width, width));
+pub fn split_constant(b: &mut MachineIRBuilder<'_>, value: &Int) {
+    for (result, index) in root_results(&b.context()).into_iter().zip(0..) {
+        let width = b.func.ty(result).bits();
+        b.int_constant(result, &value.extract(index * width, width));
     }
-    cx.erase_root();
+    b.erase_root();
 }
 
-pub fn undefine_results(cx: &mut Context<'_>) {
-    for result in root_results(cx) {
-        cx.undef(result);
+pub fn undefine_results(b: &mut MachineIRBuilder<'_>) {
+    for result in root_results(&b.context()) {
+        b.undef(result);
     }
-    cx.erase_root();
+    b.erase_root();
 }
 
-pub fn zero_upper_results(cx: &mut Context<'_>) {
-    let results = root_results(cx);
-    let zero = cx.constant(cx.ty(results[0]), 0);
-    results[1..].iter().for_each(|&result| cx.replace_reg(result, zero));
-    cx.erase_root();
+pub fn zero_upper_results(b: &mut MachineIRBuilder<'_>) {
+    let results = root_results(&b.context());
+    let zero = b.constant(b.func.ty(results[0]), 0);
+    results[1..].iter().for_each(|&result| b.replace_reg(result, zero));
+    b.erase_root();
 }
 
-pub fn split_extended_lanes(cx: &mut Context<'_>, build_vector: Inst) {
-    let (lanes, ty) = (cx.inputs(build_vector).collect::<Vec<_>>(), cx.operand_type(cx.root, 0));
-    for (result, lanes) in root_results(cx).into_iter().zip(lanes.chunks(ty.lanes() as usize)) {
-        let extend = |&lane: &VReg| cx.build(op::G_ANYEXT, ty.element(), operands![lane]);
+pub fn split_extended_lanes(b: &mut MachineIRBuilder<'_>, build_vector: Inst) {
+    let (lanes, ty) =
+        (b.func.inputs(build_vector).collect::<Vec<_>>(), b.func.operand_type(b.root, 0));
+    for (result, lanes) in
+        root_results(&b.context()).into_iter().zip(lanes.chunks(ty.lanes() as usize))
+    {
+        let extend = |&lane: &VReg| b.build(op::G_ANYEXT, ty.element(), operands![lane]);
         let extended: Vec<VReg> = lanes.iter().map(extend).collect();
-        cx.merge(result, &extended);
+        b.merge(result, &extended);
     }
-    cx.erase_root();
+    b.erase_root();
 }

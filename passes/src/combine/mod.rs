@@ -19,6 +19,5 @@ pub(crate) mod shuffles;
 pub(crate) mod vectors;
 
 pub use driver::{Combiner, Requeue};
-pub use hooks::{CombineHooks, Misaligned};
 pub use memory::block::BlockOperation;
 pub use memory::indexed::{FORCE_INDEXING, POST_INDEX_USE_LIMIT, post_index_use_limit};

@@ -6,11 +6,12 @@ use crate::Context;
 use crate::analysis::{ConstantRange, Overflow, evaluate};
 
 pub fn known_overflow(cx: &Context<'_>, opcode: Opcode, left: VReg, right: VReg) -> Option<bool> {
-    if opcode == op::G_SADDO && cx.sign_bits(right) > 1 && cx.sign_bits(left) > 1 {
+    if opcode == op::G_SADDO && cx.values().sign_bits(right) > 1 && cx.values().sign_bits(left) > 1
+    {
         return Some(false);
     }
     let signed = matches!(opcode, op::G_SADDO | op::G_SSUBO);
-    let range = |reg| ConstantRange::from_known_bits(&cx.known_bits(reg), signed);
+    let range = |reg| ConstantRange::from_known_bits(&cx.values().known_bits(reg), signed);
     let overflow = match opcode {
         op::G_UADDO | op::G_SADDO => range(left).add_overflow(&range(right), signed),
         op::G_USUBO | op::G_SSUBO => range(left).sub_overflow(&range(right), signed),

@@ -1,31 +1,31 @@
 //! The externs of rules/combine/selects.rules.
 
-use rllc_mir::{Int, VReg, op};
+use rllc_mir::{Function, Int, VReg, op};
 
-use crate::Context;
+use crate::analysis::{constant_value, def_through_copies_if};
 
-pub fn is_foldable(cx: &Context<'_>, reg: VReg) -> bool {
+pub fn is_foldable(func: &Function, reg: VReg) -> bool {
     let is_leaf = |reg| {
-        cx.def(reg).is_some_and(|inst| {
-            matches!(cx.opcode(inst), op::G_CONSTANT | op::G_FCONSTANT | op::G_IMPLICIT_DEF)
+        func.def(reg).is_some_and(|inst| {
+            matches!(func.opcode(inst), op::G_CONSTANT | op::G_FCONSTANT | op::G_IMPLICIT_DEF)
         })
     };
-    match cx.def(reg).map(|inst| (inst, cx.opcode(inst))) {
+    match func.def(reg).map(|inst| (inst, func.opcode(inst))) {
         Some((vector, op::G_BUILD_VECTOR | op::G_BUILD_VECTOR_TRUNC)) => {
-            cx.inputs(vector).all(is_leaf)
+            func.inputs(vector).all(is_leaf)
         }
         _ => is_leaf(reg),
     }
 }
 
-pub fn is_or_undef(cx: &Context<'_>, reg: VReg, value: i64) -> bool {
-    let expected = Some(Int::new(cx.ty(reg).element_bits(), value));
+pub fn is_or_undef(func: &Function, reg: VReg, value: i64) -> bool {
+    let expected = Some(Int::new(func.ty(reg).element_bits(), value));
     let fits = |lane| {
-        cx.constant_value(lane) == expected
-            || cx.def_through_copies_if(lane, op::G_IMPLICIT_DEF).is_some()
+        constant_value(func, lane) == expected
+            || def_through_copies_if(func, lane, op::G_IMPLICIT_DEF).is_some()
     };
-    match cx.def_through_copies_if(reg, op::G_BUILD_VECTOR) {
-        Some(vector) => cx.inputs(vector).all(fits),
-        None => !cx.ty(reg).is_vector() && fits(reg),
+    match def_through_copies_if(func, reg, op::G_BUILD_VECTOR) {
+        Some(vector) => func.inputs(vector).all(fits),
+        None => !func.ty(reg).is_vector() && fits(reg),
     }
 }

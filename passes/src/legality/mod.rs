@@ -8,12 +8,12 @@ mod clauses;
 mod query;
 pub mod types;
 
-use rllc_mir::{Inst, Opcode, Subtarget, Type};
+use rllc_mir::{Function, Inst, Opcode, Subtarget, Type};
 
 pub use clauses::Clauses;
 pub use query::{Access, Query};
 
-use crate::{Context, Stage};
+use crate::{Backend, Context};
 
 /// A target's legality rules.
 pub type Table = fn(&Query, &Subtarget) -> Action;
@@ -53,36 +53,47 @@ impl Action {
     }
 }
 
-impl Context<'_> {
-    pub fn legality(&self, query: &Query) -> Action {
-        self.pass.backend.legality()(query, &self.subtarget)
+/// A target's table, applied to one function.
+#[derive(Clone, Copy)]
+pub struct LegalizerInfo<'a> {
+    func: &'a Function,
+    backend: &'static dyn Backend,
+    is_before_legalizer: bool,
+}
+
+impl<'a> LegalizerInfo<'a> {
+    #[inline]
+    pub(crate) fn new(cx: &Context<'a>) -> Self {
+        let (func, backend) = (cx.func, cx.pass.backend);
+        LegalizerInfo { func, backend, is_before_legalizer: cx.is_before_legalizer() }
     }
 
-    pub fn legality_of(&self, inst: Inst) -> Action {
-        self.legality(&Query::of(self, inst))
+    #[doc(alias = "getAction")]
+    pub fn action(&self, query: &Query) -> Action {
+        self.backend.legality()(query, &self.func.subtarget)
     }
 
-    pub fn is_before_legalizer(&self) -> bool {
-        self.settings.stage == Stage::BeforeLegalizer
+    pub fn action_of(&self, inst: Inst) -> Action {
+        self.action(&Query::of(self.func, inst))
     }
 
     /// `types` are in the order of the opcode's type indices.
     pub fn is_legal(&self, opcode: Opcode, types: &[Type]) -> bool {
-        self.legality(&Query::new(opcode, types)).is_legal()
+        self.action(&Query::new(opcode, types)).is_legal()
     }
 
     pub fn is_legal_or_custom(&self, opcode: Opcode, types: &[Type]) -> bool {
-        self.legality(&Query::new(opcode, types)).is_legal_or_custom()
+        self.action(&Query::new(opcode, types)).is_legal_or_custom()
     }
 
     /// Whether a combine may create this instruction.
     pub fn is_legal_or_before_legalizer(&self, opcode: Opcode, types: &[Type]) -> bool {
-        self.is_before_legalizer() || self.is_legal(opcode, types)
+        self.is_before_legalizer || self.is_legal(opcode, types)
     }
 
     /// Whether the legalizer could do nothing with this instruction.
     pub fn is_unsupported(&self, opcode: Opcode, types: &[Type]) -> bool {
-        self.legality(&Query::new(opcode, types)) == Action::Unsupported
+        self.action(&Query::new(opcode, types)) == Action::Unsupported
     }
 
     pub fn is_legal_access(
@@ -91,7 +102,7 @@ impl Context<'_> {
         types: &[Type],
         access: impl Into<Access>,
     ) -> bool {
-        self.legality(&Query::new(opcode, types).with_access(access)).is_legal()
+        self.action(&Query::new(opcode, types).with_access(access)).is_legal()
     }
 
     pub fn is_legal_access_or_before_legalizer(
@@ -100,6 +111,6 @@ impl Context<'_> {
         types: &[Type],
         access: impl Into<Access>,
     ) -> bool {
-        self.is_before_legalizer() || self.is_legal_access(opcode, types, access)
+        self.is_before_legalizer || self.is_legal_access(opcode, types, access)
     }
 }

@@ -51,23 +51,23 @@ impl Query {
 
     /// The query for an instruction as it stands.
     #[inline]
-    pub fn of(function: &Function, inst: Inst) -> Query {
-        let mut query = Query::new(function.opcode(inst), &[]);
-        let operands = function.operands(inst);
+    pub fn of(func: &Function, inst: Inst) -> Query {
+        let mut query = Query::new(func.opcode(inst), &[]);
+        let operands = func.operands(inst);
         let count = operands.len();
-        for (described, operand) in function.info(inst).operands().iter().zip(operands) {
+        for (described, operand) in func.info(inst).operands().iter().zip(operands) {
             if let Some(ty) = described.type_index().and_then(|index| query.types.get_mut(index))
                 && !ty.is_valid()
                 && let Some(reg) = operand.as_vreg()
             {
-                *ty = function.ty(reg);
+                *ty = func.ty(reg);
             }
         }
         // The source follows any number of results.
         if query.opcode == op::G_UNMERGE_VALUES && count > 0 {
-            query.types[1] = function.operand_type(inst, count - 1);
+            query.types[1] = func.operand_type(inst, count - 1);
         }
-        query.access = function.memory(inst).first().map(Access::from).unwrap_or_default();
+        query.access = func.memory(inst).first().map(Access::from).unwrap_or_default();
         query
     }
 

@@ -6,34 +6,37 @@ use rllc_mir::{Change, Function, Inst, Properties, op};
 use super::progress::Progress;
 use super::undef::UndefLanes;
 use super::{INSERT_OPTION, Outcome, SHARING_OPTION, apply, artifacts, hooks, require};
-use crate::analysis::post_order;
+use crate::analysis::{is_dead, post_order};
 use crate::legality::{Action, Query};
+use crate::rules::trace;
 use crate::worklist::Worklist;
-use crate::{Context, PassContext, PassError, Settings, Stage};
+use crate::{MachineIRBuilder, PassContext, PassError, Settings, Stage, erase_dead};
 
 /// Actions that artifact combines undo must end in an error, not in a hang.
 const STEPS_PER_INSTRUCTION: usize = 1 << 10;
 const SPARE_STEPS: usize = 1 << 20;
 
-pub(super) fn run(function: &mut Function, pass: &PassContext<'_>) -> Result<(), PassError> {
-    function.properties.remove(Properties::NO_PHIS | Properties::NO_VREGS);
+pub(super) fn run(func: &mut Function, pass: &PassContext<'_>) -> Result<(), PassError> {
+    func.properties.remove(Properties::NO_PHIS | Properties::NO_VREGS);
     let simplify = pass.options.switch(SHARING_OPTION).unwrap_or(true);
     let settings = Settings { stage: Stage::AfterLegalizer, simplify, dominators: false };
     let mut driver = Driver {
-        steps_left: SPARE_STEPS + STEPS_PER_INSTRUCTION * function.inst_capacity(),
+        steps_left: SPARE_STEPS + STEPS_PER_INSTRUCTION * func.inst_capacity(),
         inserts_are_artifacts: pass.options.switch(INSERT_OPTION).unwrap_or(true),
-        cx: Context::new(function, pass, settings),
+        builder: MachineIRBuilder::new(func, pass, settings),
         ordinary: Worklist::default(),
         artifacts: Worklist::default(),
         undef: UndefLanes::default(),
         progress: Progress::default(),
         seen: 0,
     };
-    driver.run().map_err(|inst| driver.cx.give_up("unable to legalize instruction", inst))
+    driver
+        .run()
+        .map_err(|inst| pass.give_up(driver.builder.func, "unable to legalize instruction", inst))
 }
 
 struct Driver<'a> {
-    cx: Context<'a>,
+    builder: MachineIRBuilder<'a>,
     ordinary: Worklist,
     artifacts: Worklist,
     inserts_are_artifacts: bool,
@@ -48,22 +51,22 @@ impl Driver<'_> {
     /// The error is the instruction that cannot be made legal.
     fn run(&mut self) -> Result<(), Inst> {
         let mut undefs = Vec::new();
-        for block in post_order(&self.cx).into_iter().rev() {
-            let mut next = self.cx.first_inst(block);
+        for block in post_order(self.builder.func).into_iter().rev() {
+            let mut next = self.builder.func.first_inst(block);
             while let Some(inst) = next {
                 self.queue(inst);
-                if self.cx.opcode(inst) == op::G_IMPLICIT_DEF {
+                if self.builder.func.opcode(inst) == op::G_IMPLICIT_DEF {
                     undefs.push(inst);
                 }
-                next = self.cx.next_inst(inst);
+                next = self.builder.func.next_inst(inst);
             }
         }
-        self.undef = UndefLanes::new(&self.cx, undefs);
-        self.cx.trace(format_args!("start"));
+        self.undef = UndefLanes::new(self.builder.func, undefs);
+        trace(self.builder.func, self.builder.pass, format_args!("start"));
         loop {
             self.legalize_ordinary()?;
             self.combine_artifacts()?;
-            if self.ordinary.is_empty(&self.cx) {
+            if self.ordinary.is_empty(self.builder.func) {
                 return Ok(());
             }
         }
@@ -71,18 +74,25 @@ impl Driver<'_> {
 
     fn legalize_ordinary(&mut self) -> Result<(), Inst> {
         let mut stuck = Vec::new();
-        while let Some(inst) = self.ordinary.pop(&self.cx) {
+        while let Some(inst) = self.ordinary.pop(self.builder.func) {
             if !self.visit(inst)? {
                 continue;
             }
-            let (original, changes) = (self.cx.info(inst), self.cx.changes().len());
+            let (original, changes) =
+                (self.builder.func.info(inst), self.builder.func.changes().len());
             let outcome = self.step(inst);
             self.queue_changes(Some(inst));
             if outcome.is_ok() && self.seen == changes {
                 continue;
             }
-            self.cx.trace(format_args!("legalize {}", original.name()));
-            self.cx.pass.rewritten(&self.cx, &format_args!("for {}", original.name()));
+            trace(
+                self.builder.func,
+                self.builder.pass,
+                format_args!("legalize {}", original.name()),
+            );
+            self.builder
+                .pass
+                .rewritten(self.builder.func, &format_args!("for {}", original.name()));
             match outcome {
                 Ok(()) => {}
                 Err(_) if self.is_artifact(inst) => stuck.push(inst),
@@ -90,22 +100,22 @@ impl Driver<'_> {
             }
         }
         // An artifact with no legal form may still cancel against one that has just appeared.
-        stuck.retain(|&inst| !self.cx.is_erased(inst));
+        stuck.retain(|&inst| !self.builder.func.is_erased(inst));
         match stuck.first() {
-            Some(&first) if self.artifacts.is_empty(&self.cx) => return Err(first),
+            Some(&first) if self.artifacts.is_empty(self.builder.func) => return Err(first),
             _ => self.artifacts.extend(stuck.into_iter().rev()),
         }
         Ok(())
     }
 
     fn step(&mut self, inst: Inst) -> Outcome {
-        let cx = &mut self.cx;
-        match cx.opcode(inst) {
+        let b = &mut self.builder;
+        match b.func.opcode(inst) {
             op::G_INTRINSIC
             | op::G_INTRINSIC_W_SIDE_EFFECTS
             | op::G_INTRINSIC_CONVERGENT
-            | op::G_INTRINSIC_CONVERGENT_W_SIDE_EFFECTS => hooks(cx).intrinsic(cx),
-            _ => match cx.legality_of(inst) {
+            | op::G_INTRINSIC_CONVERGENT_W_SIDE_EFFECTS => hooks(b.pass).intrinsic(b),
+            _ => match b.context().legality().action_of(inst) {
                 // Most are, and the call has a large frame.
                 Action::Legal => Ok(()),
                 action => self.act(inst, action),
@@ -114,45 +124,54 @@ impl Driver<'_> {
     }
 
     fn act(&mut self, inst: Inst, action: Action) -> Outcome {
-        let cx = &mut self.cx;
-        let (start, query) = (cx.changes().len(), Query::of(cx, inst));
+        let b = &mut self.builder;
+        let (start, query) = (b.func.changes().len(), Query::of(b.func, inst));
         require(!self.progress.is_stalled(inst, &query, action))?;
-        let has_undef = self.undef.reaches(cx, inst);
+        let has_undef = self.undef.reaches(b.func, inst);
         if has_undef {
-            self.undef.freeze_inputs(cx, action);
+            self.undef.freeze_inputs(b, action);
         }
-        let outcome = apply(cx, action);
+        let outcome = apply(b, action);
         if has_undef {
-            self.undef.follow(cx, start);
+            self.undef.follow(b.func, start);
         }
-        self.progress.record(inst, query, &cx.changes()[start..]);
+        self.progress.record(inst, query, &b.func.changes()[start..]);
         outcome
     }
 
     fn combine_artifacts(&mut self) -> Result<(), Inst> {
         let mut updated = Vec::new();
         let mut postponed = Worklist::default();
-        while let Some(inst) = self.artifacts.pop(&self.cx).or_else(|| postponed.pop(&self.cx)) {
+        while let Some(inst) =
+            self.artifacts.pop(self.builder.func).or_else(|| postponed.pop(self.builder.func))
+        {
             // A wide merge would come back for each of its inputs.
-            let is_wide_merge = self.cx.is_wide(inst) && self.cx.operand(inst, 1).is_use();
-            if is_wide_merge && !self.artifacts.is_empty(&self.cx) {
+            let is_wide_merge =
+                self.builder.func.is_wide(inst) && self.builder.func.operand(inst, 1).is_use();
+            if is_wide_merge && !self.artifacts.is_empty(self.builder.func) {
                 postponed.push(inst);
                 continue;
             } else if !self.visit(inst)? {
                 continue;
             }
-            let (start, original) = (self.seen, self.cx.info(inst));
-            let has_undef = self.undef.reaches(&self.cx, inst);
-            let combined = artifacts::combine(&mut self.cx, &mut updated);
+            let (start, original) = (self.seen, self.builder.func.info(inst));
+            let has_undef = self.undef.reaches(self.builder.func, inst);
+            let combined = artifacts::combine(&mut self.builder, &mut updated);
             if has_undef {
-                self.undef.follow(&self.cx, start);
+                self.undef.follow(self.builder.func, start);
             }
             self.queue_changes(None);
-            artifacts::affected_users(&self.cx, &mut updated, &mut self.artifacts);
+            artifacts::affected_users(self.builder.func, &mut updated, &mut self.artifacts);
             if combined {
                 self.erase_dead_inputs(start);
-                self.cx.trace(format_args!("combine {}", original.name()));
-                self.cx.pass.rewritten(&self.cx, &format_args!("for {}", original.name()));
+                trace(
+                    self.builder.func,
+                    self.builder.pass,
+                    format_args!("combine {}", original.name()),
+                );
+                self.builder
+                    .pass
+                    .rewritten(self.builder.func, &format_args!("for {}", original.name()));
             } else {
                 self.ordinary.push(inst);
             }
@@ -164,26 +183,26 @@ impl Driver<'_> {
     #[inline]
     fn visit(&mut self, inst: Inst) -> Result<bool, Inst> {
         self.steps_left = self.steps_left.checked_sub(1).ok_or(inst)?;
-        self.cx.focus(inst);
-        if !self.cx.is_dead(inst) {
+        self.builder.focus(inst);
+        if !is_dead(self.builder.func, inst) {
             return Ok(true);
         }
-        self.cx.erase_dead(inst);
+        erase_dead(self.builder.func, self.builder.pass.module, inst);
         self.erase_dead_inputs(self.seen);
-        self.cx.trace(format_args!("erase dead code"));
+        trace(self.builder.func, self.builder.pass, format_args!("erase dead code"));
         Ok(false)
     }
 
     /// Erases whatever has lost its last use since this place in the journal.
     fn erase_dead_inputs(&mut self, mut place: usize) {
-        while let Some(&change) = self.cx.changes().get(place) {
+        while let Some(&change) = self.builder.func.changes().get(place) {
             place += 1;
             if let Change::LostUse(reg) = change
-                && self.cx.use_count(reg) == 0
-                && let Some(def) = self.cx.def(reg)
-                && self.cx.is_dead(def)
+                && self.builder.func.use_count(reg) == 0
+                && let Some(def) = self.builder.func.def(reg)
+                && is_dead(self.builder.func, def)
             {
-                self.cx.erase(def);
+                self.builder.func.erase(def);
             }
         }
         self.seen = place;
@@ -192,7 +211,7 @@ impl Driver<'_> {
     /// An instruction that was edited in place is queued `last`, after what was built for it.
     fn queue_changes(&mut self, last: Option<Inst>) {
         let mut edited = None;
-        while let Some(&change) = self.cx.changes().get(self.seen) {
+        while let Some(&change) = self.builder.func.changes().get(self.seen) {
             self.seen += 1;
             match change {
                 Change::Changed(inst) if Some(inst) == last => edited = last,
@@ -207,14 +226,14 @@ impl Driver<'_> {
     fn queue(&mut self, inst: Inst) {
         if self.is_artifact(inst) {
             self.artifacts.push(inst);
-        } else if self.cx.opcode(inst).is_generic() {
+        } else if self.builder.func.opcode(inst).is_generic() {
             self.ordinary.push(inst);
         }
     }
 
     fn is_artifact(&self, inst: Inst) -> bool {
         use op::*;
-        match self.cx.opcode(inst) {
+        match self.builder.func.opcode(inst) {
             G_TRUNC | G_ZEXT | G_SEXT | G_ANYEXT | G_MERGE_VALUES | G_UNMERGE_VALUES
             | G_CONCAT_VECTORS | G_BUILD_VECTOR | G_EXTRACT => true,
             G_INSERT => self.inserts_are_artifacts,

@@ -6,7 +6,7 @@ use rllc_mir::{InstFlags, Opcode, Operand, Type, VReg};
 use super::families::{floats, lanes, memory, reductions, shuffles, vectors};
 use super::operands::{input_indices, input_position, pad_input, pad_result, result_position};
 use super::{Outcome, Unable, pieces, replaced, require, shorthand};
-use crate::{Context, Dest};
+use crate::{Context, Dest, MachineIRBuilder};
 
 /// Whether each lane of the results depends on just the same lane of the inputs.
 pub(super) fn is_lanewise(opcode: Opcode) -> bool {
@@ -112,116 +112,120 @@ fn is_division(opcode: Opcode) -> bool {
 }
 
 fn require_fixed_vectors(cx: &Context<'_>) -> Outcome {
-    let mut registers = cx.results(cx.root).chain(cx.inputs(cx.root));
-    require(registers.all(|reg| !cx.ty(reg).is_scalable()))
+    let mut registers = cx.func.results(cx.root).chain(cx.func.inputs(cx.root));
+    require(registers.all(|reg| !cx.func.ty(reg).is_scalable()))
 }
 
-pub(super) fn fewer(cx: &mut Context<'_>, index: usize, narrow: Type) -> Outcome {
-    require_fixed_vectors(cx)?;
-    match (cx.opcode(cx.root), index) {
-        (opcode, _) if is_lanewise(opcode) => split_lanewise(cx, narrow.lanes()),
-        (G_LOAD | G_STORE, 0) => memory::split(cx, narrow),
-        (G_UNMERGE_VALUES, 1) => vectors::split_unmerge(cx, narrow),
-        (G_BUILD_VECTOR, 0) => vectors::split_build_vector(cx, narrow),
-        (G_CONCAT_VECTORS, 1) => vectors::split_concatenated(cx, narrow),
-        (G_BITCAST, 0) => vectors::split_bitcast(cx, narrow),
-        (G_EXTRACT_VECTOR_ELT, 1) | (G_INSERT_VECTOR_ELT, 0) => lanes::split(cx, narrow),
-        (G_SHUFFLE_VECTOR, 0) => shuffles::halve(cx),
-        (G_VECREDUCE_SEQ_FADD | G_VECREDUCE_SEQ_FMUL, 2) => reductions::split_ordered(cx, narrow),
-        (_, 1) => reductions::split(cx, narrow),
+pub(super) fn fewer(b: &mut MachineIRBuilder<'_>, index: usize, narrow: Type) -> Outcome {
+    require_fixed_vectors(&b.context())?;
+    match (b.func.opcode(b.root), index) {
+        (opcode, _) if is_lanewise(opcode) => split_lanewise(b, narrow.lanes()),
+        (G_LOAD | G_STORE, 0) => memory::split(b, narrow),
+        (G_UNMERGE_VALUES, 1) => vectors::split_unmerge(b, narrow),
+        (G_BUILD_VECTOR, 0) => vectors::split_build_vector(b, narrow),
+        (G_CONCAT_VECTORS, 1) => vectors::split_concatenated(b, narrow),
+        (G_BITCAST, 0) => vectors::split_bitcast(b, narrow),
+        (G_EXTRACT_VECTOR_ELT, 1) | (G_INSERT_VECTOR_ELT, 0) => lanes::split(b, narrow),
+        (G_SHUFFLE_VECTOR, 0) => shuffles::halve(b),
+        (G_VECREDUCE_SEQ_FADD | G_VECREDUCE_SEQ_FMUL, 2) => reductions::split_ordered(b, narrow),
+        (_, 1) => reductions::split(b, narrow),
         _ => Err(Unable),
     }
 }
 
-fn split_lanewise(cx: &mut Context<'_>, lanes: u32) -> Outcome {
-    require(lanes < cx.operand_type(cx.root, 0).lanes())?;
+fn split_lanewise(b: &mut MachineIRBuilder<'_>, lanes: u32) -> Outcome {
+    require(lanes < b.func.operand_type(b.root, 0).lanes())?;
     let piece_types = |ty: Type| pieces::piece_types(ty, ty.with_lanes(lanes));
-    let types: Vec<Vec<Type>> = cx.results(cx.root).map(|reg| piece_types(cx.ty(reg))).collect();
-    piecewise(cx, &types, |cx, _, value| {
-        cx.ty(value).is_vector().then(|| pieces::split_lanes(cx, value, lanes))
+    let types: Vec<Vec<Type>> =
+        b.func.results(b.root).map(|reg| piece_types(b.func.ty(reg))).collect();
+    piecewise(b, &types, |b, _, value| {
+        b.func.ty(value).is_vector().then(|| pieces::split_lanes(b, value, lanes))
     })
 }
 
 /// Replaces the root by one copy of it for each piece. `types` has the piece types of each result.
 /// `split` cuts the input at an operand index, or gives `None` if all copies read it whole.
 pub(super) fn piecewise(
-    cx: &mut Context<'_>,
+    b: &mut MachineIRBuilder<'_>,
     types: &[Vec<Type>],
-    mut split: impl FnMut(&mut Context<'_>, usize, VReg) -> Option<Vec<VReg>>,
+    mut split: impl FnMut(&mut MachineIRBuilder<'_>, usize, VReg) -> Option<Vec<VReg>>,
 ) -> Outcome {
-    let root = cx.root;
+    let root = b.root;
     let mut split_inputs = Vec::new();
-    for input in input_indices(cx) {
-        let value = cx.vreg(root, input);
-        let parts = cx.at(input_position(cx, input), |cx| split(cx, input, value));
+    for input in input_indices(&b.context()) {
+        let value = b.func.vreg(root, input);
+        let parts = b.at(input_position(b, input), |b| split(b, input, value));
         split_inputs.extend(parts.map(|parts| (input - types.len(), parts)));
     }
     // Flags speak of lanes, not of the parts of a scalar.
-    let flags =
-        if cx.operand_type(root, 0).is_vector() { cx.flags(root) } else { InstFlags::empty() };
+    let flags = if b.func.operand_type(root, 0).is_vector() {
+        b.func.flags(root)
+    } else {
+        InstFlags::empty()
+    };
     let plain = |operand: &Operand| operand.as_reg().map_or(*operand, Operand::read);
-    let mut inputs: Vec<Operand> = cx.operands(root)[types.len()..].iter().map(plain).collect();
+    let mut inputs: Vec<Operand> = b.func.operands(root)[types.len()..].iter().map(plain).collect();
     let mut copies = Vec::new();
     for piece in 0..types[0].len() {
         split_inputs.iter().for_each(|(input, parts)| inputs[*input] = parts[piece].into());
         let dests: Vec<Dest> = types.iter().map(|types| types[piece].into()).collect();
-        copies.push(cx.build_inst(cx.opcode(root), &dests, &inputs, flags));
+        copies.push(b.build_inst(b.func.opcode(root), &dests, &inputs, flags));
     }
-    if cx.is_phi(root) {
-        cx.position = result_position(cx);
+    if b.func.is_phi(root) {
+        b.position = result_position(&b.context());
     }
     for result in 0..types.len() {
-        let parts: Vec<VReg> = copies.iter().map(|&copy| cx.vreg(copy, result)).collect();
-        pieces::join(cx, cx.vreg(root, result), &parts);
+        let parts: Vec<VReg> = copies.iter().map(|&copy| b.func.vreg(copy, result)).collect();
+        pieces::join(b, b.func.vreg(root, result), &parts);
     }
-    replaced(cx)
+    replaced(b)
 }
 
-pub(super) fn more(cx: &mut Context<'_>, index: usize, wide: Type) -> Outcome {
-    require_fixed_vectors(cx)?;
-    let root = cx.root;
-    match (cx.opcode(root), index) {
+pub(super) fn more(b: &mut MachineIRBuilder<'_>, index: usize, wide: Type) -> Outcome {
+    require_fixed_vectors(&b.context())?;
+    let root = b.root;
+    match (b.func.opcode(root), index) {
         (G_SELECT, 1) => {
-            let [result, condition] = super::registers(cx);
-            require(cx.ty(condition).is_scalar() && cx.ty(result).lanes() == wide.lanes())?;
-            let mask = shorthand::broadcast(cx, wide, condition);
-            cx.set_reg(root, 1, mask);
+            let [result, condition] = super::registers(&b.context());
+            require(b.func.ty(condition).is_scalar() && b.func.ty(result).lanes() == wide.lanes())?;
+            let mask = shorthand::broadcast(b, wide, condition);
+            b.func.set_reg(root, 1, mask);
         }
-        (G_SELECT, 0) if cx.operand_type(root, 1).is_vector() => return Err(Unable),
-        (opcode, _) if is_lanewise(opcode) && !is_division(opcode) => pad_vectors(cx, wide.lanes()),
-        (G_INSERT_VECTOR_ELT, 0) => pad_vectors(cx, wide.lanes()),
+        (G_SELECT, 0) if b.func.operand_type(root, 1).is_vector() => return Err(Unable),
+        (opcode, _) if is_lanewise(opcode) && !is_division(opcode) => pad_vectors(b, wide.lanes()),
+        (G_INSERT_VECTOR_ELT, 0) => pad_vectors(b, wide.lanes()),
         (G_INSERT, 0) => {
-            pad_input(cx, 1, wide);
-            pad_result(cx, 0, wide);
+            pad_input(b, 1, wide);
+            pad_result(b, 0, wide);
         }
-        (G_EXTRACT, 1) => pad_input(cx, 1, wide),
-        (G_EXTRACT_VECTOR_ELT, 1) => lanes::pad(cx, wide),
-        (G_LOAD, 0) => pad_result(cx, 0, wide),
-        (G_STORE, 0) => pad_input(cx, 0, wide),
+        (G_EXTRACT, 1) => pad_input(b, 1, wide),
+        (G_EXTRACT_VECTOR_ELT, 1) => lanes::pad(b, wide),
+        (G_LOAD, 0) => pad_result(b, 0, wide),
+        (G_STORE, 0) => pad_input(b, 0, wide),
         (G_BITCAST, 0) => {
-            let source = cx.operand_type(root, 1);
+            let source = b.func.operand_type(root, 1);
             require(source.is_vector() && wide.bits().is_multiple_of(source.element_bits()))?;
-            pad_input(cx, 1, source.with_lanes(wide.bits() / source.element_bits()));
-            pad_result(cx, 0, wide);
+            pad_input(b, 1, source.with_lanes(wide.bits() / source.element_bits()));
+            pad_result(b, 0, wide);
         }
-        (G_BUILD_VECTOR, _) => return vectors::pad_build_vector(cx, wide),
-        (G_SHUFFLE_VECTOR, _) => return shuffles::pad(cx, index, wide),
-        _ => return reductions::pad(cx, wide),
+        (G_BUILD_VECTOR, _) => return vectors::pad_build_vector(b, wide),
+        (G_SHUFFLE_VECTOR, _) => return shuffles::pad(b, index, wide),
+        _ => return reductions::pad(b, wide),
     }
     Ok(())
 }
 
 /// An operation on scalars becomes one on vectors. Otherwise, scalar operands stay as they are.
-fn pad_vectors(cx: &mut Context<'_>, lanes: u32) {
-    let root = cx.root;
+fn pad_vectors(b: &mut MachineIRBuilder<'_>, lanes: u32) {
+    let root = b.root;
     // The new lanes may break any flag. Those of floats stay, since they choose cheaper code.
-    cx.remove_flags(root, InstFlags::POISON - InstFlags::NNAN - InstFlags::NINF);
-    let is_scalar_operation = !cx.operand_type(root, 0).is_vector();
-    for operand in input_indices(cx).chain(0..cx.def_count(root)) {
-        let ty = cx.operand_type(root, operand);
+    b.func.remove_flags(root, InstFlags::POISON - InstFlags::NNAN - InstFlags::NINF);
+    let is_scalar_operation = !b.func.operand_type(root, 0).is_vector();
+    for operand in input_indices(&b.context()).chain(0..b.func.def_count(root)) {
+        let ty = b.func.operand_type(root, operand);
         if ty.is_vector() || is_scalar_operation {
-            let pad = if operand < cx.def_count(root) { pad_result } else { pad_input };
-            pad(cx, operand, ty.with_lanes(lanes));
+            let pad = if operand < b.func.def_count(root) { pad_result } else { pad_input };
+            pad(b, operand, ty.with_lanes(lanes));
         }
     }
 }

@@ -2,47 +2,49 @@
 //! memory are here; the others are rules.
 
 use rllc_mir::op::*;
-use rllc_mir::{Int, Opcode, Type, VReg};
+use rllc_mir::{Function, Int, Opcode, Type, VReg};
 
 use super::families::{
     bits, compares, float_classes, floats, lanes, memory, merges, reductions, shuffles, stack,
     values, vectors,
 };
-use super::{Outcome, Unable, hooks};
-use crate::Context;
+use super::{Outcome, Unable};
+use crate::analysis::{def_if, def_through_copies_if, direct_constant, skip_copies};
+use crate::rules::apply_rules;
 use crate::rules::generic::LOWERING;
+use crate::{Context, MachineIRBuilder};
 
-pub(super) fn lower(cx: &mut Context<'_>) -> Outcome {
-    if cx.apply_rules(&LOWERING).is_some() {
+pub(super) fn lower(b: &mut MachineIRBuilder<'_>) -> Outcome {
+    if apply_rules(b, &LOWERING).is_some() {
         return Ok(());
     }
-    match cx.opcode(cx.root) {
-        G_CTLZ => bits::lower_leading_zeros(cx),
-        G_CTPOP => bits::lower_population_count(cx),
-        G_BSWAP => bits::lower_byte_swap(cx),
-        G_BITREVERSE => bits::lower_bit_reversal(cx),
-        G_SELECT => compares::lower_select(cx),
-        G_CONSTANT | G_FCONSTANT => values::load_from_constant_pool(cx),
-        G_MERGE_VALUES => merges::lower_merge(cx),
-        G_UNMERGE_VALUES => merges::lower_unmerge(cx),
-        G_EXTRACT => merges::lower_extract(cx),
-        G_INSERT => merges::lower_insert(cx),
-        G_LOAD | G_SEXTLOAD | G_ZEXTLOAD => memory::lower_load(cx),
-        G_STORE => memory::lower_store(cx),
-        G_ATOMIC_CMPXCHG_WITH_SUCCESS => memory::lower_exchange_with_success(cx),
-        G_DYN_STACKALLOC => stack::lower_allocation(cx),
-        G_STACKSAVE | G_STACKRESTORE => stack::lower_save_or_restore(cx),
-        G_READ_REGISTER | G_WRITE_REGISTER => stack::lower_named_register(cx),
-        G_VAARG => stack::lower_variadic_argument(cx),
-        G_IS_FPCLASS => float_classes::lower(cx),
-        G_FPTOSI_SAT | G_FPTOUI_SAT => floats::lower_saturating_conversion(cx),
-        G_BITCAST => vectors::lower_bitcast(cx),
-        G_ANYEXT | G_ZEXT | G_SEXT => vectors::lower_extension(cx),
-        G_TRUNC => vectors::lower_truncation(cx),
-        G_EXTRACT_VECTOR_ELT | G_INSERT_VECTOR_ELT => lanes::lower(cx),
-        G_VECTOR_COMPRESS => lanes::lower_compress(cx),
-        G_SHUFFLE_VECTOR => shuffles::lower(cx),
-        opcode if reductions::lane_operation(opcode).is_ok() => reductions::lower(cx),
+    match b.func.opcode(b.root) {
+        G_CTLZ => bits::lower_leading_zeros(b),
+        G_CTPOP => bits::lower_population_count(b),
+        G_BSWAP => bits::lower_byte_swap(b),
+        G_BITREVERSE => bits::lower_bit_reversal(b),
+        G_SELECT => compares::lower_select(b),
+        G_CONSTANT | G_FCONSTANT => values::load_from_constant_pool(b),
+        G_MERGE_VALUES => merges::lower_merge(b),
+        G_UNMERGE_VALUES => merges::lower_unmerge(b),
+        G_EXTRACT => merges::lower_extract(b),
+        G_INSERT => merges::lower_insert(b),
+        G_LOAD | G_SEXTLOAD | G_ZEXTLOAD => memory::lower_load(b),
+        G_STORE => memory::lower_store(b),
+        G_ATOMIC_CMPXCHG_WITH_SUCCESS => memory::lower_exchange_with_success(b),
+        G_DYN_STACKALLOC => stack::lower_allocation(b),
+        G_STACKSAVE | G_STACKRESTORE => stack::lower_save_or_restore(b),
+        G_READ_REGISTER | G_WRITE_REGISTER => stack::lower_named_register(b),
+        G_VAARG => stack::lower_variadic_argument(b),
+        G_IS_FPCLASS => float_classes::lower(b),
+        G_FPTOSI_SAT | G_FPTOUI_SAT => floats::lower_saturating_conversion(b),
+        G_BITCAST => vectors::lower_bitcast(b),
+        G_ANYEXT | G_ZEXT | G_SEXT => vectors::lower_extension(b),
+        G_TRUNC => vectors::lower_truncation(b),
+        G_EXTRACT_VECTOR_ELT | G_INSERT_VECTOR_ELT => lanes::lower(b),
+        G_VECTOR_COMPRESS => lanes::lower_compress(b),
+        G_SHUFFLE_VECTOR => shuffles::lower(b),
+        opcode if reductions::lane_operation(opcode).is_ok() => reductions::lower(b),
         _ => Err(Unable),
     }
 }
@@ -50,32 +52,32 @@ pub(super) fn lower(cx: &mut Context<'_>) -> Outcome {
 // What rules/lower asks.
 
 pub fn native(cx: &Context<'_>, opcode: Opcode, ty: Type) -> bool {
-    cx.is_legal_or_custom(opcode, &[ty])
+    cx.legality().is_legal_or_custom(opcode, &[ty])
 }
 
 pub fn native2(cx: &Context<'_>, opcode: Opcode, first: Type, second: Type) -> bool {
-    cx.is_legal_or_custom(opcode, &[first, second])
+    cx.legality().is_legal_or_custom(opcode, &[first, second])
 }
 
 pub fn prefers_selects(cx: &Context<'_>, ty: Type) -> bool {
-    hooks(cx).prefers_selects(ty)
+    cx.pass.lowering.prefers_selects(ty)
 }
 
 pub fn true_is_all_ones(cx: &Context<'_>, ty: Type) -> bool {
-    hooks(cx).boolean_extension(ty) == G_SEXT
+    cx.pass.lowering.true_value(ty, false) == -1
 }
 
-pub fn never_multiple_of(cx: &Context<'_>, reg: VReg, width: i64) -> bool {
+pub fn never_multiple_of(func: &Function, reg: VReg, width: i64) -> bool {
     let holds = |lane: VReg| {
-        let lane = cx.skip_copies(lane);
+        let lane = skip_copies(func, lane);
         let remainder = |value: Int| {
             value.zext(value.width().max(64)).urem(&Int::new(value.width().max(64), width))
         };
-        cx.def_if(lane, G_IMPLICIT_DEF).is_some()
-            || cx.direct_constant(lane).and_then(remainder).is_some_and(|rest| !rest.is_zero())
+        def_if(func, lane, G_IMPLICIT_DEF).is_some()
+            || direct_constant(func, lane).and_then(remainder).is_some_and(|rest| !rest.is_zero())
     };
-    match cx.def_through_copies_if(reg, G_BUILD_VECTOR) {
-        Some(vector) => cx.inputs(vector).all(holds),
+    match def_through_copies_if(func, reg, G_BUILD_VECTOR) {
+        Some(vector) => func.inputs(vector).all(holds),
         None => holds(reg),
     }
 }

@@ -27,13 +27,13 @@ pub mod shorthand;
 mod undef;
 mod widen;
 
-use rllc_mir::{Operand, Properties, Type, VReg};
+use rllc_mir::{Function, Operand, Properties, Type, VReg};
 
 pub use calls::{CallValue, CallingConvention, LibraryCall, Location, call_library};
 pub use hooks::LegalizerHooks;
 
 use crate::legality::Action;
-use crate::{Context, Pass, PassOption};
+use crate::{Context, MachineIRBuilder, Pass, PassContext, PassOption};
 
 const SHARING_OPTION: &str = "enable-cse-in-legalizer";
 const INSERT_OPTION: &str = "allow-ginsert-as-artifact";
@@ -62,17 +62,17 @@ pub struct Unable;
 pub type Outcome<T = ()> = Result<T, Unable>;
 
 /// Carries out any action on the root, whatever the table says.
-pub fn apply(cx: &mut Context<'_>, action: Action) -> Outcome {
+pub fn apply(b: &mut MachineIRBuilder<'_>, action: Action) -> Outcome {
     match action {
         Action::Legal => Ok(()),
-        Action::WidenScalar(index, ty) => widen::widen(cx, index, ty),
-        Action::NarrowScalar(index, ty) => narrow::narrow(cx, index, ty),
-        Action::MoreElements(index, ty) => elements::more(cx, index, ty),
-        Action::FewerElements(index, ty) => elements::fewer(cx, index, ty),
-        Action::Bitcast(index, ty) => bitcast::bitcast(cx, index, ty),
-        Action::Lower => lower::lower(cx),
-        Action::Libcall => calls::replace_by_call(cx),
-        Action::Custom => hooks(cx).custom(cx),
+        Action::WidenScalar(index, ty) => widen::widen(b, index, ty),
+        Action::NarrowScalar(index, ty) => narrow::narrow(b, index, ty),
+        Action::MoreElements(index, ty) => elements::more(b, index, ty),
+        Action::FewerElements(index, ty) => elements::fewer(b, index, ty),
+        Action::Bitcast(index, ty) => bitcast::bitcast(b, index, ty),
+        Action::Lower => lower::lower(b),
+        Action::Libcall => calls::replace_by_call(b),
+        Action::Custom => hooks(b.pass).custom(b),
         Action::Unsupported | Action::Unknown => Err(Unable),
     }
 }
@@ -82,29 +82,29 @@ pub fn require(condition: bool) -> Outcome {
 }
 
 /// Erases the root, whose work new instructions have taken over.
-pub fn replaced(cx: &mut Context<'_>) -> Outcome {
-    cx.erase_root();
+pub fn replaced(b: &mut MachineIRBuilder<'_>) -> Outcome {
+    b.erase_root();
     Ok(())
 }
 
 /// The root's first `N` virtual registers, results first.
 #[track_caller]
 pub fn registers<const N: usize>(cx: &Context<'_>) -> [VReg; N] {
-    let mut registers = cx.operands(cx.root).iter().copied().filter_map(Operand::as_vreg);
+    let mut registers = cx.func.operands(cx.root).iter().copied().filter_map(Operand::as_vreg);
     std::array::from_fn(|_| registers.next().expect("the verifier has counted the operands"))
 }
 
 /// The root's operand `index`, which is a bare number.
 pub fn immediate(cx: &Context<'_>, index: usize) -> Outcome<u32> {
-    let value = cx.operand(cx.root, index).as_imm().ok_or(Unable)?;
+    let value = cx.func.operand(cx.root, index).as_imm().ok_or(Unable)?;
     u32::try_from(value).map_err(|_| Unable)
 }
 
-fn hooks(cx: &Context<'_>) -> &'static dyn LegalizerHooks {
-    cx.pass.backend.legalizer().expect("only a target with hooks lists the legalizer")
+fn hooks(pass: &PassContext<'_>) -> &'static dyn LegalizerHooks {
+    pass.backend.legalizer().expect("only a target with hooks lists the legalizer")
 }
 
 /// The scalar that is as wide as an address.
-fn index_type(cx: &Context<'_>) -> Type {
-    Type::scalar(cx.subtarget.data_layout.pointer_bits(0))
+fn index_type(func: &Function) -> Type {
+    Type::scalar(func.subtarget.data_layout.pointer_bits(0))
 }

@@ -6,12 +6,13 @@
 
 use cranelift_entity::SecondaryMap;
 use rllc_mir::op::*;
-use rllc_mir::{Change, Inst, Opcode, VReg};
+use rllc_mir::{Change, Function, Inst, Opcode, VReg};
 use rustc_hash::FxHashSet;
 
 use super::operands::{input_indices, map_input};
+use crate::analysis::{constant_value, def_through_copies_if, may_load};
 use crate::legality::Action;
-use crate::{Context, operands};
+use crate::{MachineIRBuilder, operands};
 
 /// One bit for each lane. Longer vectors have all or none.
 type Lanes = u64;
@@ -25,86 +26,86 @@ pub(super) struct UndefLanes {
 }
 
 impl UndefLanes {
-    pub fn new(cx: &Context<'_>, mut pending: Vec<Inst>) -> UndefLanes {
+    pub fn new(func: &Function, mut pending: Vec<Inst>) -> UndefLanes {
         let mut undef = UndefLanes { is_any: !pending.is_empty(), ..UndefLanes::default() };
         while let Some(inst) = pending.pop() {
-            if undef.update(cx, inst) {
-                pending.extend(cx.results(inst).flat_map(|result| cx.users(result)));
+            if undef.update(func, inst) {
+                pending.extend(func.results(inst).flat_map(|result| func.users(result)));
             }
         }
         undef
     }
 
-    pub fn reaches(&self, cx: &Context<'_>, inst: Inst) -> bool {
-        self.is_any && cx.results(inst).chain(cx.inputs(inst)).any(|reg| self.lanes[reg] != 0)
+    pub fn reaches(&self, func: &Function, inst: Inst) -> bool {
+        self.is_any && func.results(inst).chain(func.inputs(inst)).any(|reg| self.lanes[reg] != 0)
     }
 
     /// Follows the values into what was built since this place in the journal.
-    pub fn follow(&mut self, cx: &Context<'_>, place: usize) {
+    pub fn follow(&mut self, func: &Function, place: usize) {
         let mut wide = FxHashSet::default();
-        for &change in &cx.changes()[place..] {
+        for &change in &func.changes()[place..] {
             if let Change::Created(inst) | Change::Changed(inst) = change
-                && !cx.is_erased(inst)
-                && (!cx.is_wide(inst) || wide.insert(inst))
+                && !func.is_erased(inst)
+                && (!func.is_wide(inst) || wide.insert(inst))
             {
-                self.update(cx, inst);
+                self.update(func, inst);
             }
         }
     }
 
     /// Freezes those inputs of the root that `action` must not read twice.
-    pub fn freeze_inputs(&self, cx: &mut Context<'_>, action: Action) {
-        let (root, opcode) = (cx.root, cx.opcode(cx.root));
-        let is_undef = |reg| cx.def_through_copies_if(reg, G_IMPLICIT_DEF).is_some();
-        if gives_any_value(opcode) && cx.inputs(root).all(is_undef) {
+    pub fn freeze_inputs(&self, b: &mut MachineIRBuilder<'_>, action: Action) {
+        let (root, opcode) = (b.root, b.func.opcode(b.root));
+        let is_undef = |reg| def_through_copies_if(b.func, reg, G_IMPLICIT_DEF).is_some();
+        if gives_any_value(opcode) && b.func.inputs(root).all(is_undef) {
             return;
         }
-        for (input, index) in input_indices(cx).enumerate() {
-            let value = cx.vreg(root, index);
+        for (input, index) in input_indices(&b.context()).enumerate() {
+            let value = b.func.vreg(root, index);
             let is_harmless = tolerates_plain_undef(opcode, input)
-                && cx.def_through_copies_if(value, G_IMPLICIT_DEF).is_some();
+                && def_through_copies_if(b.func, value, G_IMPLICIT_DEF).is_some();
             if self.lanes[value] != 0 && reads_twice(opcode, action, input) && !is_harmless {
-                map_input(cx, index, |cx, old| cx.build(G_FREEZE, cx.ty(old), operands![old]));
+                map_input(b, index, |b, old| b.build(G_FREEZE, b.func.ty(old), operands![old]));
             }
         }
     }
 
     /// Whether the results have gained lanes.
-    fn update(&mut self, cx: &Context<'_>, inst: Inst) -> bool {
+    fn update(&mut self, func: &Function, inst: Inst) -> bool {
         let mut has_grown = false;
-        let for_all = cx.is_wide(inst).then(|| self.of_any_input(cx, inst));
-        for (index, result) in cx.results(inst).enumerate() {
-            let lanes = for_all.unwrap_or_else(|| self.of_result(cx, inst, index));
-            let lanes = lanes & first_lanes(cx.ty(result).lanes());
+        let for_all = func.is_wide(inst).then(|| self.of_any_input(func, inst));
+        for (index, result) in func.results(inst).enumerate() {
+            let lanes = for_all.unwrap_or_else(|| self.of_result(func, inst, index));
+            let lanes = lanes & first_lanes(func.ty(result).lanes());
             has_grown |= lanes & !self.lanes[result] != 0;
             self.lanes[result] |= lanes;
         }
         has_grown
     }
 
-    fn of_any_input(&self, cx: &Context<'_>, inst: Inst) -> Lanes {
-        if cx.inputs(inst).any(|reg| self.lanes[reg] != 0) { ALL } else { 0 }
+    fn of_any_input(&self, func: &Function, inst: Inst) -> Lanes {
+        if func.inputs(inst).any(|reg| self.lanes[reg] != 0) { ALL } else { 0 }
     }
 
-    fn of_result(&self, cx: &Context<'_>, inst: Inst, index: usize) -> Lanes {
-        let count = |reg: VReg| cx.ty(reg).lanes();
-        let input = |index: usize| self.lanes[cx.vreg(inst, index)];
+    fn of_result(&self, func: &Function, inst: Inst, index: usize) -> Lanes {
+        let count = |reg: VReg| func.ty(reg).lanes();
+        let input = |index: usize| self.lanes[func.vreg(inst, index)];
         let spread = |lanes: Lanes| if lanes == 0 { 0 } else { ALL };
-        let lane_at = |index| Some(cx.constant_value(cx.vreg(inst, index))?.at_most(63));
-        let Some(result) = cx.operand(inst, index).as_vreg() else { return 0 };
-        let is_short = |reg| count(reg) < Lanes::BITS && !cx.ty(reg).is_scalable();
-        match cx.opcode(inst) {
+        let lane_at = |index| Some(constant_value(func, func.vreg(inst, index))?.at_most(63));
+        let Some(result) = func.operand(inst, index).as_vreg() else { return 0 };
+        let is_short = |reg| count(reg) < Lanes::BITS && !func.ty(reg).is_scalable();
+        match func.opcode(inst) {
             G_IMPLICIT_DEF => ALL,
             G_FREEZE => 0,
-            _ if cx.may_load(inst) => 0,
-            _ if !cx.inputs(inst).chain([result]).all(is_short) => self.of_any_input(cx, inst),
+            _ if may_load(func, inst) => 0,
+            _ if !func.inputs(inst).chain([result]).all(is_short) => self.of_any_input(func, inst),
             G_BUILD_VECTOR | G_BUILD_VECTOR_TRUNC | G_CONCAT_VECTORS => {
-                let parts = cx.inputs(inst).zip(0..);
+                let parts = func.inputs(inst).zip(0..);
                 parts.fold(0, |all, (part, n)| all | self.lanes[part] << (n * count(part)))
             }
             G_UNMERGE_VALUES => {
-                let whole = cx.vreg(inst, cx.def_count(inst));
-                match cx.ty(whole).element() == cx.ty(result).element() {
+                let whole = func.vreg(inst, func.def_count(inst));
+                match func.ty(whole).element() == func.ty(result).element() {
                     true => self.lanes[whole] >> (index as u32 * count(result)),
                     false => spread(self.lanes[whole]),
                 }
@@ -113,12 +114,12 @@ impl UndefLanes {
             G_INSERT_VECTOR_ELT if let Some(lane) = lane_at(3) => {
                 input(1) & !(1 << lane) | input(2) << lane
             }
-            G_SHUFFLE_VECTOR if let Some(mask) = cx.shuffle_mask(cx.operand(inst, 3)) => {
-                let both = u128::from(input(1)) | u128::from(input(2)) << count(cx.vreg(inst, 1));
+            G_SHUFFLE_VECTOR if let Some(mask) = func.shuffle_mask(func.operand(inst, 3)) => {
+                let both = u128::from(input(1)) | u128::from(input(2)) << count(func.vreg(inst, 1));
                 let picks_undef = |&from: &i32| from >= 0 && both >> from & 1 != 0;
                 mask.iter().rev().fold(0, |all, from| all << 1 | Lanes::from(picks_undef(from)))
             }
-            opcode => cx.inputs(inst).fold(0, |all, reg| {
+            opcode => func.inputs(inst).fold(0, |all, reg| {
                 let keeps_lanes = count(reg) == count(result)
                     && (opcode == COPY || super::elements::is_lanewise(opcode));
                 all | if keeps_lanes { self.lanes[reg] } else { spread(self.lanes[reg]) }

@@ -5,76 +5,78 @@ use rllc_mir::{Opcode, Type};
 
 use super::families::{arithmetic, bits, floats, merges, values, vectors};
 use super::operands::{cast_input, cast_result, input_indices, widen_result};
-use super::{Outcome, Unable, hooks};
-use crate::Context;
+use super::{Outcome, Unable};
+use crate::{Context, MachineIRBuilder};
 
-pub(super) fn widen(cx: &mut Context<'_>, index: usize, wide: Type) -> Outcome {
-    let root = cx.root;
-    match (cx.opcode(root), index) {
+pub(super) fn widen(b: &mut MachineIRBuilder<'_>, index: usize, wide: Type) -> Outcome {
+    let root = b.root;
+    match (b.func.opcode(root), index) {
         (G_UADDO | G_USUBO | G_SADDO | G_SSUBO | G_UADDE | G_USUBE | G_SADDE | G_SSUBE, 0) => {
-            return arithmetic::widen_overflow(cx, wide);
+            return arithmetic::widen_overflow(b, wide);
         }
-        (G_UMULO | G_SMULO, 0) => return arithmetic::widen_multiply_overflow(cx, wide),
+        (G_UMULO | G_SMULO, 0) => return arithmetic::widen_multiply_overflow(b, wide),
         (G_UADDSAT | G_SADDSAT | G_USUBSAT | G_SSUBSAT | G_USHLSAT | G_SSHLSAT, _) => {
-            return arithmetic::widen_saturating(cx, wide);
+            return arithmetic::widen_saturating(b, wide);
         }
         (G_CTLZ | G_CTLZ_ZERO_UNDEF | G_CTTZ | G_CTTZ_ZERO_UNDEF | G_CTPOP, 1) => {
-            return bits::widen_count(cx, wide);
+            return bits::widen_count(b, wide);
         }
-        (G_BSWAP | G_BITREVERSE, _) => bits::widen_reversal(cx, wide),
-        (G_MERGE_VALUES, 1) => return merges::widen_merge(cx, wide),
-        (G_UNMERGE_VALUES, 0) => return merges::widen_unmerge(cx, wide),
-        (G_EXTRACT, 0) => return merges::widen_extract_result(cx, wide),
-        (G_EXTRACT, 1) => return merges::widen_extract_source(cx, wide),
-        (G_CONSTANT | G_VSCALE, _) => return values::widen_constant(cx, wide),
-        (G_FCONSTANT, _) => return values::float_constant_as_integer(cx),
-        (G_FPTOSI_SAT | G_FPTOUI_SAT, 0) => floats::widen_saturating_conversion(cx, wide),
-        (G_INSERT_SUBVECTOR, 0) => return vectors::widen_insert_subvector(cx, wide),
+        (G_BSWAP | G_BITREVERSE, _) => bits::widen_reversal(b, wide),
+        (G_MERGE_VALUES, 1) => return merges::widen_merge(b, wide),
+        (G_UNMERGE_VALUES, 0) => return merges::widen_unmerge(b, wide),
+        (G_EXTRACT, 0) => return merges::widen_extract_result(b, wide),
+        (G_EXTRACT, 1) => return merges::widen_extract_source(b, wide),
+        (G_CONSTANT | G_VSCALE, _) => return values::widen_constant(b, wide),
+        (G_FCONSTANT, _) => return values::float_constant_as_integer(b),
+        (G_FPTOSI_SAT | G_FPTOUI_SAT, 0) => floats::widen_saturating_conversion(b, wide),
+        (G_INSERT_SUBVECTOR, 0) => return vectors::widen_insert_subvector(b, wide),
         // The product of two halves is exact in a single, but the sum would be rounded twice.
         (G_FMA, 0) if wide.element() == Type::S32 => {
-            return widen_in_place(cx, 0, wide.with_element(Type::S64));
+            return widen_in_place(b, 0, wide.with_element(Type::S64));
         }
         (G_INSERT, 0) if wide.is_vector() => return Err(Unable),
 
         (G_BUILD_VECTOR, 1) => {
-            input_indices(cx).for_each(|input| cast_input(cx, input, wide, G_ANYEXT));
-            cx.set_opcode(root, G_BUILD_VECTOR_TRUNC);
+            input_indices(&b.context()).for_each(|input| cast_input(b, input, wide, G_ANYEXT));
+            b.func.set_opcode(root, G_BUILD_VECTOR_TRUNC);
         }
         (G_BUILD_VECTOR | G_SHUFFLE_VECTOR, 0)
         | (G_EXTRACT_VECTOR_ELT, 0)
         | (G_INSERT_VECTOR_ELT, 0 | 1)
-        | (G_VECREDUCE_ADD, 1) => widen_all_elements(cx, wide, G_ANYEXT, G_TRUNC),
+        | (G_VECREDUCE_ADD, 1) => widen_all_elements(b, wide, G_ANYEXT, G_TRUNC),
         (
             G_VECREDUCE_FADD | G_VECREDUCE_FMUL | G_VECREDUCE_FMIN | G_VECREDUCE_FMAX
             | G_VECREDUCE_FMINIMUM | G_VECREDUCE_FMAXIMUM,
             0,
         ) => {
-            widen_all_elements(cx, wide, G_FPEXT, G_FPTRUNC);
+            widen_all_elements(b, wide, G_FPEXT, G_FPTRUNC);
         }
         (G_STORE, 0) => {
-            let extension = if cx.operand_type(root, 0) == Type::S1 { G_ZEXT } else { G_ANYEXT };
-            cast_input(cx, 0, wide, extension);
+            let extension =
+                if b.func.operand_type(root, 0) == Type::S1 { G_ZEXT } else { G_ANYEXT };
+            cast_input(b, 0, wide, extension);
         }
-        _ => return widen_in_place(cx, index, wide),
+        _ => return widen_in_place(b, index, wide),
     }
     Ok(())
 }
 
 /// Widens every operand of one type index.
-fn widen_in_place(cx: &mut Context<'_>, index: usize, wide: Type) -> Outcome {
-    let root = cx.root;
-    let declared = cx.info(root).operands();
+fn widen_in_place(b: &mut MachineIRBuilder<'_>, index: usize, wide: Type) -> Outcome {
+    let root = b.root;
+    let declared = b.func.info(root).operands();
     let has_index = |position: usize| {
         declared.get(position).is_none_or(|operand| operand.type_index() == Some(index))
     };
-    let mut inputs = input_indices(cx).filter(|&input| has_index(input)).peekable();
+    let mut inputs = input_indices(&b.context()).filter(|&input| has_index(input)).peekable();
     let first = inputs.peek().copied().unwrap_or(0);
-    let extension = extension(cx, index, cx.operand_type(root, first), wide).ok_or(Unable)?;
-    inputs.for_each(|input| cast_input(cx, input, wide, extension));
-    for result in (0..cx.def_count(root)).filter(|&result| has_index(result)) {
+    let extension =
+        extension(&b.context(), index, b.func.operand_type(root, first), wide).ok_or(Unable)?;
+    inputs.for_each(|input| cast_input(b, input, wide, extension));
+    for result in (0..b.func.def_count(root)).filter(|&result| has_index(result)) {
         match extension {
-            G_FPEXT => cast_result(cx, result, wide, G_FPTRUNC),
-            _ => widen_result(cx, result, wide),
+            G_FPEXT => cast_result(b, result, wide, G_FPTRUNC),
+            _ => widen_result(b, result, wide),
         }
     }
     Ok(())
@@ -83,12 +85,12 @@ fn widen_in_place(cx: &mut Context<'_>, index: usize, wide: Type) -> Outcome {
 /// The extension under which the root's low result bits stay the same, if there is one. For a
 /// type index that only results have, it says just whether they are floats.
 fn extension(cx: &Context<'_>, index: usize, narrow: Type, wide: Type) -> Option<Opcode> {
-    let hooks = hooks(cx);
-    let either = || match hooks.prefers_sign_extension(&cx.subtarget, narrow, wide) {
+    let lowering = cx.pass.lowering;
+    let either = || match lowering.sext_is_cheaper(cx.func, narrow, wide) {
         true => G_SEXT,
         false => G_ZEXT,
     };
-    Some(match (cx.opcode(cx.root), index) {
+    Some(match (cx.func.opcode(cx.root), index) {
         (
             G_ADD
             | G_SUB
@@ -150,13 +152,13 @@ fn extension(cx: &Context<'_>, index: usize, narrow: Type, wide: Type) -> Option
         | (G_EXTRACT_VECTOR_ELT | G_INSERT_VECTOR_ELT, 2) => G_ZEXT,
 
         (G_UMIN | G_UMAX, 0) => either(),
-        (G_ICMP, 1) if cx.operand(cx.root, 1).as_predicate()?.is_signed() => G_SEXT,
+        (G_ICMP, 1) if cx.func.operand(cx.root, 1).as_predicate()?.is_signed() => G_SEXT,
         (G_ICMP, 1) => either(),
 
         (G_BRCOND, 0)
         | (G_SELECT | G_UMULO | G_SMULO, 1)
         | (G_UADDO | G_USUBO | G_SADDO | G_SSUBO | G_UADDE | G_USUBE | G_SADDE | G_SSUBE, 1) => {
-            hooks.boolean_extension(narrow)
+            lowering.boolean_extension(narrow.is_vector(), false)
         }
 
         (G_SITOFP | G_UITOFP | G_FPOWI | G_FLDEXP | G_STRICT_FLDEXP | G_FFREXP | G_FMODF, 0)
@@ -169,12 +171,19 @@ fn extension(cx: &Context<'_>, index: usize, narrow: Type, wide: Type) -> Option
 }
 
 /// Widens the vectors and the lanes among the operands together. An index or mask stays as it is.
-fn widen_all_elements(cx: &mut Context<'_>, wide: Type, extension: Opcode, truncation: Opcode) {
-    let root = cx.root;
-    let has_index =
-        matches!(cx.opcode(root), G_EXTRACT_VECTOR_ELT | G_INSERT_VECTOR_ELT | G_SHUFFLE_VECTOR);
-    for input in 1..cx.operands(root).len() - usize::from(has_index) {
-        cast_input(cx, input, cx.operand_type(root, input).with_element(wide), extension);
+fn widen_all_elements(
+    b: &mut MachineIRBuilder<'_>,
+    wide: Type,
+    extension: Opcode,
+    truncation: Opcode,
+) {
+    let root = b.root;
+    let has_index = matches!(
+        b.func.opcode(root),
+        G_EXTRACT_VECTOR_ELT | G_INSERT_VECTOR_ELT | G_SHUFFLE_VECTOR
+    );
+    for input in 1..b.func.operands(root).len() - usize::from(has_index) {
+        cast_input(b, input, b.func.operand_type(root, input).with_element(wide), extension);
     }
-    cast_result(cx, 0, cx.operand_type(root, 0).with_element(wide), truncation);
+    cast_result(b, 0, b.func.operand_type(root, 0).with_element(wide), truncation);
 }

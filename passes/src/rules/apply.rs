@@ -8,31 +8,35 @@ use smallvec::SmallVec;
 use super::matcher::Evaluator;
 use super::value::Carried;
 use super::{Native, Rules, Value};
-use crate::{Context, Dest};
+use crate::analysis::{may_load, may_store};
+use crate::select::{awaits_selection, build_for_root, constrain_operands};
+use crate::{Dest, MachineIRBuilder};
 
 const CANNOT_FAIL: &str = "the match has computed all that can fail";
 
 struct Applier<'a, 'function> {
-    cx: &'a mut Context<'function>,
+    builder: &'a mut MachineIRBuilder<'function>,
     rules: Rules<'a>,
     slots: &'a mut [Value],
 }
 
-pub(super) fn apply(cx: &mut Context<'_>, rules: Rules<'_>, arm: Arm, slots: &mut [Value]) {
-    let mut applier = Applier { cx, rules, slots };
+pub(super) fn apply(b: &mut MachineIRBuilder<'_>, rules: Rules<'_>, arm: Arm, slots: &mut [Value]) {
+    let mut applier = Applier { builder: b, rules, slots };
     for &action in rules.program.list(arm.actions) {
         applier.act(rules.program.actions[action as usize]);
     }
 }
 
-impl<'function> Applier<'_, 'function> {
-    fn evaluator(&mut self) -> Evaluator<'_, 'function> {
-        Evaluator { cx: self.cx, rules: &self.rules, slots: self.slots }
+impl Applier<'_, '_> {
+    #[inline(always)]
+    fn evaluate<T>(&mut self, ask: impl FnOnce(&Evaluator<'_, '_>) -> Option<T>) -> T {
+        let cx = &self.builder.context();
+        ask(&Evaluator { cx, rules: &self.rules, slots: self.slots }).expect(CANNOT_FAIL)
     }
 
     #[inline]
     fn get<T: Carried>(&mut self, id: ExprId) -> T {
-        self.evaluator().value(id).expect(CANNOT_FAIL).get()
+        self.evaluate(|evaluator| evaluator.value(id)).get()
     }
 
     /// Most operands are a capture, and need no evaluator.
@@ -54,40 +58,40 @@ impl<'function> Applier<'_, 'function> {
                 self.build(mode, opcode, args, flags, memory);
             }
             Action::Constant { raw, dest, kind, value } => {
-                let simplify = self.cx.settings.simplify;
-                self.cx.settings.simplify &= !raw;
+                let simplify = self.builder.settings.simplify;
+                self.builder.settings.simplify &= !raw;
                 let arg = self.rules.program.args[dest as usize];
                 let dest = self.dest(arg).expect("a constant has a destination");
                 let reg = if kind == Kind::Float {
                     let value = self.get(value);
-                    self.cx.float_constant(dest, value)
+                    self.builder.float_constant(dest, value)
                 } else {
                     let value = if kind == Kind::Int {
                         Int::new(64, self.get(value))
                     } else {
                         self.get(value)
                     };
-                    self.cx.int_constant(dest, &value)
+                    self.builder.int_constant(dest, &value)
                 };
-                self.cx.settings.simplify = simplify;
+                self.builder.settings.simplify = simplify;
                 self.bind_result(arg, reg.into());
             }
             Action::Replace { old, new } => {
                 let (old, new) = (self.get(old), self.get(new));
-                self.cx.replace_reg(old, new);
+                self.builder.replace_reg(old, new);
             }
             Action::Erase(inst) => {
                 let inst = self.get(inst);
-                self.cx.erase(inst);
+                self.builder.func.erase(inst);
             }
             Action::Constrain { reg, class } => {
                 let (reg, class) = (self.get(reg), self.get(class));
-                self.cx.constrain(reg, class);
+                self.builder.func.constrain(reg, class);
             }
             Action::Call { slot, action, args } => {
-                let args = self.evaluator().arguments(args).expect(CANNOT_FAIL);
+                let args = self.evaluate(|evaluator| evaluator.arguments(args));
                 if let Native::Action(action) = self.rules.library.native(action) {
-                    self.slots[usize::from(slot)] = action(self.cx, &args);
+                    self.slots[usize::from(slot)] = action(self.builder, &args);
                 }
             }
         }
@@ -135,47 +139,50 @@ impl<'function> Applier<'_, 'function> {
                 _ => self.dest(arg).into_iter().for_each(|dest| dests.push(dest)),
             }
         }
-        let cx = &mut *self.cx;
+        let b = &mut *self.builder;
         let inst = match mode {
             Mode::Update(slot) => {
                 let inst = self.slots[slot as usize].get();
-                cx.rebuild(inst, opcode, &dests, &inputs);
-                flags.into_iter().for_each(|flags| cx.set_flags(inst, flags));
+                b.rebuild(inst, opcode, &dests, &inputs);
+                flags.into_iter().for_each(|flags| b.func.set_flags(inst, flags));
                 inst
             }
-            Mode::Raw => cx.build_raw(opcode, &dests, &inputs, flags.unwrap_or_default()),
+            Mode::Raw => b.build_raw(opcode, &dests, &inputs, flags.unwrap_or_default()),
             Mode::Build if self.rules.is_selection => {
-                cx.build_for_root(opcode, &dests, &inputs, flags)
+                build_for_root(b, opcode, &dests, &inputs, flags)
             }
-            Mode::Build => cx.build_inst(opcode, &dests, &inputs, flags.unwrap_or_default()),
+            Mode::Build => b.build_inst(opcode, &dests, &inputs, flags.unwrap_or_default()),
         };
         for (index, arg) in args.take(dests.len()).enumerate() {
-            self.bind_result(arg, self.cx.operand(inst, index));
+            self.bind_result(arg, self.builder.func.operand(inst, index));
         }
         if !matches!(mode, Mode::Update(_)) {
             self.inherit_memory(inst, program.list(memory));
         }
-        if self.rules.is_selection && !self.cx.awaits_selection(inst) {
-            self.cx.constrain_operands(inst);
+        if self.rules.is_selection && !awaits_selection(self.builder.func, inst) {
+            constrain_operands(self.builder, inst);
         }
     }
 
     fn inherit_memory(&mut self, inst: Inst, slots: &[u32]) {
-        if slots.is_empty() || !self.cx.may_load(inst) && !self.cx.may_store(inst) {
+        if slots.is_empty()
+            || !may_load(self.builder.func, inst) && !may_store(self.builder.func, inst)
+        {
             return;
         }
         let sources = slots.iter().map(|&slot| self.slots[slot as usize].get::<Inst>());
         // A sanitizer finds the access by its sections.
-        let sections = sources.clone().find_map(|source| self.cx.extras(source).pc_sections);
+        let sections =
+            sources.clone().find_map(|source| self.builder.func.extras(source).pc_sections);
         if sections.is_some() {
-            let extras = Extras { pc_sections: sections, ..*self.cx.extras(inst) };
-            self.cx.set_extras(inst, extras);
+            let extras = Extras { pc_sections: sections, ..*self.builder.func.extras(inst) };
+            self.builder.func.set_extras(inst, extras);
         }
         if let &[only] = slots {
-            return self.cx.copy_memory(inst, self.slots[only as usize].get());
+            return self.builder.func.copy_memory(inst, self.slots[only as usize].get());
         }
         let accesses: SmallVec<[MemOperand; 2]> =
-            sources.flat_map(|source| self.cx.memory(source)).copied().collect();
-        self.cx.set_memory(inst, &accesses);
+            sources.flat_map(|source| self.builder.func.memory(source)).copied().collect();
+        self.builder.func.set_memory(inst, &accesses);
     }
 }

@@ -53,7 +53,7 @@ impl Explainer {
         slots[usize::from(ROOT)] = Value::of(cx.root);
         let rules = &Rules { program: &self.program, ..rules };
         let mut evaluator = Evaluator { cx, rules, slots: &mut slots };
-        let arms = self.arms.iter().rev().filter(|(root, _)| *root == cx.opcode(cx.root));
+        let arms = self.arms.iter().rev().filter(|(root, _)| *root == cx.func.opcode(cx.root));
         let outcomes = arms.map(|(_, steps)| {
             match steps.iter().position(|&(step, _)| evaluator.step(step).is_none()) {
                 Some(failed) => (failed, Err(&*steps[failed].1)),
@@ -72,7 +72,7 @@ impl Explainer {
             (Some(Ok(())), Some(winner)) => format!("it matches, but {winner} fires instead"),
             (Some(Ok(())), None) => "it matches, but is disabled".to_owned(),
         };
-        let (function, inst) = (&cx.name, cx.describe(cx.root));
+        let (function, inst) = (&cx.func.name, rllc_mir::print::instruction(cx.func, cx.root));
         cx.pass.log(format_args!("{function}: {} does not fire on {inst}\n  {reason}", self.name));
     }
 }

@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use super::value::Carried;
 use super::{Fired, Native, Query, Rules, Value};
 use crate::Context;
+use crate::analysis::{can_fold_into, can_repeat_at, skip_copies};
 
 pub(super) type Arguments = SmallVec<[Value; 4]>;
 
@@ -24,7 +25,7 @@ pub(super) fn find<'a>(
     rules: &Rules<'a>,
     slots: &mut Vec<Value>,
 ) -> Option<Fired<'a>> {
-    let entry = rules.table.entry(cx.opcode(cx.root).0);
+    let entry = rules.table.entry(cx.func.opcode(cx.root).0);
     if entry == NO_NODE {
         return None;
     } else if slots.len() < rules.table.slots {
@@ -36,7 +37,7 @@ pub(super) fn find<'a>(
 #[inline(never)]
 fn walk(cx: &Context<'_>, rules: &Rules<'_>, entry: u32, slots: &mut [Value]) -> Option<Arm> {
     slots[usize::from(ROOT)] = Value::of(cx.root);
-    let (steps, nodes, function) = (&*rules.program.steps, rules.table.nodes(), &**cx);
+    let (steps, nodes, function) = (&*rules.program.steps, rules.table.nodes(), cx.func);
     let mut evaluator = Evaluator { cx, rules, slots };
     let mut index = entry;
     loop {
@@ -89,7 +90,7 @@ impl Evaluator<'_, '_> {
     }
 
     pub fn step(&mut self, step: Step) -> Option<()> {
-        self.step_in(self.cx, &step)
+        self.step_in(self.cx.func, &step)
     }
 
     /// Given apart from the context, the function's tables can stay in registers during a walk.
@@ -106,16 +107,20 @@ impl Evaluator<'_, '_> {
             }
             Step::Def { slot, reg, opcode, through_copies } => {
                 let reg: VReg = self.slot(reg).get();
-                let reg = if through_copies { cx.skip_copies(reg) } else { reg };
+                let reg = if through_copies { skip_copies(cx.func, reg) } else { reg };
                 let def =
                     function.def(reg).filter(|&def| function.opcode(def) == Opcode(opcode))?;
                 self.bind(slot, Value::of(def))
             }
-            Step::Foldable { inst } => require(cx.can_fold_into(self.slot(inst).get(), cx.root)),
-            Step::Repeatable { inst } => require(cx.can_repeat_at(self.slot(inst).get(), cx.root)),
+            Step::Foldable { inst } => {
+                require(can_fold_into(cx.func, self.slot(inst).get(), cx.root))
+            }
+            Step::Repeatable { inst } => {
+                require(can_repeat_at(cx.func, self.slot(inst).get(), cx.root))
+            }
             Step::Type { reg, ty } => require(function.ty(self.slot(reg).get()).to_raw() == ty),
             Step::Bank { reg, bank } => {
-                require(cx.bank(self.slot(reg).get::<VReg>()) == Some(RegBank(bank)))
+                require(cx.func.bank(self.slot(reg).get::<VReg>()) == Some(RegBank(bank)))
             }
             Step::Is { value, word } => require(self.word::<i64>(value)? == word),
             Step::Check(condition) => require(self.holds(condition)),
@@ -175,8 +180,8 @@ impl Evaluator<'_, '_> {
     fn compute_word(&self, expr: Expr) -> Option<i64> {
         Some(match expr {
             Expr::Word(word) => word,
-            Expr::TypeOf(reg) => Value::of(self.cx.ty(self.word(reg)?)).get(),
-            Expr::Def(reg) => Value::of(self.cx.def(self.word(reg)?)?).get(),
+            Expr::TypeOf(reg) => Value::of(self.cx.func.ty(self.word(reg)?)).get(),
+            Expr::Def(reg) => Value::of(self.cx.func.def(self.word(reg)?)?).get(),
             Expr::Unary(Unary::Not, operand) => (!self.holds(operand)).into(),
             Expr::Binary(Binary::And, left, right) => {
                 (self.holds(left) && self.holds(right)).into()
@@ -204,7 +209,7 @@ impl Evaluator<'_, '_> {
             Expr::Unwrap(kind, operand)
                 if let Expr::Operand(inst, index) = self.rules.program.expr(operand) =>
             {
-                let operands = self.cx.operands(self.slot(inst).get());
+                let operands = self.cx.func.operands(self.slot(inst).get());
                 Value::unwrap(kind, *operands.get(usize::from(index))?)?.get()
             }
             Expr::Call(function, args) => {
@@ -242,7 +247,7 @@ impl Evaluator<'_, '_> {
             Expr::Word(word) => Value::Word(word),
             Expr::Slot(slot) => self.slot(slot).clone(),
             Expr::Operand(inst, index) => {
-                Value::of(*cx.operands(self.slot(inst).get::<Inst>()).get(usize::from(index))?)
+                Value::of(*cx.func.operands(self.slot(inst).get::<Inst>()).get(usize::from(index))?)
             }
             Expr::TypeOf(_)
             | Expr::Def(_)

@@ -4,9 +4,11 @@
 mod active;
 mod apply;
 mod explain;
+mod lend;
 mod matcher;
 mod observer;
 pub(crate) mod prelude;
+mod run;
 mod value;
 
 use std::fmt;
@@ -15,11 +17,13 @@ use rllc_rules::table::{Program, RuleEntry, Table};
 use rllc_rules::{Layer, Source, table};
 
 pub(crate) use active::ActiveRules;
-pub(crate) use observer::Listing;
 pub use observer::Observer;
+pub(crate) use observer::trace;
+pub(crate) use run::Scratch;
+pub use run::{apply_pass_rules, apply_rules};
 pub use value::Value;
 
-use crate::Context;
+use crate::{Context, MachineIRBuilder};
 
 /// The tables and externs of passes/rules.
 pub mod generic {
@@ -47,7 +51,7 @@ type Query = fn(&Context<'_>, &[Value], &mut [Value]) -> bool;
 #[derive(Clone, Copy)]
 pub enum Native {
     Query(Query),
-    Action(fn(&mut Context<'_>, &[Value]) -> Value),
+    Action(fn(&mut MachineIRBuilder<'_>, &[Value]) -> Value),
 }
 
 /// One crate's rule files, compiled.
@@ -85,15 +89,15 @@ impl Library {
     /// Runs an extern outside any rule. Gives its results, unless it fails.
     pub fn call(
         &self,
-        cx: &mut Context<'_>,
+        b: &mut MachineIRBuilder<'_>,
         index: u16,
         args: &[Value],
         results: usize,
     ) -> Option<Vec<Value>> {
         let mut values = vec![Value::default(); results];
         match self.native(index) {
-            Native::Query(query) => query(cx, args, &mut values).then_some(values),
-            Native::Action(action) => Some(vec![action(cx, args); results]),
+            Native::Query(query) => query(&b.context(), args, &mut values).then_some(values),
+            Native::Action(action) => Some(vec![action(b, args); results]),
         }
     }
 
@@ -140,60 +144,5 @@ impl fmt::Display for Fired<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let rule = self.rule();
         write!(out, "{} ({}:{})", rule.name, rule.path, self.arm.line)
-    }
-}
-
-impl<'a> Context<'a> {
-    /// Rewrites the root by the first of the pass's rules that matches it; a user's come first.
-    #[inline]
-    pub fn apply_pass_rules(&mut self) -> Option<Fired<'a>> {
-        self.pass.rules.may_concern(self.opcode(self.root)).then(|| self.try_pass_rules())?
-    }
-
-    fn try_pass_rules(&mut self) -> Option<Fired<'a>> {
-        let active = self.pass.rules;
-        let Some(rules) = active.alone() else { return self.try_all_rules() };
-        // Most walks find nothing, and leave the slots in place.
-        let mut slots = self.slots.borrow_mut();
-        let fired = matcher::find(self, &rules, &mut slots)?;
-        drop(slots);
-        Some(self.with_slots(|cx, slots| cx.fire(rules, fired, slots)))
-    }
-
-    #[cold]
-    fn try_all_rules(&mut self) -> Option<Fired<'a>> {
-        let active = self.pass.rules;
-        self.with_slots(|cx, slots| {
-            let mut find = |rules| Some((rules, matcher::find(cx, &rules, slots)?));
-            let found = active.user().and_then(&mut find).or_else(|| find(active.built_in()?));
-            active.explain(cx, found.map(|(_, fired)| fired));
-            found.map(|(rules, fired)| cx.fire(rules, fired, slots))
-        })
-    }
-
-    /// Rewrites the root by the first rule of a table that options do not affect.
-    pub fn apply_rules(&mut self, table: &'static RuleTable) -> Option<Fired<'a>> {
-        let rules = table.with_disabled(&[]);
-        self.with_slots(|cx, slots| {
-            matcher::find(cx, &rules, slots).map(|fired| cx.fire(rules, fired, slots))
-        })
-    }
-
-    /// The slots are taken out of the context, since an action may run rules of its own.
-    #[inline]
-    fn with_slots<T>(&mut self, run: impl FnOnce(&mut Self, &mut Vec<Value>) -> T) -> T {
-        let mut slots = std::mem::take(self.slots.get_mut());
-        let result = run(self, &mut slots);
-        *self.slots.get_mut() = slots;
-        result
-    }
-
-    fn fire(&mut self, rules: Rules<'_>, fired: Fired<'a>, slots: &mut [Value]) -> Fired<'a> {
-        let mut rewrite = |cx: &mut Self| apply::apply(cx, rules, fired.arm, slots);
-        match &self.pass.options.observer {
-            Some(observer) => self.observe(observer, fired, rewrite),
-            None => rewrite(self),
-        }
-        fired
     }
 }

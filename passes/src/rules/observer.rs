@@ -7,10 +7,10 @@ use std::sync::{Mutex, PoisonError};
 
 use cranelift_entity::SecondaryMap;
 use indexmap::IndexSet;
-use rllc_mir::{Change, Inst};
+use rllc_mir::{Change, Function, Inst};
 
 use super::Fired;
-use crate::Context;
+use crate::{MachineIRBuilder, PassContext};
 
 /// What to watch for in one run. It displays as the counts by rule.
 #[derive(Debug, Default)]
@@ -76,10 +76,10 @@ pub(crate) struct Listing {
 
 impl Listing {
     /// Catches up with the function, and returns what changed as a diff.
-    fn update(&mut self, cx: &Context<'_>) -> String {
-        let touched: IndexSet<Inst> = match self.seen.replace(cx.changes().len()) {
-            None => cx.all_insts().collect(),
-            Some(seen) => (cx.changes()[seen..].iter())
+    fn update(&mut self, func: &Function) -> String {
+        let touched: IndexSet<Inst> = match self.seen.replace(func.changes().len()) {
+            None => func.all_insts().collect(),
+            Some(seen) => (func.changes()[seen..].iter())
                 .filter_map(|change| match *change {
                     Change::Created(inst) | Change::Changed(inst) | Change::Erased(inst) => {
                         Some(inst)
@@ -90,7 +90,11 @@ impl Listing {
         };
         let (mut removed, mut added) = (String::new(), String::new());
         for inst in touched {
-            let new = if cx.is_erased(inst) { String::new() } else { cx.describe(inst) };
+            let new = if func.is_erased(inst) {
+                String::new()
+            } else {
+                rllc_mir::print::instruction(func, inst)
+            };
             let old = std::mem::replace(&mut self.lines[inst], new.clone());
             for (diff, sign, line) in [(&mut removed, '-', &old), (&mut added, '+', &new)] {
                 if old != new && !line.is_empty() {
@@ -102,41 +106,38 @@ impl Listing {
     }
 }
 
-impl Context<'_> {
-    /// Under `-trace-rules`, logs what has changed since the last call as the work of `step`,
-    /// which is no rule. The first call only takes stock.
-    #[inline]
-    pub(crate) fn trace(&mut self, step: fmt::Arguments<'_>) {
-        if self.pass.options.observer.as_ref().is_some_and(|observer| observer.traces) {
-            let mut listing = std::mem::take(&mut self.listing);
-            let (is_first, diff) = (listing.seen.is_none(), listing.update(self));
-            if !is_first && !diff.is_empty() {
-                self.pass.log(format_args!("{}: {step}{diff}", self.name));
-            }
-            self.listing = listing;
+/// Under `-trace-rules`, logs what has changed since the last call as the work of `step`,
+/// which is no rule. The first call only takes stock.
+#[inline]
+pub(crate) fn trace(func: &Function, pass: &PassContext<'_>, step: fmt::Arguments<'_>) {
+    if pass.options.observer.as_ref().is_some_and(|observer| observer.traces) {
+        let mut listing = pass.scratch.listing.borrow_mut();
+        let (is_first, diff) = (listing.seen.is_none(), listing.update(func));
+        if !is_first && !diff.is_empty() {
+            pass.log(format_args!("{}: {step}{diff}", func.name));
         }
     }
+}
 
-    /// Runs `rewrite`, which is the work of `fired`, under the observer.
-    pub(super) fn observe(
-        &mut self,
-        observer: &Observer,
-        fired: Fired<'_>,
-        rewrite: impl FnOnce(&mut Self),
-    ) {
-        let key = (self.pass.name, fired.rule().name.to_owned());
-        let mut counts = observer.counts.lock().unwrap_or_else(PoisonError::into_inner);
-        let firings = counts.entry(key).or_default();
-        firings.count += 1;
-        firings.arms.insert(fired.arm.number);
-        drop(counts);
-        if !observer.traces {
-            return rewrite(self);
-        }
-        let mut listing = std::mem::take(&mut self.listing);
-        listing.update(self);
-        rewrite(self);
-        self.pass.log(format_args!("{}: {fired}{}", self.name, listing.update(self)));
-        self.listing = listing;
+/// Runs `rewrite`, which is the work of `fired`, under the observer.
+pub(super) fn observe<'a>(
+    b: &mut MachineIRBuilder<'a>,
+    observer: &Observer,
+    fired: Fired<'_>,
+    rewrite: impl FnOnce(&mut MachineIRBuilder<'a>),
+) {
+    let key = (b.pass.name, fired.rule().name.to_owned());
+    let mut counts = observer.counts.lock().unwrap_or_else(PoisonError::into_inner);
+    let firings = counts.entry(key).or_default();
+    firings.count += 1;
+    firings.arms.insert(fired.arm.number);
+    drop(counts);
+    if !observer.traces {
+        return rewrite(b);
     }
+    let mut listing = b.pass.scratch.listing.take();
+    listing.update(b.func);
+    rewrite(b);
+    b.pass.log(format_args!("{}: {fired}{}", b.func.name, listing.update(b.func)));
+    b.pass.scratch.listing.replace(listing);
 }

@@ -1,10 +1,11 @@
 //! Runs of stores of constants to rising, adjacent addresses become stores of wider constants.
 
-use rllc_mir::{Block, Inst, Int, MemOperand, Type};
+use rllc_mir::{Block, Function, Inst, Int, MemOperand, Type};
 
 use super::address::{Address, may_overlap};
 use super::plain_store_width;
-use crate::Context;
+use crate::MachineIRBuilder;
+use crate::analysis::{constant_value, is_load_barrier, may_load, may_store};
 
 /// The widths that a joined store may have, widest first.
 const WIDTHS: [u32; 2] = [64, 32];
@@ -21,61 +22,63 @@ struct Run {
     crossed: Vec<Inst>,
 }
 
-pub(super) fn merge_in(cx: &mut Context<'_>, block: Block) {
+pub(super) fn merge_in(b: &mut MachineIRBuilder<'_>, block: Block) {
     let mut run = Run::default();
-    for inst in cx.insts_reversed(block).collect::<Vec<_>>() {
+    for inst in b.func.insts_reversed(block).collect::<Vec<_>>() {
         if run.stores.len() + run.crossed.len() >= RUN_LIMIT {
-            std::mem::take(&mut run).merge(cx);
+            std::mem::take(&mut run).merge(b);
         }
-        if run.continues_with(cx, inst) {
+        if run.continues_with(b.func, inst) {
             run.stores.push(inst);
-        } else if !run.stores.is_empty() && touches_memory(cx, inst) {
-            let is_ordered = cx.memory(inst).iter().any(|access| {
-                if cx.may_store(inst) { access.is_atomic() } else { !access.is_unordered() }
+        } else if !run.stores.is_empty() && touches_memory(b.func, inst) {
+            let is_ordered = b.func.memory(inst).iter().any(|access| {
+                if may_store(b.func, inst) { access.is_atomic() } else { !access.is_unordered() }
             });
-            if is_ordered || run.stores.iter().any(|&store| may_overlap(cx, store, inst)) {
-                std::mem::take(&mut run).merge(cx);
+            if is_ordered || run.stores.iter().any(|&store| may_overlap(&b.context(), store, inst))
+            {
+                std::mem::take(&mut run).merge(b);
             } else {
                 run.crossed.push(inst);
             }
         }
     }
-    run.merge(cx);
+    run.merge(b);
 }
 
-fn touches_memory(cx: &Context<'_>, inst: Inst) -> bool {
-    cx.may_load(inst) || cx.is_load_barrier(inst)
+fn touches_memory(func: &Function, inst: Inst) -> bool {
+    may_load(func, inst) || is_load_barrier(func, inst)
 }
 
 impl Run {
-    fn continues_with(&self, cx: &Context<'_>, inst: Inst) -> bool {
-        let Some(width) = plain_store_width(cx, inst) else { return false };
-        let (address, bytes) = (Address::of(cx, inst), i128::from(width / 8));
+    fn continues_with(&self, func: &Function, inst: Inst) -> bool {
+        let Some(width) = plain_store_width(func, inst) else { return false };
+        let (address, bytes) = (Address::of(func, inst), i128::from(width / 8));
         let Some(&lowest) = self.stores.last() else {
             // Offsets from a base are rarely negative, so nothing will join the first element.
             return address.offset.is_none_or(|offset| offset >= bytes);
         };
         let end = Address { offset: address.offset.map(|offset| offset + bytes), ..address };
-        plain_store_width(cx, lowest) == Some(width)
+        plain_store_width(func, lowest) == Some(width)
             && end.offset.is_some()
-            && end == Address::of(cx, lowest)
+            && end == Address::of(func, lowest)
     }
 
-    fn merge(mut self, cx: &mut Context<'_>) {
+    fn merge(mut self, b: &mut MachineIRBuilder<'_>) {
         self.stores.reverse();
         let is_blocked = |&store: &Inst| {
-            let blocks = |&other| cx.precedes(store, other) && may_overlap(cx, store, other);
+            let blocks =
+                |&other| b.func.precedes(store, other) && may_overlap(&b.context(), store, other);
             self.crossed.iter().any(blocks)
         };
         for mut rest in self.stores.split(is_blocked).collect::<Vec<_>>() {
             while let [first, _, ..] = *rest {
-                let narrow = cx.operand_type(first, 0).bits();
+                let narrow = b.func.operand_type(first, 0).bits();
                 let count =
                     |wide: u32| (wide.is_multiple_of(narrow)).then_some((wide / narrow) as usize);
                 let fits = |count: &usize| (2..=rest.len()).contains(count);
                 let Some(count) = WIDTHS.into_iter().filter_map(count).find(fits) else { break };
                 let (group, after) = rest.split_at(count);
-                join(cx, group);
+                join(b, group);
                 rest = after;
             }
         }
@@ -83,10 +86,10 @@ impl Run {
 }
 
 /// Replaces stores to rising addresses by one, if all their values are constants.
-fn join(cx: &mut Context<'_>, stores: &[Inst]) -> Option<()> {
-    let values = stores.iter().map(|&store| cx.constant_value(cx.vreg(store, 0)));
+fn join(b: &mut MachineIRBuilder<'_>, stores: &[Inst]) -> Option<()> {
+    let values = stores.iter().map(|&store| constant_value(b.func, b.func.vreg(store, 0)));
     let mut values: Vec<Int> = values.collect::<Option<_>>()?;
-    if cx.subtarget.data_layout.is_big_endian {
+    if b.func.subtarget.data_layout.is_big_endian {
         values.reverse();
     }
     let narrow = values.first()?.width();
@@ -96,11 +99,11 @@ fn join(cx: &mut Context<'_>, stores: &[Inst]) -> Option<()> {
         .fold(Int::zero(ty.bits()), |wide, (index, value)| wide.insert(index * narrow, value));
     let (first, last) = (*stores.first()?, *stores.last()?);
     // Type-based alias information of one part does not hold of the whole.
-    let access = MemOperand { tbaa: None, ..cx.memory(first).first()?.part(0, ty) };
-    cx.focus(last);
+    let access = MemOperand { tbaa: None, ..b.func.memory(first).first()?.part(0, ty) };
+    b.focus(last);
 
-    let value = cx.int_constant(ty, &wide);
-    cx.store(value, cx.vreg(first, 1), access);
-    stores.iter().for_each(|&store| cx.erase(store));
+    let value = b.int_constant(ty, &wide);
+    b.store(value, b.func.vreg(first, 1), access);
+    stores.iter().for_each(|&store| b.func.erase(store));
     Some(())
 }

@@ -2,11 +2,12 @@
 //!
 //! Pieces in the opposite of the target's byte order need a byte swap or, for two, a rotation.
 
-use rllc_mir::{Block, Inst, MemFlags, MemOperand, Type, VReg, op};
+use rllc_mir::{Block, Function, Inst, MemFlags, MemOperand, Type, VReg, op};
 
 use super::address::Address;
 use super::plain_store_width;
-use crate::{Context, operands};
+use crate::analysis::{def_if, direct_constant, is_load_barrier, may_load};
+use crate::{MachineIRBuilder, operands};
 
 /// How many instructions back the next piece is looked for.
 const SEARCH_DISTANCE: usize = 10;
@@ -21,18 +22,20 @@ struct Piece {
 }
 
 impl Piece {
-    fn of(cx: &Context<'_>, store: Inst) -> Option<Piece> {
-        let width = plain_store_width(cx, store).filter(|width| matches!(width, 8 | 16 | 32))?;
-        let shifted = cx.vreg(cx.def_if(cx.vreg(store, 0), op::G_TRUNC)?, 1);
-        let shift = cx.def_if(shifted, op::G_LSHR).or_else(|| cx.def_if(shifted, op::G_ASHR));
+    fn of(func: &Function, store: Inst) -> Option<Piece> {
+        let width = plain_store_width(func, store).filter(|width| matches!(width, 8 | 16 | 32))?;
+        let shifted = func.vreg(def_if(func, func.vreg(store, 0), op::G_TRUNC)?, 1);
+        let shift = def_if(func, shifted, op::G_LSHR).or_else(|| def_if(func, shifted, op::G_ASHR));
         let (source, amount) = shift
-            .and_then(|shift| Some((cx.vreg(shift, 1), cx.direct_constant(cx.vreg(shift, 2))?)))
+            .and_then(|shift| {
+                Some((func.vreg(shift, 1), direct_constant(func, func.vreg(shift, 2))?))
+            })
             .map_or((shifted, 0), |(source, amount)| (source, amount.at_most(u32::MAX)));
-        let address = match Address::of(cx, store) {
-            Address { offset: None, .. } => Address { base: cx.vreg(store, 1), offset: Some(0) },
+        let address = match Address::of(func, store) {
+            Address { offset: None, .. } => Address { base: func.vreg(store, 1), offset: Some(0) },
             address => address,
         };
-        let total = cx.ty(source).bits();
+        let total = func.ty(source).bits();
         (amount < total && amount.is_multiple_of(width) && total.is_multiple_of(width))
             .then_some(Piece { store, width, source, index: amount / width, address })
     }
@@ -44,26 +47,26 @@ impl Piece {
     }
 }
 
-pub(super) fn merge_in(cx: &mut Context<'_>, block: Block) {
-    for inst in cx.insts_reversed(block).collect::<Vec<_>>() {
-        if !cx.is_erased(inst)
-            && let Some(last) = Piece::of(cx, inst)
+pub(super) fn merge_in(b: &mut MachineIRBuilder<'_>, block: Block) {
+    for inst in b.func.insts_reversed(block).collect::<Vec<_>>() {
+        if !b.func.is_erased(inst)
+            && let Some(last) = Piece::of(b.func, inst)
         {
-            join(cx, inst, gather(cx, last));
+            join(b, inst, gather(b.func, last));
         }
     }
 }
 
 /// `last` and the pieces before it that no other access separates from it, lowest piece first.
-fn gather(cx: &Context<'_>, last: Piece) -> Vec<Piece> {
+fn gather(func: &Function, last: Piece) -> Vec<Piece> {
     let mut earliest = last.store;
     let mut pieces = vec![last];
     loop {
-        let nearby = cx.insts_before(earliest).filter(|&inst| !cx.is_debug(inst));
+        let nearby = func.insts_before(earliest).filter(|&inst| !func.is_debug(inst));
         let access = nearby
             .take(SEARCH_DISTANCE)
-            .find(|&inst| cx.may_load(inst) || cx.is_load_barrier(inst));
-        match access.and_then(|access| Piece::of(cx, access)) {
+            .find(|&inst| may_load(func, inst) || is_load_barrier(func, inst));
+        match access.and_then(|access| Piece::of(func, access)) {
             Some(piece) if pieces.iter().all(|other| piece.belongs_with(other)) => {
                 earliest = piece.store;
                 pieces.push(piece);
@@ -75,7 +78,7 @@ fn gather(cx: &Context<'_>, last: Piece) -> Vec<Piece> {
     pieces
 }
 
-fn join(cx: &mut Context<'_>, last: Inst, pieces: Vec<Piece>) -> Option<()> {
+fn join(b: &mut MachineIRBuilder<'_>, last: Inst, pieces: Vec<Piece>) -> Option<()> {
     let [Piece { width, source, .. }, _, ..] = pieces[..] else { return None };
     let steps = |bytes: i128| {
         pieces
@@ -83,7 +86,7 @@ fn join(cx: &mut Context<'_>, last: Inst, pieces: Vec<Piece>) -> Option<()> {
             .all(|pair| pair[0].address.offset.map(|at| at + bytes) == pair[1].address.offset)
     };
     let (rises, falls) = (steps(i128::from(width / 8)), steps(-i128::from(width / 8)));
-    let is_swapped = rises == cx.subtarget.data_layout.is_big_endian;
+    let is_swapped = rises == b.func.subtarget.data_layout.is_big_endian;
     let count = pieces.len() as u32;
     let can_swap = count == 2 || (width == 8 && count.is_multiple_of(2));
     if pieces.last()?.index != count - 1 || !(rises || falls) || (is_swapped && !can_swap) {
@@ -91,27 +94,27 @@ fn join(cx: &mut Context<'_>, last: Inst, pieces: Vec<Piece>) -> Option<()> {
     }
     let ty = Type::scalar(count * width);
     let lowest = if rises { pieces.first() } else { pieces.last() }?.store;
-    let narrow = cx.memory(lowest).first()?;
+    let narrow = b.func.memory(lowest).first()?;
     let access = MemOperand {
         offset: narrow.offset,
         address_space: narrow.address_space,
         ..MemOperand::new(MemFlags::STORE, ty, narrow.source, narrow.align())
     };
-    if !cx.is_fast_access(&access) {
+    if !b.pass.lowering.is_fast_access(b.func, &access) {
         return None;
     }
-    cx.focus(last);
+    b.focus(last);
     let mut value = source;
-    if cx.ty(source) != ty {
-        value = cx.build(op::G_TRUNC, ty, operands![value]);
+    if b.func.ty(source) != ty {
+        value = b.build(op::G_TRUNC, ty, operands![value]);
     }
     if is_swapped && width == 8 {
-        value = cx.build(op::G_BSWAP, ty, operands![value]);
+        value = b.build(op::G_BSWAP, ty, operands![value]);
     } else if is_swapped {
-        let half = cx.constant(ty, width.into());
-        value = cx.build(op::G_ROTR, ty, operands![value, half]);
+        let half = b.constant(ty, width.into());
+        value = b.build(op::G_ROTR, ty, operands![value, half]);
     }
-    cx.store(value, cx.vreg(lowest, 1), access);
-    pieces.iter().for_each(|piece| cx.erase(piece.store));
+    b.store(value, b.func.vreg(lowest, 1), access);
+    pieces.iter().for_each(|piece| b.func.erase(piece.store));
     Some(())
 }

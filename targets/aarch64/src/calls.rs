@@ -5,7 +5,7 @@ use rllc_mir::{Abi, Constraint, Feature, Function, Opcode, Operand, PhysReg, Typ
 use rllc_passes::legalizer::{
     CallValue, CallingConvention, LibraryCall, Location, Outcome, Unable,
 };
-use rllc_passes::{Context, Dest};
+use rllc_passes::{Context, Dest, MachineIRBuilder};
 
 /// No library function has more arguments than these take.
 type Registers = [PhysReg; 6];
@@ -36,12 +36,12 @@ static CALL_SAVED: [(Feature, PhysReg); 9] = [
 ];
 
 /// Hardening against straight-line speculation keeps x16 and x17 for its thunks.
-pub fn indirect_call(cx: &Context<'_>) -> Opcode {
-    if cx.subtarget.has(feature::HARDEN_SLS_BLR) { op::BLRNoIP } else { op::BLR }
+pub fn indirect_call(func: &Function) -> Opcode {
+    if func.subtarget.has(feature::HARDEN_SLS_BLR) { op::BLRNoIP } else { op::BLR }
 }
 
-pub fn abi(function: &Function) -> Abi {
-    let is_usual = matches!(&*function.header.ir.calling_convention, "" | "fastcc");
+pub fn abi(func: &Function) -> Abi {
+    let is_usual = matches!(&*func.header.ir.calling_convention, "" | "fastcc");
     Abi {
         callee_saved: is_usual.then_some(mask::CSR_AArch64_AAPCS),
         integer_arguments: &X,
@@ -57,7 +57,7 @@ impl CallingConvention for Convention {
     fn assign(&self, cx: &Context<'_>, values: &[CallValue]) -> Outcome<Vec<Location>> {
         let (mut integers, mut floats) = (0usize, 0);
         let assign = |value: &CallValue| {
-            let ty = cx.ty(value.reg);
+            let ty = cx.func.ty(value.reg);
             let (next, file, ty, count) = match (value.is_float, ty.bits()) {
                 (true, 16) => (&mut floats, &H, ty, 1),
                 (true, 32) => (&mut floats, &S, ty, 1),
@@ -84,8 +84,8 @@ impl CallingConvention for Convention {
     }
 
     /// The callee must preserve all that the caller has to, and need nothing of the caller's frame.
-    fn allows_tail_call(&self, cx: &Context<'_>) -> bool {
-        let caller = &cx.header.ir;
+    fn allows_tail_call(&self, func: &Function) -> bool {
+        let caller = &func.header.ir;
         let mut attributes = caller.parameters.iter().flat_map(|each| each.attributes.iter());
         matches!(&*caller.calling_convention, "" | "ccc" | "fastcc" | "coldcc" | "swiftcc")
             && !attributes.any(|(name, _)| matches!(name, "byval" | "inreg" | "swifterror"))
@@ -93,28 +93,31 @@ impl CallingConvention for Convention {
 
     fn call_instruction(
         &self,
-        cx: &mut Context<'_>,
+        b: &mut MachineIRBuilder<'_>,
         call: &LibraryCall<'_>,
         is_tail_call: bool,
     ) -> (Opcode, Vec<Operand>) {
-        let callee = Operand::ExternalSymbol { name: cx.intern(call.name), offset: 0, flags: 0 };
-        let preserved = preserved_registers(cx, call.returns_first_argument && !is_tail_call);
+        let callee =
+            Operand::ExternalSymbol { name: b.func.intern(call.name), offset: 0, flags: 0 };
+        let preserved = preserved_registers(b.func, call.returns_first_argument && !is_tail_call);
         if is_tail_call {
             return (op::TCRETURNdi, vec![callee, Operand::Imm(0), preserved]);
-        } else if cx.pass.module.flag("RtLibUseGOT").is_none_or(|value| value == "i32 0") {
+        } else if b.pass.module.flag("RtLibUseGOT").is_none_or(|value| value == "i32 0") {
             return (op::BL, vec![callee, preserved]);
         }
-        let opcode = indirect_call(cx);
+        let opcode = indirect_call(b.func);
         let class = if opcode == op::BLR { class::GPR64 } else { class::GPR64noip };
-        let dest = Dest::New(cx.pointer_type(0), Constraint::Class(class));
+        let dest = Dest::New(b.func.subtarget.pointer_type(0), Constraint::Class(class));
         let entry = callee.with_target_flags(flag::AARCH64_GOT);
-        (opcode, vec![cx.build(op::G_GLOBAL_VALUE, dest, &[entry]).into(), preserved])
+        (opcode, vec![b.build(op::G_GLOBAL_VALUE, dest, &[entry]).into(), preserved])
     }
 
     fn function_name<'a>(&self, cx: &Context<'_>, usual_name: &'a str) -> Outcome<&'a str> {
-        let triple = &cx.subtarget.triple;
-        if let Some(&reserved) = RESERVED_ARGUMENTS.iter().find(|&&each| cx.subtarget.has(each)) {
-            let name = cx.facts().feature_name(reserved);
+        let triple = &cx.func.subtarget.triple;
+        if let Some(&reserved) =
+            RESERVED_ARGUMENTS.iter().find(|&&each| cx.func.subtarget.has(each))
+        {
+            let name = cx.func.facts().feature_name(reserved);
             cx.pass.log(format_args!("note: no function can be called with +{name}"));
             return Err(Unable);
         }
@@ -133,16 +136,16 @@ impl CallingConvention for Convention {
     }
 }
 
-fn preserved_registers(cx: &mut Context<'_>, keeps_first_argument: bool) -> Operand {
-    let mask = match (cx.subtarget.triple.is_darwin(), keeps_first_argument) {
+fn preserved_registers(func: &mut Function, keeps_first_argument: bool) -> Operand {
+    let mask = match (func.subtarget.triple.is_darwin(), keeps_first_argument) {
         (true, true) => mask::CSR_Darwin_AArch64_AAPCS_ThisReturn,
         (true, false) => mask::CSR_Darwin_AArch64_AAPCS,
         (false, true) => mask::CSR_AArch64_AAPCS_ThisReturn,
-        _ if cx.header.ir.attributes.has("shadowcallstack") => mask::CSR_AArch64_AAPCS_SCS,
+        _ if func.header.ir.attributes.has("shadowcallstack") => mask::CSR_AArch64_AAPCS_SCS,
         _ => mask::CSR_AArch64_AAPCS,
     };
-    let facts = cx.facts();
-    let saved = CALL_SAVED.iter().filter(|(feature, _)| cx.subtarget.has(*feature));
+    let facts = func.facts();
+    let saved = CALL_SAVED.iter().filter(|(feature, _)| func.subtarget.has(*feature));
     let parts = |whole| facts.sub_registers(whole).map(|(_, part)| part).chain([whole]);
     let extra: Vec<PhysReg> = saved.flat_map(|&(_, whole)| parts(whole)).collect();
     if extra.is_empty() {
@@ -150,5 +153,5 @@ fn preserved_registers(cx: &mut Context<'_>, keeps_first_argument: bool) -> Oper
     }
     let is_kept = |each: &PhysReg| facts.mask_preserves(mask, *each) || extra.contains(each);
     let kept: Vec<i32> = facts.all_registers().filter(is_kept).map(|each| each.0.into()).collect();
-    Operand::CustomRegMask(cx.intern_list(&kept))
+    Operand::CustomRegMask(func.intern_list(&kept))
 }

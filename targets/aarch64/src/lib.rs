@@ -3,7 +3,6 @@
 mod banks;
 mod calls;
 mod combine;
-mod costs;
 mod legality;
 mod legalize;
 mod localizer;
@@ -11,7 +10,7 @@ mod moves;
 mod references;
 mod select;
 mod target;
-mod values;
+mod target_lowering;
 mod verify;
 
 /// The tables and externs of this target's rules folder.
@@ -20,8 +19,7 @@ pub mod rules {
 }
 
 use rllc_mir::{Target, Triple};
-use rllc_passes::analysis::ValueHooks;
-use rllc_passes::{AbortMode, Backend, OptLevel, Pass, RelocationModel};
+use rllc_passes::{AbortMode, Backend, OptLevel, Pass, RelocationModel, TargetLowering};
 
 pub struct AArch64;
 
@@ -47,11 +45,7 @@ impl Backend for AArch64 {
         &BACKEND
     }
 
-    fn values(&self) -> &'static dyn ValueHooks {
-        &BACKEND
-    }
-
-    fn combines(&self) -> &'static dyn rllc_passes::combine::CombineHooks {
+    fn lowering(&self) -> &'static dyn TargetLowering {
         &BACKEND
     }
 

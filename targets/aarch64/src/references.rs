@@ -6,7 +6,8 @@ use rllc_passes::{CodeModel, Context, RelocationModel};
 
 /// Whether the global is certain to end up in the same shared object as this code.
 fn is_local(cx: &Context<'_>, global: &Global) -> bool {
-    let (triple, may_be_absent) = (&cx.subtarget.triple, global.linkage == Linkage::ExternalWeak);
+    let (triple, may_be_absent) =
+        (&cx.func.subtarget.triple, global.linkage == Linkage::ExternalWeak);
     let is_hidden = global.visibility != Visibility::Default && !may_be_absent;
     if global.is_dso_local || global.has_local_linkage() || is_hidden {
         true
@@ -23,7 +24,7 @@ fn is_local(cx: &Context<'_>, global: &Global) -> bool {
 
 /// The target flags of a reference to `global`; 0 for a direct one.
 pub fn classify(cx: &Context<'_>, global: &Global) -> u16 {
-    let (triple, model) = (&cx.subtarget.triple, cx.pass.options.code_model);
+    let (triple, model) = (&cx.func.subtarget.triple, cx.pass.options.code_model);
     if model == CodeModel::Large && triple.is_mach_o() || global.is_tagged {
         flag::AARCH64_GOT
     } else if !is_local(cx, global) {
@@ -32,7 +33,8 @@ pub fn classify(cx: &Context<'_>, global: &Global) -> u16 {
     } else if model != CodeModel::Large && global.linkage == Linkage::ExternalWeak {
         // A missing symbol is at address 0, which a PC-relative instruction may not reach.
         flag::AARCH64_GOT
-    } else if cx.subtarget.has(feature::TAGGED_GLOBALS) && global.kind != GlobalKind::Function {
+    } else if cx.func.subtarget.has(feature::TAGGED_GLOBALS) && global.kind != GlobalKind::Function
+    {
         flag::AARCH64_NC | flag::AARCH64_TAGGED
     } else {
         0

@@ -42,19 +42,17 @@ impl Target for AArch64 {
         facts().data_layout(like).unwrap_or_default()
     }
 
-    fn abi(&self, function: &Function, _requested: Option<&str>) -> Abi {
-        crate::calls::abi(function)
+    fn abi(&self, func: &Function, _requested: Option<&str>) -> Abi {
+        crate::calls::abi(func)
     }
 
-    fn symbol_address(&self, function: &Function, inst: Inst) -> Option<Operand> {
-        let (op::G_ADD_LOW, &[_, page, low]) = (function.opcode(inst), function.operands(inst))
-        else {
+    fn symbol_address(&self, func: &Function, inst: Inst) -> Option<Operand> {
+        let (op::G_ADD_LOW, &[_, page, low]) = (func.opcode(inst), func.operands(inst)) else {
             return None;
         };
-        let page =
-            function.def(page.as_vreg()?).filter(|&page| function.opcode(page) == op::ADRP)?;
+        let page = func.def(page.as_vreg()?).filter(|&page| func.opcode(page) == op::ADRP)?;
         let is_whole = low.target_flags() == flag::AARCH64_PAGEOFF | flag::AARCH64_NC
-            && function.operand(page, 1) == low.with_target_flags(flag::AARCH64_PAGE);
+            && func.operand(page, 1) == low.with_target_flags(flag::AARCH64_PAGE);
         is_whole.then(|| low.with_target_flags(0))
     }
 
@@ -80,21 +78,21 @@ impl Target for AArch64 {
         !matches!(id, StackId::ScalarSpill | StackId::WasmLocal)
     }
 
-    fn finish_reading(&self, function: &mut Function) {
-        let header = &mut function.header;
+    fn finish_reading(&self, func: &mut Function) {
+        let header = &mut func.header;
         if header.ir.attributes.has("noredzone") && header.target_info.get("hasRedZone").is_none() {
             header.target_info.set("hasRedZone", InfoValue::Bool(false));
         }
-        if function.frame.max_call_frame_size.is_none() {
-            function.frame.max_call_frame_size = Some(largest_call_frame(function));
+        if func.frame.max_call_frame_size.is_none() {
+            func.frame.max_call_frame_size = Some(largest_call_frame(func));
         }
     }
 }
 
 /// The most stack that the arguments of any call take.
-pub(crate) fn largest_call_frame(function: &Function) -> u64 {
+pub(crate) fn largest_call_frame(func: &Function) -> u64 {
     let is_call_frame =
-        |&inst: &_| matches!(function.opcode(inst), op::ADJCALLSTACKDOWN | op::ADJCALLSTACKUP);
-    let sizes = function.all_insts().filter(is_call_frame);
-    sizes.filter_map(|inst| function.operands(inst).first()?.as_imm()).max().unwrap_or(0) as u64
+        |&inst: &_| matches!(func.opcode(inst), op::ADJCALLSTACKDOWN | op::ADJCALLSTACKUP);
+    let sizes = func.all_insts().filter(is_call_frame);
+    sizes.filter_map(|inst| func.operands(inst).first()?.as_imm()).max().unwrap_or(0) as u64
 }

@@ -31,11 +31,11 @@ fn platform_keeps_x18(triple: &Triple) -> bool {
 }
 
 impl TargetChecks for AArch64 {
-    fn check_instruction(&self, function: &Function, inst: Inst) -> Verdict {
-        let info = function.info(inst);
+    fn check_instruction(&self, func: &Function, inst: Inst) -> Verdict {
+        let info = func.info(inst);
         if (info.is(Property::MayLoad) || info.is(Property::MayStore))
             && let Some(range) = offset_range(info.name())
-            && let Some(offset) = function.operand(inst, info.operands().len() - 1).as_imm()
+            && let Some(offset) = func.operand(inst, info.operands().len() - 1).as_imm()
             && !range.contains(&offset)
         {
             return Err("Unexpected immediate on load/store instruction");
@@ -52,17 +52,17 @@ impl TargetChecks for AArch64 {
         }
     }
 
-    fn reservation(&self, function: &Function, register: PhysReg) -> Reservation {
-        let (facts, subtarget) = (function.facts(), &function.subtarget);
+    fn reservation(&self, func: &Function, register: PhysReg) -> Reservation {
+        let (facts, subtarget) = (func.facts(), &func.subtarget);
         let overlaps = |other| facts.registers_overlap(register, other);
         let is_variable_sized = |object: &StackObject| object.kind == ObjectKind::VariableSized;
-        let by_default = Reservation::by_default(function, register);
+        let by_default = Reservation::by_default(func, register);
         let is_possible = overlaps(reg::FP)
             || overlaps(reg::X18) && platform_keeps_x18(&subtarget.triple)
-            || overlaps(reg::X19) && function.frame.objects.iter().any(is_variable_sized)
+            || overlaps(reg::X19) && func.frame.objects.iter().any(is_variable_sized)
             || overlaps(reg::LR) && subtarget.has(feature::RESERVE_LR_FOR_RA)
             || [reg::FFR, reg::ZA, reg::ZT0].into_iter().any(overlaps)
-            || Reservation::is_requested(function, register);
+            || Reservation::is_requested(func, register);
         if is_possible { Reservation::Possible } else { by_default }
     }
 

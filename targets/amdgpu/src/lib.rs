@@ -2,7 +2,6 @@
 
 mod addressing;
 mod combine;
-mod costs;
 mod delay;
 mod function_info;
 mod legality;
@@ -10,6 +9,7 @@ mod mode;
 mod select;
 mod subtarget;
 mod target;
+mod target_lowering;
 mod values;
 mod verify;
 
@@ -19,8 +19,7 @@ pub mod rules {
 }
 
 use rllc_mir::{Target, Triple};
-use rllc_passes::analysis::ValueHooks;
-use rllc_passes::{Backend, OptLevel, Pass, RelocationModel};
+use rllc_passes::{Backend, OptLevel, Pass, RelocationModel, TargetLowering};
 
 pub struct AmdGpu;
 
@@ -41,11 +40,7 @@ impl Backend for AmdGpu {
         &BACKEND
     }
 
-    fn values(&self) -> &'static dyn ValueHooks {
-        &BACKEND
-    }
-
-    fn combines(&self) -> &'static dyn rllc_passes::combine::CombineHooks {
+    fn lowering(&self) -> &'static dyn TargetLowering {
         &BACKEND
     }
 

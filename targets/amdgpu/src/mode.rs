@@ -5,28 +5,28 @@ use rllc_mir::Function;
 use crate::subtarget::{Generation, is_shader};
 
 /// Every switch is on unless the file says otherwise; as in llc, IR attributes do not count.
-fn switch(function: &Function, key: &str) -> bool {
-    function.header.target_info.nested("mode").and_then(|mode| mode.bool(key)).unwrap_or(true)
+fn switch(func: &Function, key: &str) -> bool {
+    func.header.target_info.nested("mode").and_then(|mode| mode.bool(key)).unwrap_or(true)
 }
 
 /// GFX12 dropped the IEEE and DX10 switches.
-fn has_nan_switches(function: &Function) -> bool {
-    Generation::of(&function.subtarget) < Generation::Gfx12
+fn has_nan_switches(func: &Function) -> bool {
+    Generation::of(&func.subtarget) < Generation::Gfx12
 }
 
-pub fn is_ieee(function: &Function) -> bool {
-    if has_nan_switches(function) { switch(function, "ieee") } else { !is_shader(function) }
+pub fn is_ieee(func: &Function) -> bool {
+    if has_nan_switches(func) { switch(func, "ieee") } else { !is_shader(func) }
 }
 
-pub fn clamps_nan_to_zero(function: &Function) -> bool {
-    !has_nan_switches(function) || switch(function, "dx10-clamp")
+pub fn clamps_nan_to_zero(func: &Function) -> bool {
+    !has_nan_switches(func) || switch(func, "dx10-clamp")
 }
 
 /// Whether denormals of this width count as zero, both as inputs and as results.
-pub fn flushes_denormals(function: &Function, width: u32) -> bool {
+pub fn flushes_denormals(func: &Function, width: u32) -> bool {
     let keys = match width {
         32 => ["fp32-input-denormals", "fp32-output-denormals"],
         _ => ["fp64-fp16-input-denormals", "fp64-fp16-output-denormals"],
     };
-    keys.into_iter().all(|key| !switch(function, key))
+    keys.into_iter().all(|key| !switch(func, key))
 }

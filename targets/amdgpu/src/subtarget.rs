@@ -45,14 +45,14 @@ pub fn has_flat_scratch(subtarget: &Subtarget) -> bool {
 }
 
 /// Whether the function is a stage of the graphics pipeline.
-pub fn is_graphics_stage(function: &Function) -> bool {
-    let stage = function.header.ir.calling_convention.strip_prefix("amdgpu_");
+pub fn is_graphics_stage(func: &Function) -> bool {
+    let stage = func.header.ir.calling_convention.strip_prefix("amdgpu_");
     matches!(stage, Some("vs" | "ls" | "hs" | "es" | "gs" | "ps"))
 }
 
 /// The same, or a compute shader.
-pub fn is_shader(function: &Function) -> bool {
-    is_graphics_stage(function) || function.header.ir.calling_convention.starts_with("amdgpu_cs")
+pub fn is_shader(func: &Function) -> bool {
+    is_graphics_stage(func) || func.header.ir.calling_convention.starts_with("amdgpu_cs")
 }
 
 /// Whether `value` is 1/2π, on a processor that has it as an inline constant.

@@ -21,21 +21,21 @@ const HAS_SCALAR_REGISTERS: u8 = 1 << 4;
 /// An operand that takes a register or a 32-bit inline constant, but no literal.
 const INLINE_32: OperandKind = OperandKind::Target(28);
 
-fn class_of(function: &Function, reg: Reg) -> Option<RegClass> {
+fn class_of(func: &Function, reg: Reg) -> Option<RegClass> {
     match reg.as_virtual() {
-        Some(reg) => function.class(reg),
-        None => reg.as_physical().and_then(|reg| function.facts().minimal_class(reg)),
+        Some(reg) => func.class(reg),
+        None => reg.as_physical().and_then(|reg| func.facts().minimal_class(reg)),
     }
 }
 
 /// Which kinds of register the class of `reg` holds.
-fn register_kinds(function: &Function, reg: Reg) -> u8 {
-    let flags = class_of(function, reg).map_or(0, |class| function.facts().class(class).ts_flags());
+fn register_kinds(func: &Function, reg: Reg) -> u8 {
+    let flags = class_of(func, reg).map_or(0, |class| func.facts().class(class).ts_flags());
     flags & (HAS_VECTOR_REGISTERS | HAS_SCALAR_REGISTERS)
 }
 
-fn is_scalar(function: &Function, reg: Reg) -> bool {
-    register_kinds(function, reg) == HAS_SCALAR_REGISTERS
+fn is_scalar(func: &Function, reg: Reg) -> bool {
+    register_kinds(func, reg) == HAS_SCALAR_REGISTERS
 }
 
 fn is_inline_32(value: i32) -> bool {
@@ -45,25 +45,25 @@ fn is_inline_32(value: i32) -> bool {
         || [0.5, 1.0, 2.0, 4.0].contains(&f32::from_bits(value as u32).abs())
 }
 
-fn named(function: &Function, inst: Inst, name: &str) -> Option<Operand> {
-    function.info(inst).named_operand(name).map(|index| function.operand(inst, index))
+fn named(func: &Function, inst: Inst, name: &str) -> Option<Operand> {
+    func.info(inst).named_operand(name).map(|index| func.operand(inst, index))
 }
 
 /// In SSA form such a copy is still a request to move the computation to the vector unit.
-fn check_copy(function: &Function, inst: Inst) -> Verdict {
-    let [Operand::Reg(to), Operand::Reg(from), ..] = *function.operands(inst) else {
+fn check_copy(func: &Function, inst: Inst) -> Verdict {
+    let [Operand::Reg(to), Operand::Reg(from), ..] = *func.operands(inst) else {
         return Ok(());
     };
     require(
-        function.properties.contains(Properties::IS_SSA)
-            || !is_scalar(function, to.reg)
-            || register_kinds(function, from.reg) & HAS_VECTOR_REGISTERS == 0,
+        func.properties.contains(Properties::IS_SSA)
+            || !is_scalar(func, to.reg)
+            || register_kinds(func, from.reg) & HAS_VECTOR_REGISTERS == 0,
         "illegal copy from vector register to SGPR",
     )
 }
 
-fn check_immediates(function: &Function, inst: Inst) -> Verdict {
-    for (&operand, expected) in function.operands(inst).iter().zip(function.info(inst).operands()) {
+fn check_immediates(func: &Function, inst: Inst) -> Verdict {
+    for (&operand, expected) in func.operands(inst).iter().zip(func.info(inst).operands()) {
         require(
             !matches!(operand, Operand::Float(_)),
             "FPImm Machine Operands are not supported. ISel should bitcast all fp values to \
@@ -77,13 +77,13 @@ fn check_immediates(function: &Function, inst: Inst) -> Verdict {
 }
 
 /// From gfx90a on, a tuple of vector registers starts at an even one.
-fn check_alignment(function: &Function, inst: Inst) -> Verdict {
-    let facts = function.facts();
+fn check_alignment(func: &Function, inst: Inst) -> Verdict {
+    let facts = func.facts();
     let alignment = |class| facts.class(class).ts_flags() & ALIGNMENT;
-    for (operand, expected) in function.operands(inst).iter().zip(function.info(inst).operands()) {
+    for (operand, expected) in func.operands(inst).iter().zip(func.info(inst).operands()) {
         if let (Operand::Reg(operand), Some(wanted)) = (operand, expected.class())
-            && let Some(whole) = class_of(function, operand.reg)
-            && register_kinds(function, operand.reg) & HAS_VECTOR_REGISTERS != 0
+            && let Some(whole) = class_of(func, operand.reg)
+            && register_kinds(func, operand.reg) & HAS_VECTOR_REGISTERS != 0
             && alignment(wanted) == 2
         {
             let class = facts.subreg_class(whole, operand.subreg).unwrap_or(whole);
@@ -96,15 +96,15 @@ fn check_alignment(function: &Function, inst: Inst) -> Verdict {
     Ok(())
 }
 
-fn check_sdwa(function: &Function, inst: Inst) -> Verdict {
+fn check_sdwa(func: &Function, inst: Inst) -> Verdict {
     const WHOLE_DWORD: i64 = 6;
     const NEG_ABS_SEXT: i64 = 0b1_0011;
-    let immediate = |name| named(function, inst, name).and_then(Operand::as_imm).unwrap_or(0);
-    require(function.subtarget.has(feature::SDWA), "SDWA is not supported on this target")?;
+    let immediate = |name| named(func, inst, name).and_then(Operand::as_imm).unwrap_or(0);
+    require(func.subtarget.has(feature::SDWA), "SDWA is not supported on this target")?;
     let selections = ["src0_sel", "src1_sel", "dst_sel"].map(immediate);
     require(selections.iter().all(|&part| part <= WHOLE_DWORD), "Invalid SDWA selection")?;
     let reads_8_bit_floats = matches!(
-        function.opcode(inst),
+        func.opcode(inst),
         op::V_CVT_F32_FP8_sdwa
             | op::V_CVT_F32_BF8_sdwa
             | op::V_CVT_PK_F32_FP8_sdwa
@@ -117,17 +117,17 @@ fn check_sdwa(function: &Function, inst: Inst) -> Verdict {
 }
 
 /// A vector instruction reads at most one scalar register, or two from GFX10 on.
-fn check_constant_bus(function: &Function, inst: Inst) -> Verdict {
+fn check_constant_bus(func: &Function, inst: Inst) -> Verdict {
     let sources = ["src0", "src1", "src2"].into_iter();
     let mut scalars: SmallVec<[Reg; 3]> = sources
-        .filter_map(|name| named(function, inst, name)?.as_reg())
-        .filter(|&source| is_scalar(function, source))
+        .filter_map(|name| named(func, inst, name)?.as_reg())
+        .filter(|&source| is_scalar(func, source))
         .filter(|source| !matches!(source.as_physical(), Some(reg::SGPR_NULL | reg::SGPR_NULL64)))
         .collect();
     scalars.sort_unstable();
     scalars.dedup();
-    let limit = if function.subtarget.has(feature::GFX10_INSTS) { 2 } else { 1 };
-    if function.opcode(inst) == op::V_WRITELANE_B32 {
+    let limit = if func.subtarget.has(feature::GFX10_INSTS) { 2 } else { 1 };
+    if func.opcode(inst) == op::V_WRITELANE_B32 {
         scalars.retain(|source| *source != reg::M0.into());
         return require(
             scalars.len() <= limit,
@@ -138,7 +138,7 @@ fn check_constant_bus(function: &Function, inst: Inst) -> Verdict {
 }
 
 /// Whether `machineFunctionInfo` gives the register a fixed job.
-fn is_set_aside(function: &Function, register: PhysReg) -> bool {
+fn is_set_aside(func: &Function, register: PhysReg) -> bool {
     const KEYS: [&str; 6] = [
         "scratchRSrcReg",
         "frameOffsetReg",
@@ -147,17 +147,17 @@ fn is_set_aside(function: &Function, register: PhysReg) -> bool {
         "sgprForEXECCopy",
         "longBranchReservedReg",
     ];
-    let info = &function.header.target_info;
+    let info = &func.header.target_info;
     let single = KEYS.iter().filter_map(|key| info.register(key));
     let mut all = single.chain(info.registers("wwmReservedRegs").iter().copied());
-    all.any(|other| function.facts().registers_overlap(register, other))
+    all.any(|other| func.facts().registers_overlap(register, other))
 }
 
 impl TargetChecks for AmdGpu {
-    fn check_instruction(&self, function: &Function, inst: Inst) -> Verdict {
-        let (opcode, info) = (function.opcode(inst), function.info(inst));
+    fn check_instruction(&self, func: &Function, inst: Inst) -> Verdict {
+        let (opcode, info) = (func.opcode(inst), func.info(inst));
         if opcode == op::COPY {
-            return check_copy(function, inst);
+            return check_copy(func, inst);
         }
         if !opcode.is_target_specific() || info.is(Property::PreIsel) {
             return Ok(());
@@ -166,17 +166,17 @@ impl TargetChecks for AmdGpu {
             && (info.is(Property::MayLoad) || info.is(Property::MayStore))
         {
             require(
-                !function.memory(inst).is_empty(),
+                !func.memory(inst).is_empty(),
                 "missing memory operand from image instruction.",
             )?;
         }
-        check_immediates(function, inst)?;
-        check_alignment(function, inst)?;
+        check_immediates(func, inst)?;
+        check_alignment(func, inst)?;
         if info.ts_flags() & SDWA != 0 {
-            check_sdwa(function, inst)?;
+            check_sdwa(func, inst)?;
         }
         if info.ts_flags() & VECTOR_ALU != 0 {
-            check_constant_bus(function, inst)?;
+            check_constant_bus(func, inst)?;
         }
         Ok(())
     }
@@ -186,13 +186,13 @@ impl TargetChecks for AmdGpu {
         matches!(opcode, op::G_AMDGPU_WAVE_ADDRESS | op::G_SI_CALL) && index == 1
     }
 
-    fn reservation(&self, function: &Function, register: PhysReg) -> Reservation {
-        let facts = function.facts();
-        match Reservation::by_default(function, register) {
+    fn reservation(&self, func: &Function, register: PhysReg) -> Reservation {
+        let facts = func.facts();
+        match Reservation::by_default(func, register) {
             Reservation::Certain if facts.register_name(register).contains("gpr") => {
                 Reservation::Possible
             }
-            Reservation::Free if is_set_aside(function, register) => Reservation::Possible,
+            Reservation::Free if is_set_aside(func, register) => Reservation::Possible,
             settled => settled,
         }
     }
@@ -205,8 +205,8 @@ impl TargetChecks for AmdGpu {
         32
     }
 
-    fn terminator_kind(&self, function: &Function, inst: Inst) -> TerminatorKind {
-        match function.opcode(inst) {
+    fn terminator_kind(&self, func: &Function, inst: Inst) -> TerminatorKind {
+        match func.opcode(inst) {
             op::S_BRANCH => TerminatorKind::Jump,
             op::S_CBRANCH_SCC0
             | op::S_CBRANCH_SCC1
@@ -214,7 +214,7 @@ impl TargetChecks for AmdGpu {
             | op::S_CBRANCH_VCCNZ
             | op::S_CBRANCH_EXECZ
             | op::S_CBRANCH_EXECNZ => TerminatorKind::Conditional,
-            _ if function.info(inst).name().ends_with("_term") => TerminatorKind::NoTransfer,
+            _ if func.info(inst).name().ends_with("_term") => TerminatorKind::NoTransfer,
             _ => TerminatorKind::Unknown,
         }
     }

@@ -1,10 +1,10 @@
 //! Library calls under the RISC-V calling conventions.
 
 use rllc_mir::{Function, Opcode, Operand, PhysReg, RegMask, Subtarget, Triple, Type};
-use rllc_passes::Context;
 use rllc_passes::legalizer::{
     CallValue, CallingConvention, LibraryCall, Location, Outcome, Unable,
 };
+use rllc_passes::{Context, MachineIRBuilder};
 use rllc_riscv_facts::{feature, flag, mask, op, reg};
 
 /// The embedded conventions have no more, and no library function needs more.
@@ -56,7 +56,7 @@ impl Abi {
 
     fn of(cx: &Context<'_>) -> Abi {
         let requested = cx.pass.options.target_abi.as_deref().or(cx.pass.module.flag("target-abi"));
-        Abi::new(&cx.subtarget, requested)
+        Abi::new(&cx.func.subtarget, requested)
     }
 
     fn callee_saved(self) -> RegMask {
@@ -69,8 +69,8 @@ impl Abi {
     }
 }
 
-pub fn abi(function: &Function, requested: Option<&str>) -> rllc_mir::Abi {
-    let (abi, signature) = (Abi::new(&function.subtarget, requested), &function.header.ir);
+pub fn abi(func: &Function, requested: Option<&str>) -> rllc_mir::Abi {
+    let (abi, signature) = (Abi::new(&func.subtarget, requested), &func.header.ir);
     let is_usual = matches!(&*signature.calling_convention, "" | "fastcc")
         && !signature.attributes.has("interrupt");
     rllc_mir::Abi {
@@ -86,19 +86,19 @@ pub fn abi(function: &Function, requested: Option<&str>) -> rllc_mir::Abi {
     }
 }
 
-fn word(cx: &Context<'_>) -> Type {
-    Type::scalar(cx.subtarget.data_layout.pointer_bits(0))
+fn word(func: &Function) -> Type {
+    Type::scalar(func.subtarget.data_layout.pointer_bits(0))
 }
 
 pub struct Convention;
 
 impl CallingConvention for Convention {
     fn assign(&self, cx: &Context<'_>, values: &[CallValue]) -> Outcome<Vec<Location>> {
-        let (abi, word) = (Abi::of(cx), word(cx));
-        let has = |feature| cx.subtarget.has(feature);
+        let (abi, word) = (Abi::of(cx), word(cx.func));
+        let has = |feature| cx.func.subtarget.has(feature);
         let (mut integers, mut floats) = (0, 0);
         let assign = |value: &CallValue| {
-            let bits = cx.ty(value.reg).bits();
+            let bits = cx.func.ty(value.reg).bits();
             let (next, file, ty): (_, &'static [PhysReg], _) = match (value.is_float, bits, abi) {
                 (true, 16, Abi::Single | Abi::Double) if has(feature::ZFHMIN) => {
                     (&mut floats, &HALVES, Type::S16)
@@ -126,13 +126,13 @@ impl CallingConvention for Convention {
 
     fn call_instruction(
         &self,
-        cx: &mut Context<'_>,
+        b: &mut MachineIRBuilder<'_>,
         call: &LibraryCall<'_>,
         _is_tail_call: bool,
     ) -> (Opcode, Vec<Operand>) {
-        let name = cx.intern(call.name);
+        let name = b.func.intern(call.name);
         let callee = Operand::ExternalSymbol { name, offset: 0, flags: flag::RISCV_CALL };
-        let preserved = Abi::of(cx).callee_saved();
+        let preserved = Abi::of(&b.context()).callee_saved();
         (op::PseudoCALL, vec![callee, Operand::RegMask(preserved.0.into())])
     }
 
@@ -141,7 +141,7 @@ impl CallingConvention for Convention {
     }
 
     /// RV64 keeps every 32-bit integer sign-extended, whatever its own sign.
-    fn integer_extension(&self, _cx: &Context<'_>, ty: Type, natural: Opcode) -> Opcode {
+    fn integer_extension(&self, _func: &Function, ty: Type, natural: Opcode) -> Opcode {
         if ty == Type::S32 { op::G_SEXT } else { natural }
     }
 }

@@ -15,23 +15,21 @@ const UNTIL_STABLE: Combiner = Combiner {
 
 pub static PRELEGALIZER: Pass = Pass {
     rules: Some(&rules::PRELEGALIZER),
-    ..Pass::new("riscv-prelegalizer-combiner", "Combine before legalization", |function, pass| {
-        Combiner::BEFORE_LEGALIZER.run(function, pass)
+    ..Pass::new("riscv-prelegalizer-combiner", "Combine before legalization", |func, pass| {
+        Combiner::BEFORE_LEGALIZER.run(func, pass)
     })
 };
 
 pub static O0_PRELEGALIZER: Pass = Pass {
     rules: Some(&rules::O0_PRELEGALIZER),
-    ..Pass::new(
-        "riscv-O0-prelegalizer-combiner",
-        "Combine only what -O0 needs",
-        |function, pass| Combiner::UNOPTIMIZED.run(function, pass),
-    )
+    ..Pass::new("riscv-O0-prelegalizer-combiner", "Combine only what -O0 needs", |func, pass| {
+        Combiner::UNOPTIMIZED.run(func, pass)
+    })
 };
 
 pub static POSTLEGALIZER: Pass = Pass {
     rules: Some(&rules::POSTLEGALIZER),
-    ..Pass::new("riscv-postlegalizer-combiner", "Combine after legalization", |function, pass| {
-        UNTIL_STABLE.run(function, pass)
+    ..Pass::new("riscv-postlegalizer-combiner", "Combine after legalization", |func, pass| {
+        UNTIL_STABLE.run(func, pass)
     })
 };

@@ -3,13 +3,12 @@
 mod banks;
 mod calls;
 mod combine;
-mod costs;
 mod legality;
 mod legalize;
 mod materialize;
 mod select;
 mod target;
-mod values;
+mod target_lowering;
 mod verify;
 
 /// The tables and externs of this target's rules folder.
@@ -18,8 +17,7 @@ pub mod rules {
 }
 
 use rllc_mir::Target;
-use rllc_passes::analysis::ValueHooks;
-use rllc_passes::{Backend, OptLevel, Pass};
+use rllc_passes::{Backend, OptLevel, Pass, TargetLowering};
 
 pub struct RiscV;
 
@@ -42,11 +40,7 @@ impl Backend for RiscV {
         &BACKEND
     }
 
-    fn values(&self) -> &'static dyn ValueHooks {
-        &BACKEND
-    }
-
-    fn combines(&self) -> &'static dyn rllc_passes::combine::CombineHooks {
+    fn lowering(&self) -> &'static dyn TargetLowering {
         &BACKEND
     }
 

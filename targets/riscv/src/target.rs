@@ -36,8 +36,8 @@ impl Target for RiscV {
         rv64().data_layout(triple.architecture()).unwrap_or_default()
     }
 
-    fn abi(&self, function: &Function, requested: Option<&str>) -> Abi {
-        crate::calls::abi(function, requested)
+    fn abi(&self, func: &Function, requested: Option<&str>) -> Abi {
+        crate::calls::abi(func, requested)
     }
 
     fn cpu<'a>(&self, triple: &Triple, name: &'a str) -> &'a str {
@@ -60,9 +60,9 @@ impl Target for RiscV {
         matches!(id, StackId::Default | StackId::ScalableVector)
     }
 
-    fn operand_comment(&self, function: &Function, inst: Inst, index: usize) -> Option<String> {
-        let kind = function.info(inst).operands().get(index)?.kind();
-        let value = function.operand(inst, index).as_imm()?;
+    fn operand_comment(&self, func: &Function, inst: Inst, index: usize) -> Option<String> {
+        let kind = func.info(inst).operands().get(index)?.kind();
+        let value = func.operand(inst, index).as_imm()?;
         match kind {
             VECTOR_TYPE_10 | VECTOR_TYPE_11 => Some(vector_type(value)),
             VECTOR_POLICY => Some(policy(value)),

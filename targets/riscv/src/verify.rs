@@ -7,27 +7,27 @@ use rllc_riscv_facts::{class, feature, op, reg};
 
 use crate::RiscV;
 
-fn xlen(function: &Function) -> u32 {
-    function.facts().class(class::GPR).size()
+fn xlen(func: &Function) -> u32 {
+    func.facts().class(class::GPR).size()
 }
 
 /// A kind of operand, named by an opcode whose last operand has it.
-fn kind_in(function: &Function, example: Opcode) -> Option<OperandKind> {
-    function.facts().opcode(example).operands().last().map(|operand| operand.kind())
+fn kind_in(func: &Function, example: Opcode) -> Option<OperandKind> {
+    func.facts().opcode(example).operands().last().map(|operand| operand.kind())
 }
 
 impl TargetChecks for RiscV {
-    fn check_instruction(&self, function: &Function, inst: Inst) -> Verdict {
-        let operands = function.operands(inst);
-        for (operand, expected) in operands.iter().zip(function.info(inst).operands()) {
+    fn check_instruction(&self, func: &Function, inst: Inst) -> Verdict {
+        let operands = func.operands(inst);
+        for (operand, expected) in operands.iter().zip(func.info(inst).operands()) {
             if !matches!(expected.kind(), OperandKind::Target(_)) {
                 continue;
             }
-            let is_like = |example| kind_in(function, example) == Some(expected.kind());
+            let is_like = |example| kind_in(func, example) == Some(expected.kind());
             let ranges = [
                 (op::ADDI, -2048..2048),
                 (op::LUI, 0..1 << 20),
-                (op::SLLI, 0..xlen(function).into()),
+                (op::SLLI, 0..xlen(func).into()),
                 (op::SLLIW, 0..32),
                 (op::FADD_S, 0..8),
             ];
@@ -57,16 +57,16 @@ impl TargetChecks for RiscV {
         }
     }
 
-    fn reservation(&self, function: &Function, register: PhysReg) -> Reservation {
-        let facts = function.facts();
+    fn reservation(&self, func: &Function, register: PhysReg) -> Reservation {
+        let facts = func.facts();
         let overlaps = |other| facts.registers_overlap(register, other);
         let is_frame_or_base_pointer = overlaps(reg::X8) || overlaps(reg::X9);
-        let is_absent = function.subtarget.has(feature::E)
-            && (reg::X16.0..=reg::X31.0).map(PhysReg).any(overlaps);
-        if is_frame_or_base_pointer || is_absent || Reservation::is_requested(function, register) {
+        let is_absent =
+            func.subtarget.has(feature::E) && (reg::X16.0..=reg::X31.0).map(PhysReg).any(overlaps);
+        if is_frame_or_base_pointer || is_absent || Reservation::is_requested(func, register) {
             Reservation::Possible
         } else {
-            Reservation::by_default(function, register)
+            Reservation::by_default(func, register)
         }
     }
 
@@ -74,7 +74,7 @@ impl TargetChecks for RiscV {
         (op::ADJCALLSTACKDOWN, op::ADJCALLSTACKUP)
     }
 
-    fn vector_index_bits(&self, function: &Function) -> u32 {
-        xlen(function)
+    fn vector_index_bits(&self, func: &Function) -> u32 {
+        xlen(func)
     }
 }

@@ -143,6 +143,10 @@ impl Function {
         }
     }
 
+    pub fn remove_flags(&mut self, inst: Inst, flags: InstFlags) {
+        self.set_flags(inst, self.flags(inst) - flags);
+    }
+
     pub fn set_memory(&mut self, inst: Inst, accesses: &[MemOperand]) {
         let run = Run { start: self.memory.len() as u32, length: accesses.len() as u32 };
         self.memory.extend_from_slice(accesses);

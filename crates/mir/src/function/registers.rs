@@ -9,7 +9,7 @@ use cranelift_entity::packed_option::PackedOption;
 use rllc_facts::{RegBank, RegClass};
 
 use super::Function;
-use crate::{Inst, Operand, RegFlags, RegOperand, Symbol, Type, VReg};
+use crate::{Inst, Operand, Reg, RegFlags, RegOperand, Symbol, Type, VReg};
 
 const END: u32 = u32::MAX;
 
@@ -112,6 +112,40 @@ impl Function {
             Constraint::Class(class) => Some(class),
             _ => None,
         }
+    }
+
+    /// The bank that `reg` has, or that covers its class.
+    #[inline]
+    pub fn bank(&self, reg: impl Into<Reg>) -> Option<RegBank> {
+        let reg = reg.into();
+        let class = match reg.as_virtual().map(|reg| self.constraint(reg)) {
+            Some(Constraint::None) => return None,
+            Some(Constraint::Bank(bank)) => return Some(bank),
+            Some(Constraint::Class(class)) => class,
+            None => self.facts().minimal_class(reg.as_physical()?)?,
+        };
+        self.facts().bank_of_class(class)
+    }
+
+    /// The size of `reg` in bits, by its type or else its class; 0 if it has neither.
+    pub fn register_bits(&self, reg: impl Into<Reg>) -> u32 {
+        let reg = reg.into();
+        let class = match reg.as_virtual() {
+            Some(reg) if self.ty(reg).is_valid() => return self.ty(reg).bits(),
+            Some(reg) => self.class(reg),
+            None => reg.as_physical().and_then(|reg| self.facts().minimal_class(reg)),
+        };
+        class.map_or(0, |class| self.facts().class(class).size())
+    }
+
+    /// Narrows `reg` to `class`. False, with nothing changed, if its bank or class rules that out.
+    pub fn constrain(&mut self, reg: VReg, class: RegClass) -> bool {
+        let narrowed = match self.constraint(reg) {
+            Constraint::None => Some(class),
+            Constraint::Bank(bank) => self.facts().bank(bank).covers(class).then_some(class),
+            Constraint::Class(old) => self.facts().common_subclass(old, class),
+        };
+        narrowed.map(|class| self.set_constraint(reg, Constraint::Class(class))).is_some()
     }
 
     #[inline]

@@ -1,9 +1,9 @@
 //! Turning a copy or fill of a known length into loads and stores.
 
-use rllc_mir::{Inst, InstFlags, Int, MemOperand, Type, VReg, op};
+use rllc_mir::{Function, Inst, InstFlags, Int, MemOperand, Type, VReg, op};
 
-use crate::combine::Misaligned;
-use crate::{Context, OptLevel, operands};
+use crate::analysis::{constant_value, def_through_copies_if};
+use crate::{Context, MachineIRBuilder, Misaligned, OptLevel, operands};
 
 /// The largest alignment that a stack object gets for the sake of a wider store.
 const STACK_ALIGNMENT: u64 = 16;
@@ -22,31 +22,33 @@ pub struct BlockOperation {
 pub struct Accesses(Vec<(i64, Type)>);
 
 pub fn optimizing(cx: &Context<'_>) -> bool {
-    cx.settings.simplify && cx.pass.options.opt_level != OptLevel::O0 && !cx.header.ir.is_optnone()
+    cx.settings.simplify
+        && cx.pass.options.opt_level != OptLevel::O0
+        && !cx.func.header.ir.is_optnone()
 }
 
 /// The stack object that the operation writes, if its alignment can still be raised.
-fn movable_destination(cx: &Context<'_>, inst: Inst) -> Option<i32> {
-    match cx.operand(cx.def_through_copies_if(cx.vreg(inst, 0), op::G_FRAME_INDEX)?, 1) {
+fn movable_destination(func: &Function, inst: Inst) -> Option<i32> {
+    match func.operand(def_through_copies_if(func, func.vreg(inst, 0), op::G_FRAME_INDEX)?, 1) {
         rllc_mir::Operand::FrameIndex(index) if index >= 0 => Some(index),
         _ => None,
     }
 }
 
 pub fn accesses_for_block(cx: &Context<'_>, inst: Inst, length: i64) -> Option<Accesses> {
-    let (costs, opcode, memory) = (cx.pass.backend.combines(), cx.opcode(inst), cx.memory(inst));
+    let (costs, opcode, memory) = (cx.pass.lowering, cx.func.opcode(inst), cx.func.memory(inst));
     let written = memory.first()?;
-    let is_movable = movable_destination(cx, inst).is_some();
+    let is_movable = movable_destination(cx.func, inst).is_some();
     let align = memory[is_movable.into()..].iter().map(|access| access.base_align).min();
     let written_align = align.filter(|_| !is_movable);
     let misaligned = |ty| {
         let access =
             MemOperand { ty, offset: 0, base_align: written_align.unwrap_or(1), ..*written };
-        costs.misaligned(cx, &access)
+        costs.misaligned(cx.func, &access)
     };
     let operation =
         BlockOperation { length: length as u64, is_fill: opcode == op::G_MEMSET, align };
-    let mut ty = costs.block_type(cx, &operation).unwrap_or_else(|| {
+    let mut ty = costs.block_type(cx.func, &operation).unwrap_or_else(|| {
         let is_aligned = written_align.is_none_or(|align| align >= 8);
         if is_aligned || misaligned(Type::S64) != Misaligned::Unsupported {
             Type::S64
@@ -59,7 +61,7 @@ pub fn accesses_for_block(cx: &Context<'_>, inst: Inst, length: i64) -> Option<A
     let limit = if opcode == op::G_MEMCPY_INLINE {
         INLINE_LIMIT
     } else {
-        costs.block_store_limit(cx, opcode)
+        costs.block_store_limit(cx.func, opcode)
     };
     let (mut accesses, mut offset) = (Vec::new(), 0);
     while offset < length {
@@ -81,96 +83,97 @@ pub fn accesses_for_block(cx: &Context<'_>, inst: Inst, length: i64) -> Option<A
     Some(Accesses(accesses))
 }
 
-pub fn inline_block(cx: &mut Context<'_>, Accesses(accesses): &Accesses) {
+pub fn inline_block(b: &mut MachineIRBuilder<'_>, Accesses(accesses): &Accesses) {
     if let Some(&(_, widest)) = accesses.first() {
-        if let Some(object) = movable_destination(cx, cx.root) {
+        if let Some(object) = movable_destination(b.func, b.root) {
             let wanted = STACK_ALIGNMENT.min(widest.bytes().into());
-            let known = cx.memory(cx.root).iter().map(|access| access.base_align).min();
-            if Some(wanted) > known && wanted > cx.frame.object(object).alignment {
-                cx.frame.set_alignment(object, wanted);
+            let known = b.func.memory(b.root).iter().map(|access| access.base_align).min();
+            if Some(wanted) > known && wanted > b.func.frame.object(object).alignment {
+                b.func.frame.set_alignment(object, wanted);
             }
         }
-        let simplify = std::mem::replace(&mut cx.settings.simplify, false);
-        match cx.opcode(cx.root) {
-            op::G_MEMSET => fill(cx, accesses, widest),
-            op::G_MEMMOVE => move_block(cx, accesses),
-            _ => copy_block(cx, accesses),
+        let simplify = std::mem::replace(&mut b.settings.simplify, false);
+        match b.func.opcode(b.root) {
+            op::G_MEMSET => fill(b, accesses, widest),
+            op::G_MEMMOVE => move_block(b, accesses),
+            _ => copy_block(b, accesses),
         }
-        cx.settings.simplify = simplify;
+        b.settings.simplify = simplify;
     }
-    cx.erase_root();
+    b.erase_root();
 }
 
 /// An operand of the root, which is also the index of its memory operand.
 const DESTINATION: usize = 0;
 const SOURCE: usize = 1;
 
-fn load_part(cx: &mut Context<'_>, address: VReg, (offset, ty): (i64, Type)) -> VReg {
-    cx.load(op::G_LOAD, ty, address, cx.memory(cx.root)[SOURCE].part(offset, ty))
+fn load_part(b: &mut MachineIRBuilder<'_>, address: VReg, (offset, ty): (i64, Type)) -> VReg {
+    b.load(op::G_LOAD, ty, address, b.func.memory(b.root)[SOURCE].part(offset, ty))
 }
 
-fn store_part(cx: &mut Context<'_>, value: VReg, address: VReg, offset: i64) {
-    cx.store(value, address, cx.memory(cx.root)[DESTINATION].part(offset, cx.ty(value)));
+fn store_part(b: &mut MachineIRBuilder<'_>, value: VReg, address: VReg, offset: i64) {
+    b.store(value, address, b.func.memory(b.root)[DESTINATION].part(offset, b.func.ty(value)));
 }
 
-fn copy_block(cx: &mut Context<'_>, accesses: &[(i64, Type)]) {
-    let [destination, source] = [DESTINATION, SOURCE].map(|index| cx.vreg(cx.root, index));
+fn copy_block(b: &mut MachineIRBuilder<'_>, accesses: &[(i64, Type)]) {
+    let [destination, source] = [DESTINATION, SOURCE].map(|index| b.func.vreg(b.root, index));
     for &(offset, ty) in accesses {
-        let distance = (offset != 0).then(|| cx.constant(cx.ty(source).as_integers(), offset));
-        let address = |cx: &mut Context<'_>, base: VReg| match distance {
-            Some(distance) if cx.ty(base).bits() == cx.ty(distance).bits() => {
+        let distance = (offset != 0).then(|| b.constant(b.func.ty(source).as_integers(), offset));
+        let address = |b: &mut MachineIRBuilder<'_>, base: VReg| match distance {
+            Some(distance) if b.func.ty(base).bits() == b.func.ty(distance).bits() => {
                 let flags = InstFlags::NUW | InstFlags::INBOUNDS;
-                cx.build_with(op::G_PTR_ADD, cx.ty(base), operands![base, distance], flags)
+                b.build_with(op::G_PTR_ADD, b.func.ty(base), operands![base, distance], flags)
             }
-            _ => cx.object_offset(base, offset),
+            _ => b.object_offset(base, offset),
         };
-        let from = address(cx, source);
-        let value = load_part(cx, from, (offset, ty));
-        let to = address(cx, destination);
-        store_part(cx, value, to, offset);
+        let from = address(b, source);
+        let value = load_part(b, from, (offset, ty));
+        let to = address(b, destination);
+        store_part(b, value, to, offset);
     }
 }
 
 /// All loads come first, as the two blocks may overlap.
-fn move_block(cx: &mut Context<'_>, accesses: &[(i64, Type)]) {
-    let [destination, source] = [DESTINATION, SOURCE].map(|index| cx.vreg(cx.root, index));
+fn move_block(b: &mut MachineIRBuilder<'_>, accesses: &[(i64, Type)]) {
+    let [destination, source] = [DESTINATION, SOURCE].map(|index| b.func.vreg(b.root, index));
     let load = |&access: &(i64, Type)| {
-        let from = cx.object_offset(source, access.0);
-        load_part(cx, from, access)
+        let from = b.object_offset(source, access.0);
+        load_part(b, from, access)
     };
     let values: Vec<VReg> = accesses.iter().map(load).collect();
     for (&(offset, _), value) in accesses.iter().zip(values) {
-        let to = cx.object_offset(destination, offset);
-        store_part(cx, value, to, offset);
+        let to = b.object_offset(destination, offset);
+        store_part(b, value, to, offset);
     }
 }
 
-fn fill(cx: &mut Context<'_>, accesses: &[(i64, Type)], widest: Type) {
-    let (destination, byte) = (cx.vreg(cx.root, DESTINATION), cx.vreg(cx.root, 1));
-    let pattern = repeat_byte(cx, byte, widest);
+fn fill(b: &mut MachineIRBuilder<'_>, accesses: &[(i64, Type)], widest: Type) {
+    let (destination, byte) = (b.func.vreg(b.root, DESTINATION), b.func.vreg(b.root, 1));
+    let pattern = repeat_byte(b, byte, widest);
     for &(offset, ty) in accesses {
         let value = match ty == widest {
             true => pattern,
-            false if widest.is_vector() => repeat_byte(cx, byte, ty),
-            false => cx.build(op::G_TRUNC, ty, operands![pattern]),
+            false if widest.is_vector() => repeat_byte(b, byte, ty),
+            false => b.build(op::G_TRUNC, ty, operands![pattern]),
         };
-        let to = cx.object_offset(destination, offset);
-        store_part(cx, value, to, offset);
+        let to = b.object_offset(destination, offset);
+        store_part(b, value, to, offset);
     }
 }
 
-fn repeat_byte(cx: &mut Context<'_>, byte: VReg, ty: Type) -> VReg {
+fn repeat_byte(b: &mut MachineIRBuilder<'_>, byte: VReg, ty: Type) -> VReg {
     let width = ty.element_bits();
     let ones = (0..width / 8)
         .fold(Int::zero(width), |ones, index| &ones | &Int::one_bit(width, 8 * index));
-    if let Some(value) = cx.constant_value(byte).filter(|value| !ty.is_vector() || value.is_zero())
+    if let Some(value) =
+        constant_value(b.func, byte).filter(|value| !ty.is_vector() || value.is_zero())
     {
-        return cx.int_constant(ty, &(&ones * &value.zext(8).zext(width)));
+        return b.int_constant(ty, &(&ones * &value.zext(8).zext(width)));
     }
-    let mut lane = cx.resize(op::G_ZEXT, ty.element(), byte);
+    let mut lane = b.resize(op::G_ZEXT, ty.element(), byte);
     if width > 8 {
-        let ones = cx.int_constant(ty.element(), &ones);
-        lane = cx.build(op::G_MUL, ty.element(), operands![lane, ones]);
+        let ones = b.int_constant(ty.element(), &ones);
+        lane = b.build(op::G_MUL, ty.element(), operands![lane, ones]);
     }
-    if ty.is_vector() { cx.splat(ty, lane) } else { lane }
+    if ty.is_vector() { b.splat(ty, lane) } else { lane }
 }

@@ -1,9 +1,10 @@
 //! Recognising a value that is put together from adjacent bytes of memory.
 
-use rllc_mir::{Inst, MemOperand, VReg, op};
+use rllc_mir::{Function, Inst, MemOperand, VReg, op};
 
 use super::{can_delay_load, retyped};
-use crate::{Context, operands};
+use crate::analysis::{def_if, def_through_copies_if, direct_constant};
+use crate::{Context, MachineIRBuilder, operands};
 
 pub struct WideLoad {
     address: VReg,
@@ -22,12 +23,12 @@ struct Byte {
 }
 
 /// The `count` values that a tree of single-use `G_OR`s combines.
-fn leaves(cx: &Context<'_>, root: Inst, count: usize) -> Option<Vec<VReg>> {
+fn leaves(func: &Function, root: Inst, count: usize) -> Option<Vec<VReg>> {
     let (mut ors, mut leaves) = (vec![root], Vec::new());
     while let Some(or) = ors.pop() {
-        for input in cx.inputs(or) {
-            match cx.def_through_copies_if(input, op::G_OR) {
-                _ if !cx.has_one_use(input) || leaves.len() + ors.len() >= count => return None,
+        for input in func.inputs(or) {
+            match def_through_copies_if(func, input, op::G_OR) {
+                _ if !func.has_one_use(input) || leaves.len() + ors.len() >= count => return None,
                 Some(inner) => ors.push(inner),
                 None => leaves.push(input),
             }
@@ -37,33 +38,34 @@ fn leaves(cx: &Context<'_>, root: Inst, count: usize) -> Option<Vec<VReg>> {
 }
 
 /// The input and the constant of `opcode`, or else `reg` itself and zero.
-fn split_off_constant(cx: &Context<'_>, reg: VReg, opcode: rllc_mir::Opcode) -> (VReg, i64) {
-    let split = |inst| Some((cx.vreg(inst, 1), cx.direct_constant(cx.vreg(inst, 2))?.to_i64()?));
-    cx.def_if(reg, opcode).and_then(split).unwrap_or((reg, 0))
+fn split_off_constant(func: &Function, reg: VReg, opcode: rllc_mir::Opcode) -> (VReg, i64) {
+    let split =
+        |inst| Some((func.vreg(inst, 1), direct_constant(func, func.vreg(inst, 2))?.to_i64()?));
+    def_if(func, reg, opcode).and_then(split).unwrap_or((reg, 0))
 }
 
-fn byte(cx: &Context<'_>, leaf: VReg) -> Option<Byte> {
-    let (loaded, shift) = split_off_constant(cx, leaf, op::G_SHL);
-    let load = cx.def_through_copies_if(loaded, op::G_ZEXTLOAD).filter(|_| shift % 8 == 0)?;
-    cx.memory(load).first().filter(|access| access.is_unordered() && access.ty.bits() == 8)?;
-    let (base, offset) = split_off_constant(cx, cx.vreg(load, 1), op::G_PTR_ADD);
+fn byte(func: &Function, leaf: VReg) -> Option<Byte> {
+    let (loaded, shift) = split_off_constant(func, leaf, op::G_SHL);
+    let load = def_through_copies_if(func, loaded, op::G_ZEXTLOAD).filter(|_| shift % 8 == 0)?;
+    func.memory(load).first().filter(|access| access.is_unordered() && access.ty.bits() == 8)?;
+    let (base, offset) = split_off_constant(func, func.vreg(load, 1), op::G_PTR_ADD);
     Some(Byte { load, position: u32::try_from(shift / 8).ok()?, base, offset })
 }
 
 pub fn bytes_of_one_load(cx: &Context<'_>, root: Inst) -> Option<WideLoad> {
-    let ty = cx.operand_type(root, 0);
+    let ty = cx.func.operand_type(root, 0);
     if !ty.is_scalar() || !ty.bits().is_multiple_of(16) {
         return None;
     }
-    let leaves = leaves(cx, root, ty.bytes() as usize)?;
+    let leaves = leaves(cx.func, root, ty.bytes() as usize)?;
     let mut bytes: Vec<Byte> =
-        leaves.into_iter().map(|leaf| byte(cx, leaf)).collect::<Option<_>>()?;
+        leaves.into_iter().map(|leaf| byte(cx.func, leaf)).collect::<Option<_>>()?;
     bytes.sort_by_key(|byte| byte.offset);
     let lowest = &bytes[0];
     let is_adjacent = |(byte, index): (&Byte, i64)| {
         byte.base == lowest.base
             && Some(byte.offset) == lowest.offset.checked_add(index)
-            && cx.block_of(byte.load) == cx.block_of(lowest.load)
+            && cx.func.block_of(byte.load) == cx.func.block_of(lowest.load)
     };
     let positions = || bytes.iter().map(|byte| byte.position);
     let is_big_endian = positions().rev().eq(0..ty.bytes());
@@ -72,24 +74,29 @@ pub fn bytes_of_one_load(cx: &Context<'_>, root: Inst) -> Option<WideLoad> {
     }
 
     let loads = || bytes.iter().map(|byte| byte.load);
-    let first = loads().reduce(|a, b| if cx.precedes(a, b) { a } else { b })?;
-    let place = loads().reduce(|a, b| if cx.precedes(a, b) { b } else { a })?;
-    let (address, access) = (cx.vreg(lowest.load, 1), retyped(&cx.memory(lowest.load)[0], ty));
-    let swaps_bytes = is_big_endian != cx.subtarget.data_layout.is_big_endian;
-    (can_delay_load(cx, first, place)
-        && cx.is_legal_access_or_before_legalizer(op::G_LOAD, &[ty, cx.ty(address)], &access)
-        && (!swaps_bytes || cx.is_legal_or_before_legalizer(op::G_BSWAP, &[ty]))
-        && cx.is_fast_access(&access))
+    let first = loads().reduce(|a, b| if cx.func.precedes(a, b) { a } else { b })?;
+    let place = loads().reduce(|a, b| if cx.func.precedes(a, b) { b } else { a })?;
+    let (address, access) =
+        (cx.func.vreg(lowest.load, 1), retyped(&cx.func.memory(lowest.load)[0], ty));
+    let swaps_bytes = is_big_endian != cx.func.subtarget.data_layout.is_big_endian;
+    (can_delay_load(cx.func, first, place)
+        && cx.legality().is_legal_access_or_before_legalizer(
+            op::G_LOAD,
+            &[ty, cx.func.ty(address)],
+            &access,
+        )
+        && (!swaps_bytes || cx.legality().is_legal_or_before_legalizer(op::G_BSWAP, &[ty]))
+        && cx.pass.lowering.is_fast_access(cx.func, &access))
     .then_some(WideLoad { address, access, place, swaps_bytes })
 }
 
-pub fn load_wide(cx: &mut Context<'_>, wide: &WideLoad) {
-    let result = cx.vreg(cx.root, 0);
-    let loaded = if wide.swaps_bytes { cx.new_vreg_like(result) } else { result };
-    cx.build_before(wide.place);
-    cx.load(op::G_LOAD, loaded, wide.address, wide.access);
+pub fn load_wide(b: &mut MachineIRBuilder<'_>, wide: &WideLoad) {
+    let result = b.func.vreg(b.root, 0);
+    let loaded = if wide.swaps_bytes { b.func.new_vreg_like(result) } else { result };
+    b.build_before(wide.place);
+    b.load(op::G_LOAD, loaded, wide.address, wide.access);
     if wide.swaps_bytes {
-        cx.build(op::G_BSWAP, result, operands![loaded]);
+        b.build(op::G_BSWAP, result, operands![loaded]);
     }
-    cx.erase_root();
+    b.erase_root();
 }

@@ -1,9 +1,10 @@
 //! Accesses that also advance their address register.
 
-use rllc_mir::{AtomicOrdering, Inst, InstFlags, Opcode, VReg, op};
+use rllc_mir::{AtomicOrdering, Function, Inst, InstFlags, Opcode, VReg, op};
 
+use crate::analysis::{def_if, def_through_copies_if, direct_constant, dominates, skip_copies};
 use crate::legality::Access;
-use crate::{Context, Options, PassError, PassOption, operands};
+use crate::{Context, MachineIRBuilder, Options, PassError, PassOption, operands};
 
 pub const FORCE_INDEXING: PassOption = PassOption {
     name: "force-legal-indexing",
@@ -47,94 +48,99 @@ fn indexed_opcode(opcode: Opcode) -> Option<Opcode> {
 
 /// Whether `inst` is an access whose indexed form is legal.
 fn can_be_indexed(cx: &Context<'_>, inst: Inst) -> bool {
-    let (Some(opcode), [memory]) = (indexed_opcode(cx.opcode(inst)), cx.memory(inst)) else {
+    let (Some(opcode), [memory]) = (indexed_opcode(cx.func.opcode(inst)), cx.func.memory(inst))
+    else {
         return false;
     };
-    let (value, pointer) = (cx.operand_type(inst, 0), cx.operand_type(inst, 1));
+    let (value, pointer) = (cx.func.operand_type(inst, 0), cx.func.operand_type(inst, 1));
     let types: &[_] =
         if opcode == op::G_INDEXED_STORE { &[pointer, value, value] } else { &[value, pointer] };
     let align = memory.ty.bytes().into();
-    cx.is_legal_access(
+    cx.legality().is_legal_access(
         opcode,
         types,
         Access { ty: memory.ty, align, ordering: AtomicOrdering::NotAtomic },
     )
 }
 
-fn constant_offset(cx: &Context<'_>, sum: Inst) -> Option<i64> {
-    cx.direct_constant(cx.vreg(sum, 2))?.to_i64()
+fn constant_offset(func: &Function, sum: Inst) -> Option<i64> {
+    direct_constant(func, func.vreg(sum, 2))?.to_i64()
 }
 
 fn has_usable_offset(cx: &Context<'_>, sum: Inst) -> bool {
-    let costs = cx.pass.backend.combines();
-    constant_offset(cx, sum).is_some_and(|offset| costs.can_write_back(offset))
+    let costs = cx.pass.lowering;
+    constant_offset(cx.func, sum).is_some_and(|offset| costs.can_write_back(offset))
         || cx.pass.options.switch(FORCE_INDEXING.name) == Some(true)
 }
 
 /// Whether `inst` is an access that can do the addition behind its address for free.
 fn folds_its_address(cx: &Context<'_>, inst: Inst) -> bool {
-    let (Some(_), [memory]) = (indexed_opcode(cx.opcode(inst)), cx.memory(inst)) else {
+    let (Some(_), [memory]) = (indexed_opcode(cx.func.opcode(inst)), cx.func.memory(inst)) else {
         return false;
     };
-    let (address, costs) = (cx.vreg(inst, 1), cx.pass.backend.combines());
-    cx.def_through_copies_if(address, op::G_PTR_ADD).is_some_and(|sum| {
-        match constant_offset(cx, sum) {
-            Some(n) => costs.folds_offset(cx, n, memory.ty, cx.ty(address).address_space()),
-            None => costs.folds_index(memory.ty),
-        }
+    let (address, costs) = (cx.func.vreg(inst, 1), cx.pass.lowering);
+    def_through_copies_if(cx.func, address, op::G_PTR_ADD).is_some_and(|sum| match constant_offset(
+        cx.func, sum,
+    ) {
+        Some(n) => costs.folds_offset(cx.func, n, memory.ty, cx.func.ty(address).address_space()),
+        None => costs.folds_index(memory.ty),
     })
 }
 
 /// A value that leaves the block would hold a register for longer.
 fn follows_in_block(cx: &Context<'_>, access: Inst, user: Inst) -> bool {
-    cx.block_of(user) == cx.block_of(access) && cx.dominates(access, user)
+    cx.func.block_of(user) == cx.func.block_of(access) && dominates(cx, access, user)
 }
 
 /// An offset from the frame is free anyway.
-fn is_on_frame(cx: &Context<'_>, address: VReg) -> bool {
-    cx.def_through_copies_if(address, op::G_FRAME_INDEX).is_some()
+fn is_on_frame(func: &Function, address: VReg) -> bool {
+    def_through_copies_if(func, address, op::G_FRAME_INDEX).is_some()
 }
 
 fn sum_before(cx: &Context<'_>, access: Inst) -> Option<Inst> {
-    let (value, address) = (cx.vreg(access, 0), cx.vreg(access, 1));
-    let sum = cx.def_if(address, op::G_PTR_ADD)?;
-    let base = cx.vreg(sum, 1);
+    let (value, address) = (cx.func.vreg(access, 0), cx.func.vreg(access, 1));
+    let sum = def_if(cx.func, address, op::G_PTR_ADD)?;
+    let base = cx.func.vreg(sum, 1);
     (has_usable_offset(cx, sum)
-        && !is_on_frame(cx, base)
+        && !is_on_frame(cx.func, base)
         && ![base, address].contains(&value)
-        && cx.users(address).all(|user| follows_in_block(cx, access, user))
-        && cx.users(address).any(|user| !folds_its_address(cx, user)))
+        && cx.func.users(address).all(|user| follows_in_block(cx, access, user))
+        && cx.func.users(address).any(|user| !folds_its_address(cx, user)))
     .then_some(sum)
 }
 
 fn sum_after(cx: &Context<'_>, access: Inst) -> Option<Inst> {
-    let (value, base) = (cx.skip_copies(cx.vreg(access, 0)), cx.vreg(access, 1));
+    let (value, base) = (skip_copies(cx.func, cx.func.vreg(access, 0)), cx.func.vreg(access, 1));
     let is_candidate = |&sum: &Inst| {
-        let is_available = |def| cx.opcode(def) == op::G_CONSTANT || cx.dominates(def, access);
-        cx.opcode(sum) == op::G_PTR_ADD
-            && cx.use_count(cx.vreg(sum, 0)) > 0
-            && cx.vreg(sum, 0) != value
+        let is_available =
+            |def| cx.func.opcode(def) == op::G_CONSTANT || dominates(cx, def, access);
+        cx.func.opcode(sum) == op::G_PTR_ADD
+            && cx.func.use_count(cx.func.vreg(sum, 0)) > 0
+            && cx.func.vreg(sum, 0) != value
             && has_usable_offset(cx, sum)
-            && cx.def(cx.vreg(sum, 2)).is_some_and(|def| def != access && is_available(def))
+            && cx
+                .func
+                .def(cx.func.vreg(sum, 2))
+                .is_some_and(|def| def != access && is_available(def))
     };
     // The last access through the base should advance it, and only if no sum comes for free.
-    let is_obstacle = |user| match cx.opcode(user) {
+    let is_obstacle = |user| match cx.func.opcode(user) {
         op::G_PTR_ADD => {
-            let is_elsewhere = |reader| cx.block_of(reader) != cx.block_of(access);
-            let mut readers = cx.users(cx.vreg(user, 0));
-            !cx.dominates(access, user)
+            let is_elsewhere = |reader| cx.func.block_of(reader) != cx.func.block_of(access);
+            let mut readers = cx.func.users(cx.func.vreg(user, 0));
+            !dominates(cx, access, user)
                 || readers.any(|reader| is_elsewhere(reader) || folds_its_address(cx, reader))
         }
-        _ => user != access && can_be_indexed(cx, user) && cx.dominates(access, user),
+        _ => user != access && can_be_indexed(cx, user) && dominates(cx, access, user),
     };
     let limit = post_index_use_limit(cx.pass.options).ok()?;
-    let sum = cx.users(base).take(limit).find(is_candidate)?;
-    (!is_on_frame(cx, base) && !cx.users(base).any(is_obstacle)).then_some(sum)
+    let sum = cx.func.users(base).take(limit).find(is_candidate)?;
+    (!is_on_frame(cx.func, base) && !cx.func.users(base).any(is_obstacle)).then_some(sum)
 }
 
 pub fn write_back_for(cx: &Context<'_>, access: Inst) -> Option<WriteBack> {
-    if !(2..=MOST_USES).contains(&cx.use_count(cx.vreg(access, 1)))
-        || cx.memory(access).iter().any(|memory| memory.is_atomic())
+    if !(2..=MOST_USES).contains(&cx.func.use_count(cx.func.vreg(access, 1)))
+        || cx.func.memory(access).iter().any(|memory| memory.is_atomic())
         || !can_be_indexed(cx, access)
     {
         return None;
@@ -144,23 +150,26 @@ pub fn write_back_for(cx: &Context<'_>, access: Inst) -> Option<WriteBack> {
     Some(WriteBack { sum, is_before_access: before.is_some() })
 }
 
-pub fn make_indexed(cx: &mut Context<'_>, &WriteBack { sum, is_before_access }: &WriteBack) {
-    let access = cx.root;
-    let Some(opcode) = indexed_opcode(cx.opcode(access)) else { return };
-    let [advanced, base, mut offset] = [0, 1, 2].map(|index| cx.vreg(sum, index));
-    if let Some(constant) = cx.direct_constant(offset)
-        && cx.def(offset).is_some_and(|def| !cx.dominates(def, access))
+pub fn make_indexed(
+    b: &mut MachineIRBuilder<'_>,
+    &WriteBack { sum, is_before_access }: &WriteBack,
+) {
+    let access = b.root;
+    let Some(opcode) = indexed_opcode(b.func.opcode(access)) else { return };
+    let [advanced, base, mut offset] = [0, 1, 2].map(|index| b.func.vreg(sum, index));
+    if let Some(constant) = direct_constant(b.func, offset)
+        && b.func.def(offset).is_some_and(|def| !dominates(&b.context(), def, access))
     {
-        offset = cx.int_constant(cx.ty(offset), &constant);
+        offset = b.int_constant(b.func.ty(offset), &constant);
     }
     let (value, mode, flags) =
-        (cx.vreg(access, 0), i64::from(is_before_access), InstFlags::empty());
+        (b.func.vreg(access, 0), i64::from(is_before_access), InstFlags::empty());
     let indexed = if opcode == op::G_INDEXED_STORE {
-        cx.build_raw(opcode, &[advanced.into()], operands![value, base, offset, mode], flags)
+        b.build_raw(opcode, &[advanced.into()], operands![value, base, offset, mode], flags)
     } else {
-        cx.build_raw(opcode, &[value.into(), advanced.into()], operands![base, offset, mode], flags)
+        b.build_raw(opcode, &[value.into(), advanced.into()], operands![base, offset, mode], flags)
     };
-    cx.copy_memory(indexed, access);
-    cx.erase(access);
-    cx.erase(sum);
+    b.func.copy_memory(indexed, access);
+    b.func.erase(access);
+    b.func.erase(sum);
 }

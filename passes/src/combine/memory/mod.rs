@@ -6,20 +6,20 @@ pub mod extends;
 pub mod indexed;
 pub mod narrow;
 
-use rllc_mir::{Inst, MemOperand, Type};
+use rllc_mir::{Function, Inst, MemOperand, Type};
 
-use crate::Context;
+use crate::analysis::is_load_barrier;
 
 /// How many instructions a load may be moved past.
 const REACH: usize = 20;
 
 /// Whether a load at `first` would read the same at `last`, later in its block.
-fn can_delay_load(cx: &Context<'_>, first: Inst, last: Inst) -> bool {
+fn can_delay_load(func: &Function, first: Inst, last: Inst) -> bool {
     let path =
-        std::iter::once(first).chain(cx.insts_after(first)).filter(|&inst| !cx.is_debug(inst));
+        std::iter::once(first).chain(func.insts_after(first)).filter(|&inst| !func.is_debug(inst));
     let mut passed = path.take_while(|&inst| inst != last).enumerate();
-    cx.block_of(first) == cx.block_of(last)
-        && passed.all(|(count, inst)| count < REACH && !cx.is_load_barrier(inst))
+    func.block_of(first) == func.block_of(last)
+        && passed.all(|(count, inst)| count < REACH && !is_load_barrier(func, inst))
 }
 
 /// An access of another type at the same address, about whose value and aliases nothing is known.

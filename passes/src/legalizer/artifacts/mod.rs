@@ -11,8 +11,9 @@ mod unmerges;
 use rllc_mir::{Function, Inst, Opcode, Type, VReg, op};
 
 use super::{Outcome, Unable, require};
-use crate::Context;
+use crate::builder::can_replace;
 use crate::worklist::Worklist;
+use crate::{Context, MachineIRBuilder};
 
 /// With more uses than this, a value's old users are not looked at again for each new one.
 const MANY_USES: usize = 256;
@@ -21,28 +22,28 @@ const MANY_USES: usize = 256;
 type Updated = Vec<VReg>;
 
 /// Whether the root was simplified or erased.
-pub(super) fn combine(cx: &mut Context<'_>, updated: &mut Updated) -> bool {
-    let outcome = match cx.opcode(cx.root) {
-        op::G_ANYEXT | op::G_ZEXT | op::G_SEXT => casts::combine_extension(cx, updated),
-        op::G_TRUNC => casts::combine_truncation(cx, updated),
-        op::G_UNMERGE_VALUES => unmerges::combine(cx, updated),
-        op::G_EXTRACT => merges::combine_extract(cx, updated),
-        opcode if is_merge(opcode) => merges::combine(cx, updated),
+pub(super) fn combine(b: &mut MachineIRBuilder<'_>, updated: &mut Updated) -> bool {
+    let outcome = match b.func.opcode(b.root) {
+        op::G_ANYEXT | op::G_ZEXT | op::G_SEXT => casts::combine_extension(b, updated),
+        op::G_TRUNC => casts::combine_truncation(b, updated),
+        op::G_UNMERGE_VALUES => unmerges::combine(b, updated),
+        op::G_EXTRACT => merges::combine_extract(b, updated),
+        opcode if is_merge(opcode) => merges::combine(b, updated),
         _ => Err(Unable),
     };
     outcome.is_ok()
 }
 
 /// Queues the artifacts that use the updated registers, directly or through copies.
-pub(super) fn affected_users(cx: &Context<'_>, updated: &mut Updated, queue: &mut Worklist) {
+pub(super) fn affected_users(func: &Function, updated: &mut Updated, queue: &mut Worklist) {
     use op::*;
     while let Some(reg) = updated.pop() {
-        for user in cx.users(reg) {
-            match cx.opcode(user) {
+        for user in func.users(reg) {
+            match func.opcode(user) {
                 G_ANYEXT | G_ZEXT | G_SEXT | G_TRUNC | G_UNMERGE_VALUES | G_EXTRACT
                 | G_BUILD_VECTOR => queue.push(user),
                 opcode if passes_value_on(opcode) => {
-                    updated.extend(cx.operand(user, 0).as_vreg());
+                    updated.extend(func.operand(user, 0).as_vreg());
                 }
                 _ => {}
             }
@@ -59,25 +60,25 @@ fn is_merge(opcode: Opcode) -> bool {
 }
 
 /// Makes the users of `old` read `new`, through a copy if their banks or classes differ.
-fn forward(cx: &mut Context<'_>, old: VReg, new: VReg, updated: &mut Updated) {
-    if cx.can_replace(old, new) {
-        if cx.use_count(new) > MANY_USES {
+fn forward(b: &mut MachineIRBuilder<'_>, old: VReg, new: VReg, updated: &mut Updated) {
+    if can_replace(b.func, old, new) {
+        if b.func.use_count(new) > MANY_USES {
             // The journal has the users that change. Only those behind copies must be named.
-            let copies = cx.users(old).filter(|&user| passes_value_on(cx.opcode(user)));
-            updated.extend(copies.flat_map(|copy| cx.results(copy)));
+            let copies = b.func.users(old).filter(|&user| passes_value_on(b.func.opcode(user)));
+            updated.extend(copies.flat_map(|copy| b.func.results(copy)));
         } else {
             updated.push(new);
         }
-        cx.replace_uses(old, new);
+        b.func.replace_uses(old, new);
     } else {
-        cx.copy(old, new);
+        b.copy(old, new);
         updated.push(old);
     }
 }
 
 fn require_supported(cx: &Context<'_>, opcode: Opcode, types: &[Type]) -> Outcome {
     use crate::legality::{Action, Query};
-    let action = cx.legality(&Query::new(opcode, types));
+    let action = cx.legality().action(&Query::new(opcode, types));
     require(!matches!(action, Action::Unsupported | Action::Unknown))
 }
 
@@ -87,11 +88,11 @@ fn require_few_pieces(whole: Type, piece: Type) -> Outcome {
 }
 
 /// The last operand of an unmerge or a cast.
-fn source_of(cx: &Context<'_>, inst: Inst) -> VReg {
-    cx.vreg(inst, cx.explicit_operands(inst).len() - 1)
+fn source_of(func: &Function, inst: Inst) -> VReg {
+    func.vreg(inst, func.explicit_operands(inst).len() - 1)
 }
 
 /// Which of its instruction's results `reg` is.
-fn result_index(cx: &Context<'_>, reg: VReg) -> usize {
-    cx.defs(reg).next().map_or(0, |def| def.index)
+fn result_index(func: &Function, reg: VReg) -> usize {
+    func.defs(reg).next().map_or(0, |def| def.index)
 }

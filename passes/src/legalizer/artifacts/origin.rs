@@ -3,70 +3,72 @@
 use rllc_mir::{Inst, Position, Type, VReg, op};
 
 use super::{result_index, source_of};
-use crate::Context;
+use crate::MachineIRBuilder;
+use crate::analysis::skip_copies;
 
 /// How many artifacts are looked through, so that a long chain of them costs linear time.
 const TRACE_LIMIT: usize = 256;
 
 /// The earliest register that is known to hold the same bits as `reg`, which may be `reg` itself.
 /// It may have another type. Undefined bits get a new register, beside the one they come from.
-pub(super) fn earliest_holder(cx: &mut Context<'_>, mut reg: VReg) -> Option<VReg> {
-    let size = cx.ty(reg).bits();
+pub(super) fn earliest_holder(b: &mut MachineIRBuilder<'_>, mut reg: VReg) -> Option<VReg> {
+    let size = b.func.ty(reg).bits();
     let mut start = 0;
     // The type of the last whole value on the way, which unmerges do not change.
-    let mut ty = cx.ty(reg);
+    let mut ty = b.func.ty(reg);
     // An input of a joining artifact is preferred to a result of an unmerge.
     let (mut whole_input, mut whole_result) = (None, None);
     for _ in 0..TRACE_LIMIT {
-        reg = cx.skip_copies(reg);
-        let Some(inst) = cx.def(reg) else { break };
+        reg = skip_copies(b.func, reg);
+        let Some(inst) = b.func.def(reg) else { break };
         let holds_range = |offset: u32, input: VReg| {
-            let end = offset + cx.ty(input).bits();
+            let end = offset + b.func.ty(input).bits();
             (offset <= start && start + size <= end).then(|| (input, start - offset))
         };
-        let inner = match cx.opcode(inst) {
+        let inner = match b.func.opcode(inst) {
             op::G_UNMERGE_VALUES => {
-                if start == 0 && size == cx.ty(reg).bits() {
+                if start == 0 && size == b.func.ty(reg).bits() {
                     whole_result = Some(reg);
                 }
-                start += result_index(cx, reg) as u32 * cx.ty(reg).bits();
-                reg = source_of(cx, inst);
+                start += result_index(b.func, reg) as u32 * b.func.ty(reg).bits();
+                reg = source_of(b.func, inst);
                 continue;
             }
-            op::G_TRUNC if cx.ty(reg).is_scalar() => {
-                reg = source_of(cx, inst);
-                ty = cx.ty(reg);
+            op::G_TRUNC if b.func.ty(reg).is_scalar() => {
+                reg = source_of(b.func, inst);
+                ty = b.func.ty(reg);
                 continue;
             }
-            op::G_IMPLICIT_DEF if cx.ty(reg) == ty => return Some(reg),
-            op::G_IMPLICIT_DEF => return Some(cx.at(Position::Before(inst), |cx| cx.undef(ty))),
-            op::G_ANYEXT | op::G_ZEXT | op::G_SEXT if cx.ty(reg).is_scalar() => {
-                holds_range(0, source_of(cx, inst))
+            op::G_IMPLICIT_DEF if b.func.ty(reg) == ty => return Some(reg),
+            op::G_IMPLICIT_DEF => return Some(b.at(Position::Before(inst), |b| b.undef(ty))),
+            op::G_ANYEXT | op::G_ZEXT | op::G_SEXT if b.func.ty(reg).is_scalar() => {
+                holds_range(0, source_of(b.func, inst))
             }
             op::G_CONCAT_VECTORS => {
-                let part = cx.operand_type(inst, 1).bits();
-                holds_range(start / part * part, cx.vreg(inst, 1 + (start / part) as usize))
+                let part = b.func.operand_type(inst, 1).bits();
+                holds_range(start / part * part, b.func.vreg(inst, 1 + (start / part) as usize))
             }
             op::G_INSERT => {
-                let (offset, field) = (cx.operand(inst, 3).as_imm()? as u32, cx.vreg(inst, 2));
-                if start + size <= offset || offset + cx.ty(field).bits() <= start {
-                    reg = cx.vreg(inst, 1);
-                    ty = cx.ty(reg);
+                let (offset, field) =
+                    (b.func.operand(inst, 3).as_imm()? as u32, b.func.vreg(inst, 2));
+                if start + size <= offset || offset + b.func.ty(field).bits() <= start {
+                    reg = b.func.vreg(inst, 1);
+                    ty = b.func.ty(reg);
                     continue;
                 }
                 let Some(inner) = holds_range(offset, field) else { return whole_result };
                 Some(inner)
             }
             op::G_BUILD_VECTOR => {
-                whole_input = lanes_holder(cx, inst, start, size).or(whole_input);
+                whole_input = lanes_holder(b, inst, start, size).or(whole_input);
                 None
             }
             _ => None,
         };
         let Some(inner) = inner else { break };
         (reg, start) = inner;
-        ty = cx.ty(reg);
-        if size == cx.ty(reg).bits() {
+        ty = b.func.ty(reg);
+        if size == b.func.ty(reg).bits() {
             whole_input = Some(reg);
         }
     }
@@ -74,29 +76,29 @@ pub(super) fn earliest_holder(cx: &mut Context<'_>, mut reg: VReg) -> Option<VRe
 }
 
 /// A register with some whole lanes of a `G_BUILD_VECTOR`, built here if that is legal.
-fn lanes_holder(cx: &mut Context<'_>, vector: Inst, start: u32, size: u32) -> Option<VReg> {
-    let element = cx.operand_type(vector, 1);
+fn lanes_holder(b: &mut MachineIRBuilder<'_>, vector: Inst, start: u32, size: u32) -> Option<VReg> {
+    let element = b.func.operand_type(vector, 1);
     if !start.is_multiple_of(element.bits()) || !size.is_multiple_of(element.bits()) {
         return None;
     }
     let (first, count) = ((start / element.bits()) as usize, size / element.bits());
     let ty = Type::vector(count, element);
     if count == 1 {
-        return Some(cx.vreg(vector, 1 + first));
-    } else if ty == cx.operand_type(vector, 0) {
-        return Some(cx.vreg(vector, 0));
-    } else if !cx.is_legal(op::G_BUILD_VECTOR, &[ty, element]) {
+        return Some(b.func.vreg(vector, 1 + first));
+    } else if ty == b.func.operand_type(vector, 0) {
+        return Some(b.func.vreg(vector, 0));
+    } else if !b.context().legality().is_legal(op::G_BUILD_VECTOR, &[ty, element]) {
         return None;
     }
     let lanes: Vec<VReg> =
-        (1 + first..).take(count as usize).map(|index| cx.vreg(vector, index)).collect();
-    cx.build_before(vector);
-    let holder = cx.merge(ty, &lanes);
-    cx.build_before(cx.root);
+        (1 + first..).take(count as usize).map(|index| b.func.vreg(vector, index)).collect();
+    b.build_before(vector);
+    let holder = b.merge(ty, &lanes);
+    b.build_before(b.root);
     Some(holder)
 }
 
 /// An earlier register that can stand for `reg`.
-pub(super) fn earlier_equal(cx: &mut Context<'_>, reg: VReg) -> Option<VReg> {
-    earliest_holder(cx, reg).filter(|&holder| holder != reg && cx.ty(holder) == cx.ty(reg))
+pub(super) fn earlier_equal(b: &mut MachineIRBuilder<'_>, reg: VReg) -> Option<VReg> {
+    earliest_holder(b, reg).filter(|&holder| holder != reg && b.func.ty(holder) == b.func.ty(reg))
 }

@@ -8,9 +8,10 @@ use super::{
     Updated, forward, is_merge, origin, require_few_pieces, require_supported, result_index,
     source_of,
 };
+use crate::analysis::{def_through_copies, skip_copies};
 use crate::legality::{Action, Query};
 use crate::legalizer::{Outcome, Unable, pieces, replaced, require};
-use crate::{Context, operands};
+use crate::{MachineIRBuilder, operands};
 
 /// The root, taken apart.
 struct Unmerge<'a> {
@@ -19,53 +20,58 @@ struct Unmerge<'a> {
     whole: Type,
 }
 
-pub(super) fn combine(cx: &mut Context<'_>, updated: &mut Updated) -> Outcome {
-    let results: smallvec::SmallVec<[VReg; 8]> = cx.results(cx.root).collect();
-    if forward_known_results(cx, &results, updated) {
-        return replaced(cx);
+pub(super) fn combine(b: &mut MachineIRBuilder<'_>, updated: &mut Updated) -> Outcome {
+    let results: smallvec::SmallVec<[VReg; 8]> = b.func.results(b.root).collect();
+    if forward_known_results(b, &results, updated) {
+        return replaced(b);
     }
-    let source = cx.skip_copies(source_of(cx, cx.root));
-    let root = Unmerge { results: &results, piece: cx.ty(results[0]), whole: cx.ty(source) };
-    let inner = cx.def(source).ok_or(Unable)?;
-    match cx.opcode(inner) {
-        op::G_UNMERGE_VALUES => of_unmerge(cx, &root, source, inner, updated)?,
-        opcode if is_merge(opcode) => of_merge(cx, &root, inner, None, updated)?,
+    let source = skip_copies(b.func, source_of(b.func, b.root));
+    let root =
+        Unmerge { results: &results, piece: b.func.ty(results[0]), whole: b.func.ty(source) };
+    let inner = b.func.def(source).ok_or(Unable)?;
+    match b.func.opcode(inner) {
+        op::G_UNMERGE_VALUES => of_unmerge(b, &root, source, inner, updated)?,
+        opcode if is_merge(opcode) => of_merge(b, &root, inner, None, updated)?,
         cast @ (op::G_TRUNC | op::G_ANYEXT | op::G_ZEXT | op::G_SEXT) => {
-            let uncast = cx.vreg(inner, 1);
-            match cx.def_through_copies(uncast) {
-                Some(merge) if root.can_cast_each_input(cx.opcode(merge), cast) => {
-                    of_merge(cx, &root, merge, Some(cast), updated)?;
+            let uncast = b.func.vreg(inner, 1);
+            match def_through_copies(b.func, uncast) {
+                Some(merge) if root.can_cast_each_input(b.func.opcode(merge), cast) => {
+                    of_merge(b, &root, merge, Some(cast), updated)?;
                 }
-                _ if cast == op::G_TRUNC => of_truncation(cx, &root, uncast, updated)?,
+                _ if cast == op::G_TRUNC => of_truncation(b, &root, uncast, updated)?,
                 _ => return Err(Unable),
             }
         }
         _ => return Err(Unable),
     }
-    replaced(cx)
+    replaced(b)
 }
 
 /// Replaces each result that an earlier register holds. True if none is left in use.
-fn forward_known_results(cx: &mut Context<'_>, results: &[VReg], updated: &mut Updated) -> bool {
+fn forward_known_results(
+    b: &mut MachineIRBuilder<'_>,
+    results: &[VReg],
+    updated: &mut Updated,
+) -> bool {
     let (mut all_replaced, mut is_touched) = (true, false);
     for (index, &result) in results.iter().enumerate() {
-        if cx.use_count(result) == 0 {
+        if b.func.use_count(result) == 0 {
             continue;
         }
-        let Some(value) = origin::earlier_equal(cx, result) else {
+        let Some(value) = origin::earlier_equal(b, result) else {
             all_replaced = false;
             continue;
         };
-        forward(cx, result, value, updated);
-        let root = cx.root;
-        if cx.def(result) == Some(root) {
-            if !(std::mem::replace(&mut is_touched, true) && cx.is_wide(root)) {
-                cx.touch(root);
+        forward(b, result, value, updated);
+        let root = b.root;
+        if b.func.def(result) == Some(root) {
+            if !(std::mem::replace(&mut is_touched, true) && b.func.is_wide(root)) {
+                b.func.touch(root);
             }
         } else {
             // A copy now defines the result, and the root may have to stay for its others.
-            let unused = cx.new_vreg_like(result);
-            cx.set_reg(root, index, unused);
+            let unused = b.func.new_vreg_like(result);
+            b.func.set_reg(root, index, unused);
         }
     }
     all_replaced
@@ -87,38 +93,47 @@ impl Unmerge<'_> {
 
 /// Two levels of unmerges become one, unless the table would only split that again.
 fn of_unmerge(
-    cx: &mut Context<'_>,
+    b: &mut MachineIRBuilder<'_>,
     root: &Unmerge<'_>,
     source: VReg,
     inner: Inst,
     updated: &mut Updated,
 ) -> Outcome {
-    let outer = source_of(cx, inner);
-    let outer_type = cx.ty(outer);
+    let outer = source_of(b.func, inner);
+    let outer_type = b.func.ty(outer);
     require_few_pieces(outer_type, root.piece)?;
-    require(match cx.legality(&Query::new(op::G_UNMERGE_VALUES, &[root.whole, outer_type])) {
-        Action::Legal => {
-            root.whole.is_vector() && cx.is_legal(op::G_UNMERGE_VALUES, &[root.piece, outer_type])
-        }
-        Action::FewerElements(index, _) | Action::NarrowScalar(index, _) => index == 0,
-        action => matches!(action, Action::Lower | Action::Unsupported),
-    })?;
-    let first = result_index(cx, source) * root.results.len();
-    let values = cx.unmerge(root.piece, outer);
+    require(
+        match b
+            .context()
+            .legality()
+            .action(&Query::new(op::G_UNMERGE_VALUES, &[root.whole, outer_type]))
+        {
+            Action::Legal => {
+                root.whole.is_vector()
+                    && b.context()
+                        .legality()
+                        .is_legal(op::G_UNMERGE_VALUES, &[root.piece, outer_type])
+            }
+            Action::FewerElements(index, _) | Action::NarrowScalar(index, _) => index == 0,
+            action => matches!(action, Action::Lower | Action::Unsupported),
+        },
+    )?;
+    let first = result_index(b.func, source) * root.results.len();
+    let values = b.unmerge(root.piece, outer);
     for (&result, &value) in root.results.iter().zip(&values[first..]) {
-        forward(cx, result, value, updated);
+        forward(b, result, value, updated);
     }
     Ok(())
 }
 
 fn of_merge(
-    cx: &mut Context<'_>,
+    b: &mut MachineIRBuilder<'_>,
     root: &Unmerge<'_>,
     merge: Inst,
     cast: Option<Opcode>,
     updated: &mut Updated,
 ) -> Outcome {
-    let (inputs, results): (Vec<VReg>, _) = (cx.inputs(merge).collect(), root.results);
+    let (inputs, results): (Vec<VReg>, _) = (b.func.inputs(merge).collect(), root.results);
     match inputs.len().cmp(&results.len()) {
         Ordering::Less => {
             require(results.len().is_multiple_of(inputs.len()))?;
@@ -126,27 +141,27 @@ fn of_merge(
                 inputs.iter().copied().zip(results.chunks(results.len() / inputs.len()))
             {
                 if let Some(cast) = cast {
-                    let ty = cx.ty(input).with_element(root.whole);
-                    input = cx.build(cast, ty, operands![input]);
+                    let ty = b.func.ty(input).with_element(root.whole);
+                    input = b.build(cast, ty, operands![input]);
                 }
-                cx.unmerge_into(run, input);
+                b.unmerge_into(run, input);
             }
             updated.extend(results);
         }
         Ordering::Greater => {
             require(cast.is_none() && inputs.len().is_multiple_of(results.len()))?;
             for (&result, run) in results.iter().zip(inputs.chunks(inputs.len() / results.len())) {
-                updated.push(cx.merge(result, run));
+                updated.push(b.merge(result, run));
             }
         }
         Ordering::Equal => {
             for (&result, input) in results.iter().zip(inputs) {
-                if cast.is_none() && cx.ty(input) == root.piece {
-                    forward(cx, result, input, updated);
-                } else if cx.uses_with_debug(result).next().is_some() {
+                if cast.is_none() && b.func.ty(input) == root.piece {
+                    forward(b, result, input, updated);
+                } else if b.func.uses_with_debug(result).next().is_some() {
                     updated.push(match cast {
-                        Some(cast) => cx.build(cast, result, operands![input]),
-                        None => cx.cast(result, input),
+                        Some(cast) => b.build(cast, result, operands![input]),
+                        None => b.cast(result, input),
                     });
                 }
             }
@@ -157,25 +172,26 @@ fn of_merge(
 
 /// Unmerges the value before its truncation.
 fn of_truncation(
-    cx: &mut Context<'_>,
+    b: &mut MachineIRBuilder<'_>,
     root: &Unmerge<'_>,
     wide: VReg,
     updated: &mut Updated,
 ) -> Outcome {
-    let wide_type = cx.ty(wide);
+    let wide_type = b.func.ty(wide);
     if wide_type.is_vector() {
         require(root.piece.element() == root.whole.element())?;
         let wide_piece = root.piece.with_element(wide_type);
-        require_supported(cx, op::G_UNMERGE_VALUES, &[wide_piece, wide_type])?;
-        let truncation = cx.legality(&Query::new(op::G_TRUNC, &[root.piece, wide_piece]));
+        require_supported(&b.context(), op::G_UNMERGE_VALUES, &[wide_piece, wide_type])?;
+        let truncation =
+            b.context().legality().action(&Query::new(op::G_TRUNC, &[root.piece, wide_piece]));
         require(!matches!(truncation, Action::MoreElements(..)))?;
-        for (&result, value) in root.results.iter().zip(cx.unmerge(wide_piece, wide)) {
-            updated.push(cx.build(op::G_TRUNC, result, operands![value]));
+        for (&result, value) in root.results.iter().zip(b.unmerge(wide_piece, wide)) {
+            updated.push(b.build(op::G_TRUNC, result, operands![value]));
         }
     } else {
         require(!root.piece.is_vector() && wide_type.bits().is_multiple_of(root.piece.bits()))?;
-        require_supported(cx, op::G_UNMERGE_VALUES, &[root.piece, wide_type])?;
-        updated.extend(pieces::unmerge_lowest(cx, root.results, wide));
+        require_supported(&b.context(), op::G_UNMERGE_VALUES, &[root.piece, wide_type])?;
+        updated.extend(pieces::unmerge_lowest(b, root.results, wide));
     }
     Ok(())
 }

@@ -5,13 +5,13 @@ mod replace;
 mod sequence;
 mod tail;
 
-use rllc_mir::{Opcode, Operand, PhysReg, Type, VReg, op};
+use rllc_mir::{Function, Opcode, Operand, PhysReg, Type, VReg, op};
 
 pub(super) use replace::replace_by_call;
 pub use sequence::call_library;
 
 use super::Outcome;
-use crate::Context;
+use crate::{Context, MachineIRBuilder};
 
 /// An argument or a result.
 #[derive(Clone, Copy, Debug)]
@@ -74,14 +74,14 @@ pub trait CallingConvention: Sync {
     }
 
     /// Whether this function may leave by jumping to a library function.
-    fn allows_tail_call(&self, _cx: &Context<'_>) -> bool {
+    fn allows_tail_call(&self, _func: &Function) -> bool {
         false
     }
 
     /// The opcode and explicit operands of the call itself.
     fn call_instruction(
         &self,
-        cx: &mut Context<'_>,
+        b: &mut MachineIRBuilder<'_>,
         call: &LibraryCall<'_>,
         is_tail_call: bool,
     ) -> (Opcode, Vec<Operand>);
@@ -95,7 +95,7 @@ pub trait CallingConvention: Sync {
     }
 
     /// How an integer of this type is extended before its conversion to a float.
-    fn integer_extension(&self, _cx: &Context<'_>, _ty: Type, natural: Opcode) -> Opcode {
+    fn integer_extension(&self, _func: &Function, _ty: Type, natural: Opcode) -> Opcode {
         natural
     }
 }

@@ -5,7 +5,7 @@ use rllc_mir::{Opcode, Predicate, Type, VReg};
 
 use crate::legalizer::shorthand::{binary, compare_into, keep_low_bits, with_flag};
 use crate::legalizer::{Outcome, pieces, registers, replaced, require};
-use crate::{Context, Dest, operands};
+use crate::{Dest, MachineIRBuilder, operands};
 
 fn is_signed(opcode: Opcode) -> bool {
     matches!(
@@ -23,77 +23,78 @@ fn extension_for(opcode: Opcode) -> Opcode {
 }
 
 /// The narrow operation overflows when the wide result does not survive a round trip.
-pub fn widen_overflow(cx: &mut Context<'_>, wide: Type) -> Outcome {
-    let opcode = cx.opcode(cx.root);
-    let [result, overflow, left, right] = registers(cx);
+pub fn widen_overflow(b: &mut MachineIRBuilder<'_>, wide: Type) -> Outcome {
+    let opcode = b.func.opcode(b.root);
+    let [result, overflow, left, right] = registers(&b.context());
     let extension = extension_for(opcode);
-    let [left, right] = [left, right].map(|input| cx.build(extension, wide, operands![input]));
-    let carry = cx.inputs(cx.root).nth(2);
+    let [left, right] = [left, right].map(|input| b.build(extension, wide, operands![input]));
+    let carry = b.func.inputs(b.root).nth(2);
     let exact = match carry {
-        None => binary(cx, if is_addition(opcode) { G_ADD } else { G_SUB }, left, right),
+        None => binary(b, if is_addition(opcode) { G_ADD } else { G_SUB }, left, right),
         Some(carry) => {
             let opcode = if is_addition(opcode) { G_UADDE } else { G_USUBE };
-            with_flag(cx, opcode, [wide.into(), cx.ty(overflow).into()], [left, right, carry]).0
+            with_flag(b, opcode, [wide.into(), b.func.ty(overflow).into()], [left, right, carry]).0
         }
     };
-    let truncated = cx.build(G_TRUNC, cx.ty(result), operands![exact]);
-    let round_trip = cx.build(extension, wide, operands![truncated]);
-    compare_into(cx, overflow, Predicate::Ne, exact, round_trip);
-    cx.build(G_TRUNC, result, operands![exact]);
-    replaced(cx)
+    let truncated = b.build(G_TRUNC, b.func.ty(result), operands![exact]);
+    let round_trip = b.build(extension, wide, operands![truncated]);
+    compare_into(b, overflow, Predicate::Ne, exact, round_trip);
+    b.build(G_TRUNC, result, operands![exact]);
+    replaced(b)
 }
 
-pub fn widen_multiply_overflow(cx: &mut Context<'_>, wide: Type) -> Outcome {
-    let opcode = cx.opcode(cx.root);
-    let [result, overflow, left, right] = registers(cx);
-    let (bits, flag) = (cx.ty(result).element_bits(), cx.ty(overflow));
+pub fn widen_multiply_overflow(b: &mut MachineIRBuilder<'_>, wide: Type) -> Outcome {
+    let opcode = b.func.opcode(b.root);
+    let [result, overflow, left, right] = registers(&b.context());
+    let (bits, flag) = (b.func.ty(result).element_bits(), b.func.ty(overflow));
     let [left, right] =
-        [left, right].map(|each| cx.build(extension_for(opcode), wide, operands![each]));
+        [left, right].map(|each| b.build(extension_for(opcode), wide, operands![each]));
     let (product, wide_overflow) = if wide.element_bits() < 2 * bits {
-        let (product, overflow) = with_flag(cx, opcode, [wide.into(), flag.into()], [left, right]);
+        let (product, overflow) = with_flag(b, opcode, [wide.into(), flag.into()], [left, right]);
         (product, Some(overflow))
     } else {
-        (binary(cx, G_MUL, left, right), None)
+        (binary(b, G_MUL, left, right), None)
     };
-    cx.build(G_TRUNC, result, operands![product]);
+    b.build(G_TRUNC, result, operands![product]);
     let round_trip = match opcode {
-        G_SMULO => cx.build(G_SEXT_INREG, wide, operands![product, i64::from(bits)]),
-        _ => keep_low_bits(cx, product, bits),
+        G_SMULO => b.build(G_SEXT_INREG, wide, operands![product, i64::from(bits)]),
+        _ => keep_low_bits(b, product, bits),
     };
     let dest = if wide_overflow.is_some() { Dest::from(flag) } else { overflow.into() };
-    let differs = compare_into(cx, dest, Predicate::Ne, product, round_trip);
+    let differs = compare_into(b, dest, Predicate::Ne, product, round_trip);
     if let Some(wide_overflow) = wide_overflow {
-        cx.build(G_OR, overflow, operands![wide_overflow, differs]);
+        b.build(G_OR, overflow, operands![wide_overflow, differs]);
     }
-    replaced(cx)
+    replaced(b)
 }
 
 /// In the top bits of the wide type, values saturate where they did before.
-pub fn widen_saturating(cx: &mut Context<'_>, wide: Type) -> Outcome {
-    let (opcode, flags) = (cx.opcode(cx.root), cx.flags(cx.root));
-    let [result, left, right] = registers(cx);
+pub fn widen_saturating(b: &mut MachineIRBuilder<'_>, wide: Type) -> Outcome {
+    let (opcode, flags) = (b.func.opcode(b.root), b.func.flags(b.root));
+    let [result, left, right] = registers(&b.context());
     let is_shift = matches!(opcode, G_USHLSAT | G_SSHLSAT);
-    let left = cx.resize(G_ANYEXT, wide, left);
-    let right = cx.resize(if is_shift { G_ZEXT } else { G_ANYEXT }, wide, right);
-    let spare = cx.constant(wide, i64::from(wide.element_bits() - cx.ty(result).element_bits()));
-    let left = binary(cx, G_SHL, left, spare);
-    let right = if is_shift { right } else { binary(cx, G_SHL, right, spare) };
-    let saturated = cx.build_with(opcode, wide, operands![left, right], flags);
-    let lowered = binary(cx, if is_signed(opcode) { G_ASHR } else { G_LSHR }, saturated, spare);
-    cx.build(G_TRUNC, result, operands![lowered]);
-    replaced(cx)
+    let left = b.resize(G_ANYEXT, wide, left);
+    let right = b.resize(if is_shift { G_ZEXT } else { G_ANYEXT }, wide, right);
+    let spare = b.constant(wide, i64::from(wide.element_bits() - b.func.ty(result).element_bits()));
+    let left = binary(b, G_SHL, left, spare);
+    let right = if is_shift { right } else { binary(b, G_SHL, right, spare) };
+    let saturated = b.build_with(opcode, wide, operands![left, right], flags);
+    let lowered = binary(b, if is_signed(opcode) { G_ASHR } else { G_LSHR }, saturated, spare);
+    b.build(G_TRUNC, result, operands![lowered]);
+    replaced(b)
 }
 
 /// A chain of carries. Only the highest piece has a sign.
-pub fn narrow_add_or_subtract(cx: &mut Context<'_>, narrow: Type) -> Outcome {
-    let (root, opcode) = (cx.root, cx.opcode(cx.root));
+pub fn narrow_add_or_subtract(b: &mut MachineIRBuilder<'_>, narrow: Type) -> Outcome {
+    let (root, opcode) = (b.root, b.func.opcode(b.root));
     let [start, unsigned, signed] = match is_addition(opcode) {
         true => [G_UADDO, G_UADDE, G_SADDE],
         false => [G_USUBO, G_USUBE, G_SSUBE],
     };
-    let (first_input, overflow) = (cx.def_count(root), cx.results(root).nth(1));
-    let mut carry = cx.inputs(root).nth(2);
-    let [left, right] = [0, 1].map(|n| pieces::split(cx, cx.vreg(root, first_input + n), narrow));
+    let (first_input, overflow) = (b.func.def_count(root), b.func.results(root).nth(1));
+    let mut carry = b.func.inputs(root).nth(2);
+    let [left, right] =
+        [0, 1].map(|n| pieces::split(b, b.func.vreg(root, first_input + n), narrow));
     let mut sums = Vec::new();
     for (index, (&low, &high)) in left.iter().zip(&right).enumerate() {
         let is_last = index + 1 == left.len();
@@ -103,46 +104,46 @@ pub fn narrow_add_or_subtract(cx: &mut Context<'_>, narrow: Type) -> Outcome {
             Some(_) => unsigned,
         };
         let carry_out = overflow.filter(|_| is_last).map_or(Type::S1.into(), Dest::from);
-        let dests = [cx.ty(low).into(), carry_out];
-        let (sum, carry_out) = with_flag(cx, step, dests, [low, high].into_iter().chain(carry));
+        let dests = [b.func.ty(low).into(), carry_out];
+        let (sum, carry_out) = with_flag(b, step, dests, [low, high].into_iter().chain(carry));
         sums.push(sum);
         carry = Some(carry_out);
     }
-    pieces::join(cx, cx.vreg(root, 0), &sums);
-    replaced(cx)
+    pieces::join(b, b.func.vreg(root, 0), &sums);
+    replaced(b)
 }
 
 /// Long multiplication, one column of the product at a time.
-pub fn narrow_multiply(cx: &mut Context<'_>, narrow: Type) -> Outcome {
-    let [result, left, right] = registers(cx);
-    require(cx.ty(result).bits().is_multiple_of(narrow.bits()))?;
-    let [left, right] = [left, right].map(|input| pieces::split_evenly(cx, input, narrow));
+pub fn narrow_multiply(b: &mut MachineIRBuilder<'_>, narrow: Type) -> Outcome {
+    let [result, left, right] = registers(&b.context());
+    require(b.func.ty(result).bits().is_multiple_of(narrow.bits()))?;
+    let [left, right] = [left, right].map(|input| pieces::split_evenly(b, input, narrow));
     let count = left.len();
-    let columns = if cx.opcode(cx.root) == G_UMULH { 2 * count } else { count };
+    let columns = if b.func.opcode(b.root) == G_UMULH { 2 * count } else { count };
     // The low or high halves of the products whose digits' positions add up to `column`.
-    let products = |cx: &mut Context<'_>, half: Opcode, column: usize| -> Vec<VReg> {
+    let products = |b: &mut MachineIRBuilder<'_>, half: Opcode, column: usize| -> Vec<VReg> {
         let digits = (column + 1).saturating_sub(count)..count.min(column + 1);
-        digits.map(|digit| binary(cx, half, left[column - digit], right[digit])).collect()
+        digits.map(|digit| binary(b, half, left[column - digit], right[digit])).collect()
     };
-    let mut digits = products(cx, G_MUL, 0);
+    let mut digits = products(b, G_MUL, 0);
     let mut carries = None;
     for column in 1..columns {
-        let mut terms = products(cx, G_MUL, column);
-        terms.extend(products(cx, G_UMULH, column - 1));
+        let mut terms = products(b, G_MUL, column);
+        terms.extend(products(b, G_UMULH, column - 1));
         terms.extend(carries.take());
         let mut sum = terms[0];
         for &term in &terms[1..] {
             if column + 1 == columns {
-                sum = binary(cx, G_ADD, sum, term);
+                sum = binary(b, G_ADD, sum, term);
                 continue;
             }
             let carry;
-            (sum, carry) = with_flag(cx, G_UADDO, [narrow.into(), Type::S1.into()], [sum, term]);
-            let carry = cx.build(G_ZEXT, narrow, operands![carry]);
-            carries = Some(carries.map_or(carry, |total| binary(cx, G_ADD, total, carry)));
+            (sum, carry) = with_flag(b, G_UADDO, [narrow.into(), Type::S1.into()], [sum, term]);
+            let carry = b.build(G_ZEXT, narrow, operands![carry]);
+            carries = Some(carries.map_or(carry, |total| binary(b, G_ADD, total, carry)));
         }
         digits.push(sum);
     }
-    pieces::merge_into(cx, result, &digits[columns - count..]);
-    replaced(cx)
+    pieces::merge_into(b, result, &digits[columns - count..]);
+    replaced(b)
 }

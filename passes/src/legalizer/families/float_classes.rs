@@ -6,7 +6,7 @@ use rllc_mir::{Int, Predicate, Type, VReg};
 use super::floats::fraction_bits;
 use crate::legalizer::shorthand::{binary, compare_into, with_constant, with_int};
 use crate::legalizer::{Outcome, immediate, registers, replaced};
-use crate::{Context, operands};
+use crate::{MachineIRBuilder, operands};
 
 const SIGNALLING_NAN: u32 = 1 << 0;
 const QUIET_NAN: u32 = 1 << 1;
@@ -52,37 +52,38 @@ struct Pattern {
     zero: VReg,
 }
 
-pub fn lower(cx: &mut Context<'_>) -> Outcome {
-    let ([result, value], mut wanted) = (registers(cx), immediate(cx, 2)? & ALL);
+pub fn lower(b: &mut MachineIRBuilder<'_>) -> Outcome {
+    let ([result, value], mut wanted) =
+        (registers(&b.context()), immediate(&b.context(), 2)? & ALL);
     if wanted == 0 || wanted == ALL {
-        cx.constant(result, i64::from(wanted == ALL));
-        return replaced(cx);
+        b.constant(result, i64::from(wanted == ALL));
+        return replaced(b);
     }
-    let pattern = Pattern::new(cx, value, cx.ty(result))?;
-    let mut verdict = cx.constant(pattern.boolean, 0);
+    let pattern = Pattern::new(b, value, b.func.ty(result))?;
+    let mut verdict = b.constant(pattern.boolean, 0);
     for class in [FINITE, ZERO | SUBNORMAL, ZERO, SUBNORMAL, INFINITE, NAN, NORMAL] {
         let test = match class {
-            NAN => pattern.is_nan(cx, wanted & NAN),
+            NAN => pattern.is_nan(b, wanted & NAN),
             _ if class == ZERO | SUBNORMAL && wanted & class != class => None,
-            _ => take(&mut wanted, class).map(|signs| pattern.is_in(cx, class, signs)),
+            _ => take(&mut wanted, class).map(|signs| pattern.is_in(b, class, signs)),
         };
-        verdict = test.map_or(verdict, |test| binary(cx, G_OR, verdict, test));
+        verdict = test.map_or(verdict, |test| binary(b, G_OR, verdict, test));
     }
-    cx.copy(result, verdict);
-    replaced(cx)
+    b.copy(result, verdict);
+    replaced(b)
 }
 
 impl Pattern {
-    fn new(cx: &mut Context<'_>, value: VReg, boolean: Type) -> Outcome<Pattern> {
-        let (ty, width) = (cx.ty(value), cx.ty(value).element_bits());
+    fn new(b: &mut MachineIRBuilder<'_>, value: VReg, boolean: Type) -> Outcome<Pattern> {
+        let (ty, width) = (b.func.ty(value), b.func.ty(value).element_bits());
         let fraction_bits = fraction_bits(width)?;
         let infinity_bits = Int::low_bits(width, width - 1 - fraction_bits).shl(fraction_bits);
-        let bits = cx.build(COPY, ty, operands![value]);
+        let bits = b.build(COPY, ty, operands![value]);
         let [sign_bit, unsigned, infinity, zero] =
             [&Int::signed_min(width), &Int::signed_max(width), &infinity_bits, &Int::zero(width)]
-                .map(|constant| cx.int_constant(ty, constant));
-        let magnitude = binary(cx, G_AND, bits, unsigned);
-        let is_negative = compare_into(cx, boolean, Predicate::Ne, bits, magnitude);
+                .map(|constant| b.int_constant(ty, constant));
+        let magnitude = binary(b, G_AND, bits, unsigned);
+        let is_negative = compare_into(b, boolean, Predicate::Ne, bits, magnitude);
         Ok(Pattern {
             boolean,
             fraction_bits,
@@ -96,68 +97,80 @@ impl Pattern {
         })
     }
 
-    fn test(&self, cx: &mut Context<'_>, predicate: Predicate, left: VReg, right: VReg) -> VReg {
-        compare_into(cx, self.boolean, predicate, left, right)
+    fn test(
+        &self,
+        b: &mut MachineIRBuilder<'_>,
+        predicate: Predicate,
+        left: VReg,
+        right: VReg,
+    ) -> VReg {
+        compare_into(b, self.boolean, predicate, left, right)
     }
 
     /// Whether `value` is one of the `count` patterns from `first` on.
-    fn is_within(&self, cx: &mut Context<'_>, value: VReg, first: &Int, count: &Int) -> VReg {
-        let offset = with_int(cx, G_SUB, value, first);
-        let count = cx.int_constant(cx.ty(value), count);
-        self.test(cx, Predicate::Ult, offset, count)
+    fn is_within(
+        &self,
+        b: &mut MachineIRBuilder<'_>,
+        value: VReg,
+        first: &Int,
+        count: &Int,
+    ) -> VReg {
+        let offset = with_int(b, G_SUB, value, first);
+        let count = b.int_constant(b.func.ty(value), count);
+        self.test(b, Predicate::Ult, offset, count)
     }
 
-    fn is_in(&self, cx: &mut Context<'_>, class: u32, signs: Signs) -> VReg {
+    fn is_in(&self, b: &mut MachineIRBuilder<'_>, class: u32, signs: Signs) -> VReg {
         let width = self.infinity_bits.width();
         // A negative pattern is above every range of positive ones.
         let value = if signs == Signs::Positive { self.bits } else { self.magnitude };
         let in_class = match (class, signs) {
             (ZERO, Signs::Negative) => {
-                return self.test(cx, Predicate::Eq, self.bits, self.sign_bit);
+                return self.test(b, Predicate::Eq, self.bits, self.sign_bit);
             }
             (INFINITE, Signs::Negative) => {
                 let pattern = &self.infinity_bits | &Int::signed_min(width);
-                let pattern = cx.int_constant(cx.ty(value), &pattern);
-                return self.test(cx, Predicate::Eq, self.bits, pattern);
+                let pattern = b.int_constant(b.func.ty(value), &pattern);
+                return self.test(b, Predicate::Eq, self.bits, pattern);
             }
-            (ZERO, _) => self.test(cx, Predicate::Eq, value, self.zero),
-            (INFINITE, _) => self.test(cx, Predicate::Eq, value, self.infinity),
-            (FINITE, _) => self.test(cx, Predicate::Ult, value, self.infinity),
+            (ZERO, _) => self.test(b, Predicate::Eq, value, self.zero),
+            (INFINITE, _) => self.test(b, Predicate::Eq, value, self.infinity),
+            (FINITE, _) => self.test(b, Predicate::Ult, value, self.infinity),
             (SUBNORMAL, _) => {
                 let count = Int::low_bits(width, self.fraction_bits);
-                self.is_within(cx, value, &Int::new(width, 1), &count)
+                self.is_within(b, value, &Int::new(width, 1), &count)
             }
             (NORMAL, _) => {
                 let least = Int::one_bit(width, self.fraction_bits);
-                self.is_within(cx, self.magnitude, &least, &(&self.infinity_bits - &least))
+                self.is_within(b, self.magnitude, &least, &(&self.infinity_bits - &least))
             }
             _ => {
-                let exponent = binary(cx, G_AND, self.bits, self.infinity);
-                self.test(cx, Predicate::Eq, exponent, self.zero)
+                let exponent = binary(b, G_AND, self.bits, self.infinity);
+                self.test(b, Predicate::Eq, exponent, self.zero)
             }
         };
         let has_sign = match signs {
             Signs::Negative => self.is_negative,
-            Signs::Positive if class == NORMAL => with_constant(cx, G_XOR, self.is_negative, -1),
+            Signs::Positive if class == NORMAL => with_constant(b, G_XOR, self.is_negative, -1),
             _ => return in_class,
         };
-        binary(cx, G_AND, in_class, has_sign)
+        binary(b, G_AND, in_class, has_sign)
     }
 
-    fn is_nan(&self, cx: &mut Context<'_>, kinds: u32) -> Option<VReg> {
+    fn is_nan(&self, b: &mut MachineIRBuilder<'_>, kinds: u32) -> Option<VReg> {
         if kinds == 0 {
             return None;
         }
         let quiet_bit = Int::one_bit(self.infinity_bits.width(), self.fraction_bits - 1);
-        let least_quiet = cx.int_constant(cx.ty(self.bits), &(&self.infinity_bits | &quiet_bit));
+        let least_quiet = b.int_constant(b.func.ty(self.bits), &(&self.infinity_bits | &quiet_bit));
         if kinds == QUIET_NAN {
-            return Some(self.test(cx, Predicate::Uge, self.magnitude, least_quiet));
+            return Some(self.test(b, Predicate::Uge, self.magnitude, least_quiet));
         }
-        let is_nan = self.test(cx, Predicate::Ugt, self.magnitude, self.infinity);
+        let is_nan = self.test(b, Predicate::Ugt, self.magnitude, self.infinity);
         if kinds == NAN {
             return Some(is_nan);
         }
-        let is_not_quiet = self.test(cx, Predicate::Ult, self.magnitude, least_quiet);
-        Some(binary(cx, G_AND, is_nan, is_not_quiet))
+        let is_not_quiet = self.test(b, Predicate::Ult, self.magnitude, least_quiet);
+        Some(binary(b, G_AND, is_nan, is_not_quiet))
     }
 }

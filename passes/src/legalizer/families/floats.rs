@@ -6,7 +6,7 @@ use rllc_mir::{Float, FloatFormat, InstFlags, Int, Opcode, Predicate, Type, VReg
 use crate::legalizer::operands::{cast_result, map_input, map_result};
 use crate::legalizer::shorthand::{binary, compare};
 use crate::legalizer::{Outcome, Unable, registers, replaced, require};
-use crate::{Context, Dest, operands};
+use crate::{Context, Dest, MachineIRBuilder, operands};
 
 /// Whether the result and all inputs are floats, and a wider float can stand in for them.
 pub fn is_arithmetic(opcode: Opcode) -> bool {
@@ -71,49 +71,49 @@ pub fn fraction_bits(width: u32) -> Outcome<u32> {
 }
 
 fn gives_signed(cx: &Context<'_>) -> bool {
-    matches!(cx.opcode(cx.root), G_FPTOSI | G_FPTOSI_SAT)
+    matches!(cx.func.opcode(cx.root), G_FPTOSI | G_FPTOSI_SAT)
 }
 
 /// Converts to the wide type, then clamps to the range of the narrow one.
-pub fn widen_saturating_conversion(cx: &mut Context<'_>, wide: Type) {
-    let is_signed = gives_signed(cx);
-    map_result(cx, 0, wide, |cx, result, converted| {
-        let magnitude = cx.ty(result).element_bits() - u32::from(is_signed);
+pub fn widen_saturating_conversion(b: &mut MachineIRBuilder<'_>, wide: Type) {
+    let is_signed = gives_signed(&b.context());
+    map_result(b, 0, wide, |b, result, converted| {
+        let magnitude = b.func.ty(result).element_bits() - u32::from(is_signed);
         let greatest = Int::low_bits(wide.element_bits(), magnitude);
-        let upper = cx.int_constant(wide, &greatest);
+        let upper = b.int_constant(wide, &greatest);
         let clamped = if is_signed {
-            let lower = cx.int_constant(wide, &!&greatest);
-            let capped = binary(cx, G_SMIN, converted, upper);
-            binary(cx, G_SMAX, capped, lower)
+            let lower = b.int_constant(wide, &!&greatest);
+            let capped = binary(b, G_SMIN, converted, upper);
+            binary(b, G_SMAX, capped, lower)
         } else {
-            binary(cx, G_UMIN, converted, upper)
+            binary(b, G_UMIN, converted, upper)
         };
-        cx.build(G_TRUNC, result, operands![clamped])
+        b.build(G_TRUNC, result, operands![clamped])
     });
 }
 
 /// Every finite half fits in 16 bits and a sign.
-pub fn narrow_conversion(cx: &mut Context<'_>, narrow: Type) -> Outcome {
-    let is_signed = gives_signed(cx);
+pub fn narrow_conversion(b: &mut MachineIRBuilder<'_>, narrow: Type) -> Outcome {
+    let is_signed = gives_signed(&b.context());
     // An infinity must saturate at the ends of the wide type.
-    if matches!(cx.opcode(cx.root), G_FPTOSI_SAT | G_FPTOUI_SAT) {
-        return lower_saturating_conversion(cx);
+    if matches!(b.func.opcode(b.root), G_FPTOSI_SAT | G_FPTOUI_SAT) {
+        return lower_saturating_conversion(b);
     }
-    require(cx.operand_type(cx.root, 1).element() == Type::S16)?;
+    require(b.func.operand_type(b.root, 1).element() == Type::S16)?;
     require(narrow.element_bits() >= 16 + u32::from(is_signed))?;
-    cast_result(cx, 0, narrow, if is_signed { G_SEXT } else { G_ZEXT });
+    cast_result(b, 0, narrow, if is_signed { G_SEXT } else { G_ZEXT });
     Ok(())
 }
 
 /// An exponent too large for the narrow type overflows just as the largest one that fits.
-pub fn narrow_exponent(cx: &mut Context<'_>, narrow: Type) {
-    map_input(cx, 2, |cx, exponent| {
-        let (ty, bits) = (cx.ty(exponent), narrow.element_bits());
-        let lower = cx.int_constant(ty, &Int::signed_min(bits));
-        let raised = binary(cx, G_SMAX, exponent, lower);
-        let upper = cx.int_constant(ty, &Int::signed_max(bits));
-        let clamped = binary(cx, G_SMIN, raised, upper);
-        cx.build(G_TRUNC, narrow, operands![clamped])
+pub fn narrow_exponent(b: &mut MachineIRBuilder<'_>, narrow: Type) {
+    map_input(b, 2, |b, exponent| {
+        let (ty, bits) = (b.func.ty(exponent), narrow.element_bits());
+        let lower = b.int_constant(ty, &Int::signed_min(bits));
+        let raised = binary(b, G_SMAX, exponent, lower);
+        let upper = b.int_constant(ty, &Int::signed_max(bits));
+        let clamped = binary(b, G_SMIN, raised, upper);
+        b.build(G_TRUNC, narrow, operands![clamped])
     });
 }
 
@@ -136,9 +136,9 @@ impl Bound {
     }
 }
 
-pub fn lower_saturating_conversion(cx: &mut Context<'_>) -> Outcome {
-    let ([result, value], is_signed) = (registers(cx), gives_signed(cx));
-    let (ty, float_type) = (cx.ty(result), cx.ty(value));
+pub fn lower_saturating_conversion(b: &mut MachineIRBuilder<'_>) -> Outcome {
+    let ([result, value], is_signed) = (registers(&b.context()), gives_signed(&b.context()));
+    let (ty, float_type) = (b.func.ty(result), b.func.ty(value));
     let format = FloatFormat::of_width(float_type.element_bits()).ok_or(Unable)?;
     let bits = ty.element_bits();
     let (conversion, range) = match is_signed {
@@ -149,40 +149,40 @@ pub fn lower_saturating_conversion(cx: &mut Context<'_>) -> Outcome {
     // A NaN ends up at the lower bound, which is right only if that is zero.
     let dest = if is_signed { Dest::from(ty) } else { result.into() };
     let saturated = if lower.is_exact && upper.is_exact {
-        let raised = clamp(cx, value, Predicate::FloatOgt, lower.float, InstFlags::empty());
-        let clamped = clamp(cx, raised, Predicate::FloatOlt, upper.float, InstFlags::NNAN);
-        cx.build(conversion, dest, operands![clamped])
+        let raised = clamp(b, value, Predicate::FloatOgt, lower.float, InstFlags::empty());
+        let clamped = clamp(b, raised, Predicate::FloatOlt, upper.float, InstFlags::NNAN);
+        b.build(conversion, dest, operands![clamped])
     } else {
-        let mut converted = cx.build(conversion, ty, operands![value]);
+        let mut converted = b.build(conversion, ty, operands![value]);
         for (bound, beyond, dest) in
             [(lower, Predicate::FloatUlt, ty.into()), (upper, Predicate::FloatOgt, dest)]
         {
-            let limit = cx.float_constant(float_type, bound.float);
-            let is_beyond = compare(cx, beyond, value, limit);
-            let end = cx.int_constant(ty, &bound.integer);
-            converted = cx.build_from(G_SELECT, dest, &[is_beyond, end, converted]);
+            let limit = b.float_constant(float_type, bound.float);
+            let is_beyond = compare(b, beyond, value, limit);
+            let end = b.int_constant(ty, &bound.integer);
+            converted = b.build_from(G_SELECT, dest, &[is_beyond, end, converted]);
         }
         converted
     };
     if is_signed {
-        let is_nan = compare(cx, Predicate::FloatUno, value, value);
-        let zero = cx.constant(ty, 0);
-        cx.build_from(G_SELECT, result, &[is_nan, zero, saturated]);
+        let is_nan = compare(b, Predicate::FloatUno, value, value);
+        let zero = b.constant(ty, 0);
+        b.build_from(G_SELECT, result, &[is_nan, zero, saturated]);
     }
-    replaced(cx)
+    replaced(b)
 }
 
 /// `value` if it is `inside` the limit, and otherwise the limit.
 fn clamp(
-    cx: &mut Context<'_>,
+    b: &mut MachineIRBuilder<'_>,
     value: VReg,
     inside: Predicate,
     limit: Float,
     flags: InstFlags,
 ) -> VReg {
-    let ty = cx.ty(value);
-    let limit = cx.float_constant(ty, limit);
+    let ty = b.func.ty(value);
+    let limit = b.float_constant(ty, limit);
     let is_inside =
-        cx.build_with(G_FCMP, ty.with_element(Type::S1), operands![inside, value, limit], flags);
-    cx.build_with(G_SELECT, ty, operands![is_inside, value, limit], flags)
+        b.build_with(G_FCMP, ty.with_element(Type::S1), operands![inside, value, limit], flags);
+    b.build_with(G_SELECT, ty, operands![is_inside, value, limit], flags)
 }

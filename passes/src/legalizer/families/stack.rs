@@ -2,14 +2,14 @@
 
 use rllc_mir::ir::IrType;
 use rllc_mir::op::*;
-use rllc_mir::{MemFlags, MemOperand, MemSource, Operand, Type, VReg};
+use rllc_mir::{Function, MemFlags, MemOperand, MemSource, Operand, Type, VReg};
 
 use crate::legalizer::shorthand::{binary, with_constant};
 use crate::legalizer::{Outcome, Unable, hooks, immediate, index_type, registers, replaced};
-use crate::{Context, Dest, operands};
+use crate::{Dest, MachineIRBuilder, operands};
 
-pub fn pointer_type(cx: &Context<'_>) -> Type {
-    Type::pointer(0, index_type(cx).bits())
+pub fn pointer_type(func: &Function) -> Type {
+    Type::pointer(0, index_type(func).bits())
 }
 
 /// An address, with what memory operands say of it.
@@ -26,23 +26,24 @@ impl Place {
     }
 
     /// A new stack object for a value of this type.
-    pub fn temporary(cx: &mut Context<'_>, ty: Type) -> Place {
+    pub fn temporary(b: &mut MachineIRBuilder<'_>, ty: Type) -> Place {
         let alignment = natural_alignment(ty);
-        let index = cx.frame.add_object(ty.bytes().into(), alignment);
-        let address = cx.build(G_FRAME_INDEX, pointer_type(cx), &[Operand::FrameIndex(index)]);
+        let index = b.func.frame.add_object(ty.bytes().into(), alignment);
+        let address = b.build(G_FRAME_INDEX, pointer_type(b.func), &[Operand::FrameIndex(index)]);
         Place { address, source: MemSource::FrameIndex(index), alignment }
     }
 
-    pub fn load(self, cx: &mut Context<'_>, dest: impl Into<Dest>) -> VReg {
+    pub fn load(self, b: &mut MachineIRBuilder<'_>, dest: impl Into<Dest>) -> VReg {
         let dest = dest.into();
         let access =
-            MemOperand::new(MemFlags::LOAD, cx.dest_type(dest), self.source, self.alignment);
-        cx.load(G_LOAD, dest, self.address, access)
+            MemOperand::new(MemFlags::LOAD, b.dest_type(dest), self.source, self.alignment);
+        b.load(G_LOAD, dest, self.address, access)
     }
 
-    pub fn store(self, cx: &mut Context<'_>, value: VReg) {
-        let access = MemOperand::new(MemFlags::STORE, cx.ty(value), self.source, self.alignment);
-        cx.store(value, self.address, access);
+    pub fn store(self, b: &mut MachineIRBuilder<'_>, value: VReg) {
+        let access =
+            MemOperand::new(MemFlags::STORE, b.func.ty(value), self.source, self.alignment);
+        b.store(value, self.address, access);
     }
 }
 
@@ -51,55 +52,56 @@ pub fn natural_alignment(ty: Type) -> u64 {
 }
 
 /// What the stack pointer is to be after the root, a `G_DYN_STACKALLOC`.
-pub fn allocation_address(cx: &mut Context<'_>) -> Outcome<VReg> {
-    let ([result, size], alignment) = (registers(cx), immediate(cx, 2)?);
-    let pointer = cx.ty(result);
-    let top = cx.build(COPY, pointer, operands![hooks(cx).stack_pointer()]);
-    let top = cx.cast(pointer.as_integers(), top);
-    let mut bottom = binary(cx, G_SUB, top, size);
+pub fn allocation_address(b: &mut MachineIRBuilder<'_>) -> Outcome<VReg> {
+    let ([result, size], alignment) = (registers(&b.context()), immediate(&b.context(), 2)?);
+    let pointer = b.func.ty(result);
+    let top = b.build(COPY, pointer, operands![hooks(b.pass).stack_pointer()]);
+    let top = b.cast(pointer.as_integers(), top);
+    let mut bottom = binary(b, G_SUB, top, size);
     if alignment > 1 {
-        bottom = with_constant(cx, G_AND, bottom, -i64::from(alignment));
+        bottom = with_constant(b, G_AND, bottom, -i64::from(alignment));
     }
-    Ok(cx.cast(pointer, bottom))
+    Ok(b.cast(pointer, bottom))
 }
 
-pub fn lower_allocation(cx: &mut Context<'_>) -> Outcome {
-    let address = allocation_address(cx)?;
-    cx.copy(hooks(cx).stack_pointer(), address);
-    cx.copy(cx.vreg(cx.root, 0), address);
-    replaced(cx)
+pub fn lower_allocation(b: &mut MachineIRBuilder<'_>) -> Outcome {
+    let address = allocation_address(b)?;
+    b.copy(hooks(b.pass).stack_pointer(), address);
+    b.copy(b.func.vreg(b.root, 0), address);
+    replaced(b)
 }
 
-pub fn lower_save_or_restore(cx: &mut Context<'_>) -> Outcome {
-    let ([saved], stack_pointer) = (registers(cx), hooks(cx).stack_pointer());
-    match cx.opcode(cx.root) {
-        G_STACKSAVE => cx.copy(saved, stack_pointer),
-        _ => cx.copy(stack_pointer, saved),
+pub fn lower_save_or_restore(b: &mut MachineIRBuilder<'_>) -> Outcome {
+    let ([saved], stack_pointer) = (registers(&b.context()), hooks(b.pass).stack_pointer());
+    match b.func.opcode(b.root) {
+        G_STACKSAVE => b.copy(saved, stack_pointer),
+        _ => b.copy(stack_pointer, saved),
     };
-    replaced(cx)
+    replaced(b)
 }
 
 /// The register is named by metadata such as `!{!"sp"}`.
-pub fn lower_named_register(cx: &mut Context<'_>) -> Outcome {
-    let is_read = cx.opcode(cx.root) == G_READ_REGISTER;
-    let Operand::Metadata(node) = cx.operand(cx.root, usize::from(is_read)) else {
+pub fn lower_named_register(b: &mut MachineIRBuilder<'_>) -> Outcome {
+    let is_read = b.func.opcode(b.root) == G_READ_REGISTER;
+    let Operand::Metadata(node) = b.func.operand(b.root, usize::from(is_read)) else {
         return Err(Unable);
     };
-    let name = cx.pass.module.node_text(cx, node).and_then(|text| text.split('"').nth(1));
-    let register = name.and_then(|name| hooks(cx).reserved_register(cx, name));
-    let ([value], register) = (registers(cx), register.ok_or(Unable)?);
+    let name = b.pass.module.node_text(b.func, node).and_then(|text| text.split('"').nth(1));
+    let register = name.and_then(|name| hooks(b.pass).reserved_register(b.func, name));
+    let ([value], register) = (registers(&b.context()), register.ok_or(Unable)?);
     if is_read {
-        cx.copy(value, register)
+        b.copy(value, register)
     } else {
-        cx.copy(register, value)
+        b.copy(register, value)
     };
-    replaced(cx)
+    replaced(b)
 }
 
 /// For a `va_list` that is just a pointer to the next argument.
-pub fn lower_variadic_argument(cx: &mut Context<'_>) -> Outcome {
-    let ([result, list], alignment) = (registers(cx), i64::from(immediate(cx, 2)?));
-    let (ty, pointer) = (cx.ty(result), cx.ty(list));
+pub fn lower_variadic_argument(b: &mut MachineIRBuilder<'_>) -> Outcome {
+    let ([result, list], alignment) =
+        (registers(&b.context()), i64::from(immediate(&b.context(), 2)?));
+    let (ty, pointer) = (b.func.ty(result), b.func.ty(list));
     let element = IrType::Integer(ty.element_bits());
     let ir_type = match ty.lanes() {
         1 => element,
@@ -107,31 +109,34 @@ pub fn lower_variadic_argument(cx: &mut Context<'_>) -> Outcome {
             IrType::Vector { length: lanes.into(), scalable: false, element: Box::new(element) }
         }
     };
-    let layout = cx.subtarget.data_layout.layout(&ir_type).ok_or(Unable)?;
-    let advance = |cx: &mut Context<'_>, address: VReg, bytes: i64| {
-        let bytes = cx.constant(pointer.as_integers(), bytes);
-        binary(cx, G_PTR_ADD, address, bytes)
+    let layout = b.func.subtarget.data_layout.layout(&ir_type).ok_or(Unable)?;
+    let advance = |b: &mut MachineIRBuilder<'_>, address: VReg, bytes: i64| {
+        let bytes = b.constant(pointer.as_integers(), bytes);
+        binary(b, G_PTR_ADD, address, bytes)
     };
     let cursor = Place::unknown(list, pointer.bytes().into());
-    let mut address = cursor.load(cx, pointer);
+    let mut address = cursor.load(b, pointer);
     if alignment > 1 {
-        address = advance(cx, address, alignment - 1);
-        let mask = cx.new_vreg(pointer.as_integers());
-        cx.constant(mask, -alignment);
-        address = binary(cx, G_PTRMASK, address, mask);
+        address = advance(b, address, alignment - 1);
+        let mask = b.func.new_vreg(pointer.as_integers());
+        b.constant(mask, -alignment);
+        address = binary(b, G_PTRMASK, address, mask);
     }
-    let next = advance(cx, address, layout.size as i64);
-    cursor.store(cx, next);
-    Place::unknown(address, layout.alignment).load(cx, result);
-    replaced(cx)
+    let next = advance(b, address, layout.size as i64);
+    cursor.store(b, next);
+    Place::unknown(address, layout.alignment).load(b, result);
+    replaced(b)
 }
 
 /// For `llvm.va_copy`. `list_type` gives the type of a `va_list` from that of a pointer.
-pub fn copy_argument_list(cx: &mut Context<'_>, list_type: impl FnOnce(Type) -> Type) -> Outcome {
-    let lists: Vec<VReg> = cx.inputs(cx.root).collect();
+pub fn copy_argument_list(
+    b: &mut MachineIRBuilder<'_>,
+    list_type: impl FnOnce(Type) -> Type,
+) -> Outcome {
+    let lists: Vec<VReg> = b.func.inputs(b.root).collect();
     let &[destination, source] = lists.as_slice() else { return Err(Unable) };
-    let pointer = cx.ty(source);
-    let list = Place::unknown(source, pointer.bytes().into()).load(cx, list_type(pointer));
-    Place::unknown(destination, pointer.bytes().into()).store(cx, list);
-    replaced(cx)
+    let pointer = b.func.ty(source);
+    let list = Place::unknown(source, pointer.bytes().into()).load(b, list_type(pointer));
+    Place::unknown(destination, pointer.bytes().into()).store(b, list);
+    replaced(b)
 }

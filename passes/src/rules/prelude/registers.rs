@@ -1,90 +1,94 @@
 //! Questions about a register.
 
-use rllc_mir::{Float, Inst, Int, RegBank, RegClass, VReg};
+use rllc_mir::{Float, Function, Inst, Int, RegBank, RegClass, VReg};
 
-use crate::Context;
+use crate::analysis::{
+    constant_or_splat, constant_value, direct_float, float_value, is_never_poison,
+    is_never_undef_or_poison, splat_value,
+};
+use crate::{Context, analysis};
 
-pub fn direct_constant(cx: &Context<'_>, reg: VReg) -> Option<Int> {
-    cx.direct_constant(reg)
+pub fn direct_constant(func: &Function, reg: VReg) -> Option<Int> {
+    analysis::direct_constant(func, reg)
 }
 
-pub fn known_const(cx: &Context<'_>, reg: VReg) -> Option<Int> {
-    cx.constant_value(reg)
+pub fn known_const(func: &Function, reg: VReg) -> Option<Int> {
+    constant_value(func, reg)
 }
 
-pub fn splat(cx: &Context<'_>, reg: VReg) -> Option<Int> {
-    cx.splat_value(reg)
+pub fn splat(func: &Function, reg: VReg) -> Option<Int> {
+    splat_value(func, reg)
 }
 
-pub fn const_or_splat(cx: &Context<'_>, reg: VReg) -> Option<Int> {
-    cx.constant_or_splat(reg)
+pub fn const_or_splat(func: &Function, reg: VReg) -> Option<Int> {
+    constant_or_splat(func, reg)
 }
 
-pub fn fconst(cx: &Context<'_>, reg: VReg) -> Option<Float> {
-    cx.direct_float(reg)
+pub fn fconst(func: &Function, reg: VReg) -> Option<Float> {
+    direct_float(func, reg)
 }
 
-pub fn known_fconst(cx: &Context<'_>, reg: VReg) -> Option<Float> {
-    cx.float_value(reg)
+pub fn known_fconst(func: &Function, reg: VReg) -> Option<Float> {
+    float_value(func, reg)
 }
 
-pub fn skip_copies(cx: &Context<'_>, reg: VReg) -> VReg {
-    cx.skip_copies(reg)
+pub fn skip_copies(func: &Function, reg: VReg) -> VReg {
+    analysis::skip_copies(func, reg)
 }
 
-pub fn one_use(cx: &Context<'_>, reg: VReg) -> bool {
-    cx.has_one_use(reg)
+pub fn one_use(func: &Function, reg: VReg) -> bool {
+    func.has_one_use(reg)
 }
 
-pub fn one_user(cx: &Context<'_>, reg: VReg) -> bool {
-    cx.only_user(reg).is_some()
+pub fn one_user(func: &Function, reg: VReg) -> bool {
+    func.only_user(reg).is_some()
 }
 
-pub fn use_count(cx: &Context<'_>, reg: VReg) -> i64 {
-    cx.use_count(reg) as i64
+pub fn use_count(func: &Function, reg: VReg) -> i64 {
+    func.use_count(reg) as i64
 }
 
-pub fn only_user(cx: &Context<'_>, reg: VReg) -> Option<Inst> {
-    cx.only_user(reg)
+pub fn only_user(func: &Function, reg: VReg) -> Option<Inst> {
+    func.only_user(reg)
 }
 
-pub fn can_replace(cx: &Context<'_>, old: VReg, new: VReg) -> bool {
-    cx.can_replace(old, new)
+pub fn can_replace(func: &Function, old: VReg, new: VReg) -> bool {
+    crate::builder::can_replace(func, old, new)
 }
 
-pub fn bank(cx: &Context<'_>, reg: VReg) -> Option<RegBank> {
-    cx.bank(reg)
+pub fn bank(func: &Function, reg: VReg) -> Option<RegBank> {
+    func.bank(reg)
 }
 
-pub fn class(cx: &Context<'_>, reg: VReg) -> Option<RegClass> {
-    cx.class(reg)
+pub fn class(func: &Function, reg: VReg) -> Option<RegClass> {
+    func.class(reg)
 }
 
 pub fn known_zeros(cx: &Context<'_>, reg: VReg) -> Int {
-    cx.known_bits(reg).zeros
+    cx.values().known_bits(reg).zeros
 }
 
 pub fn known_ones(cx: &Context<'_>, reg: VReg) -> Int {
-    cx.known_bits(reg).ones
+    cx.values().known_bits(reg).ones
 }
 
 pub fn sign_bits(cx: &Context<'_>, reg: VReg) -> i64 {
-    cx.sign_bits(reg).into()
+    cx.values().sign_bits(reg).into()
 }
 
 pub fn never_nan(cx: &Context<'_>, reg: VReg) -> bool {
-    cx.is_never_nan(reg)
+    cx.values().is_never_nan(reg)
 }
 
-pub fn never_poison(cx: &Context<'_>, reg: VReg) -> bool {
-    cx.is_never_poison(reg)
+pub fn never_poison(func: &Function, reg: VReg) -> bool {
+    is_never_poison(func, reg)
 }
 
-pub fn never_undef_or_poison(cx: &Context<'_>, reg: VReg) -> bool {
-    cx.is_never_undef_or_poison(reg)
+pub fn never_undef_or_poison(func: &Function, reg: VReg) -> bool {
+    is_never_undef_or_poison(func, reg)
 }
 
 pub fn known_bits(cx: &Context<'_>, reg: VReg) -> (Int, Int) {
-    let known = cx.known_bits(reg);
+    let known = cx.values().known_bits(reg);
     (known.zeros, known.ones)
 }

@@ -1,9 +1,8 @@
 //! Taking types apart, and making them.
 
-use rllc_mir::Type;
+use rllc_mir::{Function, Type};
 
 use super::checked_width;
-use crate::Context;
 
 pub fn width(ty: Type) -> i64 {
     ty.element_bits().into()
@@ -54,6 +53,6 @@ pub fn with_width(ty: Type, width: i64) -> Option<Type> {
     checked_width(width).map(|width| ty.with_element_bits(width))
 }
 
-pub fn pointers(cx: &Context<'_>, shape: Type, address_space: i64) -> Type {
-    shape.with_element(cx.pointer_type(address_space as u32))
+pub fn pointers(func: &Function, shape: Type, address_space: i64) -> Type {
+    shape.with_element(func.subtarget.pointer_type(address_space as u32))
 }

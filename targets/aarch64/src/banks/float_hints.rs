@@ -4,6 +4,7 @@ use rllc_aarch64_facts::bank::FPR;
 use rllc_aarch64_facts::{feature, intrinsic, op};
 use rllc_mir::{Inst, Intrinsic, VReg};
 use rllc_passes::Context;
+use rllc_passes::analysis::holds_ir_float;
 use rllc_passes::banks::is_float_arithmetic;
 
 /// How many phis without a bank are looked through.
@@ -22,39 +23,40 @@ impl Hints<'_> {
     }
 
     pub fn is_read_as_float(self, reg: VReg) -> bool {
-        self.0.users(reg).any(|user| self.reads_floats(user))
+        self.0.func.users(reg).any(|user| self.reads_floats(user))
     }
 
     pub fn is_written_as_float(self, reg: VReg) -> bool {
-        self.0.def(reg).is_some_and(|def| self.writes_float(def))
+        self.0.func.def(reg).is_some_and(|def| self.writes_float(def))
     }
 
     /// Atomic loads exist only for general registers.
     pub fn loads_float(self, load: Inst) -> bool {
         let cx = self.0;
         let wants_float = |user| self.prefers_floats(user) || self.feeds_floats(user, PHI_REACH);
-        !cx.memory(load).iter().any(|access| access.is_atomic())
-            && (cx.users(cx.vreg(load, 0)).any(wants_float) || self.accesses_ir_float(load))
+        !cx.func.memory(load).iter().any(|access| access.is_atomic())
+            && (cx.func.users(cx.func.vreg(load, 0)).any(wants_float)
+                || self.accesses_ir_float(load))
     }
 
     pub fn accesses_ir_float(self, inst: Inst) -> bool {
-        self.0.memory(inst).first().is_some_and(|access| self.0.holds_ir_float(access.source))
+        self.0.func.memory(inst).first().is_some_and(|access| holds_ir_float(self.0, access.source))
     }
 
     /// A conversion between a float and an integer of one size has a form with both in `fpr`.
     pub fn keeps_size(self, inst: Inst, source: usize) -> bool {
         let cx = self.0;
-        cx.operand_type(inst, 0).bits() == cx.operand_type(inst, source).bits()
+        cx.func.operand_type(inst, 0).bits() == cx.func.operand_type(inst, source).bits()
     }
 
     /// Whether a conversion can leave its integer in `fpr`, and all users want it there.
     pub fn keeps_integer_in_fpr(self, inst: Inst, source: usize) -> bool {
-        (self.keeps_size(inst, source) || self.0.subtarget.has(feature::FPRCVT))
-            && self.0.users(self.0.vreg(inst, 0)).all(|user| self.prefers_floats(user))
+        (self.keeps_size(inst, source) || self.0.func.subtarget.has(feature::FPRCVT))
+            && self.0.func.users(self.0.func.vreg(inst, 0)).all(|user| self.prefers_floats(user))
     }
 
     fn prefers_floats(self, user: Inst) -> bool {
-        match self.0.opcode(user) {
+        match self.0.func.opcode(user) {
             op::G_SITOFP | op::G_UITOFP => self.keeps_size(user, 1),
             _ => self.reads_floats(user) || self.writes_float(user),
         }
@@ -65,11 +67,11 @@ impl Hints<'_> {
         let cx = self.0;
         let leads_on =
             |user| self.reads_floats_within(user, reach - 1) || self.feeds_floats(user, reach - 1);
-        cx.is_phi(phi) && reach > 0 && cx.users(cx.vreg(phi, 0)).any(leads_on)
+        cx.func.is_phi(phi) && reach > 0 && cx.func.users(cx.func.vreg(phi, 0)).any(leads_on)
     }
 
     fn reads_floats_within(self, inst: Inst, reach: u32) -> bool {
-        match self.0.opcode(inst) {
+        match self.0.func.opcode(inst) {
             op::G_FCMP
             | op::G_FPTOSI
             | op::G_FPTOUI
@@ -78,13 +80,17 @@ impl Hints<'_> {
             | op::G_LROUND
             | op::G_LLROUND
             | op::G_PMULL => true,
-            op::G_INTRINSIC if self.0.intrinsic(inst).is_some_and(is_conversion_to_integer) => true,
+            op::G_INTRINSIC
+                if self.0.func.intrinsic(inst).is_some_and(is_conversion_to_integer) =>
+            {
+                true
+            }
             _ => self.stays_in_fpr(inst, reach),
         }
     }
 
     fn writes_float_within(self, inst: Inst, reach: u32) -> bool {
-        match self.0.opcode(inst) {
+        match self.0.func.opcode(inst) {
             op::G_SITOFP
             | op::G_UITOFP
             | op::G_EXTRACT_VECTOR_ELT
@@ -94,7 +100,9 @@ impl Hints<'_> {
             | op::G_DUP
             | op::G_SADDLP
             | op::G_UADDLP => true,
-            op::G_INTRINSIC_W_SIDE_EFFECTS => self.0.intrinsic(inst).is_some_and(is_structure_load),
+            op::G_INTRINSIC_W_SIDE_EFFECTS => {
+                self.0.func.intrinsic(inst).is_some_and(is_structure_load)
+            }
             _ => self.stays_in_fpr(inst, reach),
         }
     }
@@ -102,20 +110,21 @@ impl Hints<'_> {
     /// Whether both the inputs and the result of `inst` belong in `fpr`.
     fn stays_in_fpr(self, inst: Inst, reach: u32) -> bool {
         let cx = self.0;
-        match cx.opcode(inst) {
+        match cx.func.opcode(inst) {
             op::G_SLI | op::G_SRI => true,
-            op::G_INTRINSIC if cx.intrinsic(inst) == Some(intrinsic::aarch64_neon_saddlv) => {
-                let source = cx.operand_type(inst, 2);
+            op::G_INTRINSIC if cx.func.intrinsic(inst) == Some(intrinsic::aarch64_neon_saddlv) => {
+                let source = cx.func.operand_type(inst, 2);
                 source.element_bits() >= 16 && source.lanes() >= 4
             }
-            op::G_INTRINSIC => cx.intrinsic(inst).is_some_and(has_scalars_in_fpr),
-            opcode if opcode == op::COPY || opcode.is_hint() || cx.is_phi(inst) => {
-                if let Some(bank) = cx.operand(inst, 0).as_reg().and_then(|result| cx.bank(result))
+            op::G_INTRINSIC => cx.func.intrinsic(inst).is_some_and(has_scalars_in_fpr),
+            opcode if opcode == op::COPY || opcode.is_hint() || cx.func.is_phi(inst) => {
+                if let Some(bank) =
+                    cx.func.operand(inst, 0).as_reg().and_then(|result| cx.func.bank(result))
                 {
                     return bank == FPR;
                 }
-                let mut defs = cx.inputs(inst).filter_map(|input| cx.def(input));
-                cx.is_phi(inst)
+                let mut defs = cx.func.inputs(inst).filter_map(|input| cx.func.def(input));
+                cx.func.is_phi(inst)
                     && reach > 0
                     && defs.any(|def| self.writes_float_within(def, reach - 1))
             }

@@ -6,12 +6,13 @@ mod float_hints;
 
 use rllc_aarch64_facts::bank::{FPR, GPR};
 use rllc_aarch64_facts::{class, intrinsic, op};
-use rllc_mir::{Constraint, Inst, RegBank, Type};
+use rllc_mir::{Constraint, Function, Inst, RegBank, Type};
 use rllc_passes::banks::{BankHooks, Mapping, is_float_arithmetic};
-use rllc_passes::{Context, Dest, operands};
+use rllc_passes::{Context, Dest, MachineIRBuilder, operands};
 
 use crate::AArch64;
 use float_hints::{Hints, is_conversion_to_integer};
+use rllc_passes::analysis::{def_if, direct_constant};
 
 fn bank_for(is_float: bool) -> RegBank {
     if is_float { FPR } else { GPR }
@@ -23,8 +24,8 @@ fn bank_of_type(ty: Type) -> RegBank {
 
 impl BankHooks for AArch64 {
     fn mapping(&self, cx: &Context<'_>, inst: Inst) -> Mapping {
-        let ty = |index| cx.operand_type(inst, index);
-        match cx.opcode(inst) {
+        let ty = |index| cx.func.operand_type(inst, index);
+        match cx.func.opcode(inst) {
             op::G_ADD
             | op::G_SUB
             | op::G_PTR_ADD
@@ -36,8 +37,8 @@ impl BankHooks for AArch64 {
             | op::G_XOR
             | op::G_SHL
             | op::G_LSHR
-            | op::G_ASHR => Mapping::uniform(cx, inst, bank_for(ty(0).is_vector())),
-            opcode if is_float_arithmetic(opcode) => Mapping::uniform(cx, inst, FPR),
+            | op::G_ASHR => Mapping::uniform(cx.func, inst, bank_for(ty(0).is_vector())),
+            opcode if is_float_arithmetic(opcode) => Mapping::uniform(cx.func, inst, FPR),
             op::COPY => Mapping::of(&[bank_of_type(ty(0))]),
             op::G_BITCAST => {
                 let (to, from) = (bank_of_type(ty(0)), bank_of_type(ty(1)));
@@ -51,14 +52,14 @@ impl BankHooks for AArch64 {
         }
     }
 
-    fn maps_copy(&self, cx: &Context<'_>, copy: Inst) -> bool {
-        cx.operand_type(copy, 0).is_valid() && cx.operand_type(copy, 1).is_valid()
+    fn maps_copy(&self, func: &Function, copy: Inst) -> bool {
+        func.operand_type(copy, 0).is_valid() && func.operand_type(copy, 1).is_valid()
     }
 
-    fn alternatives(&self, cx: &Context<'_>, inst: Inst) -> Vec<Mapping> {
-        let bits = cx.operands(inst).first().map_or(0, |_| cx.operand_type(inst, 0).bits());
-        match (cx.opcode(inst), bits) {
-            _ if cx.explicit_operands(inst).len() < cx.operands(inst).len() => Vec::new(),
+    fn alternatives(&self, func: &Function, inst: Inst) -> Vec<Mapping> {
+        let bits = func.operands(inst).first().map_or(0, |_| func.operand_type(inst, 0).bits());
+        match (func.opcode(inst), bits) {
+            _ if func.explicit_operands(inst).len() < func.operands(inst).len() => Vec::new(),
             (op::G_OR, 32 | 64) => vec![Mapping::of(&[GPR; 3]), Mapping::of(&[FPR; 3])],
             (op::G_LOAD, 64) => vec![Mapping::of(&[GPR, GPR]), Mapping::of(&[FPR, GPR])],
             (op::G_BITCAST, 32 | 64) => {
@@ -80,32 +81,32 @@ impl BankHooks for AArch64 {
     }
 
     /// The instructions that move a narrow integer into a lane read a whole `w` register.
-    fn prepare(&self, cx: &mut Context<'_>, inst: Inst, mapping: &Mapping) {
-        let (index, is_dup) = match cx.opcode(inst) {
+    fn prepare(&self, b: &mut MachineIRBuilder<'_>, inst: Inst, mapping: &Mapping) {
+        let (index, is_dup) = match b.func.opcode(inst) {
             op::G_DUP => (1, true),
             op::G_INSERT_VECTOR_ELT => (2, false),
             _ => return,
         };
-        let lane = cx.vreg(inst, index);
+        let lane = b.func.vreg(inst, index);
         if mapping.bank(index) != Some(GPR)
-            || cx.bank(lane) != Some(GPR)
-            || cx.ty(lane).bits() >= 32
+            || b.func.bank(lane) != Some(GPR)
+            || b.func.ty(lane).bits() >= 32
         {
             return;
         }
         let word = Dest::New(Type::S32, Constraint::Bank(GPR));
-        let wide = match cx.direct_constant(lane) {
-            Some(value) if is_dup => cx.int_constant(word, &value),
-            _ => cx.build(op::G_ANYEXT, word, operands![lane]),
+        let wide = match direct_constant(b.func, lane) {
+            Some(value) if is_dup => b.int_constant(word, &value),
+            _ => b.build(op::G_ANYEXT, word, operands![lane]),
         };
-        cx.set_reg(inst, index, wide);
+        b.func.set_reg(inst, index, wide);
     }
 }
 
 /// The first guess: by type, and by what the opcode itself reads and writes.
 fn by_operand(hints: Hints<'_>, inst: Inst) -> Mapping {
     let (writes, reads) = (hints.writes_float(inst), hints.reads_floats(inst));
-    Mapping::by_operand(hints.0, inst, |operand, ty| {
+    Mapping::by_operand(hints.0.func, inst, |operand, ty| {
         if (operand.is_def() && writes) || (operand.is_use() && reads) {
             FPR
         } else {
@@ -116,13 +117,13 @@ fn by_operand(hints: Hints<'_>, inst: Inst) -> Mapping {
 
 /// Corrects `guess` for the opcodes that can work in either bank, or need both.
 fn refined(hints: Hints<'_>, inst: Inst, guess: Mapping) -> Mapping {
-    let cx = hints.0;
-    let (reg, ty) = (|index| cx.vreg(inst, index), |index| cx.operand_type(inst, index));
-    let is_in_fpr = |index| cx.bank(reg(index)) == Some(FPR);
+    let b = hints.0;
+    let (reg, ty) = (|index| b.func.vreg(inst, index), |index| b.func.operand_type(inst, index));
+    let is_in_fpr = |index| b.func.bank(reg(index)) == Some(FPR);
     let is_float = |index| is_in_fpr(index) || hints.is_written_as_float(reg(index));
-    let all_fpr = || Mapping::uniform(cx, inst, FPR);
+    let all_fpr = || Mapping::uniform(b.func, inst, FPR);
     let starts_in_gpr = guess.bank(0) == Some(GPR);
-    match cx.opcode(inst) {
+    match b.func.opcode(inst) {
         op::G_LOAD if starts_in_gpr => guess.with(0, bank_for(hints.loads_float(inst))),
         op::G_LOAD => guess.costing(2),
         op::G_INDEXED_LOAD if hints.accesses_ir_float(inst) => guess.with(0, FPR),
@@ -135,11 +136,13 @@ fn refined(hints: Hints<'_>, inst: Inst, guess: Mapping) -> Mapping {
         }
 
         op::G_TRUNC if ty(1) == Type::S128 => all_fpr(),
-        op::G_EXTRACT if ty(1).bits() == 128 => {
-            Mapping::uniform(cx, inst, bank_for(cx.class(reg(1)) != Some(class::XSeqPairsClass)))
-        }
+        op::G_EXTRACT if ty(1).bits() == 128 => Mapping::uniform(
+            b.func,
+            inst,
+            bank_for(b.func.class(reg(1)) != Some(class::XSeqPairsClass)),
+        ),
         op::G_UNMERGE_VALUES if starts_in_gpr => {
-            let source = ty(cx.def_count(inst));
+            let source = ty(b.func.def_count(inst));
             let is_float =
                 source.is_vector() || source == Type::S128 || hints.is_read_as_float(reg(0));
             if is_float { all_fpr() } else { guess }
@@ -163,14 +166,16 @@ fn refined(hints: Hints<'_>, inst: Inst, guess: Mapping) -> Mapping {
 
         // A loaded lane stays in `fpr` so that the pair can become LD1R.
         op::G_DUP => {
-            let is_loaded = cx.def_if(reg(1), op::G_LOAD).is_some();
+            let is_loaded = def_if(b.func, reg(1), op::G_LOAD).is_some();
             Mapping::of(&[FPR, bank_for(is_loaded || (ty(1).bits() != 8 && is_float(1)))])
         }
         op::G_EXTRACT_VECTOR_ELT => Mapping::of(&[FPR, FPR, GPR]),
         op::G_INSERT_VECTOR_ELT => Mapping::of(&[FPR, FPR, bank_for(is_in_fpr(2)), GPR]),
         op::G_BUILD_VECTOR => {
-            let is_constant = cx.inputs(inst).all(|lane| cx.def_if(lane, op::G_CONSTANT).is_some());
-            let is_computed = cx.def(reg(1)).is_some_and(|def| is_float_arithmetic(cx.opcode(def)));
+            let is_constant =
+                b.func.inputs(inst).all(|lane| def_if(b.func, lane, op::G_CONSTANT).is_some());
+            let is_computed =
+                b.func.def(reg(1)).is_some_and(|def| is_float_arithmetic(b.func.opcode(def)));
             let needs_fpr = is_computed || ty(1).bits() < 32 || is_in_fpr(1);
             if needs_fpr && !is_constant { all_fpr() } else { guess }
         }
@@ -179,7 +184,7 @@ fn refined(hints: Hints<'_>, inst: Inst, guess: Mapping) -> Mapping {
         }
         op::G_SQSHLU_I => all_fpr(),
 
-        op::G_INTRINSIC | op::G_INTRINSIC_W_SIDE_EFFECTS => match cx.intrinsic(inst) {
+        op::G_INTRINSIC | op::G_INTRINSIC_W_SIDE_EFFECTS => match b.func.intrinsic(inst) {
             Some(id) if is_conversion_to_integer(id) && hints.keeps_integer_in_fpr(inst, 2) => {
                 all_fpr()
             }

@@ -1,7 +1,7 @@
 //! What an operand of CMP costs; rules/combine/scalar_lowering.rules documents each function.
 
-use rllc_mir::{Inst, Int, Predicate, VReg, op};
-use rllc_passes::Context;
+use rllc_mir::{Function, Inst, Int, Predicate, VReg, op};
+use rllc_passes::analysis::{constant_value, def_through_copies, def_through_copies_if};
 
 use crate::moves::move_length;
 use crate::select::operands::split_immediate;
@@ -17,32 +17,34 @@ pub fn is_cheaper_bound(new: &Int, old: &Int) -> bool {
         && (is_compare_immediate(new) || moves(new) < moves(old))
 }
 
-fn constant_operand(cx: &Context<'_>, inst: Inst, index: usize) -> Option<u64> {
-    cx.constant_value(cx.vreg(inst, index))?.to_u64()
+fn constant_operand(func: &Function, inst: Inst, index: usize) -> Option<u64> {
+    constant_value(func, func.vreg(inst, index))?.to_u64()
 }
 
-fn is_extension(cx: &Context<'_>, reg: VReg) -> bool {
-    cx.def_through_copies(reg).is_some_and(|def| match cx.opcode(def) {
-        op::G_AND => matches!(constant_operand(cx, def, 2), Some(0xff | 0xffff | 0xffff_ffff)),
+fn is_extension(func: &Function, reg: VReg) -> bool {
+    def_through_copies(func, reg).is_some_and(|def| match func.opcode(def) {
+        op::G_AND => matches!(constant_operand(func, def, 2), Some(0xff | 0xffff | 0xffff_ffff)),
         opcode => opcode == op::G_SEXT_INREG,
     })
 }
 
-pub fn folding_gain(cx: &Context<'_>, mut reg: VReg, predicate: Predicate) -> i64 {
+pub fn folding_gain(func: &Function, mut reg: VReg, predicate: Predicate) -> i64 {
     // CMN absorbs a negation on either side.
-    if let Some(negation) = cx.def_through_copies_if(reg, op::G_SUB)
+    if let Some(negation) = def_through_copies_if(func, reg, op::G_SUB)
         && predicate.is_equality()
-        && constant_operand(cx, negation, 1) == Some(0)
+        && constant_operand(func, negation, 1) == Some(0)
     {
-        reg = cx.vreg(negation, 2);
+        reg = func.vreg(negation, 2);
     }
-    let Some(def) = cx.def_through_copies(reg).filter(|_| cx.has_one_use(reg)) else { return 0 };
-    if !matches!(cx.opcode(def), op::G_SHL | op::G_LSHR | op::G_ASHR) {
-        return is_extension(cx, reg).into();
+    let Some(def) = def_through_copies(func, reg).filter(|_| func.has_one_use(reg)) else {
+        return 0;
+    };
+    if !matches!(func.opcode(def), op::G_SHL | op::G_LSHR | op::G_ASHR) {
+        return is_extension(func, reg).into();
     }
-    match constant_operand(cx, def, 2) {
-        Some(amount) if is_extension(cx, cx.vreg(def, 1)) => 1 + i64::from(amount <= 4),
-        Some(amount) => (amount < cx.ty(reg).bits().into()).into(),
+    match constant_operand(func, def, 2) {
+        Some(amount) if is_extension(func, func.vreg(def, 1)) => 1 + i64::from(amount <= 4),
+        Some(amount) => (amount < func.ty(reg).bits().into()).into(),
         None => 0,
     }
 }

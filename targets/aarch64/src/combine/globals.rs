@@ -1,21 +1,22 @@
 //! The Rust side of prelegalizer.rules.
 
-use rllc_mir::{Operand, VReg, op};
+use rllc_mir::{Function, Operand, VReg, op};
 use rllc_passes::Context;
+use rllc_passes::analysis::constant_value;
 
 /// The offsets that every object format can relocate.
 const OFFSET_LIMIT: u64 = 1 << 20;
 
 pub fn common_offset(cx: &Context<'_>, address: VReg) -> Option<i64> {
-    let Operand::Global { name, offset, .. } = cx.operand(cx.root, 1) else { return None };
+    let Operand::Global { name, offset, .. } = cx.func.operand(cx.root, 1) else { return None };
     let global =
-        cx.pass.module.global(cx.text(name)).filter(|global| global.thread_local.is_none())?;
+        cx.pass.module.global(cx.func.text(name)).filter(|global| global.thread_local.is_none())?;
     let added = |user| {
-        let is_addition = cx.opcode(user) == op::G_PTR_ADD;
-        is_addition.then(|| cx.constant_value(cx.vreg(user, 2))?.to_u64())?
+        let is_addition = cx.func.opcode(user) == op::G_PTR_ADD;
+        is_addition.then(|| constant_value(cx.func, cx.func.vreg(user, 2))?.to_u64())?
     };
     let least =
-        cx.users(address).try_fold(u64::MAX, |least, user| Some(least.min(added(user)?)))?;
+        cx.func.users(address).try_fold(u64::MAX, |least, user| Some(least.min(added(user)?)))?;
     // The code model promises only that the object itself is within reach.
     let total = least
         .checked_add(offset as u64)
@@ -24,7 +25,7 @@ pub fn common_offset(cx: &Context<'_>, address: VReg) -> Option<i64> {
     (least > 0 && total.is_some() && is_direct).then_some(least as i64)
 }
 
-pub fn offset_global(_cx: &mut Context<'_>, global: Operand, added: i64) -> Operand {
+pub fn offset_global(_func: &mut Function, global: Operand, added: i64) -> Operand {
     match global {
         Operand::Global { name, offset, flags } => {
             Operand::Global { name, offset: offset + added, flags }
@@ -33,6 +34,6 @@ pub fn offset_global(_cx: &mut Context<'_>, global: Operand, added: i64) -> Oper
     }
 }
 
-pub fn has_bzero(cx: &Context<'_>) -> bool {
-    cx.subtarget.triple.is_darwin()
+pub fn has_bzero(func: &Function) -> bool {
+    func.subtarget.triple.is_darwin()
 }

@@ -17,18 +17,16 @@ use crate::rules;
 
 pub static PRELEGALIZER: Pass = Pass {
     rules: Some(&rules::PRELEGALIZER),
-    ..Pass::new("aarch64-prelegalizer-combiner", "Combine before legalization", |function, pass| {
-        Combiner::BEFORE_LEGALIZER.run(function, pass)
+    ..Pass::new("aarch64-prelegalizer-combiner", "Combine before legalization", |func, pass| {
+        Combiner::BEFORE_LEGALIZER.run(func, pass)
     })
 };
 
 pub static O0_PRELEGALIZER: Pass = Pass {
     rules: Some(&rules::O0_PRELEGALIZER),
-    ..Pass::new(
-        "aarch64-O0-prelegalizer-combiner",
-        "Combine only what -O0 needs",
-        |function, pass| Combiner::UNOPTIMIZED.run(function, pass),
-    )
+    ..Pass::new("aarch64-O0-prelegalizer-combiner", "Combine only what -O0 needs", |func, pass| {
+        Combiner::UNOPTIMIZED.run(func, pass)
+    })
 };
 
 const REBASE_STORES: PassOption = PassOption {
@@ -43,12 +41,12 @@ pub static POSTLEGALIZER: Pass = Pass {
     ..Pass::new("aarch64-postlegalizer-combiner", "Combine after legalization", combine_legal_code)
 };
 
-fn combine_legal_code(function: &mut Function, pass: &PassContext<'_>) -> Result<(), PassError> {
+fn combine_legal_code(func: &mut Function, pass: &PassContext<'_>) -> Result<(), PassError> {
     post_index_use_limit(pass.options)?;
     let combiner = Combiner::AFTER_LEGALIZER;
-    combiner.run(function, pass)?;
+    combiner.run(func, pass)?;
     if pass.options.switch(REBASE_STORES.name).unwrap_or(true) {
-        store_runs::rebase(function, pass, combiner.settings);
+        store_runs::rebase(func, pass, combiner.settings);
     }
     Ok(())
 }
@@ -63,6 +61,6 @@ pub static POSTLEGALIZER_LOWERING: Pass = Pass {
     ..Pass::new(
         "aarch64-postlegalizer-lowering",
         "Rewrite legal instructions into the forms that selection expects",
-        |function, pass| LOWERING.run(function, pass),
+        |func, pass| LOWERING.run(func, pass),
     )
 };

@@ -4,7 +4,7 @@
 //! done after them.
 
 use rllc_mir::{Block, Function, Inst, Type, VReg, op};
-use rllc_passes::{Context, PassContext, Settings, operands};
+use rllc_passes::{MachineIRBuilder, PassContext, Settings, operands};
 
 use crate::select::operands::split_immediate;
 
@@ -21,17 +21,17 @@ struct Store {
 }
 
 impl Store {
-    fn of(function: &Function, inst: Inst) -> Option<Store> {
-        let def_if = |reg, opcode| function.def(reg).filter(|&def| function.opcode(def) == opcode);
-        let (ty, address) = (function.operand_type(inst, 0), function.vreg(inst, 1));
-        let is_whole = function.memory(inst).first()?.ty.bits() == ty.bits();
-        if ty.is_scalable() || ty.bits() < 32 || !is_whole || !function.has_one_use(address) {
+    fn of(func: &Function, inst: Inst) -> Option<Store> {
+        let def_if = |reg, opcode| func.def(reg).filter(|&def| func.opcode(def) == opcode);
+        let (ty, address) = (func.operand_type(inst, 0), func.vreg(inst, 1));
+        let is_whole = func.memory(inst).first()?.ty.bits() == ty.bits();
+        if ty.is_scalable() || ty.bits() < 32 || !is_whole || !func.has_one_use(address) {
             return None;
         }
         let sum = def_if(address, op::G_PTR_ADD)?;
-        let constant = def_if(function.vreg(sum, 2), op::G_CONSTANT)?;
-        let offset = function.int(function.operand(constant, 1))?.to_i64()?;
-        Some(Store { inst, base: function.vreg(sum, 1), offset, ty })
+        let constant = def_if(func.vreg(sum, 2), op::G_CONSTANT)?;
+        let offset = func.int(func.operand(constant, 1))?.to_i64()?;
+        Some(Store { inst, base: func.vreg(sum, 1), offset, ty })
     }
 
     fn continues(&self, run: &[Store]) -> bool {
@@ -50,7 +50,7 @@ fn pays(run: &[Store]) -> bool {
     run.len() > 3 || run.len() == 3 && is_cheap_base()
 }
 
-fn find_runs(function: &Function, block: Block, runs: &mut Vec<Vec<Store>>) {
+fn find_runs(func: &Function, block: Block, runs: &mut Vec<Vec<Store>>) {
     let mut run: Vec<Store> = Vec::new();
     let mut close = |run: &mut Vec<Store>| {
         if pays(run) {
@@ -59,17 +59,17 @@ fn find_runs(function: &Function, block: Block, runs: &mut Vec<Vec<Store>>) {
         run.clear();
     };
     let mut previous = None;
-    let stores = function.insts(block).filter(|&inst| function.opcode(inst) == op::G_STORE);
-    for store in stores.filter_map(|inst| Store::of(function, inst)) {
+    let stores = func.insts(block).filter(|&inst| func.opcode(inst) == op::G_STORE);
+    for store in stores.filter_map(|inst| Store::of(func, inst)) {
         // A store cannot move up to its partner past the load of its value. As in llc, the
         // first store of a block counts as being at its very top.
         let waits_for_load = |load| {
-            function.opcode(load) == op::G_LOAD
-                && function.block_of(load) == block
-                && previous.is_none_or(|previous| function.precedes(previous, load))
+            func.opcode(load) == op::G_LOAD
+                && func.block_of(load) == block
+                && previous.is_none_or(|previous| func.precedes(previous, load))
         };
-        let value = function.vreg(store.inst, 0);
-        let is_next = store.continues(&run) && !function.def(value).is_some_and(waits_for_load);
+        let value = func.vreg(store.inst, 0);
+        let is_next = store.continues(&run) && !func.def(value).is_some_and(waits_for_load);
         if !run.is_empty() {
             previous = Some(store.inst);
         }
@@ -81,22 +81,23 @@ fn find_runs(function: &Function, block: Block, runs: &mut Vec<Vec<Store>>) {
     close(&mut run);
 }
 
-pub fn rebase(function: &mut Function, pass: &PassContext<'_>, settings: Settings) {
+pub fn rebase(func: &mut Function, pass: &PassContext<'_>, settings: Settings) {
     let mut runs = Vec::new();
-    for &block in function.blocks() {
-        find_runs(function, block, &mut runs);
+    for &block in func.blocks() {
+        find_runs(func, block, &mut runs);
     }
     if runs.is_empty() {
         return;
     }
-    let mut cx = Context::new(function, pass, settings);
+    let mut b = MachineIRBuilder::new(func, pass, settings);
     for run in runs {
-        let base = cx.vreg(run[0].inst, 1);
+        let base = b.func.vreg(run[0].inst, 1);
         for store in &run {
-            cx.focus(store.inst);
-            let (offset, ty) = (cx.constant(Type::S64, store.offset - run[0].offset), cx.ty(base));
-            let address = cx.build(op::G_PTR_ADD, ty, operands![base, offset]);
-            cx.set_reg(store.inst, 1, address);
+            b.focus(store.inst);
+            let (offset, ty) =
+                (b.constant(Type::S64, store.offset - run[0].offset), b.func.ty(base));
+            let address = b.build(op::G_PTR_ADD, ty, operands![base, offset]);
+            b.func.set_reg(store.inst, 1, address);
         }
     }
 }

@@ -6,8 +6,9 @@
 //! its end, which works only if nothing precedes it in the chain.
 
 use rllc_aarch64_facts::op;
-use rllc_mir::{Inst, Operand, Predicate, VReg};
-use rllc_passes::Context;
+use rllc_mir::{Function, Inst, Operand, Predicate, VReg};
+use rllc_passes::MachineIRBuilder;
+use rllc_passes::select::emit;
 
 use super::code::Code;
 use super::conditions::{code_of, predicate_of, set_flags_by};
@@ -31,22 +32,22 @@ enum Node {
 }
 
 impl Chain {
-    pub fn of(cx: &Context<'_>, condition: VReg) -> Option<Chain> {
-        Chain::parse(cx, condition, false, 0)
+    pub fn of(func: &Function, condition: VReg) -> Option<Chain> {
+        Chain::parse(func, condition, false, 0)
     }
 
-    fn parse(cx: &Context<'_>, value: VReg, is_under_or: bool, depth: u32) -> Option<Chain> {
-        let def = cx.def(value).filter(|_| cx.has_one_use(value))?;
-        if let Some(predicate) = predicate_of(cx, def) {
+    fn parse(func: &Function, value: VReg, is_under_or: bool, depth: u32) -> Option<Chain> {
+        let def = func.def(value).filter(|_| func.has_one_use(value))?;
+        if let Some(predicate) = predicate_of(func, def) {
             let is_testable = Code::of(predicate).is_some() || Code::both(predicate).is_some();
             let node = Node::Compare(def, predicate);
             return is_testable.then_some(Chain { node, is_negatable: true, must_lead: false });
         }
-        let is_or = cx.opcode(def) == op::G_OR;
-        if depth > DEPTH_LIMIT || !is_or && cx.opcode(def) != op::G_AND {
+        let is_or = func.opcode(def) == op::G_OR;
+        if depth > DEPTH_LIMIT || !is_or && func.opcode(def) != op::G_AND {
             return None;
         }
-        let side = |index| Chain::parse(cx, cx.vreg(def, index), is_or, depth + 1);
+        let side = |index| Chain::parse(func, func.vreg(def, index), is_or, depth + 1);
         let mut sides = [side(2)?, side(1)?];
         if sides[1].must_lead || is_or && !sides[1].is_negatable {
             sides.swap(0, 1);
@@ -62,25 +63,25 @@ impl Chain {
     }
 
     /// Sets the flags, and gives the code that holds if the condition does.
-    pub fn emit(&self, cx: &mut Context<'_>) -> Code {
-        self.append(cx, None, false)
+    pub fn emit(&self, b: &mut MachineIRBuilder<'_>) -> Code {
+        self.append(b, None, false)
     }
 
     /// Continues a chain that has so far ended in `guard`.
-    fn append(&self, cx: &mut Context<'_>, guard: Option<Code>, negate: bool) -> Code {
+    fn append(&self, b: &mut MachineIRBuilder<'_>, guard: Option<Code>, negate: bool) -> Code {
         match &self.node {
             &Node::Compare(compare, predicate) => {
                 let predicate = if negate { predicate.inverse() } else { predicate };
-                append_compare(cx, compare, predicate, guard)
+                append_compare(b, compare, predicate, guard)
             }
             Node::And(sides) => {
-                let first = sides[0].append(cx, guard, false);
-                sides[1].append(cx, Some(first), false)
+                let first = sides[0].append(b, guard, false);
+                sides[1].append(b, Some(first), false)
             }
             Node::Or(sides) => {
-                let first = sides[0].append(cx, guard, sides[0].is_negatable);
+                let first = sides[0].append(b, guard, sides[0].is_negatable);
                 let not_first = if sides[0].is_negatable { first } else { !first };
-                let neither = sides[1].append(cx, Some(not_first), true);
+                let neither = sides[1].append(b, Some(not_first), true);
                 if negate { neither } else { !neither }
             }
         }
@@ -88,35 +89,36 @@ impl Chain {
 }
 
 fn append_compare(
-    cx: &mut Context<'_>,
+    b: &mut MachineIRBuilder<'_>,
     compare: Inst,
     predicate: Predicate,
     mut guard: Option<Code>,
 ) -> Code {
     let (codes, rules) = match Code::both(predicate) {
         Some(codes) => (codes.map(Some), &FOLDING_COMPARES),
-        None => ([code_of(cx, compare, predicate), None], &PLAIN_COMPARES),
+        None => ([code_of(b.func, compare, predicate), None], &PLAIN_COMPARES),
     };
     for code in codes.into_iter().flatten() {
         match guard.replace(code) {
-            Some(guard) => compare_if(cx, compare, guard, code),
-            None => set_flags_by(cx, compare, rules),
+            Some(guard) => compare_if(b, compare, guard, code),
+            None => set_flags_by(b, compare, rules),
         }
     }
     guard.expect("parsing accepts only predicates that have codes")
 }
 
 /// Compares if `guard` holds, and otherwise makes `code` fail.
-fn compare_if(cx: &mut Context<'_>, compare: Inst, guard: Code, code: Code) {
-    let (left, right) = (cx.vreg(compare, 2), cx.vreg(compare, 3));
-    let bits = cx.ty(left).bits();
+fn compare_if(b: &mut MachineIRBuilder<'_>, compare: Inst, guard: Code, code: Code) {
+    let (left, right) = (b.func.vreg(compare, 2), b.func.vreg(compare, 3));
+    let bits = b.func.ty(left).bits();
     let by_width = |word, doubleword| if bits == 32 { word } else { doubleword };
-    let (opcode, right): (_, Operand) = match (cx.opcode(compare), known_number(cx, right)) {
+    let (opcode, right): (_, Operand) = match (b.func.opcode(compare), known_number(b.func, right))
+    {
         (op::G_FCMP, _) if bits == 16 => (op::FCCMPHrr, right.into()),
         (op::G_FCMP, _) => (by_width(op::FCCMPSrr, op::FCCMPDrr), right.into()),
         (_, Some(value @ 0..32)) => (by_width(op::CCMPWi, op::CCMPXi), value.into()),
         (_, Some(value @ -31..0)) => (by_width(op::CCMNWi, op::CCMNXi), (-value).into()),
         _ => (by_width(op::CCMPWr, op::CCMPXr), right.into()),
     };
-    cx.emit(opcode, &[], &[left.into(), right, (!code).satisfying_flags().into(), guard.into()]);
+    emit(b, opcode, &[], &[left.into(), right, (!code).satisfying_flags().into(), guard.into()]);
 }

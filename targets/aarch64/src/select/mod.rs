@@ -17,8 +17,10 @@ pub(crate) mod test_bit;
 pub(crate) mod variadic;
 
 use rllc_aarch64_facts::op;
-use rllc_passes::select::{self, Selector};
-use rllc_passes::{Context, Pass, PassError};
+use rllc_mir::Function;
+use rllc_passes::rules::apply_pass_rules;
+use rllc_passes::select::{self, Selector, awaits_selection, constrain_operand};
+use rllc_passes::{MachineIRBuilder, Pass, PassError};
 
 pub use optimize::PASS as POST_SELECT_OPTIMIZE;
 
@@ -27,35 +29,35 @@ use crate::AArch64;
 pub static PASS: Pass = select::pass(&crate::rules::SELECTION);
 
 impl Selector for AArch64 {
-    fn select(&self, cx: &mut Context<'_>) -> bool {
-        let root = cx.root;
-        match cx.opcode(root) {
-            op::COPY => registers::select_copy(cx, root),
-            op::PHI | op::G_PHI => registers::select_phi(cx, root),
-            _ if cx.awaits_selection(root) => {
-                !neon::is_unavailable(cx, root) && cx.apply_pass_rules().is_some()
+    fn select(&self, b: &mut MachineIRBuilder<'_>) -> bool {
+        let root = b.root;
+        match b.func.opcode(root) {
+            op::COPY => registers::select_copy(b, root),
+            op::PHI | op::G_PHI => registers::select_phi(b.func, root),
+            _ if awaits_selection(b.func, root) => {
+                !neon::is_unavailable(b.func, root) && apply_pass_rules(b).is_some()
             }
-            op::LOAD_STACK_GUARD if cx.class(cx.vreg(root, 0)).is_none() => {
-                cx.constrain_operand(root, 0, rllc_aarch64_facts::class::GPR64);
+            op::LOAD_STACK_GUARD if b.func.class(b.func.vreg(root, 0)).is_none() => {
+                constrain_operand(b, root, 0, rllc_aarch64_facts::class::GPR64);
                 true
             }
-            _ if cx.is_debug(root) => {
-                registers::constrain_debug_operands(cx, root);
+            _ if b.func.is_debug(root) => {
+                registers::constrain_debug_operands(b.func, root);
                 true
             }
             _ => true,
         }
     }
 
-    fn prepare(&self, cx: &mut Context<'_>) -> Result<(), PassError> {
-        if let Some(setting) = settings::unsupported(cx) {
+    fn prepare(&self, b: &mut MachineIRBuilder<'_>) -> Result<(), PassError> {
+        if let Some(setting) = settings::unsupported(&b.context()) {
             return Err(PassError::Unsupported(format!("cannot select: {setting}")));
         }
-        registers::unify_phi_banks(cx);
+        registers::unify_phi_banks(b);
         Ok(())
     }
 
-    fn finish(&self, cx: &mut Context<'_>) {
-        cx.frame.max_call_frame_size = Some(crate::target::largest_call_frame(cx));
+    fn finish(&self, func: &mut Function) {
+        func.frame.max_call_frame_size = Some(crate::target::largest_call_frame(func));
     }
 }

@@ -1,27 +1,30 @@
 //! The complex operands of integer instructions: immediates, shifts and extensions.
 
 use rllc_aarch64_facts::{bank, class, op, reg};
-use rllc_mir::{Inst, Int, Operand, Position, VReg};
-use rllc_passes::Context;
+use rllc_mir::{Function, Inst, Int, Operand, Position, VReg};
+use rllc_passes::analysis::{
+    constant_value, def_if, def_through_copies, may_load, may_store, skip_copies,
+};
+use rllc_passes::{Context, MachineIRBuilder};
 
 use super::registers::move_to_class;
 use crate::moves::is_logical;
 
 /// The constant in `reg`, sign-extended.
-pub fn known_number(cx: &Context<'_>, reg: VReg) -> Option<i64> {
-    cx.constant_value(reg)?.to_i64()
+pub fn known_number(func: &Function, reg: VReg) -> Option<i64> {
+    constant_value(func, reg)?.to_i64()
 }
 
 pub fn split_immediate(value: i64) -> Option<(i64, i64)> {
     [0, 12].into_iter().find(|shift| value & !(0xfff << shift) == 0).map(|by| (value >> by, by))
 }
 
-pub fn arith_immediate(cx: &Context<'_>, reg: VReg) -> Option<(i64, i64)> {
-    split_immediate(known_number(cx, reg)?)
+pub fn arith_immediate(func: &Function, reg: VReg) -> Option<(i64, i64)> {
+    split_immediate(known_number(func, reg)?)
 }
 
-pub fn negated_immediate(cx: &Context<'_>, reg: VReg) -> Option<(i64, i64)> {
-    split_immediate(known_number(cx, reg).filter(|&value| value != 0)?.wrapping_neg())
+pub fn negated_immediate(func: &Function, reg: VReg) -> Option<(i64, i64)> {
+    split_immediate(known_number(func, reg).filter(|&value| value != 0)?.wrapping_neg())
 }
 
 /// The fields `N:immr:imms`: the period and the length of the run, and how far it is rotated.
@@ -42,24 +45,25 @@ pub fn logical_immediate(value: &Int) -> Option<i64> {
 
 /// Whether folding the definition of `reg` is a gain: it then dies, or size counts, or all of its
 /// users are accesses that can fold it too.
-pub fn is_worth_folding(cx: &Context<'_>, reg: VReg) -> bool {
-    is_free_to_fold(cx, reg) || cx.users(reg).all(|user| cx.may_load(user) || cx.may_store(user))
+pub fn is_worth_folding(func: &Function, reg: VReg) -> bool {
+    is_free_to_fold(func, reg)
+        || func.users(reg).all(|user| may_load(func, user) || may_store(func, user))
 }
 
-pub fn is_free_to_fold(cx: &Context<'_>, reg: VReg) -> bool {
-    cx.has_one_use(reg) || cx.header.ir.optimizes_for_size()
+pub fn is_free_to_fold(func: &Function, reg: VReg) -> bool {
+    func.has_one_use(reg) || func.header.ir.optimizes_for_size()
 }
 
-pub fn rotated_register(cx: &Context<'_>, reg: VReg) -> Option<(VReg, i64)> {
-    let shift = cx.def(reg)?;
+pub fn rotated_register(func: &Function, reg: VReg) -> Option<(VReg, i64)> {
+    let shift = func.def(reg)?;
     let kinds = [op::G_SHL, op::G_LSHR, op::G_ASHR, op::G_ROTR];
-    let kind = kinds.iter().position(|&kind| kind == cx.opcode(shift))? as i64;
-    let amount = known_number(cx, cx.vreg(shift, 2))? & i64::from(cx.ty(reg).bits() - 1);
-    is_worth_folding(cx, reg).then(|| (cx.vreg(shift, 1), kind << 6 | amount))
+    let kind = kinds.iter().position(|&kind| kind == func.opcode(shift))? as i64;
+    let amount = known_number(func, func.vreg(shift, 2))? & i64::from(func.ty(reg).bits() - 1);
+    is_worth_folding(func, reg).then(|| (func.vreg(shift, 1), kind << 6 | amount))
 }
 
-pub fn shifted_register(cx: &Context<'_>, reg: VReg) -> Option<(VReg, i64)> {
-    rotated_register(cx, reg).filter(|_| cx.def_if(reg, op::G_ROTR).is_none())
+pub fn shifted_register(func: &Function, reg: VReg) -> Option<(VReg, i64)> {
+    rotated_register(func, reg).filter(|_| def_if(func, reg, op::G_ROTR).is_none())
 }
 
 /// An instruction that extends the low 8, 16 or 32 bits of its source.
@@ -71,19 +75,23 @@ pub struct Extension {
 }
 
 impl Extension {
-    pub fn of(cx: &Context<'_>, inst: Inst) -> Option<Extension> {
-        let opcode = cx.opcode(inst);
+    pub fn of(func: &Function, inst: Inst) -> Option<Extension> {
+        let opcode = func.opcode(inst);
         let bits = match opcode {
-            op::G_SEXT | op::G_ZEXT | op::G_ANYEXT => cx.operand_type(inst, 1).bits(),
-            op::G_SEXT_INREG => cx.operand(inst, 2).as_imm()? as u32,
+            op::G_SEXT | op::G_ZEXT | op::G_ANYEXT => func.operand_type(inst, 1).bits(),
+            op::G_SEXT_INREG => func.operand(inst, 2).as_imm()? as u32,
             op::G_AND => {
-                let mask = known_number(cx, cx.vreg(inst, 2))?;
+                let mask = known_number(func, func.vreg(inst, 2))?;
                 (mask.trailing_ones() == mask.count_ones()).then(|| mask.count_ones())?
             }
             _ => return None,
         };
         let is_signed = matches!(opcode, op::G_SEXT | op::G_SEXT_INREG);
-        matches!(bits, 8 | 16 | 32).then(|| Extension { source: cx.vreg(inst, 1), bits, is_signed })
+        matches!(bits, 8 | 16 | 32).then(|| Extension {
+            source: func.vreg(inst, 1),
+            bits,
+            is_signed,
+        })
     }
 
     fn encoding(self) -> i64 {
@@ -91,45 +99,46 @@ impl Extension {
     }
 }
 
-pub fn extended_register(cx: &Context<'_>, reg: VReg) -> Option<(VReg, i64)> {
-    let reg = cx.skip_copies(reg);
-    let def = cx.def(reg)?;
-    let (extension, amount) = if cx.opcode(def) == op::G_SHL {
-        let amount = known_number(cx, cx.vreg(def, 2)).filter(|amount| (0..=4).contains(amount))?;
-        (Extension::of(cx, cx.def_through_copies(cx.vreg(def, 1))?)?, amount)
+pub fn extended_register(func: &Function, reg: VReg) -> Option<(VReg, i64)> {
+    let reg = skip_copies(func, reg);
+    let def = func.def(reg)?;
+    let (extension, amount) = if func.opcode(def) == op::G_SHL {
+        let amount =
+            known_number(func, func.vreg(def, 2)).filter(|amount| (0..=4).contains(amount))?;
+        (Extension::of(func, def_through_copies(func, func.vreg(def, 1))?)?, amount)
     } else {
-        let extension = Extension::of(cx, def)?;
-        if !extension.is_signed && extension.bits == 32 && clears_top_half(cx, extension.source) {
+        let extension = Extension::of(func, def)?;
+        if !extension.is_signed && extension.bits == 32 && clears_top_half(func, extension.source) {
             return None;
         }
         (extension, 0)
     };
-    is_worth_folding(cx, reg).then(|| (extension.source, extension.encoding() << 3 | amount))
+    is_worth_folding(func, reg).then(|| (extension.source, extension.encoding() << 3 | amount))
 }
 
 /// Whether a real 32-bit instruction defines `reg`, which makes its zero extension free.
-fn clears_top_half(cx: &Context<'_>, reg: VReg) -> bool {
+fn clears_top_half(func: &Function, reg: VReg) -> bool {
     let only_renames =
-        |def| matches!(cx.opcode(def), op::COPY | op::G_BITCAST | op::G_TRUNC | op::G_PHI);
-    cx.ty(reg).bits() == 32 && !cx.def(reg).is_some_and(only_renames)
+        |def| matches!(func.opcode(def), op::COPY | op::G_BITCAST | op::G_TRUNC | op::G_PHI);
+    func.ty(reg).bits() == 32 && !func.def(reg).is_some_and(only_renames)
 }
 
 pub fn has_clear_top_half(cx: &Context<'_>, reg: VReg) -> bool {
-    cx.known_bits(reg).zeros.leading_ones() >= 32
+    cx.values().known_bits(reg).zeros.leading_ones() >= 32
 }
 
-pub fn narrowed(cx: &mut Context<'_>, source: VReg, folded: VReg) -> VReg {
-    let site = cx.def_through_copies(folded).unwrap_or(cx.root);
-    cx.at(Position::Before(site), |cx| move_to_class(cx, source, class::GPR32))
+pub fn narrowed(b: &mut MachineIRBuilder<'_>, source: VReg, folded: VReg) -> VReg {
+    let site = def_through_copies(b.func, folded).unwrap_or(b.root);
+    b.at(Position::Before(site), |b| move_to_class(b, source, class::GPR32))
 }
 
-pub fn zero_register_or(cx: &Context<'_>, value: VReg) -> Operand {
+pub fn zero_register_or(func: &Function, value: VReg) -> Operand {
     let is_part =
-        |copy| cx.operand(copy, 1).as_reg_operand().is_some_and(|from| from.subreg.0 != 0);
-    let is_zero = known_number(cx, value) == Some(0)
-        && cx.bank(value) == Some(bank::GPR)
-        && !cx.def_if(value, op::COPY).is_some_and(is_part);
-    match (is_zero, cx.ty(value).bits()) {
+        |copy| func.operand(copy, 1).as_reg_operand().is_some_and(|from| from.subreg.0 != 0);
+    let is_zero = known_number(func, value) == Some(0)
+        && func.bank(value) == Some(bank::GPR)
+        && !def_if(func, value, op::COPY).is_some_and(is_part);
+    match (is_zero, func.ty(value).bits()) {
         (true, 64) => reg::XZR.into(),
         (true, _) => reg::WZR.into(),
         _ => value.into(),

@@ -2,7 +2,9 @@
 
 use rllc_aarch64_facts::{class, op, reg};
 use rllc_mir::{Block, Function, Inst, Opcode, Operand, VReg};
-use rllc_passes::{Context, Pass, PassContext, PassError, Settings, Stage};
+use rllc_passes::analysis::def_if;
+use rllc_passes::select::{constrain_operand, mark_dead};
+use rllc_passes::{MachineIRBuilder, Pass, PassContext, PassError, Settings, Stage};
 
 /// A class with fewer registers would cost the allocator more than a copy does.
 const SMALLEST_CLASS: usize = 25;
@@ -13,20 +15,19 @@ pub static PASS: Pass = Pass::new(
     run,
 );
 
-fn run(function: &mut Function, pass: &PassContext<'_>) -> Result<(), PassError> {
+fn run(func: &mut Function, pass: &PassContext<'_>) -> Result<(), PassError> {
     let settings = Settings { stage: Stage::Selection, simplify: false, dominators: false };
-    let cx = &mut Context::new(function, pass, settings);
-    for block in cx.blocks().to_vec() {
-        drop_unread_flags(cx, block);
-        let copies = cx.insts(block).filter(|&inst| cx.opcode(inst) == op::COPY);
+    let b = &mut MachineIRBuilder::new(func, pass, settings);
+    for block in b.func.blocks().to_vec() {
+        drop_unread_flags(b, block);
+        let copies = b.func.insts(block).filter(|&inst| b.func.opcode(inst) == op::COPY);
         for copy in copies.collect::<Vec<_>>() {
-            cx.focus(copy);
+            b.focus(copy);
             if let (Some(result), Operand::Reg(read)) =
-                (cx.operand(copy, 0).as_vreg(), cx.operand(copy, 1))
+                (b.func.operand(copy, 0).as_vreg(), b.func.operand(copy, 1))
                 && let Some(source) = read.reg.as_virtual().filter(|_| read.subreg.0 == 0)
             {
-                merge_classes(cx, result, source)
-                    .or_else(|| move_lane_directly(cx, result, source));
+                merge_classes(b, result, source).or_else(|| move_lane_directly(b, result, source));
             }
         }
     }
@@ -56,70 +57,74 @@ fn without_flags(opcode: Opcode) -> Option<Opcode> {
 }
 
 /// Unread flags would keep equal float compares on either side of them from being merged.
-fn drop_unread_flags(cx: &mut Context<'_>, block: Block) {
+fn drop_unread_flags(b: &mut MachineIRBuilder<'_>, block: Block) {
     let is_flags = |operand: &Operand| operand.as_reg() == Some(reg::NZCV.into());
-    let mut are_live = cx.successors(block).iter().any(|successor| {
-        cx.block(successor.block).live_ins.iter().any(|&(live, _)| live == reg::NZCV)
+    let mut are_live = b.func.successors(block).iter().any(|successor| {
+        b.func.block(successor.block).live_ins.iter().any(|&(live, _)| live == reg::NZCV)
     });
-    for inst in cx.insts_reversed(block).collect::<Vec<_>>() {
-        let operands = cx.operands(inst);
+    for inst in b.func.insts_reversed(block).collect::<Vec<_>>() {
+        let operands = b.func.operands(inst);
         let written = operands.iter().position(|operand| is_flags(operand) && operand.is_def());
         let is_read = operands.iter().any(|operand| is_flags(operand) && operand.is_use());
         if let Some(index) = written.filter(|_| !are_live) {
-            drop_flags(cx, inst, index);
+            drop_flags(b, inst, index);
         }
-        are_live = is_read && !cx.is_debug(inst) || are_live && written.is_none();
+        are_live = is_read && !b.func.is_debug(inst) || are_live && written.is_none();
     }
 }
 
-fn drop_flags(cx: &mut Context<'_>, inst: Inst, index: usize) {
+fn drop_flags(b: &mut MachineIRBuilder<'_>, inst: Inst, index: usize) {
     // Without flags, the encoding of the zero register as a result would mean the stack pointer.
-    let plain = without_flags(cx.opcode(inst)).filter(|_| cx.operand(inst, 0).as_vreg().is_some());
+    let plain =
+        without_flags(b.func.opcode(inst)).filter(|_| b.func.operand(inst, 0).as_vreg().is_some());
     if let Some(opcode) = plain {
-        cx.set_opcode(inst, opcode);
-        cx.remove_operand(inst, index);
-        if let Some(class) = cx.info(inst).operands()[0].class() {
-            cx.constrain_operand(inst, 0, class);
+        b.func.set_opcode(inst, opcode);
+        b.func.remove_operand(inst, index);
+        if let Some(class) = b.func.info(inst).operands()[0].class() {
+            constrain_operand(b, inst, 0, class);
         }
     } else {
-        cx.mark_dead(inst, index);
+        mark_dead(b.func, inst, index);
     }
 }
 
 /// Removes a copy to a superclass, or to a subclass that the source can take on instead.
-fn merge_classes(cx: &mut Context<'_>, result: VReg, source: VReg) -> Option<()> {
-    let (facts, to, from) = (cx.facts(), cx.class(result)?, cx.class(source)?);
+fn merge_classes(b: &mut MachineIRBuilder<'_>, result: VReg, source: VReg) -> Option<()> {
+    let (facts, to, from) = (b.func.facts(), b.func.class(result)?, b.func.class(source)?);
     let can_narrow = facts.is_subclass(to, from)
-        && cx.has_one_use(source)
+        && b.func.has_one_use(source)
         && facts.class(to).registers().len() >= SMALLEST_CLASS;
     if to == from || !can_narrow && !facts.is_subclass(from, to) {
         return None;
     }
-    cx.constrain(source, to);
-    cx.erase_root();
-    cx.replace_uses(result, source);
+    b.func.constrain(source, to);
+    b.erase_root();
+    b.func.replace_uses(result, source);
     Some(())
 }
 
 /// A lane on its way to a general register need not stop in a float one.
-fn move_lane_directly(cx: &mut Context<'_>, result: VReg, source: VReg) -> Option<()> {
-    let (extract, direct) = match (cx.class(result)?, cx.class(source)?) {
+fn move_lane_directly(b: &mut MachineIRBuilder<'_>, result: VReg, source: VReg) -> Option<()> {
+    let (extract, direct) = match (b.func.class(result)?, b.func.class(source)?) {
         (class::GPR32, class::FPR32) => (op::DUPi32, op::UMOVvi32),
         (class::GPR64, class::FPR64) => (op::DUPi64, op::UMOVvi64),
         _ => return None,
     };
     // A copy back to the float bank can later read the extracted lane instead.
     let may_go_back = |user| {
-        cx.opcode(user) == op::COPY
-            && cx.operand(user, 0).as_vreg().is_none_or(|to| cx.class(to) == cx.class(source))
+        b.func.opcode(user) == op::COPY
+            && b.func
+                .operand(user, 0)
+                .as_vreg()
+                .is_none_or(|to| b.func.class(to) == b.func.class(source))
     };
-    let lane = cx.def_if(source, extract)?;
-    if !cx.has_one_use(source) || cx.users(result).any(may_go_back) {
+    let lane = def_if(b.func, source, extract)?;
+    if !b.func.has_one_use(source) || b.func.users(result).any(may_go_back) {
         return None;
     }
-    let inputs = [cx.vreg(lane, 1).into(), cx.operand(lane, 2)];
-    cx.build(direct, result, &inputs);
-    cx.erase(lane);
-    cx.erase_root();
+    let inputs = [b.func.vreg(lane, 1).into(), b.func.operand(lane, 2)];
+    b.build(direct, result, &inputs);
+    b.func.erase(lane);
+    b.erase_root();
     Some(())
 }

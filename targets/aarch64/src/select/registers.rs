@@ -1,8 +1,10 @@
 //! Register classes, and the instructions that only move values: copies and phis.
 
 use rllc_aarch64_facts::{bank, class, op, subreg};
-use rllc_mir::{Inst, Operand, Position, Reg, RegBank, RegClass, SubReg, Type, VReg};
-use rllc_passes::Context;
+use rllc_mir::{Function, Inst, Operand, Position, Reg, RegBank, RegClass, SubReg, Type, VReg};
+use rllc_passes::MachineIRBuilder;
+use rllc_passes::analysis::skip_copies;
+use rllc_passes::select::mark_dead;
 
 /// The allocatable registers of `bank` that hold `bits` bits.
 pub fn class_on(bank: RegBank, bits: u32) -> Option<RegClass> {
@@ -41,31 +43,31 @@ pub fn low_part(bank: RegBank, bits: u32) -> Option<SubReg> {
     })
 }
 
-pub fn natural_class(cx: &Context<'_>, reg: VReg) -> Option<RegClass> {
-    if cx.ty(reg).is_scalable() {
+pub fn natural_class(func: &Function, reg: VReg) -> Option<RegClass> {
+    if func.ty(reg).is_scalable() {
         return Some(class::ZPR);
     }
-    class_on(cx.bank(reg)?, cx.register_bits(reg))
+    class_on(func.bank(reg)?, func.register_bits(reg))
 }
 
-pub fn mark_unused(cx: &mut Context<'_>, reg: VReg) {
-    let Some(inst) = cx.def(reg) else { return };
-    if let Some(index) = cx.operands(inst).iter().position(|def| def.as_vreg() == Some(reg)) {
-        cx.mark_dead(inst, index);
+pub fn mark_unused(func: &mut Function, reg: VReg) {
+    let Some(inst) = func.def(reg) else { return };
+    if let Some(index) = func.operands(inst).iter().position(|def| def.as_vreg() == Some(reg)) {
+        mark_dead(func, inst, index);
     }
 }
 
-pub fn retype_as_integer(cx: &mut Context<'_>, reg: VReg) {
-    let integer = cx.ty(reg).as_integers();
-    cx.set_type(reg, integer);
+pub fn retype_as_integer(func: &mut Function, reg: VReg) {
+    let integer = func.ty(reg).as_integers();
+    func.set_type(reg, integer);
 }
 
-pub fn source_in_other_bank(cx: &Context<'_>, reg: VReg) -> Option<VReg> {
-    let source = cx.skip_copies(reg);
-    let (from, to) = (cx.ty(source), cx.ty(reg));
+pub fn source_in_other_bank(func: &Function, reg: VReg) -> Option<VReg> {
+    let source = skip_copies(func, reg);
+    let (from, to) = (func.ty(source), func.ty(reg));
     // A pointer is stored through an integer copy, which must not be undone.
     let is_alike = from.bits() == to.bits() && (to.is_pointer() || !from.is_pointer());
-    (source != reg && is_alike && cx.bank(source) != cx.bank(reg)).then_some(source)
+    (source != reg && is_alike && func.bank(source) != func.bank(reg)).then_some(source)
 }
 
 /// One end of a copy.
@@ -78,116 +80,126 @@ struct End {
     bits: u32,
 }
 
-fn end(cx: &Context<'_>, copy: Inst, index: usize) -> Option<End> {
-    let reg = cx.operands(copy).get(index)?.as_reg()?;
-    let bank = cx.bank(reg)?;
+fn end(func: &Function, copy: Inst, index: usize) -> Option<End> {
+    let reg = func.operands(copy).get(index)?.as_reg()?;
+    let bank = func.bank(reg)?;
     let class = match reg.as_virtual() {
-        Some(reg) if cx.ty(reg).is_scalable() => class::ZPR,
-        Some(reg) if cx.ty(reg) == Type::S1 => copy_class_on(bank, 32)?,
-        _ => copy_class_on(bank, cx.register_bits(reg))?,
+        Some(reg) if func.ty(reg).is_scalable() => class::ZPR,
+        Some(reg) if func.ty(reg) == Type::S1 => copy_class_on(bank, 32)?,
+        _ => copy_class_on(bank, func.register_bits(reg))?,
     };
-    Some(End { reg, bank, class, bits: cx.facts().class(class).size() })
+    Some(End { reg, bank, class, bits: func.facts().class(class).size() })
 }
 
-pub fn is_copyable(cx: &Context<'_>, inst: Inst) -> bool {
-    end(cx, inst, 0).is_some() && end(cx, inst, 1).is_some()
+pub fn is_copyable(func: &Function, inst: Inst) -> bool {
+    end(func, inst, 0).is_some() && end(func, inst, 1).is_some()
 }
 
-pub fn become_copy(cx: &mut Context<'_>) {
-    let root = cx.root;
-    let resizes = cx.opcode(root) == op::G_ZEXT;
-    cx.set_opcode(root, op::COPY);
+pub fn become_copy(b: &mut MachineIRBuilder<'_>) {
+    let root = b.root;
+    let resizes = b.func.opcode(root) == op::G_ZEXT;
+    b.func.set_opcode(root, op::COPY);
     if resizes {
-        select_copy(cx, root);
-    } else if let Some(to) = end(cx, root, 0) {
-        constrain_result(cx, to);
+        select_copy(b, root);
+    } else if let Some(to) = end(b.func, root, 0) {
+        constrain_result(b.func, to);
     }
 }
 
-fn constrain_result(cx: &mut Context<'_>, result: End) -> bool {
-    result.reg.as_virtual().is_none_or(|reg| cx.constrain(reg, result.class))
+fn constrain_result(func: &mut Function, result: End) -> bool {
+    result.reg.as_virtual().is_none_or(|reg| func.constrain(reg, result.class))
 }
 
 /// Gives the result a class, and the source the result's size.
-pub fn select_copy(cx: &mut Context<'_>, copy: Inst) -> bool {
-    let Some(to) = end(cx, copy, 0) else { return false };
-    let reads_part = cx.operand(copy, 1).as_reg_operand().is_some_and(|from| from.subreg.0 != 0);
+pub fn select_copy(b: &mut MachineIRBuilder<'_>, copy: Inst) -> bool {
+    let Some(to) = end(b.func, copy, 0) else { return false };
+    let reads_part =
+        b.func.operand(copy, 1).as_reg_operand().is_some_and(|from| from.subreg.0 != 0);
     if !reads_part {
-        let Some(from) = end(cx, copy, 1) else { return false };
+        let Some(from) = end(b.func, copy, 1) else { return false };
         if from.bits != to.bits {
-            let Some(resized) = cx.at(Position::Before(copy), |cx| resize(cx, from, to)) else {
+            let Some(resized) = b.at(Position::Before(copy), |b| resize(b, from, to)) else {
                 return false;
             };
-            cx.set_reg(copy, 1, resized);
+            b.func.set_reg(copy, 1, resized);
         }
     }
-    constrain_result(cx, to)
+    constrain_result(b.func, to)
 }
 
-fn resize(cx: &mut Context<'_>, from: End, to: End) -> Option<VReg> {
+fn resize(b: &mut MachineIRBuilder<'_>, from: End, to: End) -> Option<VReg> {
     if from.bits < to.bits {
         let (wide, part) = (copy_class_on(from.bank, to.bits)?, low_part(from.bank, from.bits)?);
-        return Some(cx.build(op::SUBREG_TO_REG, wide, &[0.into(), from.reg.into(), part.into()]));
+        return Some(b.build(op::SUBREG_TO_REG, wide, &[0.into(), from.reg.into(), part.into()]));
     }
     // General registers have no parts below 32 bits, so such a value changes banks first.
     let (whole, bank) = if from.bank == bank::GPR && to.bits < 32 {
-        (cx.build(op::COPY, copy_class_on(to.bank, from.bits)?, &[from.reg.into()]).into(), to.bank)
+        (b.build(op::COPY, copy_class_on(to.bank, from.bits)?, &[from.reg.into()]).into(), to.bank)
     } else {
         (from.reg, from.bank)
     };
-    Some(cx.build(op::COPY, to.class, &[Operand::read_part(whole, low_part(bank, to.bits)?)]))
+    Some(b.build(op::COPY, to.class, &[Operand::read_part(whole, low_part(bank, to.bits)?)]))
 }
 
 /// `reg` if it has the size of `class`, or else a copy that has the class.
-pub fn move_to_class(cx: &mut Context<'_>, reg: VReg, class: RegClass) -> VReg {
-    if cx.register_bits(reg) == cx.facts().class(class).size() {
+pub fn move_to_class(b: &mut MachineIRBuilder<'_>, reg: VReg, class: RegClass) -> VReg {
+    if b.func.register_bits(reg) == b.func.facts().class(class).size() {
         return reg;
     }
-    let copy = cx.copy(class, reg);
-    select_copy(cx, copy);
-    cx.vreg(copy, 0)
+    let copy = b.copy(class, reg);
+    select_copy(b, copy);
+    b.func.vreg(copy, 0)
 }
 
-pub fn select_phi(cx: &mut Context<'_>, phi: Inst) -> bool {
-    let result = cx.vreg(phi, 0);
-    let Some(class) = cx.class(result).or_else(|| natural_class(cx, result)) else { return false };
-    cx.set_opcode(phi, op::PHI);
-    cx.constrain(result, class)
+pub fn select_phi(func: &mut Function, phi: Inst) -> bool {
+    let result = func.vreg(phi, 0);
+    let Some(class) = func.class(result).or_else(|| natural_class(func, result)) else {
+        return false;
+    };
+    func.set_opcode(phi, op::PHI);
+    func.constrain(result, class)
 }
 
 /// A value that only debug instructions read gets no class from anything else.
-pub fn constrain_debug_operands(cx: &mut Context<'_>, inst: Inst) {
-    for reg in cx.inputs(inst).collect::<Vec<_>>() {
-        if let (None, Some(class)) = (cx.class(reg), natural_class(cx, reg)) {
-            cx.constrain(reg, class);
+pub fn constrain_debug_operands(func: &mut Function, inst: Inst) {
+    for reg in func.inputs(inst).collect::<Vec<_>>() {
+        if let (None, Some(class)) = (func.class(reg), natural_class(func, reg)) {
+            func.constrain(reg, class);
         }
     }
 }
 
 /// A value below 32 bits gets a 32-bit general register but a float register of its own size, so
 /// the inputs of such a phi must all be in the result's bank.
-pub fn unify_phi_banks(cx: &mut Context<'_>) {
-    let phis = cx.blocks().iter().flat_map(|&block| {
-        cx.insts(block).take_while(|&inst| cx.is_phi(inst)).filter(|&phi| has_mixed_banks(cx, phi))
+pub fn unify_phi_banks(b: &mut MachineIRBuilder<'_>) {
+    let phis = b.func.blocks().iter().flat_map(|&block| {
+        b.func
+            .insts(block)
+            .take_while(|&inst| b.func.is_phi(inst))
+            .filter(|&phi| has_mixed_banks(b.func, phi))
     });
     for phi in phis.collect::<Vec<_>>() {
-        let result = cx.vreg(phi, 0);
-        for index in (1..cx.operands(phi).len()).step_by(2) {
-            let input = cx.vreg(phi, index);
-            let Some(def) = cx.def(input).filter(|_| cx.bank(input) != cx.bank(result)) else {
+        let result = b.func.vreg(phi, 0);
+        for index in (1..b.func.operands(phi).len()).step_by(2) {
+            let input = b.func.vreg(phi, index);
+            let Some(def) = b.func.def(input).filter(|_| b.func.bank(input) != b.func.bank(result))
+            else {
                 continue;
             };
-            let position =
-                if cx.is_phi(def) { cx.after_phis(cx.block_of(def)) } else { cx.after(def) };
-            let moved = cx.new_vreg_like(result);
-            cx.at(position, |cx| cx.copy(moved, input));
-            cx.set_reg(phi, index, moved);
+            let position = if b.func.is_phi(def) {
+                b.func.after_phis(b.func.block_of(def))
+            } else {
+                b.func.after(def)
+            };
+            let moved = b.func.new_vreg_like(result);
+            b.at(position, |b| b.copy(moved, input));
+            b.func.set_reg(phi, index, moved);
         }
     }
 }
 
-fn has_mixed_banks(cx: &Context<'_>, phi: Inst) -> bool {
-    let is_narrow = |reg| cx.ty(reg).is_scalar() && cx.ty(reg).bits() < 32;
-    let has_input_on = |bank| cx.inputs(phi).any(|input| cx.bank(input) == Some(bank));
-    is_narrow(cx.vreg(phi, 0)) && has_input_on(bank::GPR) && has_input_on(bank::FPR)
+fn has_mixed_banks(func: &Function, phi: Inst) -> bool {
+    let is_narrow = |reg| func.ty(reg).is_scalar() && func.ty(reg).bits() < 32;
+    let has_input_on = |bank| func.inputs(phi).any(|input| func.bank(input) == Some(bank));
+    is_narrow(func.vreg(phi, 0)) && has_input_on(bank::GPR) && has_input_on(bank::FPR)
 }

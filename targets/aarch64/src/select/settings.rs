@@ -1,23 +1,24 @@
 //! What the options, the subtarget and the function's attributes say about the code to make.
 
 use rllc_aarch64_facts::feature;
+use rllc_mir::Function;
 use rllc_passes::{CodeModel, Context, OptLevel, RelocationModel};
 
-pub fn is_big_endian(cx: &Context<'_>) -> bool {
-    cx.subtarget.data_layout.is_big_endian
+pub fn is_big_endian(func: &Function) -> bool {
+    func.subtarget.data_layout.is_big_endian
 }
 
-pub fn function_is_optnone(cx: &Context<'_>) -> bool {
-    cx.header.ir.is_optnone()
+pub fn function_is_optnone(func: &Function) -> bool {
+    func.header.ir.is_optnone()
 }
 
 pub fn function_optimizes_for_size(cx: &Context<'_>) -> bool {
-    cx.header.ir.optimizes_for_size()
-        || cx.pass.options.opt_level != OptLevel::O0 && cx.pass.module.is_never_run(cx)
+    cx.func.header.ir.optimizes_for_size()
+        || cx.pass.options.opt_level != OptLevel::O0 && cx.pass.module.is_never_run(cx.func)
 }
 
-pub fn may_branch_without_flags(cx: &Context<'_>) -> bool {
-    !cx.header.ir.attributes.has("speculative_load_hardening")
+pub fn may_branch_without_flags(func: &Function) -> bool {
+    !func.header.ir.attributes.has("speculative_load_hardening")
 }
 
 pub fn is_tiny_model(cx: &Context<'_>) -> bool {
@@ -34,34 +35,34 @@ pub fn has_absolute_addresses(cx: &Context<'_>) -> bool {
 }
 
 pub fn has_signed_got(cx: &Context<'_>) -> bool {
-    let triple = &cx.subtarget.triple;
+    let triple = &cx.func.subtarget.triple;
     !triple.is_mach_o()
         && !triple.is_windows()
         && cx.pass.module.flag("ptrauth-elf-got") == Some("i32 1")
 }
 
-pub fn is_darwin(cx: &Context<'_>) -> bool {
-    cx.subtarget.triple.is_darwin()
+pub fn is_darwin(func: &Function) -> bool {
+    func.subtarget.triple.is_darwin()
 }
 
-pub fn is_coff(cx: &Context<'_>) -> bool {
-    cx.subtarget.triple.is_coff()
+pub fn is_coff(func: &Function) -> bool {
+    func.subtarget.triple.is_coff()
 }
 
-pub fn hardens_jump_tables(cx: &Context<'_>) -> bool {
-    cx.header.ir.attributes.has("aarch64-jump-table-hardening")
+pub fn hardens_jump_tables(func: &Function) -> bool {
+    func.header.ir.attributes.has("aarch64-jump-table-hardening")
 }
 
 /// The hardened sequence finds its table by page and offset.
 pub fn can_harden_jump_tables(cx: &Context<'_>) -> bool {
-    is_small_model(cx) || cx.subtarget.triple.is_mach_o()
+    is_small_model(cx) || cx.func.subtarget.triple.is_mach_o()
 }
 
 /// A setting under which nothing is selected.
 pub fn unsupported(cx: &Context<'_>) -> Option<&'static str> {
-    let is_elf = !cx.subtarget.triple.is_mach_o() && !is_coff(cx);
+    let is_elf = !cx.func.subtarget.triple.is_mach_o() && !is_coff(cx.func);
     match cx.pass.options.code_model {
-        _ if cx.subtarget.has(feature::STRICT_ALIGN) => Some("+strict-align"),
+        _ if cx.func.subtarget.has(feature::STRICT_ALIGN) => Some("+strict-align"),
         CodeModel::Kernel => Some("the kernel code model"),
         CodeModel::Medium => Some("the medium code model"),
         CodeModel::Tiny if !is_elf => Some("the tiny code model outside ELF"),
@@ -70,7 +71,7 @@ pub fn unsupported(cx: &Context<'_>) -> Option<&'static str> {
 }
 
 /// LDAPUR is slow on some processors, and code for none in particular may meet them before Armv8.8.
-pub fn avoids_ldapur(cx: &Context<'_>) -> bool {
-    cx.subtarget.has(feature::AVOID_LDAPUR)
-        || cx.subtarget.cpu == "generic" && !cx.subtarget.has(feature::V8_8A)
+pub fn avoids_ldapur(func: &Function) -> bool {
+    func.subtarget.has(feature::AVOID_LDAPUR)
+        || func.subtarget.cpu == "generic" && !func.subtarget.has(feature::V8_8A)
 }

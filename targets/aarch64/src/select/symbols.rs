@@ -4,13 +4,14 @@ use rllc_aarch64_facts::{class, flag, op, reg};
 use rllc_mir::Operand;
 use rllc_mir::frame::FrameFlags;
 use rllc_mir::ir::Global;
-use rllc_passes::Context;
+use rllc_passes::select::emit;
+use rllc_passes::{Context, MachineIRBuilder};
 
 use crate::{calls, references};
 
 pub(super) fn global_of<'a>(cx: &Context<'a>, symbol: Operand) -> Option<&'a Global> {
     let Operand::Global { name, .. } = symbol else { return None };
-    cx.pass.module.global(cx.text(name))
+    cx.pass.module.global(cx.func.text(name))
 }
 
 pub fn global_reference(cx: &Context<'_>, symbol: Operand) -> Option<Operand> {
@@ -62,26 +63,26 @@ pub fn symbol_offset(symbol: Operand) -> Option<i64> {
 }
 
 pub fn is_mach_o_thread_local(cx: &Context<'_>, symbol: Operand) -> bool {
-    cx.subtarget.triple.is_mach_o()
+    cx.func.subtarget.triple.is_mach_o()
         && global_of(cx, symbol).is_some_and(|global| global.thread_local.is_some())
 }
 
 /// A variable's descriptor starts with a function, which takes the descriptor and preserves nearly
 /// every register.
-pub fn call_thread_local_getter(cx: &mut Context<'_>, symbol: Operand) {
+pub fn call_thread_local_getter(b: &mut MachineIRBuilder<'_>, symbol: Operand) {
     let symbol = symbol.with_target_flags(flag::AARCH64_TLS);
-    let descriptor = cx.build(op::LOADgot, class::GPR64common, &[symbol]);
-    let getter = cx.build(op::LDRXui, class::GPR64common, &[descriptor.into(), 0.into()]);
-    cx.copy(reg::X0, descriptor);
-    let opcode = if cx.header.ir.attributes.has("ptrauth-calls") {
+    let descriptor = b.build(op::LOADgot, class::GPR64common, &[symbol]);
+    let getter = b.build(op::LDRXui, class::GPR64common, &[descriptor.into(), 0.into()]);
+    b.copy(reg::X0, descriptor);
+    let opcode = if b.func.header.ir.attributes.has("ptrauth-calls") {
         op::BLRAAZ
     } else {
-        calls::indirect_call(cx)
+        calls::indirect_call(b.func)
     };
-    let preserved = cx.facts().find_mask("csr_darwin_aarch64_tls");
+    let preserved = b.func.facts().find_mask("csr_darwin_aarch64_tls");
     let mut inputs = vec![getter.into()];
     inputs.extend(preserved.map(|mask| Operand::RegMask(mask.0.into())));
     inputs.extend([Operand::implicit_use(reg::X0), Operand::implicit_def(reg::X0)]);
-    cx.emit(opcode, &[], &inputs);
-    cx.frame.flags |= FrameFlags::ADJUSTS_STACK;
+    emit(b, opcode, &[], &inputs);
+    b.func.frame.flags |= FrameFlags::ADJUSTS_STACK;
 }

@@ -1,8 +1,10 @@
 //! Branches on one bit, traced back through the instructions that only move or flip it.
 
 use rllc_aarch64_facts::{class, op};
-use rllc_mir::{Operand, VReg};
-use rllc_passes::Context;
+use rllc_mir::{Function, Operand, VReg};
+use rllc_passes::MachineIRBuilder;
+use rllc_passes::analysis::{constant_value, skip_copies};
+use rllc_passes::select::emit;
 
 use super::registers::move_to_class;
 
@@ -15,18 +17,19 @@ struct BitTest {
 
 impl BitTest {
     /// The same test on an operand of the register's definition, which then dies.
-    fn earlier(self, cx: &Context<'_>) -> Option<BitTest> {
+    fn earlier(self, func: &Function) -> Option<BitTest> {
         let BitTest { bit, if_set, .. } = self;
-        let result = cx.skip_copies(self.reg);
-        let def = cx.def(result).filter(|_| cx.has_one_use(result))?;
-        let opcode = cx.opcode(def);
+        let result = skip_copies(func, self.reg);
+        let def = func.def(result).filter(|_| func.has_one_use(result))?;
+        let opcode = func.opcode(def);
         let with_constant = |source, constant| {
-            Some((cx.vreg(def, source), cx.constant_value(cx.vreg(def, constant))?))
+            Some((func.vreg(def, source), constant_value(func, func.vreg(def, constant))?))
         };
         let test = match opcode {
-            op::G_ANYEXT | op::G_ZEXT | op::G_TRUNC => {
-                BitTest { reg: Some(cx.vreg(def, 1)).filter(|&reg| cx.has_one_use(reg))?, ..self }
-            }
+            op::G_ANYEXT | op::G_ZEXT | op::G_TRUNC => BitTest {
+                reg: Some(func.vreg(def, 1)).filter(|&reg| func.has_one_use(reg))?,
+                ..self
+            },
             op::G_AND | op::G_XOR => {
                 let (reg, mask) = with_constant(1, 2).or_else(|| with_constant(2, 1))?;
                 match (opcode, mask.bit(bit.min(mask.width() - 1))) {
@@ -37,7 +40,7 @@ impl BitTest {
             }
             op::G_SHL | op::G_LSHR | op::G_ASHR => {
                 let (reg, amount) = with_constant(1, 2)?;
-                let width = cx.ty(reg).bits();
+                let width = func.ty(reg).bits();
                 let (from, amount) = (i64::from(bit), amount.to_i64()?);
                 let bit = match opcode {
                     op::G_SHL => from.checked_sub(amount).filter(|_| amount >= 0)?,
@@ -50,15 +53,21 @@ impl BitTest {
             _ => return None,
         };
         // The bits that an any-extension adds are undefined, so any bit will do for them.
-        let ty = cx.ty(test.reg);
+        let ty = func.ty(test.reg);
         (ty.bits() <= 64 && !ty.is_vector() && (test.bit < ty.bits() || opcode == op::G_ANYEXT))
             .then_some(test)
     }
 }
 
-pub fn branch_on_bit(cx: &mut Context<'_>, reg: VReg, bit: i64, if_set: bool, target: Operand) {
+pub fn branch_on_bit(
+    b: &mut MachineIRBuilder<'_>,
+    reg: VReg,
+    bit: i64,
+    if_set: bool,
+    target: Operand,
+) {
     let mut test = BitTest { reg, bit: bit as u32, if_set };
-    while let Some(earlier) = test.earlier(cx) {
+    while let Some(earlier) = test.earlier(b.func) {
         test = earlier;
     }
     let (class, opcode) = match (test.bit < 32, test.if_set) {
@@ -67,7 +76,7 @@ pub fn branch_on_bit(cx: &mut Context<'_>, reg: VReg, bit: i64, if_set: bool, ta
         (false, false) => (class::GPR64, op::TBZX),
         (false, true) => (class::GPR64, op::TBNZX),
     };
-    let tested = move_to_class(cx, test.reg, class);
-    cx.emit(opcode, &[], &[tested.into(), i64::from(test.bit).into(), target]);
-    cx.erase_root();
+    let tested = move_to_class(b, test.reg, class);
+    emit(b, opcode, &[], &[tested.into(), i64::from(test.bit).into(), target]);
+    b.erase_root();
 }

@@ -4,8 +4,8 @@ use rllc_amdgpu_facts::intrinsic::*;
 use rllc_amdgpu_facts::{feature, op as target};
 use rllc_mir::ir::DenormalMode;
 use rllc_mir::op::*;
-use rllc_mir::{Intrinsic, Opcode, VReg};
-use rllc_passes::Context;
+use rllc_mir::{Function, Intrinsic, Opcode, VReg};
+use rllc_passes::analysis::float_or_splat;
 
 use crate::mode;
 
@@ -34,33 +34,33 @@ const CANONICAL_INTRINSICS: &[Intrinsic] = &[
     amdgcn_cubeid, amdgcn_cubema, amdgcn_cubesc, amdgcn_cubetc,
 ];
 
-pub fn is_canonical(cx: &Context<'_>, reg: VReg) -> bool {
-    is_canonical_within(cx, reg, DEPTH_LIMIT)
+pub fn is_canonical(func: &Function, reg: VReg) -> bool {
+    is_canonical_within(func, reg, DEPTH_LIMIT)
 }
 
-fn is_canonical_within(cx: &Context<'_>, reg: VReg, reach: u32) -> bool {
-    let Some(inst) = cx.def(reg) else { return false };
-    let width = cx.ty(reg).element_bits();
-    if let Some(value) = cx.float_or_splat(reg) {
-        let keeps_denormals = || cx.header.ir.denormal_mode(width) == DenormalMode::default();
+fn is_canonical_within(func: &Function, reg: VReg, reach: u32) -> bool {
+    let Some(inst) = func.def(reg) else { return false };
+    let width = func.ty(reg).element_bits();
+    if let Some(value) = float_or_splat(func, reg) {
+        let keeps_denormals = || func.header.ir.denormal_mode(width) == DenormalMode::default();
         return !value.is_signaling() && (!value.is_denormal() || keeps_denormals());
     }
-    let follows = |input| is_canonical_within(cx, input, reach - 1);
-    match cx.opcode(inst) {
+    let follows = |input| is_canonical_within(func, input, reach - 1);
+    match func.opcode(inst) {
         G_FCANONICALIZE => true,
         _ if reach == 0 => false,
-        G_FNEG | G_FABS | G_FCOPYSIGN => follows(cx.vreg(inst, 1)),
-        G_BUILD_VECTOR => cx.inputs(inst).all(follows),
+        G_FNEG | G_FABS | G_FCOPYSIGN => follows(func.vreg(inst, 1)),
+        G_BUILD_VECTOR => func.inputs(inst).all(follows),
         // Before GFX9 these let denormals through whatever the mode.
         G_FMINNUM | G_FMAXNUM | G_FMINNUM_IEEE | G_FMAXNUM_IEEE | G_FMINIMUM | G_FMAXIMUM
         | G_FMINIMUMNUM | G_FMAXIMUMNUM => {
-            cx.subtarget.has(feature::GFX9_INSTS)
-                || !mode::flushes_denormals(cx, width)
-                || cx.inputs(inst).all(follows)
+            func.subtarget.has(feature::GFX9_INSTS)
+                || !mode::flushes_denormals(func, width)
+                || func.inputs(inst).all(follows)
         }
         opcode => {
             CANONICAL_OPCODES.contains(&opcode)
-                || cx.intrinsic(inst).is_some_and(|called| CANONICAL_INTRINSICS.contains(&called))
+                || func.intrinsic(inst).is_some_and(|called| CANONICAL_INTRINSICS.contains(&called))
         }
     }
 }

@@ -19,21 +19,21 @@ const LATE: Combiner = Combiner {
 
 pub static PRELEGALIZER: Pass = Pass {
     rules: Some(&rules::PRELEGALIZER),
-    ..Pass::new("amdgpu-prelegalizer-combiner", "Combine before legalization", |function, pass| {
-        Combiner::BEFORE_LEGALIZER.run(function, pass)
+    ..Pass::new("amdgpu-prelegalizer-combiner", "Combine before legalization", |func, pass| {
+        Combiner::BEFORE_LEGALIZER.run(func, pass)
     })
 };
 
 pub static POSTLEGALIZER: Pass = Pass {
     rules: Some(&rules::POSTLEGALIZER),
-    ..Pass::new("amdgpu-postlegalizer-combiner", "Combine after legalization", |function, pass| {
-        LATE.run(function, pass)
+    ..Pass::new("amdgpu-postlegalizer-combiner", "Combine after legalization", |func, pass| {
+        LATE.run(func, pass)
     })
 };
 
 pub static REGBANK: Pass = Pass {
     rules: Some(&rules::REGBANK),
-    ..Pass::new("amdgpu-regbank-combiner", "Combine once banks are known", |function, pass| {
-        LATE.run(function, pass)
+    ..Pass::new("amdgpu-regbank-combiner", "Combine once banks are known", |func, pass| {
+        LATE.run(func, pass)
     })
 };

@@ -6,8 +6,9 @@
 use rllc_amdgpu_facts::intrinsic;
 use rllc_amdgpu_facts::op::{G_AMDGPU_FMAX_LEGACY, G_AMDGPU_FMIN_LEGACY, G_AMDGPU_RCP_IFLAG};
 use rllc_mir::op::*;
-use rllc_mir::{Inst, InstFlags, Opcode, VReg};
-use rllc_passes::{Context, operands};
+use rllc_mir::{Function, Inst, InstFlags, Opcode, VReg};
+use rllc_passes::analysis::{def_if, float_or_splat};
+use rllc_passes::{Context, MachineIRBuilder, operands};
 
 use crate::subtarget::is_inverse_two_pi;
 
@@ -36,8 +37,8 @@ enum Negation {
     Mirror(Opcode),
 }
 
-fn negation_of(cx: &Context<'_>, inst: Inst) -> Option<Negation> {
-    Some(match (cx.opcode(inst), cx.intrinsic(inst)) {
+fn negation_of(func: &Function, inst: Inst) -> Option<Negation> {
+    Some(match (func.opcode(inst), func.intrinsic(inst)) {
         (G_FADD | G_FSUB, _) => Negation::Sum,
         (G_FMUL, _) | (_, Some(intrinsic::amdgcn_fmul_legacy)) => Negation::Product,
         (G_FMA | G_FMAD, _) | (_, Some(intrinsic::amdgcn_fma_legacy)) => Negation::MultiplyAdd,
@@ -61,9 +62,9 @@ fn negation_of(cx: &Context<'_>, inst: Inst) -> Option<Negation> {
     })
 }
 
-fn has_input_modifiers(cx: &Context<'_>, inst: Inst) -> bool {
+fn has_input_modifiers(func: &Function, inst: Inst) -> bool {
     let lacks_them = matches!(
-        (cx.opcode(inst), cx.intrinsic(inst)),
+        (func.opcode(inst), func.intrinsic(inst)),
         (COPY | G_PHI | G_SELECT | G_BITCAST | G_ANYEXT | G_BUILD_VECTOR | G_BUILD_VECTOR_TRUNC, _)
             | (G_FDIV | G_FREM | INLINEASM | INLINEASM_BR, _)
             | (G_INTRINSIC_W_SIDE_EFFECTS | G_INTRINSIC_CONVERGENT_W_SIDE_EFFECTS, _)
@@ -84,97 +85,97 @@ fn has_input_modifiers(cx: &Context<'_>, inst: Inst) -> bool {
                 )
             )
     );
-    !lacks_them && cx.memory(inst).is_empty()
+    !lacks_them && func.memory(inst).is_empty()
 }
 
 /// Whether the instruction has the 64-bit encoding with or without a modifier.
-fn is_long(cx: &Context<'_>, inst: Inst) -> bool {
-    let operands = cx.operands(inst).len() - usize::from(cx.intrinsic(inst).is_some());
-    operands > 3 || cx.operand_type(inst, 0).element_bits() == 64
+fn is_long(func: &Function, inst: Inst) -> bool {
+    let operands = func.operands(inst).len() - usize::from(func.intrinsic(inst).is_some());
+    operands > 3 || func.operand_type(inst, 0).element_bits() == 64
 }
 
-fn users_can_negate(cx: &Context<'_>, reg: VReg, may_grow: usize) -> bool {
+fn users_can_negate(func: &Function, reg: VReg, may_grow: usize) -> bool {
     let mut growing = 0;
-    cx.users(reg).all(|user| {
-        growing += usize::from(!is_long(cx, user));
-        has_input_modifiers(cx, user) && growing <= may_grow
+    func.users(reg).all(|user| {
+        growing += usize::from(!is_long(func, user));
+        has_input_modifiers(func, user) && growing <= may_grow
     })
 }
 
 /// Zero and 1/2π are inline constants, and their opposites are not.
-fn opposite_is_literal(cx: &Context<'_>, reg: VReg) -> bool {
-    cx.float_or_splat(reg)
-        .is_some_and(|value| value.bits == 0 || is_inverse_two_pi(&cx.subtarget, value))
+fn opposite_is_literal(func: &Function, reg: VReg) -> bool {
+    float_or_splat(func, reg)
+        .is_some_and(|value| value.bits == 0 || is_inverse_two_pi(&func.subtarget, value))
 }
 
-fn ignores_sign_of_zero(cx: &Context<'_>, inst: Inst) -> bool {
-    cx.flags(inst).contains(InstFlags::NSZ)
-        || cx.header.ir.attributes.is_true("no-signed-zeros-fp-math")
+fn ignores_sign_of_zero(func: &Function, inst: Inst) -> bool {
+    func.flags(inst).contains(InstFlags::NSZ)
+        || func.header.ir.attributes.is_true("no-signed-zeros-fp-math")
 }
 
 /// The legacy minimum and maximum may break a tie of +0 and -0 in opposite ways.
-fn may_change_tie(cx: &Context<'_>, inst: Inst) -> bool {
-    let is_nonzero = |reg| cx.float_or_splat(reg).is_some_and(|value| value.to_f64() != 0.0);
-    matches!(cx.opcode(inst), G_AMDGPU_FMIN_LEGACY | G_AMDGPU_FMAX_LEGACY)
-        && !ignores_sign_of_zero(cx, inst)
-        && !cx.inputs(inst).any(is_nonzero)
+fn may_change_tie(func: &Function, inst: Inst) -> bool {
+    let is_nonzero = |reg| float_or_splat(func, reg).is_some_and(|value| value.to_f64() != 0.0);
+    matches!(func.opcode(inst), G_AMDGPU_FMIN_LEGACY | G_AMDGPU_FMAX_LEGACY)
+        && !ignores_sign_of_zero(func, inst)
+        && !func.inputs(inst).any(is_nonzero)
 }
 
 pub fn absorbs_negation(cx: &Context<'_>, source: VReg) -> bool {
-    let Some(inst) = cx.def(source) else { return false };
-    let is_possible = match negation_of(cx, inst) {
+    let Some(inst) = cx.func.def(source) else { return false };
+    let is_possible = match negation_of(cx.func, inst) {
         None => false,
         Some(Negation::Odd | Negation::Product) => true,
-        Some(Negation::Sum | Negation::MultiplyAdd) => ignores_sign_of_zero(cx, inst),
+        Some(Negation::Sum | Negation::MultiplyAdd) => ignores_sign_of_zero(cx.func, inst),
         Some(Negation::Mirror(_)) => {
-            !opposite_is_literal(cx, cx.vreg(inst, 2)) && !may_change_tie(cx, inst)
+            !opposite_is_literal(cx.func, cx.func.vreg(inst, 2)) && !may_change_tie(cx.func, inst)
         }
     };
-    let negated = cx.vreg(cx.root, 0);
+    let negated = cx.func.vreg(cx.root, 0);
     // Other users of the source get a negation back, which must be free and so will stay.
     is_possible
-        && match cx.has_one_use(source) {
-            true => !users_can_negate(cx, negated, 0),
+        && match cx.func.has_one_use(source) {
+            true => !users_can_negate(cx.func, negated, 0),
             false => {
-                !users_can_negate(cx, negated, GROWING_USERS)
-                    && users_can_negate(cx, source, GROWING_USERS)
+                !users_can_negate(cx.func, negated, GROWING_USERS)
+                    && users_can_negate(cx.func, source, GROWING_USERS)
             }
         }
 }
 
-fn negate_input(cx: &mut Context<'_>, inst: Inst, index: usize) {
-    let input = cx.vreg(inst, index);
-    let opposite = match cx.def_if(input, G_FNEG) {
-        Some(negation) => cx.vreg(negation, 1),
-        None => cx.build(G_FNEG, cx.ty(input), operands![input]),
+fn negate_input(b: &mut MachineIRBuilder<'_>, inst: Inst, index: usize) {
+    let input = b.func.vreg(inst, index);
+    let opposite = match def_if(b.func, input, G_FNEG) {
+        Some(negation) => b.func.vreg(negation, 1),
+        None => b.build(G_FNEG, b.func.ty(input), operands![input]),
     };
-    cx.set_reg(inst, index, opposite);
+    b.func.set_reg(inst, index, opposite);
 }
 
-pub fn negate_definition(cx: &mut Context<'_>, source: VReg) {
-    let Some(inst) = cx.def(source) else { return };
-    let Some(negation) = negation_of(cx, inst) else { return };
-    let first = 1 + usize::from(cx.intrinsic(inst).is_some());
+pub fn negate_definition(b: &mut MachineIRBuilder<'_>, source: VReg) {
+    let Some(inst) = b.func.def(source) else { return };
+    let Some(negation) = negation_of(b.func, inst) else { return };
+    let first = 1 + usize::from(b.func.intrinsic(inst).is_some());
     let kept_factor = matches!(negation, Negation::Product | Negation::MultiplyAdd)
-        .then(|| first + usize::from(cx.def_if(cx.vreg(inst, first), G_FNEG).is_some()));
-    cx.build_before(inst);
-    for index in (first..cx.explicit_operands(inst).len()).filter(|&i| Some(i) != kept_factor) {
-        negate_input(cx, inst, index);
+        .then(|| first + usize::from(def_if(b.func, b.func.vreg(inst, first), G_FNEG).is_some()));
+    b.build_before(inst);
+    for index in (first..b.func.explicit_operands(inst).len()).filter(|&i| Some(i) != kept_factor) {
+        negate_input(b, inst, index);
     }
     if let Negation::Mirror(opcode) = negation {
-        cx.set_opcode(inst, opcode);
+        b.func.set_opcode(inst, opcode);
     }
 
-    if cx.has_one_use(source) {
-        cx.build_before(cx.root);
-        return cx.replace_root(source);
+    if b.func.has_one_use(source) {
+        b.build_before(b.root);
+        return b.replace_root(source);
     }
-    let opposite = cx.new_vreg_like(source);
-    cx.set_reg(inst, 0, opposite);
-    let negated = cx.vreg(cx.root, 0);
-    cx.replace_reg(negated, opposite);
-    cx.build_after(inst);
-    let flags = cx.flags(cx.root);
-    cx.build_with(G_FNEG, source, operands![opposite], flags);
-    cx.erase_root();
+    let opposite = b.func.new_vreg_like(source);
+    b.func.set_reg(inst, 0, opposite);
+    let negated = b.func.vreg(b.root, 0);
+    b.replace_reg(negated, opposite);
+    b.build_after(inst);
+    let flags = b.func.flags(b.root);
+    b.build_with(G_FNEG, source, operands![opposite], flags);
+    b.erase_root();
 }

@@ -7,47 +7,48 @@ pub(crate) mod truth_table;
 pub(crate) mod tuples;
 
 use rllc_amdgpu_facts::{feature, op, reg};
-use rllc_mir::{RegClass, VReg};
-use rllc_passes::select::{self, Selector};
-use rllc_passes::{Context, Pass};
+use rllc_mir::{Function, RegClass, VReg};
+use rllc_passes::rules::apply_pass_rules;
+use rllc_passes::select::{self, Selector, awaits_selection};
+use rllc_passes::{MachineIRBuilder, Pass};
 
 use crate::AmdGpu;
 
 pub static PASS: Pass = select::pass(&crate::rules::SELECTION);
 
 impl Selector for AmdGpu {
-    fn select(&self, cx: &mut Context<'_>) -> bool {
-        match cx.opcode(cx.root) {
-            op::COPY if registers::makes_lane_mask(cx) => cx.apply_pass_rules().is_some(),
+    fn select(&self, b: &mut MachineIRBuilder<'_>) -> bool {
+        match b.func.opcode(b.root) {
+            op::COPY if registers::makes_lane_mask(&b.context()) => apply_pass_rules(b).is_some(),
             op::COPY => {
-                registers::become_copy(cx);
+                registers::become_copy(b);
                 true
             }
-            op::PHI | op::G_PHI => registers::select_phi(cx),
-            _ => !cx.awaits_selection(cx.root) || cx.apply_pass_rules().is_some(),
+            op::PHI | op::G_PHI => registers::select_phi(b),
+            _ => !awaits_selection(b.func, b.root) || apply_pass_rules(b).is_some(),
         }
     }
 
-    fn class_for(&self, cx: &Context<'_>, reg: VReg) -> Option<RegClass> {
-        registers::natural_class(cx, reg)
+    fn class_for(&self, func: &Function, reg: VReg) -> Option<RegClass> {
+        registers::natural_class(func, reg)
     }
 
-    fn finish(&self, cx: &mut Context<'_>) {
-        if cx.subtarget.has(feature::WAVEFRONTSIZE32) {
-            narrow_implicit_vcc(cx);
+    fn finish(&self, func: &mut Function) {
+        if func.subtarget.has(feature::WAVEFRONTSIZE32) {
+            narrow_implicit_vcc(func);
         }
     }
 }
 
 /// Opcodes name `$vcc`, of which a wave of 32 lanes uses the lower half.
-fn narrow_implicit_vcc(cx: &mut Context<'_>) {
-    for inst in cx.all_insts().collect::<Vec<_>>() {
-        if matches!(cx.opcode(inst), op::INLINEASM | op::INLINEASM_BR) {
+fn narrow_implicit_vcc(func: &mut Function) {
+    for inst in func.all_insts().collect::<Vec<_>>() {
+        if matches!(func.opcode(inst), op::INLINEASM | op::INLINEASM_BR) {
             continue;
         }
-        for index in cx.explicit_operands(inst).len()..cx.operands(inst).len() {
-            if cx.operand(inst, index).as_reg() == Some(reg::VCC.into()) {
-                cx.set_reg(inst, index, reg::VCC_LO);
+        for index in func.explicit_operands(inst).len()..func.operands(inst).len() {
+            if func.operand(inst, index).as_reg() == Some(reg::VCC.into()) {
+                func.set_reg(inst, index, reg::VCC_LO);
             }
         }
     }

@@ -1,36 +1,38 @@
 //! Questions that rules ask about the origin of an operand.
 
 use rllc_amdgpu_facts::op;
-use rllc_mir::{Inst, VReg};
+use rllc_mir::{Function, Inst, VReg};
 use rllc_passes::Context;
+use rllc_passes::analysis::{direct_constant, skip_copies};
 
 use super::registers::is_lane_mask;
 
 pub fn shift_amount(cx: &Context<'_>, amount: VReg, bits: i64) -> VReg {
     let unmasked = || {
-        let and = cx.def(amount).filter(|&def| cx.opcode(def) == op::G_AND)?;
-        let (source, mask) = (cx.vreg(and, 1), cx.direct_constant(cx.vreg(and, 2))?);
-        let unchanged = mask.to_u64()? | cx.known_bits(source).zeros.to_u64()?;
+        let and = cx.func.def(amount).filter(|&def| cx.func.opcode(def) == op::G_AND)?;
+        let (source, mask) =
+            (cx.func.vreg(and, 1), direct_constant(cx.func, cx.func.vreg(and, 2))?);
+        let unchanged = mask.to_u64()? | cx.values().known_bits(source).zeros.to_u64()?;
         (!unchanged & (bits as u64 - 1) == 0).then_some(source)
     };
     unmasked().unwrap_or(amount)
 }
 
-pub fn is_global(cx: &Context<'_>, access: Inst) -> bool {
+pub fn is_global(func: &Function, access: Inst) -> bool {
     const GLOBAL_ADDRESS_SPACE: u32 = 1;
-    matches!(cx.memory(access), [only] if only.address_space == GLOBAL_ADDRESS_SPACE)
+    matches!(func.memory(access), [only] if only.address_space == GLOBAL_ADDRESS_SPACE)
 }
 
 /// A comparison clears those bits, and logic keeps them clear.
-pub fn is_clear_in_idle_lanes(cx: &Context<'_>, mask: VReg) -> bool {
+pub fn is_clear_in_idle_lanes(func: &Function, mask: VReg) -> bool {
     const MAX_STEPS: usize = 256;
     let mut pending = vec![mask];
     for _ in 0..MAX_STEPS {
         let Some(mask) = pending.pop() else { return true };
-        let Some(def) = cx.def(cx.skip_copies(mask)) else { return false };
-        match cx.opcode(def) {
-            op::G_ICMP | op::G_FCMP if is_lane_mask(cx, cx.vreg(def, 0)) => {}
-            op::G_AND | op::G_OR | op::G_XOR => pending.extend(cx.inputs(def)),
+        let Some(def) = func.def(skip_copies(func, mask)) else { return false };
+        match func.opcode(def) {
+            op::G_ICMP | op::G_FCMP if is_lane_mask(func, func.vreg(def, 0)) => {}
+            op::G_AND | op::G_OR | op::G_XOR => pending.extend(func.inputs(def)),
             _ => return false,
         }
     }

@@ -1,8 +1,9 @@
 //! Operands of packed instructions, which can swap or repeat the halves of a register for free.
 
 use rllc_amdgpu_facts::{bank, class, op};
-use rllc_mir::{Type, VReg};
-use rllc_passes::Context;
+use rllc_mir::{Function, Type, VReg};
+use rllc_passes::MachineIRBuilder;
+use rllc_passes::analysis::{constant_value, direct_constant, skip_copies};
 
 use super::registers::{give_natural_class, has_true16};
 
@@ -14,18 +15,18 @@ const SECOND_READS_UPPER: i64 = 8;
 const MAX_STEPS: usize = 8;
 
 /// The earliest register that has `lane` as a half, and whether as the upper one.
-fn origin(cx: &Context<'_>, lane: VReg) -> (VReg, bool) {
+fn origin(func: &Function, lane: VReg) -> (VReg, bool) {
     let (mut value, mut is_upper) = (lane, false);
     for _ in 0..MAX_STEPS {
-        let Some(def) = cx.def(value) else { break };
+        let Some(def) = func.def(value) else { break };
         let source =
-            cx.inputs(def).next().filter(|&source| matches!(cx.ty(source).bits(), 16 | 32));
+            func.inputs(def).next().filter(|&source| matches!(func.ty(source).bits(), 16 | 32));
         let Some(source) = source else { break };
-        match cx.opcode(def) {
-            op::COPY | op::G_BITCAST if cx.ty(source).bits() == cx.ty(value).bits() => {}
-            op::G_TRUNC if cx.ty(source).is_scalar() => {}
-            op::G_UNMERGE_VALUES => is_upper = cx.vreg(def, 1) == value,
-            op::G_LSHR if !is_upper && is_shift_by_half(cx, source, cx.vreg(def, 2)) => {
+        match func.opcode(def) {
+            op::COPY | op::G_BITCAST if func.ty(source).bits() == func.ty(value).bits() => {}
+            op::G_TRUNC if func.ty(source).is_scalar() => {}
+            op::G_UNMERGE_VALUES => is_upper = func.vreg(def, 1) == value,
+            op::G_LSHR if !is_upper && is_shift_by_half(func, source, func.vreg(def, 2)) => {
                 is_upper = true;
             }
             _ => break,
@@ -35,33 +36,35 @@ fn origin(cx: &Context<'_>, lane: VReg) -> (VReg, bool) {
     (value, is_upper)
 }
 
-fn is_shift_by_half(cx: &Context<'_>, value: VReg, amount: VReg) -> bool {
-    cx.ty(value) == Type::S32
-        && cx.constant_value(amount).and_then(|amount| amount.to_u64()) == Some(16)
+fn is_shift_by_half(func: &Function, value: VReg, amount: VReg) -> bool {
+    func.ty(value) == Type::S32
+        && constant_value(func, amount).and_then(|amount| amount.to_u64()) == Some(16)
 }
 
-pub fn lanes_of(cx: &Context<'_>, pair: VReg) -> (VReg, i64) {
+pub fn lanes_of(func: &Function, pair: VReg) -> (VReg, i64) {
     let rearranged = || {
-        let def =
-            cx.def(cx.skip_copies(pair)).filter(|&def| cx.opcode(def) == op::G_BUILD_VECTOR)?;
-        let [(source, first), (other, second)] = [1, 2].map(|lane| origin(cx, cx.vreg(def, lane)));
-        let fills_register = cx.ty(source).bits() == 32 || !has_true16(cx);
+        let def = func
+            .def(skip_copies(func, pair))
+            .filter(|&def| func.opcode(def) == op::G_BUILD_VECTOR)?;
+        let [(source, first), (other, second)] =
+            [1, 2].map(|lane| origin(func, func.vreg(def, lane)));
+        let fills_register = func.ty(source).bits() == 32 || !has_true16(func);
         // Two constants are better folded into one.
-        (source == other && fills_register && cx.direct_constant(source).is_none()).then(|| {
+        (source == other && fills_register && direct_constant(func, source).is_none()).then(|| {
             (source, i64::from(first) * FIRST_READS_UPPER + i64::from(second) * SECOND_READS_UPPER)
         })
     };
     let stays_in_bank =
-        |source| cx.bank(pair) == Some(bank::VGPR) || cx.bank(source) == cx.bank(pair);
+        |source| func.bank(pair) == Some(bank::VGPR) || func.bank(source) == func.bank(pair);
     rearranged().filter(|&(source, _)| stays_in_bank(source)).unwrap_or((pair, SECOND_READS_UPPER))
 }
 
 /// A scalar source would add to the load on the constant bus.
-pub fn in_bank_of(cx: &mut Context<'_>, source: VReg, like: VReg) -> VReg {
-    if cx.bank(source) == cx.bank(like) {
+pub fn in_bank_of(b: &mut MachineIRBuilder<'_>, source: VReg, like: VReg) -> VReg {
+    if b.func.bank(source) == b.func.bank(like) {
         return source;
     }
-    let copy = cx.copy(class::VGPR_32, source);
-    give_natural_class(cx, copy, 1);
-    cx.vreg(copy, 0)
+    let copy = b.copy(class::VGPR_32, source);
+    give_natural_class(b.func, copy, 1);
+    b.func.vreg(copy, 0)
 }

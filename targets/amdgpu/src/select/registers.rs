@@ -2,8 +2,10 @@
 
 use rllc_amdgpu_facts::class::*;
 use rllc_amdgpu_facts::{bank, feature, op, reg};
-use rllc_mir::{Constraint, Inst, RegBank, RegClass, RegFlags, RegOperand, SubReg, Type, VReg};
-use rllc_passes::Context;
+use rllc_mir::{
+    Constraint, Function, Inst, RegBank, RegClass, RegFlags, RegOperand, SubReg, Type, VReg,
+};
+use rllc_passes::{Context, MachineIRBuilder};
 
 /// The classes of one size: scalar, then vector and accumulator, each also starting at even
 /// registers only.
@@ -25,126 +27,125 @@ const TUPLES: &[[RegClass; 5]] = &[
 ];
 
 /// Whether a 16-bit value has half a vector register to itself.
-pub fn has_true16(cx: &Context<'_>) -> bool {
-    cx.subtarget.has(feature::TRUE16) && cx.subtarget.has(feature::REAL_TRUE16)
+pub fn has_true16(func: &Function) -> bool {
+    func.subtarget.has(feature::TRUE16) && func.subtarget.has(feature::REAL_TRUE16)
 }
 
-fn class_on(cx: &Context<'_>, bank: RegBank, bits: u32) -> Option<RegClass> {
-    let aligned = usize::from(cx.subtarget.has(feature::VGPR_ALIGN2));
+fn class_on(func: &Function, bank: RegBank, bits: u32) -> Option<RegClass> {
+    let aligned = usize::from(func.subtarget.has(feature::VGPR_ALIGN2));
     let column = match bank {
-        bank::VCC if cx.subtarget.has(feature::WAVEFRONTSIZE32) => return Some(SReg_32_XM0_XEXEC),
+        bank::VCC if func.subtarget.has(feature::WAVEFRONTSIZE32) => {
+            return Some(SReg_32_XM0_XEXEC);
+        }
         bank::VCC => return Some(SReg_64_XEXEC),
-        bank::VGPR if bits <= 16 && has_true16(cx) => return Some(VGPR_16),
+        bank::VGPR if bits <= 16 && has_true16(func) => return Some(VGPR_16),
         bank::SGPR => 0,
         bank::VGPR => 1 + aligned,
         _ => 3 + aligned,
     };
-    let row = TUPLES.iter().find(|row| cx.facts().class(row[0]).size() == bits.max(32))?;
+    let row = TUPLES.iter().find(|row| func.facts().class(row[0]).size() == bits.max(32))?;
     Some(row[column])
 }
 
-pub fn natural_class(cx: &Context<'_>, reg: VReg) -> Option<RegClass> {
-    match cx.constraint(reg) {
+pub fn natural_class(func: &Function, reg: VReg) -> Option<RegClass> {
+    match func.constraint(reg) {
         Constraint::None => None,
-        Constraint::Bank(bank) => class_on(cx, bank, cx.ty(reg).bits()),
-        Constraint::Class(class) => cx.facts().allocatable_class(class),
+        Constraint::Bank(bank) => class_on(func, bank, func.ty(reg).bits()),
+        Constraint::Class(class) => func.facts().allocatable_class(class),
     }
 }
 
-pub fn class_beside(cx: &Context<'_>, reg: VReg, bits: i64) -> Option<RegClass> {
-    class_on(cx, cx.bank(reg)?, bits.try_into().ok()?)
+pub fn class_beside(func: &Function, reg: VReg, bits: i64) -> Option<RegClass> {
+    class_on(func, func.bank(reg)?, bits.try_into().ok()?)
 }
 
-pub fn part_at(
-    cx: &Context<'_>,
-    whole: VReg,
-    offset: i64,
-    bits: i64,
-) -> Option<(SubReg, RegClass)> {
-    let part = cx.facts().subreg_covering(offset.try_into().ok()?, bits.try_into().ok()?)?;
-    let class = class_beside(cx, whole, cx.register_bits(whole).into())?;
-    Some((part, cx.facts().subclass_with_subreg(class, part)?))
+pub fn part_at(func: &Function, whole: VReg, offset: i64, bits: i64) -> Option<(SubReg, RegClass)> {
+    let part = func.facts().subreg_covering(offset.try_into().ok()?, bits.try_into().ok()?)?;
+    let class = class_beside(func, whole, func.register_bits(whole).into())?;
+    Some((part, func.facts().subclass_with_subreg(class, part)?))
 }
 
 /// Once a user has given it a class, a mask looks like a scalar `s1`, so its definition decides.
-pub fn is_lane_mask(cx: &Context<'_>, reg: VReg) -> bool {
-    let freeze = cx.def(reg).filter(|&def| cx.opcode(def) == op::G_FREEZE);
-    let reg = freeze.filter(|_| cx.class(reg).is_some()).map_or(reg, |def| cx.vreg(def, 1));
-    let Some(class) = cx.class(reg) else { return cx.bank(reg) == Some(bank::VCC) };
-    let masks = if cx.subtarget.has(feature::WAVEFRONTSIZE32) { SReg_32 } else { SReg_64 };
-    cx.ty(reg) == Type::S1
-        && cx.facts().is_subclass(class, masks)
-        && cx.def(reg).is_none_or(|def| cx.opcode(def) != op::G_TRUNC)
+pub fn is_lane_mask(func: &Function, reg: VReg) -> bool {
+    let freeze = func.def(reg).filter(|&def| func.opcode(def) == op::G_FREEZE);
+    let reg = freeze.filter(|_| func.class(reg).is_some()).map_or(reg, |def| func.vreg(def, 1));
+    let Some(class) = func.class(reg) else { return func.bank(reg) == Some(bank::VCC) };
+    let masks = if func.subtarget.has(feature::WAVEFRONTSIZE32) { SReg_32 } else { SReg_64 };
+    func.ty(reg) == Type::S1
+        && func.facts().is_subclass(class, masks)
+        && func.def(reg).is_none_or(|def| func.opcode(def) != op::G_TRUNC)
 }
 
 /// Whether the root, a copy, has to spread one bit over the lanes.
 pub fn makes_lane_mask(cx: &Context<'_>) -> bool {
-    let is_mask = |index| cx.operand(cx.root, index).as_vreg().is_some_and(|r| is_lane_mask(cx, r));
-    is_mask(0) && !is_mask(1) && cx.operand(cx.root, 1).as_reg() != Some(reg::SCC.into())
+    let is_mask =
+        |index| cx.func.operand(cx.root, index).as_vreg().is_some_and(|r| is_lane_mask(cx.func, r));
+    is_mask(0) && !is_mask(1) && cx.func.operand(cx.root, 1).as_reg() != Some(reg::SCC.into())
 }
 
-pub(super) fn give_natural_class(cx: &mut Context<'_>, inst: Inst, index: usize) {
-    if let Some(reg) = cx.operand(inst, index).as_vreg()
-        && let Some(class) = natural_class(cx, reg)
+pub(super) fn give_natural_class(func: &mut Function, inst: Inst, index: usize) {
+    if let Some(reg) = func.operand(inst, index).as_vreg()
+        && let Some(class) = natural_class(func, reg)
     {
-        cx.constrain(reg, class);
+        func.constrain(reg, class);
     }
 }
 
 /// The source of a mask is left to its definition, which may allow it a wider class.
-pub fn become_copy(cx: &mut Context<'_>) {
-    let root = cx.root;
-    let is_mask = cx.operand(root, 0).as_vreg().is_some_and(|result| is_lane_mask(cx, result));
-    cx.set_opcode(root, op::COPY);
-    give_natural_class(cx, root, 0);
+pub fn become_copy(b: &mut MachineIRBuilder<'_>) {
+    let root = b.root;
+    let is_mask =
+        b.func.operand(root, 0).as_vreg().is_some_and(|result| is_lane_mask(b.func, result));
+    b.func.set_opcode(root, op::COPY);
+    give_natural_class(b.func, root, 0);
     if !is_mask {
-        give_natural_class(cx, root, 1);
+        give_natural_class(b.func, root, 1);
     }
 }
 
 /// Lane masks cannot simply be joined, since each path sets the bits of other lanes. An earlier
 /// pass rewrites their phis.
-pub fn select_phi(cx: &mut Context<'_>) -> bool {
-    let (phi, result) = (cx.root, cx.vreg(cx.root, 0));
-    if cx.ty(result) == Type::S1 || natural_class(cx, result).is_none() {
+pub fn select_phi(b: &mut MachineIRBuilder<'_>) -> bool {
+    let (phi, result) = (b.root, b.func.vreg(b.root, 0));
+    if b.func.ty(result) == Type::S1 || natural_class(b.func, result).is_none() {
         return false;
     }
-    cx.set_opcode(phi, op::PHI);
-    for index in 0..cx.operands(phi).len() {
-        give_natural_class(cx, phi, index);
+    b.func.set_opcode(phi, op::PHI);
+    for index in 0..b.func.operands(phi).len() {
+        give_natural_class(b.func, phi, index);
     }
     true
 }
 
 /// Adds `flag` to the operands of `inst` that name `reg`.
-fn mark(cx: &mut Context<'_>, inst: Option<Inst>, reg: VReg, flag: RegFlags) {
+fn mark(func: &mut Function, inst: Option<Inst>, reg: VReg, flag: RegFlags) {
     let Some(inst) = inst else { return };
-    for index in 0..cx.operands(inst).len() {
-        if let Some(old) = cx.operand(inst, index).as_reg_operand()
+    for index in 0..func.operands(inst).len() {
+        if let Some(old) = func.operand(inst, index).as_reg_operand()
             && old.reg == reg.into()
         {
-            cx.set_operand(inst, index, RegOperand { flags: old.flags | flag, ..old }.into());
+            func.set_operand(inst, index, RegOperand { flags: old.flags | flag, ..old }.into());
         }
     }
 }
 
-pub fn mark_unused(cx: &mut Context<'_>, reg: VReg) {
-    mark(cx, cx.def(reg), reg, RegFlags::DEAD);
+pub fn mark_unused(func: &mut Function, reg: VReg) {
+    mark(func, func.def(reg), reg, RegFlags::DEAD);
 }
 
-pub fn mark_early_clobber(cx: &mut Context<'_>, reg: VReg) {
-    mark(cx, cx.def(reg), reg, RegFlags::EARLY_CLOBBER);
+pub fn mark_early_clobber(func: &mut Function, reg: VReg) {
+    mark(func, func.def(reg), reg, RegFlags::EARLY_CLOBBER);
 }
 
-pub fn mark_last_use(cx: &mut Context<'_>, reg: VReg) {
-    let user = cx.users(reg).next();
-    mark(cx, user, reg, RegFlags::KILL);
+pub fn mark_last_use(func: &mut Function, reg: VReg) {
+    let user = func.users(reg).next();
+    mark(func, user, reg, RegFlags::KILL);
 }
 
-pub fn keep_rest_of(cx: &mut Context<'_>, result: VReg, old: VReg) {
-    let Some(inst) = cx.def(result) else { return };
-    let last = cx.operands(inst).len() as u16;
+pub fn keep_rest_of(func: &mut Function, result: VReg, old: VReg) {
+    let Some(inst) = func.def(result) else { return };
+    let last = func.operands(inst).len() as u16;
     let tied = |reg, flags, to| RegOperand { tied_to: Some(to), ..RegOperand::new(reg, flags) };
-    cx.add_operand(inst, tied(old, RegFlags::IMPLICIT, 0).into());
-    cx.set_operand(inst, 0, tied(result, RegFlags::DEF, last).into());
+    func.add_operand(inst, tied(old, RegFlags::IMPLICIT, 0).into());
+    func.set_operand(inst, 0, tied(result, RegFlags::DEF, last).into());
 }

@@ -3,7 +3,7 @@
 //! Types do not tell floats from integers, so a load, store or select goes by its neighbours. On
 //! RV32 a 64-bit scalar that is still there after the legalizer is a double.
 
-use rllc_mir::{Inst, RegBank, Type, VReg};
+use rllc_mir::{Function, Inst, RegBank, Type, VReg};
 use rllc_passes::Context;
 use rllc_passes::banks::{BankHooks, Mapping, is_float_arithmetic};
 use rllc_riscv_facts::bank::{FPRB, GPRB, VRB};
@@ -17,35 +17,40 @@ fn scalar_bank(is_float: bool) -> RegBank {
 
 impl BankHooks for RiscV {
     fn mapping(&self, cx: &Context<'_>, inst: Inst) -> Mapping {
-        let opcode = cx.opcode(inst);
-        let (reg, ty) = (|index| cx.vreg(inst, index), |index| cx.operand_type(inst, index));
+        let opcode = cx.func.opcode(inst);
+        let (reg, ty) =
+            (|index| cx.func.vreg(inst, index), |index| cx.func.operand_type(inst, index));
         let scalars = scalar_bank(is_float_arithmetic(opcode));
         let guess =
-            Mapping::by_operand(cx, inst, |_, ty| if ty.is_vector() { VRB } else { scalars });
-        let is_double = |index| ty(index) == Type::S64 && !cx.subtarget.has(feature::_64BIT);
-        let is_atomic = || cx.memory(inst).iter().any(|access| access.is_atomic());
+            Mapping::by_operand(cx.func, inst, |_, ty| if ty.is_vector() { VRB } else { scalars });
+        let is_double = |index| ty(index) == Type::S64 && !cx.func.subtarget.has(feature::_64BIT);
+        let is_atomic = || cx.func.memory(inst).iter().any(|access| access.is_atomic());
         match opcode {
-            op::G_SPLAT_VECTOR if is_double(1) || is_written_as_float(cx, reg(1)) => {
+            op::G_SPLAT_VECTOR if is_double(1) || is_written_as_float(cx.func, reg(1)) => {
                 guess.with(1, FPRB)
             }
-            op::G_INTRINSIC => match float_scalar_operand(cx, inst) {
+            op::G_INTRINSIC => match float_scalar_operand(cx.func, inst) {
                 Some(index) if guess.bank(index) == Some(GPRB) => guess.with(index, FPRB),
                 _ => guess,
             },
-            op::G_SELECT if ty(0).is_vector() => Mapping::uniform(cx, inst, VRB),
+            op::G_SELECT if ty(0).is_vector() => Mapping::uniform(cx.func, inst, VRB),
             _ if guess.bank(0) == Some(VRB) => guess,
 
-            op::G_IMPLICIT_DEF => guess.with(0, scalar_bank(is_read_as_float(cx, reg(0)))),
+            op::G_IMPLICIT_DEF => guess.with(0, scalar_bank(is_read_as_float(cx.func, reg(0)))),
             op::G_LOAD | op::G_STORE if is_atomic() => guess,
-            op::G_LOAD if is_double(0) || is_read_as_float(cx, reg(0)) => guess.with(0, FPRB),
-            op::G_STORE if is_double(0) || is_written_as_float(cx, reg(0)) => guess.with(0, FPRB),
-            op::G_SELECT => {
-                let is_float = |reg| cx.bank(reg) == Some(FPRB) || is_written_as_float(cx, reg);
-                let votes = [is_read_as_float(cx, reg(0)), is_float(reg(2)), is_float(reg(3))];
-                let is_majority = votes.into_iter().filter(|&vote| vote).count() >= 2;
-                Mapping::uniform(cx, inst, scalar_bank(is_double(0) || is_majority)).with(1, GPRB)
+            op::G_LOAD if is_double(0) || is_read_as_float(cx.func, reg(0)) => guess.with(0, FPRB),
+            op::G_STORE if is_double(0) || is_written_as_float(cx.func, reg(0)) => {
+                guess.with(0, FPRB)
             }
-            op::G_FCMP => Mapping::uniform(cx, inst, FPRB).with(0, GPRB),
+            op::G_SELECT => {
+                let is_float =
+                    |reg| cx.func.bank(reg) == Some(FPRB) || is_written_as_float(cx.func, reg);
+                let votes = [is_read_as_float(cx.func, reg(0)), is_float(reg(2)), is_float(reg(3))];
+                let is_majority = votes.into_iter().filter(|&vote| vote).count() >= 2;
+                Mapping::uniform(cx.func, inst, scalar_bank(is_double(0) || is_majority))
+                    .with(1, GPRB)
+            }
+            op::G_FCMP => Mapping::uniform(cx.func, inst, FPRB).with(0, GPRB),
             op::G_FPTOSI | op::G_FPTOUI | op::G_FCVT_W_RV64 | op::G_FCVT_WU_RV64 | op::G_FCLASS => {
                 guess.with(1, FPRB)
             }
@@ -57,34 +62,36 @@ impl BankHooks for RiscV {
     }
 }
 
-fn is_read_as_float(cx: &Context<'_>, reg: VReg) -> bool {
-    cx.users(reg).any(|user| match cx.opcode(user) {
+fn is_read_as_float(func: &Function, reg: VReg) -> bool {
+    func.users(reg).any(|user| match func.opcode(user) {
         op::G_FCMP
         | op::G_FCLASS
         | op::G_FPTOSI
         | op::G_FPTOUI
         | op::G_FCVT_W_RV64
         | op::G_FCVT_WU_RV64 => true,
-        _ => stays_in_float_bank(cx, user),
+        _ => stays_in_float_bank(func, user),
     })
 }
 
-fn is_written_as_float(cx: &Context<'_>, reg: VReg) -> bool {
-    cx.def(reg).is_some_and(|def| {
-        matches!(cx.opcode(def), op::G_SITOFP | op::G_UITOFP) || stays_in_float_bank(cx, def)
+fn is_written_as_float(func: &Function, reg: VReg) -> bool {
+    func.def(reg).is_some_and(|def| {
+        matches!(func.opcode(def), op::G_SITOFP | op::G_UITOFP) || stays_in_float_bank(func, def)
     })
 }
 
-fn stays_in_float_bank(cx: &Context<'_>, inst: Inst) -> bool {
-    match cx.opcode(inst) {
-        op::COPY => cx.operand(inst, 0).as_reg().and_then(|result| cx.bank(result)) == Some(FPRB),
+fn stays_in_float_bank(func: &Function, inst: Inst) -> bool {
+    match func.opcode(inst) {
+        op::COPY => {
+            func.operand(inst, 0).as_reg().and_then(|result| func.bank(result)) == Some(FPRB)
+        }
         opcode => is_float_arithmetic(opcode),
     }
 }
 
 /// The operand of a floating-point vector intrinsic that may be a scalar in place of a vector.
-fn float_scalar_operand(cx: &Context<'_>, inst: Inst) -> Option<usize> {
-    let name = cx.facts().intrinsic_name(cx.intrinsic(inst)?).strip_prefix("llvm.riscv.")?;
+fn float_scalar_operand(func: &Function, inst: Inst) -> Option<usize> {
+    let name = func.facts().intrinsic_name(func.intrinsic(inst)?).strip_prefix("llvm.riscv.")?;
     let is_masked = name.ends_with(".mask");
     // The arguments follow the result and the intrinsic's name.
     let argument = match name.split('.').next()? {

@@ -1,9 +1,8 @@
 //! The registers that `llvm.read_register` and `llvm.write_register` can name.
 
-use rllc_mir::PhysReg;
 use rllc_mir::frame::{FrameFlags, ObjectKind};
 use rllc_mir::verify::Reservation;
-use rllc_passes::Context;
+use rllc_mir::{Function, PhysReg};
 use rllc_riscv_facts::feature;
 
 /// By number.
@@ -15,24 +14,24 @@ const ABI_NAMES: [&str; 32] = [
 const FRAME_POINTER: usize = 8;
 
 /// The register of this name, unless the allocator may put other values in it.
-pub fn reserved(cx: &Context<'_>, name: &str) -> Option<PhysReg> {
+pub fn reserved(func: &Function, name: &str) -> Option<PhysReg> {
     let number = match ABI_NAMES.iter().position(|&each| each == name) {
         Some(number) => number,
         None if name == "fp" => FRAME_POINTER,
         None => name.strip_prefix('x')?.parse().ok()?,
     };
-    let register = cx.facts().find_register(&format!("x{number}"))?;
+    let register = func.facts().find_register(&format!("x{number}"))?;
     let is_reserved = match number {
         0 | 2..=4 => true,
-        FRAME_POINTER => keeps_frame_pointer(cx),
-        16.. => cx.subtarget.has(feature::E),
+        FRAME_POINTER => keeps_frame_pointer(func),
+        16.. => func.subtarget.has(feature::E),
         _ => false,
     };
-    (is_reserved || Reservation::is_requested(cx, register)).then_some(register)
+    (is_reserved || Reservation::is_requested(func, register)).then_some(register)
 }
 
-fn keeps_frame_pointer(cx: &Context<'_>) -> bool {
-    cx.header.ir.attributes.get("frame-pointer") == Some("all")
-        || cx.frame.flags.contains(FrameFlags::FRAME_ADDRESS_TAKEN)
-        || cx.frame.objects.iter().any(|object| object.kind == ObjectKind::VariableSized)
+fn keeps_frame_pointer(func: &Function) -> bool {
+    func.header.ir.attributes.get("frame-pointer") == Some("all")
+        || func.frame.flags.contains(FrameFlags::FRAME_ADDRESS_TAKEN)
+        || func.frame.objects.iter().any(|object| object.kind == ObjectKind::VariableSized)
 }

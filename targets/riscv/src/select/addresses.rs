@@ -1,13 +1,13 @@
 //! The Rust side of memory.rules.
 
 use rllc_mir::ir::{Linkage, Visibility};
-use rllc_mir::{AtomicOrdering, Inst, MemFlags, MemOperand, MemSource, Operand, VReg};
+use rllc_mir::{AtomicOrdering, Function, Inst, MemFlags, MemOperand, MemSource, Operand, VReg};
 use rllc_passes::{CodeModel, Context, RelocationModel};
 use rllc_riscv_facts::{feature, flag};
 
 pub fn position_independent(cx: &Context<'_>) -> bool {
     cx.pass.options.relocation_model == RelocationModel::Pic
-        || cx.subtarget.has(feature::TAGGED_GLOBALS)
+        || cx.func.subtarget.has(feature::TAGGED_GLOBALS)
 }
 
 pub fn code_model_is_small(cx: &Context<'_>) -> bool {
@@ -20,7 +20,7 @@ pub fn code_model_is_medium(cx: &Context<'_>) -> bool {
 
 pub fn needs_got(cx: &Context<'_>, symbol: Operand) -> bool {
     let global = match symbol {
-        Operand::Global { name, .. } => cx.pass.module.global(cx.text(name)),
+        Operand::Global { name, .. } => cx.pass.module.global(cx.func.text(name)),
         _ => None,
     };
     // A missing weak symbol is at address 0, which a PC-relative instruction may not reach.
@@ -31,7 +31,7 @@ pub fn needs_got(cx: &Context<'_>, symbol: Operand) -> bool {
             || global.visibility != Visibility::Default && !may_be_absent
     });
     match position_independent(cx) {
-        true => !is_local || cx.subtarget.has(feature::TAGGED_GLOBALS),
+        true => !is_local || cx.func.subtarget.has(feature::TAGGED_GLOBALS),
         false => may_be_absent && code_model_is_medium(cx),
     }
 }
@@ -44,18 +44,18 @@ pub fn low_part(symbol: Operand) -> Operand {
     symbol.with_target_flags(flag::RISCV_LO)
 }
 
-pub fn describe_got_load(cx: &mut Context<'_>, loaded: VReg) {
+pub fn describe_got_load(func: &mut Function, loaded: VReg) {
     let (ty, flags) =
-        (cx.ty(loaded), MemFlags::LOAD | MemFlags::DEREFERENCEABLE | MemFlags::INVARIANT);
-    if let Some(load) = cx.def(loaded) {
-        cx.set_memory(load, &[MemOperand::new(flags, ty, MemSource::Got, ty.bytes().into())]);
+        (func.ty(loaded), MemFlags::LOAD | MemFlags::DEREFERENCEABLE | MemFlags::INVARIANT);
+    if let Some(load) = func.def(loaded) {
+        func.set_memory(load, &[MemOperand::new(flags, ty, MemSource::Got, ty.bytes().into())]);
     }
 }
 
 /// LLVM's number for the strongest ordering of an atomic access.
-pub fn ordering(cx: &Context<'_>, inst: Inst) -> Option<i64> {
+pub fn ordering(func: &Function, inst: Inst) -> Option<i64> {
     use AtomicOrdering::*;
-    let access = cx.memory(inst).first()?;
+    let access = func.memory(inst).first()?;
     Some(match (access.ordering.max(access.failure_ordering), access.failure_ordering) {
         (NotAtomic, _) => 0,
         (Unordered, _) => 1,

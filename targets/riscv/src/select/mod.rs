@@ -4,8 +4,9 @@ pub mod addresses;
 pub mod operands;
 
 use rllc_mir::{Type, op};
-use rllc_passes::select::{self, Selector};
-use rllc_passes::{Context, Pass};
+use rllc_passes::rules::apply_pass_rules;
+use rllc_passes::select::{self, Selector, awaits_selection};
+use rllc_passes::{MachineIRBuilder, Pass};
 use rllc_riscv_facts::class;
 
 use crate::RiscV;
@@ -13,37 +14,37 @@ use crate::RiscV;
 pub static PASS: Pass = select::pass(&crate::rules::SELECTION);
 
 impl Selector for RiscV {
-    fn select(&self, cx: &mut Context<'_>) -> bool {
-        match cx.opcode(cx.root) {
+    fn select(&self, b: &mut MachineIRBuilder<'_>) -> bool {
+        match b.func.opcode(b.root) {
             op::G_PHI | op::PHI => {
-                cx.function.set_opcode(cx.root, op::PHI);
-                give_result_a_class(cx)
+                b.func.set_opcode(b.root, op::PHI);
+                give_result_a_class(b)
             }
-            op::COPY => give_result_a_class(cx),
-            op::G_PTR_ADD => as_integer_operation(cx, op::G_ADD),
-            op::G_PTRMASK => as_integer_operation(cx, op::G_AND),
-            _ => !cx.awaits_selection(cx.root) || cx.apply_pass_rules().is_some(),
+            op::COPY => give_result_a_class(b),
+            op::G_PTR_ADD => as_integer_operation(b, op::G_ADD),
+            op::G_PTRMASK => as_integer_operation(b, op::G_AND),
+            _ => !awaits_selection(b.func, b.root) || apply_pass_rules(b).is_some(),
         }
     }
 }
 
-fn give_result_a_class(cx: &mut Context<'_>) -> bool {
-    let result = cx.operand(cx.root, 0).as_vreg().filter(|&result| cx.class(result).is_none());
+fn give_result_a_class(b: &mut MachineIRBuilder<'_>) -> bool {
+    let result =
+        b.func.operand(b.root, 0).as_vreg().filter(|&result| b.func.class(result).is_none());
     result.is_none_or(|result| {
-        operands::natural_class(cx, result).is_some_and(|class| cx.constrain(result, class))
+        operands::natural_class(b.func, result).is_some_and(|class| b.func.constrain(result, class))
     })
 }
 
 /// Leaves the root generic, to be selected as what it has become.
-fn as_integer_operation(cx: &mut Context<'_>, opcode: rllc_mir::Opcode) -> bool {
-    let (root, result) = (cx.root, cx.vreg(cx.root, 0));
-    let ty = Type::scalar(cx.ty(result).bits());
-    let pointer = cx.vreg(root, 1);
-    let copy =
-        cx.copy(rllc_passes::Dest::New(ty, rllc_mir::Constraint::Class(class::GPR)), pointer);
-    let number = cx.vreg(copy, 0);
-    cx.set_type(result, ty);
-    cx.set_reg(root, 1, number);
-    cx.set_opcode(root, opcode);
+fn as_integer_operation(b: &mut MachineIRBuilder<'_>, opcode: rllc_mir::Opcode) -> bool {
+    let (root, result) = (b.root, b.func.vreg(b.root, 0));
+    let ty = Type::scalar(b.func.ty(result).bits());
+    let pointer = b.func.vreg(root, 1);
+    let copy = b.copy(rllc_passes::Dest::New(ty, rllc_mir::Constraint::Class(class::GPR)), pointer);
+    let number = b.func.vreg(copy, 0);
+    b.func.set_type(result, ty);
+    b.func.set_reg(root, 1, number);
+    b.func.set_opcode(root, opcode);
     true
 }

@@ -1,7 +1,9 @@
 //! Complex operands, register classes and constants.
 
-use rllc_mir::{Inst, Int, Operand, Reg, RegClass, VReg, op as generic};
-use rllc_passes::{Context, Dest, operands};
+use rllc_mir::{Function, Inst, Int, Operand, Reg, RegClass, VReg, op as generic};
+use rllc_passes::analysis::{def_if, direct_constant};
+use rllc_passes::select::{emit, mark_dead};
+use rllc_passes::{Context, Dest, MachineIRBuilder, operands};
 use rllc_riscv_facts::{bank, class, feature, op, reg};
 
 use crate::materialize::{self, Step};
@@ -9,28 +11,32 @@ use crate::materialize::{self, Step};
 /// How many instructions a use of the low bits is followed through.
 const USE_DEPTH: u32 = 6;
 
-fn small_constant(cx: &Context<'_>, reg: VReg, range: std::ops::Range<i64>) -> Option<i64> {
-    cx.direct_constant(reg)?.to_i64().filter(|value| range.contains(value))
+fn small_constant(func: &Function, reg: VReg, range: std::ops::Range<i64>) -> Option<i64> {
+    direct_constant(func, reg)?.to_i64().filter(|value| range.contains(value))
 }
 
-pub fn base_and_offset(cx: &Context<'_>, address: VReg) -> (Operand, i64) {
-    let split = |sum| Some((cx.vreg(sum, 1), small_constant(cx, cx.vreg(sum, 2), -2048..2048)?));
+pub fn base_and_offset(func: &Function, address: VReg) -> (Operand, i64) {
+    let split =
+        |sum| Some((func.vreg(sum, 1), small_constant(func, func.vreg(sum, 2), -2048..2048)?));
     let (base, offset) =
-        cx.def_if(address, generic::G_PTR_ADD).and_then(split).unwrap_or((address, 0));
+        def_if(func, address, generic::G_PTR_ADD).and_then(split).unwrap_or((address, 0));
     (
-        cx.def_if(base, generic::G_FRAME_INDEX).map_or(base.into(), |slot| cx.operand(slot, 1)),
+        def_if(func, base, generic::G_FRAME_INDEX)
+            .map_or(base.into(), |slot| func.operand(slot, 1)),
         offset,
     )
 }
 
-pub fn vector_length(cx: &Context<'_>, length: VReg) -> Operand {
-    small_constant(cx, length, -1..32).map_or(length.into(), Operand::Imm)
+pub fn vector_length(func: &Function, length: VReg) -> Operand {
+    small_constant(func, length, -1..32).map_or(length.into(), Operand::Imm)
 }
 
 pub fn without_word_sext(cx: &Context<'_>, reg: VReg) -> Option<VReg> {
-    match cx.def_if(reg, generic::G_SEXT_INREG) {
-        Some(extend) if cx.operand(extend, 2) == Operand::Imm(32) => Some(cx.vreg(extend, 1)),
-        _ => (cx.sign_bits(reg) > 32).then_some(reg),
+    match def_if(cx.func, reg, generic::G_SEXT_INREG) {
+        Some(extend) if cx.func.operand(extend, 2) == Operand::Imm(32) => {
+            Some(cx.func.vreg(extend, 1))
+        }
+        _ => (cx.values().sign_bits(reg) > 32).then_some(reg),
     }
 }
 
@@ -39,37 +45,39 @@ pub fn without_word_zext(cx: &Context<'_>, reg: VReg) -> Option<VReg> {
 }
 
 pub fn without_zext(cx: &Context<'_>, reg: VReg, bits: i64) -> Option<VReg> {
-    let width = cx.ty(reg).element_bits();
+    let width = cx.func.ty(reg).element_bits();
     let bits = u32::try_from(bits).ok().filter(|&bits| bits < width)?;
-    let is_mask =
-        |and: &Inst| cx.direct_constant(cx.vreg(*and, 2)) == Some(Int::low_bits(width, bits));
-    let extend = cx.def_if(reg, generic::G_AND).filter(is_mask);
+    let is_mask = |and: &Inst| {
+        direct_constant(cx.func, cx.func.vreg(*and, 2)) == Some(Int::low_bits(width, bits))
+    };
+    let extend = def_if(cx.func, reg, generic::G_AND).filter(is_mask);
     match extend.or_else(|| {
-        cx.def_if(reg, generic::G_ZEXT).filter(|&zext| cx.operand_type(zext, 1).bits() == bits)
+        def_if(cx.func, reg, generic::G_ZEXT)
+            .filter(|&zext| cx.func.operand_type(zext, 1).bits() == bits)
     }) {
-        Some(extend) => Some(cx.vreg(extend, 1)),
-        None => cx.are_bits_zero(reg, &Int::high_bits(width, width - bits)).then_some(reg),
+        Some(extend) => Some(cx.func.vreg(extend, 1)),
+        None => cx.values().are_bits_zero(reg, &Int::high_bits(width, width - bits)).then_some(reg),
     }
 }
 
-pub fn only_halfword_is_used(cx: &Context<'_>, reg: VReg) -> bool {
-    only_low_bits_are_used(cx, reg, 16, USE_DEPTH)
+pub fn only_halfword_is_used(func: &Function, reg: VReg) -> bool {
+    only_low_bits_are_used(func, reg, 16, USE_DEPTH)
 }
 
-pub fn only_word_is_used(cx: &Context<'_>, reg: VReg) -> bool {
-    only_low_bits_are_used(cx, reg, 32, USE_DEPTH)
+pub fn only_word_is_used(func: &Function, reg: VReg) -> bool {
+    only_low_bits_are_used(func, reg, 32, USE_DEPTH)
 }
 
-fn only_low_bits_are_used(cx: &Context<'_>, reg: VReg, bits: i64, depth: u32) -> bool {
-    let xlen = if cx.subtarget.has(feature::_64BIT) { 64 } else { 32 };
+fn only_low_bits_are_used(func: &Function, reg: VReg, bits: i64, depth: u32) -> bool {
+    let xlen = if func.subtarget.has(feature::_64BIT) { 64 } else { 32 };
     depth > 0
-        && cx.uses(reg).all(|each| {
-            let immediate = || cx.operand(each.inst, 2).as_imm().unwrap_or_default();
+        && func.uses(reg).all(|each| {
+            let immediate = || func.operand(each.inst, 2).as_imm().unwrap_or_default();
             let passes_on = |bits| {
-                let result = cx.operand(each.inst, 0).as_vreg();
-                result.is_some_and(|result| only_low_bits_are_used(cx, result, bits, depth - 1))
+                let result = func.operand(each.inst, 0).as_vreg();
+                result.is_some_and(|result| only_low_bits_are_used(func, result, bits, depth - 1))
             };
-            match cx.opcode(each.inst) {
+            match func.opcode(each.inst) {
                 op::ADDW | op::ADDIW | op::SUBW | op::FCVT_D_W | op::FCVT_S_W => bits >= 32,
                 op::SLL | op::SRA | op::SRL => each.index == 2 && bits >= 6,
                 op::SLLI => bits >= xlen - immediate(),
@@ -81,10 +89,10 @@ fn only_low_bits_are_used(cx: &Context<'_>, reg: VReg, bits: i64, depth: u32) ->
         })
 }
 
-pub fn natural_class(cx: &Context<'_>, reg: VReg) -> Option<RegClass> {
-    match (cx.bank(reg)?, cx.ty(reg).bits()) {
+pub fn natural_class(func: &Function, reg: VReg) -> Option<RegClass> {
+    match (func.bank(reg)?, func.ty(reg).bits()) {
         (bank::GPRB, ..=32) => Some(class::GPR),
-        (bank::GPRB, 64) if cx.subtarget.has(feature::_64BIT) => Some(class::GPR),
+        (bank::GPRB, 64) if func.subtarget.has(feature::_64BIT) => Some(class::GPR),
         (bank::FPRB, 16) => Some(class::FPR16),
         (bank::FPRB, 32) => Some(class::FPR32),
         (bank::FPRB, 64) => Some(class::FPR64),
@@ -96,36 +104,36 @@ pub fn natural_class(cx: &Context<'_>, reg: VReg) -> Option<RegClass> {
     }
 }
 
-pub fn materialize(cx: &mut Context<'_>, dest: VReg, value: i64) {
-    let steps = materialize::steps(value, &cx.subtarget);
+pub fn materialize(b: &mut MachineIRBuilder<'_>, dest: VReg, value: i64) {
+    let steps = materialize::steps(value, &b.func.subtarget);
     let mut source = Reg::from(reg::X0);
     for (index, &step) in steps.iter().enumerate() {
         let dests = &[if index + 1 == steps.len() { dest.into() } else { Dest::from(class::GPR) }];
         let inst = match step {
-            Step::Load(opcode, immediate) => cx.emit(opcode, dests, operands![immediate]),
+            Step::Load(opcode, immediate) => emit(b, opcode, dests, operands![immediate]),
             Step::WithImmediate(opcode, immediate) => {
-                cx.emit(opcode, dests, operands![source, immediate])
+                emit(b, opcode, dests, operands![source, immediate])
             }
-            Step::WithItself(opcode) => cx.emit(opcode, dests, operands![source, source]),
-            Step::ZeroExtend => cx.emit(op::ADD_UW, dests, operands![source, reg::X0]),
+            Step::WithItself(opcode) => emit(b, opcode, dests, operands![source, source]),
+            Step::ZeroExtend => emit(b, op::ADD_UW, dests, operands![source, reg::X0]),
         };
-        source = cx.vreg(inst, 0).into();
+        source = b.func.vreg(inst, 0).into();
     }
 }
 
-pub fn materialized(cx: &mut Context<'_>, value: i64) -> VReg {
-    let dest = cx.new_vreg_of_class(class::GPR);
+pub fn materialized(b: &mut MachineIRBuilder<'_>, value: i64) -> VReg {
+    let dest = b.func.new_vreg_of_class(class::GPR);
     if value == 0 {
-        cx.copy(dest, reg::X0);
+        b.copy(dest, reg::X0);
     } else {
-        materialize(cx, dest, value);
+        materialize(b, dest, value);
     }
     dest
 }
 
-pub fn never_read(cx: &mut Context<'_>, reg: VReg) {
-    let Some(inst) = cx.def(reg) else { return };
-    if let Some(index) = cx.operands(inst).iter().position(|each| each.as_vreg() == Some(reg)) {
-        cx.mark_dead(inst, index);
+pub fn never_read(func: &mut Function, reg: VReg) {
+    let Some(inst) = func.def(reg) else { return };
+    if let Some(index) = func.operands(inst).iter().position(|each| each.as_vreg() == Some(reg)) {
+        mark_dead(func, inst, index);
     }
 }

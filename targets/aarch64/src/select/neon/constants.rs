@@ -2,8 +2,10 @@
 
 use rllc_aarch64_facts::{class, feature, op, subreg};
 use rllc_mir::ir::Constant;
-use rllc_mir::{Inst, Int, Opcode, Operand, VReg};
-use rllc_passes::{Context, Dest};
+use rllc_mir::{Function, Inst, Int, Opcode, Operand, VReg};
+use rllc_passes::analysis::{direct_constant, direct_float, skip_copies, trace_constant};
+use rllc_passes::select::emit;
+use rllc_passes::{Dest, MachineIRBuilder};
 
 use crate::select::constants::load_from_pool;
 
@@ -19,21 +21,23 @@ fn lane_bits(lane: &Constant) -> Option<Int> {
     }
 }
 
-pub fn constant_lanes(cx: &Context<'_>, inst: Inst) -> Option<ConstantLanes> {
-    let ty = cx.ty(cx.vreg(inst, 0));
+pub fn constant_lanes(func: &Function, inst: Inst) -> Option<ConstantLanes> {
+    let ty = func.ty(func.vreg(inst, 0));
     if !matches!(ty.bits(), 32 | 64 | 128) || ty.is_scalable() {
         return None;
     }
-    if cx.opcode(inst) == op::G_DUP {
-        let (value, _) = cx.trace_constant(cx.vreg(inst, 1), false, true)?;
+    if func.opcode(inst) == op::G_DUP {
+        let (value, _) = trace_constant(func, func.vreg(inst, 1), false, true)?;
         let lane = Constant::Int(value.zext(ty.element_bits()));
         return Some(ConstantLanes(vec![lane; ty.lanes() as usize]));
     }
     let lane = |reg| {
-        let reg = cx.skip_copies(reg);
-        cx.direct_constant(reg).map(Constant::Int).or(cx.direct_float(reg).map(Constant::Float))
+        let reg = skip_copies(func, reg);
+        direct_constant(func, reg)
+            .map(Constant::Int)
+            .or(direct_float(func, reg).map(Constant::Float))
     };
-    let mut lanes: Vec<Constant> = cx.inputs(inst).map(lane).collect::<Option<_>>()?;
+    let mut lanes: Vec<Constant> = func.inputs(inst).map(lane).collect::<Option<_>>()?;
     if lanes.iter().any(|lane| matches!(lane, Constant::Int(_))) {
         lanes = lanes.iter().filter_map(lane_bits).map(Constant::Int).collect();
     }
@@ -131,13 +135,13 @@ fn single_move(word: u64, is_quad: bool) -> Option<Move> {
 }
 
 /// A move, and the FNEG that then flips the top bit of each lane.
-fn negated_move(cx: &Context<'_>, word: u64, is_quad: bool) -> Option<(Move, Opcode)> {
+fn negated_move(func: &Function, word: u64, is_quad: bool) -> Option<(Move, Opcode)> {
     let negations = [
         (32, [op::FNEGv2f32, op::FNEGv4f32]),
         (64, [op::FNEGDr, op::FNEGv2f64]),
         (16, [op::FNEGv4f16, op::FNEGv8f16]),
     ];
-    let is_supported = |bits| bits != 16 || cx.subtarget.has(feature::FULLFP16);
+    let is_supported = |bits| bits != 16 || func.subtarget.has(feature::FULLFP16);
     negations.into_iter().filter(|&(bits, _)| is_supported(bits)).find_map(|(bits, opcodes)| {
         let negated = single_move(word ^ repeat(1 << (bits - 1), bits), is_quad)?;
         Some((negated, opcodes[usize::from(is_quad)]))
@@ -145,44 +149,45 @@ fn negated_move(cx: &Context<'_>, word: u64, is_quad: bool) -> Option<(Move, Opc
 }
 
 impl Move {
-    fn emit(self, cx: &mut Context<'_>, dest: Dest, is_quad: bool) -> VReg {
+    fn emit(self, b: &mut MachineIRBuilder<'_>, dest: Dest, is_quad: bool) -> VReg {
         let numbers = [Some(self.immediate.into()), self.shift].into_iter().flatten();
         let operands: Vec<Operand> = numbers.map(|number| i64::from(number).into()).collect();
-        let inst = cx.emit(self.opcodes[usize::from(is_quad)], &[dest], &operands);
-        cx.vreg(inst, 0)
+        let inst = emit(b, self.opcodes[usize::from(is_quad)], &[dest], &operands);
+        b.func.vreg(inst, 0)
     }
 }
 
-pub fn build_constant_lanes(cx: &mut Context<'_>, lanes: &ConstantLanes) {
-    let result = cx.vreg(cx.root, 0);
-    let bits = cx.ty(result).bits();
+pub fn build_constant_lanes(b: &mut MachineIRBuilder<'_>, lanes: &ConstantLanes) {
+    let result = b.func.vreg(b.root, 0);
+    let bits = b.func.ty(result).bits();
     let (word, is_quad) = (lanes.repeated_word().filter(|_| bits >= 64), bits == 128);
     let class = if is_quad { class::FPR128 } else { class::FPR64 };
     if word == Some(0) && !is_quad {
         // Only the 128-bit form is recognised as clearing a register for free.
-        let zeros = cx.build(op::MOVIv2d_ns, class::FPR128, &[0.into()]);
-        cx.build(op::COPY, result, &[Operand::read_part(zeros, subreg::dsub)]);
-        cx.constrain(result, class);
+        let zeros = b.build(op::MOVIv2d_ns, class::FPR128, &[0.into()]);
+        b.build(op::COPY, result, &[Operand::read_part(zeros, subreg::dsub)]);
+        b.func.constrain(result, class);
     } else if let Some(single) = word.and_then(|word| single_move(word, is_quad)) {
-        single.emit(cx, result.into(), is_quad);
-    } else if let Some((first, negate)) = word.and_then(|word| negated_move(cx, word, is_quad)) {
-        let negated = first.emit(cx, class.into(), is_quad);
-        cx.emit(negate, &[result.into()], &[negated.into()]);
+        single.emit(b, result.into(), is_quad);
+    } else if let Some((first, negate)) = word.and_then(|word| negated_move(b.func, word, is_quad))
+    {
+        let negated = first.emit(b, class.into(), is_quad);
+        emit(b, negate, &[result.into()], &[negated.into()]);
     } else {
-        let loaded = load_from_pool(cx, Constant::Vector(lanes.0.clone()), bits);
-        cx.copy(result, loaded);
-        cx.constrain(result, if bits == 32 { class::FPR32 } else { class });
+        let loaded = load_from_pool(b, Constant::Vector(lanes.0.clone()), bits);
+        b.copy(result, loaded);
+        b.func.constrain(result, if bits == 32 { class::FPR32 } else { class });
     }
-    cx.erase_root();
+    b.erase_root();
 }
 
 /// An undefined lane reads lane 0.
-pub fn load_byte_indices(cx: &mut Context<'_>, mask: Operand) -> VReg {
-    let ty = cx.ty(cx.vreg(cx.root, 0));
+pub fn load_byte_indices(b: &mut MachineIRBuilder<'_>, mask: Operand) -> VReg {
+    let ty = b.func.ty(b.func.vreg(b.root, 0));
     let bytes = i64::from(ty.element_bits() / 8);
-    let starts = cx.shuffle_mask(mask).unwrap_or_default().iter();
+    let starts = b.func.shuffle_mask(mask).unwrap_or_default().iter();
     let starts = starts.map(|&lane| i64::from(lane.max(0)) * bytes);
     let indices = starts.flat_map(|start| start..start + bytes);
     let indices = indices.map(|index| Constant::Int(Int::new(8, index))).collect();
-    load_from_pool(cx, Constant::Vector(indices), ty.bits())
+    load_from_pool(b, Constant::Vector(indices), ty.bits())
 }

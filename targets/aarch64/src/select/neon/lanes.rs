@@ -1,8 +1,10 @@
 //! Putting a vector together from any number of lanes, and taking it apart.
 
 use rllc_aarch64_facts::{bank, class, op};
-use rllc_mir::{Inst, Opcode, Operand, SubReg, VReg};
-use rllc_passes::{Context, Dest};
+use rllc_mir::{Function, Inst, Opcode, Operand, SubReg, VReg};
+use rllc_passes::analysis::def_through_copies_if;
+use rllc_passes::select::emit;
+use rllc_passes::{Dest, MachineIRBuilder};
 
 use crate::select::registers::{low_part, natural_class};
 
@@ -26,89 +28,91 @@ fn lane_moves(bits: u32) -> Option<LaneMoves> {
 }
 
 /// `value` at the bottom of a 128-bit register whose other bits are undefined.
-fn into_quad(cx: &mut Context<'_>, dest: Dest, value: VReg) -> VReg {
-    let Some(part) = low_part(bank::FPR, cx.register_bits(value)) else { return value };
-    let undefined = cx.build(op::IMPLICIT_DEF, class::FPR128, &[]);
-    cx.build(op::INSERT_SUBREG, dest, &[undefined.into(), value.into(), part.into()])
+fn into_quad(b: &mut MachineIRBuilder<'_>, dest: Dest, value: VReg) -> VReg {
+    let Some(part) = low_part(bank::FPR, b.func.register_bits(value)) else { return value };
+    let undefined = b.build(op::IMPLICIT_DEF, class::FPR128, &[]);
+    b.build(op::INSERT_SUBREG, dest, &[undefined.into(), value.into(), part.into()])
 }
 
-pub fn as_quad(cx: &mut Context<'_>, value: VReg) -> VReg {
-    into_quad(cx, class::FPR128.into(), value)
+pub fn as_quad(b: &mut MachineIRBuilder<'_>, value: VReg) -> VReg {
+    into_quad(b, class::FPR128.into(), value)
 }
 
 /// Whether `whole` fits a vector register, and `lane` is a size that instructions can move.
-pub fn has_movable_lanes(cx: &Context<'_>, whole: VReg, lane: VReg) -> bool {
-    let (whole, lane) = (cx.ty(whole), cx.ty(lane));
+pub fn has_movable_lanes(func: &Function, whole: VReg, lane: VReg) -> bool {
+    let (whole, lane) = (func.ty(whole), func.ty(lane));
     matches!(whole.bits(), 16 | 32 | 64 | 128)
         && !whole.is_scalable()
         && lane_moves(lane.bits()).is_some()
 }
 
-fn is_undefined(cx: &Context<'_>, lane: VReg) -> bool {
-    cx.def_through_copies_if(lane, op::G_IMPLICIT_DEF).is_some()
+fn is_undefined(func: &Function, lane: VReg) -> bool {
+    def_through_copies_if(func, lane, op::G_IMPLICIT_DEF).is_some()
 }
 
-pub fn defines_only_first_lane(cx: &Context<'_>, build: Inst) -> bool {
-    cx.inputs(build).skip(1).all(|lane| is_undefined(cx, lane))
+pub fn defines_only_first_lane(func: &Function, build: Inst) -> bool {
+    func.inputs(build).skip(1).all(|lane| is_undefined(func, lane))
 }
 
 /// Defines `result` as the low bits of `source`.
-pub(super) fn copy_low_part(cx: &mut Context<'_>, result: VReg, source: VReg) {
+pub(super) fn copy_low_part(b: &mut MachineIRBuilder<'_>, result: VReg, source: VReg) {
     if let (Some(part), Some(class)) =
-        (low_part(bank::FPR, cx.register_bits(result)), natural_class(cx, result))
+        (low_part(bank::FPR, b.func.register_bits(result)), natural_class(b.func, result))
     {
-        cx.build(op::COPY, result, &[Operand::read_part(source, part)]);
-        cx.constrain(result, class);
+        b.build(op::COPY, result, &[Operand::read_part(source, part)]);
+        b.func.constrain(result, class);
     }
 }
 
-pub fn assemble_lanes(cx: &mut Context<'_>) {
-    let result = cx.vreg(cx.root, 0);
-    let first = cx.vreg(cx.root, 1);
-    let Some(moves) = lane_moves(cx.ty(first).bits()) else { return };
-    let others = (0..).zip(cx.inputs(cx.root)).skip(1);
-    let others: Vec<(i64, VReg)> = others.filter(|&(_, lane)| !is_undefined(cx, lane)).collect();
-    let is_quad = cx.ty(result).bits() == 128;
+pub fn assemble_lanes(b: &mut MachineIRBuilder<'_>) {
+    let result = b.func.vreg(b.root, 0);
+    let first = b.func.vreg(b.root, 1);
+    let Some(moves) = lane_moves(b.func.ty(first).bits()) else { return };
+    let others = (0..).zip(b.func.inputs(b.root)).skip(1);
+    let others: Vec<(i64, VReg)> =
+        others.filter(|&(_, lane)| !is_undefined(b.func, lane)).collect();
+    let is_quad = b.func.ty(result).bits() == 128;
     let dest = |is_last| if is_last && is_quad { result.into() } else { class::FPR128.into() };
 
-    let mut vector = into_quad(cx, dest(others.is_empty()), first);
+    let mut vector = into_quad(b, dest(others.is_empty()), first);
     for (position, &(index, lane)) in others.iter().enumerate() {
         let dests = [dest(position + 1 == others.len())];
-        let insert = if cx.bank(lane) == Some(bank::FPR) {
-            let source = as_quad(cx, lane);
-            cx.emit(
+        let insert = if b.func.bank(lane) == Some(bank::FPR) {
+            let source = as_quad(b, lane);
+            emit(
+                b,
                 moves.from_lane,
                 &dests,
                 &[vector.into(), index.into(), source.into(), 0.into()],
             )
         } else {
-            cx.emit(moves.from_general, &dests, &[vector.into(), index.into(), lane.into()])
+            emit(b, moves.from_general, &dests, &[vector.into(), index.into(), lane.into()])
         };
-        vector = cx.vreg(insert, 0);
+        vector = b.func.vreg(insert, 0);
     }
     if is_quad {
-        cx.constrain(result, class::FPR128);
+        b.func.constrain(result, class::FPR128);
     } else {
-        copy_low_part(cx, result, vector);
+        copy_low_part(b, result, vector);
     }
-    cx.erase_root();
+    b.erase_root();
 }
 
-pub fn copy_out_lanes(cx: &mut Context<'_>, source: VReg) {
-    let results: Vec<VReg> = cx.results(cx.root).collect();
-    let Some(moves) = lane_moves(cx.ty(results[0]).bits()) else { return };
+pub fn copy_out_lanes(b: &mut MachineIRBuilder<'_>, source: VReg) {
+    let results: Vec<VReg> = b.func.results(b.root).collect();
+    let Some(moves) = lane_moves(b.func.ty(results[0]).bits()) else { return };
     // llc widens the source ahead of all the moves only if they give scalars.
-    let is_scalar = cx.ty(results[0]).is_scalar();
+    let is_scalar = b.func.ty(results[0]).is_scalar();
     let widened: Vec<VReg> =
-        results[1..].iter().filter(|_| is_scalar).map(|_| as_quad(cx, source)).collect();
+        results[1..].iter().filter(|_| is_scalar).map(|_| as_quad(b, source)).collect();
     let first = Operand::read_part(widened.first().copied().unwrap_or(source), moves.part);
-    cx.build(op::COPY, results[0], &[first]);
+    b.build(op::COPY, results[0], &[first]);
     for (index, &result) in results.iter().enumerate().skip(1) {
-        let quad = widened.get(index - 1).copied().unwrap_or_else(|| as_quad(cx, source));
-        cx.emit(moves.to_scalar, &[result.into()], &[quad.into(), (index as i64).into()]);
+        let quad = widened.get(index - 1).copied().unwrap_or_else(|| as_quad(b, source));
+        emit(b, moves.to_scalar, &[result.into()], &[quad.into(), (index as i64).into()]);
     }
-    if let Some(class) = natural_class(cx, results[0]) {
-        cx.constrain(results[0], class);
+    if let Some(class) = natural_class(b.func, results[0]) {
+        b.func.constrain(results[0], class);
     }
-    cx.erase_root();
+    b.erase_root();
 }

@@ -6,17 +6,16 @@ pub(crate) mod operands;
 pub(crate) mod tuples;
 
 use rllc_aarch64_facts::{feature, op};
-use rllc_mir::{Inst, VReg};
-use rllc_passes::Context;
+use rllc_mir::{Function, Inst, VReg};
 
 /// Whether `inst` computes on lanes that the subtarget has no instructions for.
 /// Moving a whole vector needs only the float registers.
-pub fn is_unavailable(cx: &Context<'_>, inst: Inst) -> bool {
-    let has_lanes = |reg: VReg| cx.ty(reg).is_vector() && !cx.ty(reg).is_scalable();
-    !cx.subtarget.has(feature::NEON)
-        && cx.results(inst).chain(cx.inputs(inst)).any(has_lanes)
+pub fn is_unavailable(func: &Function, inst: Inst) -> bool {
+    let has_lanes = |reg: VReg| func.ty(reg).is_vector() && !func.ty(reg).is_scalable();
+    !func.subtarget.has(feature::NEON)
+        && func.results(inst).chain(func.inputs(inst)).any(has_lanes)
         && !matches!(
-            cx.opcode(inst),
+            func.opcode(inst),
             op::G_IMPLICIT_DEF
                 | op::G_FREEZE
                 | op::G_BITCAST

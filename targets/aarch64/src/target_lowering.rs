@@ -1,16 +1,22 @@
-//! What the generic combines should know of AArch64's costs.
+//! What the target-independent passes know of AArch64's instructions.
+//!
+//! As in llc, no bits are known of the results of its own generic opcodes.
 
 use rllc_aarch64_facts::feature;
-use rllc_mir::{Inst, MemOperand, Opcode, Type, op};
-use rllc_passes::Context;
-use rllc_passes::combine::{BlockOperation, CombineHooks, Misaligned};
+use rllc_mir::{Function, Inst, MemOperand, Opcode, Type, op};
+use rllc_passes::combine::BlockOperation;
+use rllc_passes::{BooleanContents, Misaligned, TargetLowering};
 
 use crate::AArch64;
 
 /// Below this, a fill is not worth making a vector for.
 const SMALLEST_VECTOR_FILL: u64 = 32;
 
-impl CombineHooks for AArch64 {
+impl TargetLowering for AArch64 {
+    fn boolean_contents(&self, is_vector: bool, _is_float: bool) -> BooleanContents {
+        if is_vector { BooleanContents::ZeroOrAllOnes } else { BooleanContents::ZeroOrOne }
+    }
+
     fn truncate_is_free(&self, from: Type, to: Type) -> bool {
         !from.is_vector() && from.bits() > to.bits()
     }
@@ -21,9 +27,10 @@ impl CombineHooks for AArch64 {
     }
 
     /// An address can extend its offset.
-    fn extend_will_fold(&self, cx: &Context<'_>, extend: Inst) -> bool {
-        let result = cx.vreg(extend, 0);
-        cx.has_one_use(result) && cx.users(result).all(|user| cx.opcode(user) == op::G_PTR_ADD)
+    fn extend_will_fold(&self, func: &Function, extend: Inst) -> bool {
+        let result = func.vreg(extend, 0);
+        func.has_one_use(result)
+            && func.users(result).all(|user| func.opcode(user) == op::G_PTR_ADD)
     }
 
     /// Arithmetic and addresses take an extended and shifted operand as it is.
@@ -34,7 +41,7 @@ impl CombineHooks for AArch64 {
     /// A signed 9-bit offset, or an unsigned 12-bit one in units of the access.
     fn folds_offset(
         &self,
-        _cx: &Context<'_>,
+        _func: &Function,
         offset: i64,
         access: Type,
         _address_space: u32,
@@ -52,47 +59,47 @@ impl CombineHooks for AArch64 {
         offset != 0 && (-256..256).contains(&offset)
     }
 
-    fn misaligned(&self, cx: &Context<'_>, access: &MemOperand) -> Misaligned {
+    fn misaligned(&self, func: &Function, access: &MemOperand) -> Misaligned {
         // An alignment of 1 or 2 is how source code asks for a misaligned store to stay whole.
         let is_split = access.ty.bytes() == 16
             && access.align() > 2
             && access.ty != Type::vector(2, Type::S64);
-        if cx.subtarget.has(feature::STRICT_ALIGN) {
+        if func.subtarget.has(feature::STRICT_ALIGN) {
             Misaligned::Unsupported
-        } else if is_split && cx.subtarget.has(feature::SLOW_MISALIGNED_128STORE) {
+        } else if is_split && func.subtarget.has(feature::SLOW_MISALIGNED_128STORE) {
             Misaligned::Slow
         } else {
             Misaligned::Fast
         }
     }
 
-    fn block_type(&self, cx: &Context<'_>, operation: &BlockOperation) -> Option<Type> {
-        let may_use_vectors = !cx.header.ir.attributes.has("noimplicitfloat")
+    fn block_type(&self, func: &Function, operation: &BlockOperation) -> Option<Type> {
+        let may_use_vectors = !func.header.ir.attributes.has("noimplicitfloat")
             && (!operation.is_fill || operation.length >= SMALLEST_VECTOR_FILL);
         let candidates = [
             (
                 Type::vector(2, Type::S64),
-                may_use_vectors && operation.is_fill && cx.subtarget.has(feature::NEON),
+                may_use_vectors && operation.is_fill && func.subtarget.has(feature::NEON),
             ),
-            (Type::S128, may_use_vectors && cx.subtarget.has(feature::FP_ARMV8)),
+            (Type::S128, may_use_vectors && func.subtarget.has(feature::FP_ARMV8)),
             (Type::S64, operation.length >= 8),
             (Type::S32, operation.length >= 4),
         ];
         let is_aligned = |ty: Type| {
-            !cx.subtarget.has(feature::STRICT_ALIGN)
+            !func.subtarget.has(feature::STRICT_ALIGN)
                 || operation.align.is_none_or(|align| align >= ty.bytes().into())
         };
         candidates.into_iter().find(|&(ty, usable)| usable && is_aligned(ty)).map(|(ty, _)| ty)
     }
 
-    fn block_store_limit(&self, cx: &Context<'_>, opcode: Opcode) -> usize {
-        let ir = &cx.header.ir;
-        let is_small = if cx.subtarget.triple.is_darwin() {
+    fn block_store_limit(&self, func: &Function, opcode: Opcode) -> usize {
+        let ir = &func.header.ir;
+        let is_small = if func.subtarget.triple.is_darwin() {
             ir.minimizes_size()
         } else {
             ir.optimizes_for_size()
         };
-        let stores = if is_small || cx.subtarget.has(feature::STRICT_ALIGN) { 4 } else { 16 };
+        let stores = if is_small || func.subtarget.has(feature::STRICT_ALIGN) { 4 } else { 16 };
         if opcode == op::G_MEMSET { 2 * stores } else { stores }
     }
 
@@ -102,5 +109,9 @@ impl CombineHooks for AArch64 {
 
     fn divisions_worth_a_reciprocal(&self) -> Option<usize> {
         Some(3)
+    }
+
+    fn prefers_selects(&self, ty: Type) -> bool {
+        !ty.is_vector()
     }
 }

@@ -206,7 +206,7 @@ impl Run<'_> {
         // too.
         let debugifies = self.options.debugify && module.named_metadata("llvm.dbg.cu").is_none();
         let validator = self.options.validator.as_ref();
-        let validator = validator.filter(|_| Validator::covers(scheduled.pass.name));
+        let validator = validator.filter(|_| Validator::covers(scheduled.pass));
         let original = validator.map(|validator| (validator, function.clone()));
         self.options.dumps.around(scheduled.pass, function, log, |function, log| {
             if debugifies {

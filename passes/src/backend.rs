@@ -25,7 +25,7 @@ pub trait Backend: Sync {
     }
 
     /// The register banks that instructions want; `None` if the target lacks `regbankselect`.
-    fn banks(&self) -> Option<&'static dyn crate::banks::BankHooks> {
+    fn register_bank_info(&self) -> Option<&'static dyn crate::reg_bank_select::RegisterBankInfo> {
         None
     }
 
@@ -56,5 +56,5 @@ pub trait Backend: Sync {
         |_, _| crate::legality::Action::Unknown
     }
 
-    fn selector(&self) -> &'static dyn crate::select::Selector;
+    fn selector(&self) -> &'static dyn crate::select::InstructionSelector;
 }

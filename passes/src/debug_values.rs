@@ -9,6 +9,7 @@ const OFFSET: usize = 1;
 const EXPRESSION: usize = 3;
 
 /// Erases a dead instruction. Debug values that read a copy or a truncation read its source.
+#[doc(alias = "salvageDebugInfo")]
 pub fn erase_dead(func: &mut Function, module: &Module, inst: Inst) {
     if matches!(func.opcode(inst), op::COPY | op::G_TRUNC)
         && let Some(result) = func.operand(inst, 0).as_vreg()

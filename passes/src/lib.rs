@@ -5,18 +5,23 @@
 
 pub mod analysis;
 mod backend;
-pub mod banks;
 pub mod builder;
+#[doc(alias = "CombinerHelper")]
 pub mod combine;
 mod context;
 mod debug_values;
 pub mod legality;
+#[doc(alias = "LegalizerHelper")]
 pub mod legalizer;
 pub mod localizer;
 mod options;
 mod pass;
+#[doc(alias = "RegBankSelect")]
+pub mod reg_bank_select;
 pub mod rules;
+#[doc(alias = "InstructionSelect")]
 pub mod select;
+#[doc(alias = "LoadStoreOpt")]
 pub mod store_merging;
 mod target_lowering;
 pub mod worklist;
@@ -28,7 +33,9 @@ pub use debug_values::erase_dead;
 pub use options::{
     AbortMode, CodeModel, FloatOptions, OptLevel, Options, RelocationModel, RuleFile,
 };
-pub use pass::{Pass, PassContext, PassError, PassOption, ScheduledPass, outside_any_pass};
+pub use pass::{
+    Pass, PassContext, PassError, PassKind, PassOption, ScheduledPass, outside_any_pass,
+};
 #[doc(hidden)]
 pub use rllc_mir::Operand;
 pub use target_lowering::{BooleanContents, Misaligned, TargetLowering};

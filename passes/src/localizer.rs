@@ -9,9 +9,10 @@ use rllc_mir::{
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::{Pass, PassContext, PassError};
+use crate::{Pass, PassContext, PassError, PassKind};
 
-pub static PASS: Pass = Pass::new("localizer", "Move constants next to their users", run);
+pub static PASS: Pass =
+    Pass::new("localizer", PassKind::Generic, "Move constants next to their users", run);
 
 /// A phi that takes one value on more edges than this keeps the shared definition.
 const PHI_EDGE_LIMIT: usize = 2;

@@ -13,13 +13,38 @@ use crate::{AbortMode, Backend, MachineIRBuilder, Options, Settings, Stage, Targ
 pub struct Pass {
     /// llc's name for it.
     pub name: &'static str,
+    pub kind: PassKind,
     pub description: &'static str,
     pub options: &'static [PassOption],
     /// What [`crate::rules::apply_pass_rules`] runs.
     pub rules: Option<&'static RuleTable>,
     /// Set afterwards, also on a function that this pass or an earlier one gave up on.
     pub establishes: Properties,
-    pub run: fn(&mut Function, &PassContext<'_>) -> Result<(), PassError>,
+    pub run: Run,
+}
+
+type Run = fn(&mut Function, &PassContext<'_>) -> Result<(), PassError>;
+
+/// What a pass does to a function, which decides how its work can be checked.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum PassKind {
+    /// Runs combine rules on generic code.
+    Combiner,
+    /// The same, once every register has a bank.
+    RegBankCombiner,
+    /// Any other pass from generic code to generic code.
+    Generic,
+    RegBankSelect,
+    /// Selects target instructions, or improves those that were selected.
+    Selection,
+    /// Changes nothing.
+    Analysis,
+}
+
+impl PassKind {
+    pub fn is_combiner(self) -> bool {
+        matches!(self, PassKind::Combiner | PassKind::RegBankCombiner)
+    }
 }
 
 /// A command-line option that belongs to a pass. Read it through [`Options`].
@@ -127,10 +152,21 @@ impl Pass {
     /// The defaults, for struct update syntax.
     pub const fn new(
         name: &'static str,
+        kind: PassKind,
         description: &'static str,
-        run: fn(&mut Function, &PassContext<'_>) -> Result<(), PassError>,
+        run: Run,
     ) -> Pass {
-        Pass { name, description, options: &[], rules: None, establishes: Properties::empty(), run }
+        let establishes = Properties::empty();
+        Pass { name, kind, description, options: &[], rules: None, establishes, run }
+    }
+
+    pub const fn combiner(
+        name: &'static str,
+        description: &'static str,
+        rules: &'static RuleTable,
+        run: Run,
+    ) -> Pass {
+        Pass { rules: Some(rules), ..Pass::new(name, PassKind::Combiner, description, run) }
     }
 
     /// Checks the pass's options, once for all functions.

@@ -4,7 +4,7 @@
 use rllc_mir::{Function, Inst, MemOperand, Opcode, Subtarget, Type, VReg, op};
 
 use crate::analysis::{KnownBits, Query, ValueTracking};
-use crate::combine::BlockOperation;
+use crate::combine::MemOp;
 
 /// What a compare leaves in the bits of its result above the lowest.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -25,10 +25,12 @@ pub enum Misaligned {
 pub trait TargetLowering: Sync {
     // What instructions compute. A wrong answer makes a rewrite wrong.
 
+    #[doc(alias = "getBooleanContents")]
     fn boolean_contents(&self, is_vector: bool, is_float: bool) -> BooleanContents;
 
     /// Asked about the target opcode or intrinsic that defines `reg`, as the next two are. It asks
     /// about operands with [`ValueTracking::known_bits_in`] and [`Query::operand`].
+    #[doc(alias = "computeKnownBitsForTargetInstr")]
     fn known_bits(
         &self,
         _values: &ValueTracking<'_>,
@@ -39,6 +41,7 @@ pub trait TargetLowering: Sync {
         None
     }
 
+    #[doc(alias = "computeNumSignBitsForTargetInstr")]
     fn sign_bits(
         &self,
         _values: &ValueTracking<'_>,
@@ -67,13 +70,16 @@ pub trait TargetLowering: Sync {
     // What instructions cost.
 
     /// Whether the narrow value is simply a part of the wide one's register.
+    #[doc(alias = "isTruncateFree")]
     fn truncate_is_free(&self, from: Type, to: Type) -> bool;
 
     /// Whether computing the narrow value clears the rest of its register anyway.
+    #[doc(alias = "isZExtFree")]
     fn zext_is_free(&self, _from: Type, _to: Type) -> bool {
         false
     }
 
+    #[doc(alias = "isSExtCheaperThanZExt")]
     fn sext_is_cheaper(&self, _func: &Function, _from: Type, _to: Type) -> bool {
         false
     }
@@ -84,20 +90,24 @@ pub trait TargetLowering: Sync {
     }
 
     /// Whether `(x op c1) << c2` should become `(x << c2) op (c1 << c2)`.
+    #[doc(alias = "isDesirableToCommuteWithShift")]
     fn commutes_with_shift(&self, _func: &Function, _shift: Inst) -> bool {
         true
     }
 
     /// Whether `ext(x) << n` should become `zext(x << n)`.
+    #[doc(alias = "isDesirableToPullExtFromShl")]
     fn narrows_shift_of_extend(&self) -> bool {
         true
     }
 
+    #[doc(alias = "getPreferredShiftAmountTy")]
     fn shift_amount_type(&self, _func: &Function, shifted: Type) -> Type {
         shifted
     }
 
     /// Whether an access of type `access` can add `offset` to its base register by itself.
+    #[doc(alias = "isLegalAddressingMode")]
     fn folds_offset(
         &self,
         _func: &Function,
@@ -114,51 +124,58 @@ pub trait TargetLowering: Sync {
     }
 
     /// Whether an access can also advance its base register by `offset`.
-    fn can_write_back(&self, _offset: i64) -> bool {
+    fn is_indexing_legal(&self, _offset: i64) -> bool {
         false
     }
 
+    #[doc(alias = "allowsMisalignedMemoryAccesses")]
     fn misaligned(&self, _func: &Function, _access: &MemOperand) -> Misaligned {
         Misaligned::Unsupported
     }
 
     /// The type to copy or fill memory with, if the target prefers one.
-    fn block_type(&self, _func: &Function, _operation: &BlockOperation) -> Option<Type> {
+    #[doc(alias = "getOptimalMemOpLLT")]
+    fn optimal_mem_op_type(&self, _func: &Function, _operation: &MemOp) -> Option<Type> {
         None
     }
 
     /// The most stores that may replace a `G_MEMCPY`, `G_MEMMOVE` or `G_MEMSET`.
-    fn block_store_limit(&self, func: &Function, _opcode: Opcode) -> usize {
+    #[doc(alias("getMaxStoresPerMemcpy", "getMaxStoresPerMemset"))]
+    fn max_stores_per_mem_op(&self, func: &Function, _opcode: Opcode) -> usize {
         if func.header.ir.optimizes_for_size() { 4 } else { 8 }
     }
 
     /// The type of a lane's index.
+    #[doc(alias = "getVectorIdxLLT")]
     fn lane_index_type(&self, func: &Function) -> Type {
         func.subtarget.pointer_type(0).as_integers()
     }
 
     /// Whether to read a lane from its scalar even if the vector is still needed.
+    #[doc(alias = "aggressivelyPreferBuildVectorSources")]
     fn prefers_scalar_lanes(&self) -> bool {
         false
     }
 
     /// How many divisions by one value make it pay to multiply by its reciprocal.
+    #[doc(alias = "combineRepeatedFPDivisors")]
     fn divisions_worth_a_reciprocal(&self) -> Option<usize> {
         None
     }
 
     /// Whether `G_FMA` is faster than a multiplication and an addition.
-    fn has_fast_fused_multiply_add(&self, _func: &Function, _ty: Type) -> bool {
+    #[doc(alias = "isFMAFasterThanFMulAndFAdd")]
+    fn is_fma_faster_than_fmul_and_fadd(&self, _func: &Function, _ty: Type) -> bool {
         false
     }
 
     /// Whether one instruction does `G_FMAD` in the function's floating-point mode.
-    fn has_unfused_multiply_add(&self, _func: &Function, _ty: Type) -> bool {
+    fn is_fmad_legal(&self, _func: &Function, _ty: Type) -> bool {
         false
     }
 
     /// Whether `G_FMA` or `G_FMAD` extends its inputs at no cost.
-    fn multiply_add_extends(&self, _func: &Function, _: Opcode, _from: Type, _to: Type) -> bool {
+    fn is_fpext_foldable(&self, _func: &Function, _: Opcode, _from: Type, _to: Type) -> bool {
         false
     }
 
@@ -171,6 +188,7 @@ pub trait TargetLowering: Sync {
 /// What follows from a target's answers.
 impl dyn TargetLowering {
     /// What a compare with a result of type `ty` gives for true: 1 or -1.
+    #[doc(alias = "getICmpTrueVal")]
     pub fn true_value(&self, ty: Type, is_float: bool) -> i64 {
         match self.boolean_contents(ty.is_vector(), is_float) {
             BooleanContents::ZeroOrAllOnes => -1,
@@ -179,6 +197,7 @@ impl dyn TargetLowering {
     }
 
     /// The extension that widens a one-bit boolean to the target's form.
+    #[doc(alias = "getBoolExtOp")]
     pub fn boolean_extension(&self, is_vector: bool, is_float: bool) -> Opcode {
         match self.boolean_contents(is_vector, is_float) {
             BooleanContents::Undefined => op::G_ANYEXT,

@@ -3,6 +3,7 @@
 use cranelift_entity::EntityRef;
 use rllc_mir::{Function, Inst};
 
+#[doc(alias = "GISelWorkList")]
 pub struct Worklist<T = Inst> {
     stack: Vec<T>,
     /// By index.

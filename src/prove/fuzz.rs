@@ -7,7 +7,7 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 use rllc_mir::Type;
 use rllc_passes::rules::Observer;
-use rllc_passes::{AbortMode, OptLevel, Options, RuleFile};
+use rllc_passes::{AbortMode, OptLevel, Options, PassKind, RuleFile};
 use rllc_prove::{Generator, Mutator};
 
 use super::Validator;
@@ -48,16 +48,16 @@ impl Fuzzer {
     ) -> Result<Fuzzer, Error> {
         let empty = Input::read("", "name: empty\n".as_bytes(), &target)?;
         let (backend, module) = (empty.backend, &empty.module);
-        let select = |names: &[&str]| -> Vec<String> {
-            let is_present = |name: &str| backend.passes().iter().any(|pass| pass.name == name);
-            let names = names.iter().filter(|name| is_present(name) && Validator::covers(name));
-            names.map(|&name| name.to_owned()).collect()
+        let select = |level, is_banked: bool| -> Vec<String> {
+            let find = |name: &&str| backend.passes().iter().find(|pass| pass.name == *name);
+            (backend.pipeline(level).iter().filter_map(find))
+                .filter(|pass| Validator::covers(pass))
+                .filter(|pass| (pass.kind == PassKind::RegBankCombiner) == is_banked)
+                .map(|pass| pass.name.to_owned())
+                .collect()
         };
-        let halves = |level| {
-            let mut halves = backend.pipeline(level).split(|&name| name == "regbankselect");
-            [(); 2].map(|()| select(halves.next().unwrap_or_default()))
-        };
-        let ([full, banked], [quick, _]) = (halves(OptLevel::O2), halves(OptLevel::O0));
+        let (full, quick) = (select(OptLevel::O2, false), select(OptLevel::O0, false));
+        let banked = select(OptLevel::O2, true);
         let late = full.iter().skip(1).cloned().collect();
         let mut turns = match &target.passes[..] {
             [] => vec![(full, 4), (late, 3), (quick, 1), (banked.clone(), 2)],

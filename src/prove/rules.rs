@@ -8,7 +8,6 @@ use rllc_passes::PassError;
 use rllc_prove::{Options, RuleBook, RuleReport, Status};
 use rllc_rules::{Compiler, Source};
 
-use super::Validator;
 use super::machine::Machine;
 use super::shapes::{ShapeBook, ShapeVerdict, UndefInputs};
 use crate::error::unknown;
@@ -110,7 +109,7 @@ pub fn check_rules(
             "there is no combine to prove; selection rules have no semantics".into(),
         ));
     }
-    let combiners = backend.passes().iter().filter(|pass| Validator::is_combiner(pass.name));
+    let combiners = backend.passes().iter().filter(|pass| pass.kind.is_combiner());
     let tables = combiners.filter_map(|pass| pass.rules);
     let combines: IndexSet<&str> =
         tables.flat_map(|all| all.table.rules()).map(|rule| rule.name).collect();

@@ -14,11 +14,12 @@ use rllc_mir::{Function, InstFlags, Module, Operand, VReg, op, print};
 use rllc_passes::legality::Action;
 use rllc_passes::rules::Observer;
 use rllc_passes::{
-    AbortMode, MachineIRBuilder, Pass, RuleFile, ScheduledPass, Settings, Stage, legalizer,
+    AbortMode, MachineIRBuilder, Pass, PassKind, RuleFile, ScheduledPass, Settings, Stage,
+    legalizer,
 };
 use rllc_prove::{Code, Grid, Options, Verdict, check_pair, test_pair};
 
-use super::{RuleChoice, Validator};
+use super::RuleChoice;
 use crate::error::unknown;
 use crate::{Error, Input, TargetOptions};
 
@@ -29,18 +30,20 @@ const MAX_REWRITES: usize = 8;
 const UNDEF_WORK_LIMIT: u64 = 500;
 
 /// Lowers the last instruction of a shape, whatever the target's table says of it.
-static LOWERING: Pass = Pass::new("lower", "Lower one instruction", |function, pass| {
-    let root = function.all_insts().filter(|&inst| function.opcode(inst) != op::FAKE_USE).last();
-    let settings = Settings { stage: Stage::AfterLegalizer, simplify: true, dominators: false };
-    let mut b = MachineIRBuilder::new(function, pass, settings);
-    let Some(root) = root.filter(|_| pass.backend.legalizer().is_some()) else { return Ok(()) };
-    let opcode = b.func.info(root).name();
-    b.focus(root);
-    if legalizer::apply(&mut b, Action::Lower).is_ok() {
-        pass.rewritten(b.func, &opcode);
-    }
-    Ok(())
-});
+static LOWERING: Pass =
+    Pass::new("lower", PassKind::Generic, "Lower one instruction", |function, pass| {
+        let root =
+            function.all_insts().filter(|&inst| function.opcode(inst) != op::FAKE_USE).last();
+        let settings = Settings { stage: Stage::AfterLegalizer, simplify: true, dominators: false };
+        let mut b = MachineIRBuilder::new(function, pass, settings);
+        let Some(root) = root.filter(|_| pass.backend.legalizer().is_some()) else { return Ok(()) };
+        let opcode = b.func.info(root).name();
+        b.focus(root);
+        if legalizer::apply(&mut b, Action::Lower).is_ok() {
+            pass.rewritten(b.func, &opcode);
+        }
+        Ok(())
+    });
 
 #[derive(Clone, Debug)]
 pub enum ShapeVerdict {
@@ -205,7 +208,7 @@ impl ShapeBook {
             return Ok(vec![LOWERING.schedule(backend, &Default::default())?]);
         }
         let mut passes = Vec::new();
-        for pass in backend.passes().iter().filter(|pass| Validator::is_combiner(pass.name)) {
+        for pass in backend.passes().iter().filter(|pass| pass.kind.is_combiner()) {
             let (Some(rules), Some([disable, _])) = (pass.rules, pass.rule_options()) else {
                 continue;
             };

@@ -7,7 +7,7 @@ use std::sync::{Mutex, PoisonError};
 
 use indexmap::IndexSet;
 use rllc_mir::{Function, InstFlags, Properties, print};
-use rllc_passes::ScheduledPass;
+use rllc_passes::{Pass, PassKind, ScheduledPass};
 use rllc_prove::{Code, Counterexample, Options, Verdict};
 use similar::TextDiff;
 
@@ -63,9 +63,7 @@ impl Validator {
             total(|tally| tally.unknown)
         );
         let unchecked = pipeline.steps.iter().filter_map(|step| match step {
-            Step::Pass(scheduled) if !Self::covers(scheduled.pass.name) => {
-                Some(scheduled.pass.name)
-            }
+            Step::Pass(scheduled) if !Self::covers(scheduled.pass) => Some(scheduled.pass.name),
             _ => None,
         });
         for (index, name) in unchecked.collect::<IndexSet<_>>().into_iter().enumerate() {
@@ -76,12 +74,8 @@ impl Validator {
     }
 
     /// Whether the pass goes from generic code to generic code.
-    pub(crate) fn covers(pass: &str) -> bool {
-        Self::is_combiner(pass) || matches!(pass, "legalizer" | "localizer" | "loadstore-opt")
-    }
-
-    pub(crate) fn is_combiner(pass: &str) -> bool {
-        pass.ends_with("-combiner") || pass.ends_with("legalizer-lowering")
+    pub(crate) fn covers(pass: &Pass) -> bool {
+        pass.kind.is_combiner() || pass.kind == PassKind::Generic
     }
 
     /// Checks that `scheduled`, which made `after` of `before`, was right to.

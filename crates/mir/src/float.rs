@@ -37,6 +37,7 @@ impl FloatFormat {
 }
 
 /// Equality is of bit patterns: `-0.0 != 0.0`, and a NaN equals itself.
+#[doc(alias = "APFloat")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct Float {
     pub format: FloatFormat,

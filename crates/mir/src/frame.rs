@@ -132,6 +132,7 @@ enum PoolKey {
 pub type SavePoint = (Block, Vec<PhysReg>);
 
 /// Frame indices count up from 0 for ordinary objects, and down from -1 for fixed ones.
+#[doc(alias = "MachineFrameInfo")]
 #[derive(Clone, Default)]
 pub struct Frame {
     pub flags: FrameFlags,

@@ -4,11 +4,13 @@ use cranelift_entity::entity_impl;
 use rllc_facts::PhysReg;
 
 /// An instruction. The id stays valid, and is never reused, after the instruction is erased.
+#[doc(alias = "MachineInstr")]
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Inst(u32);
 entity_impl!(Inst, "inst");
 
 /// A basic block, numbered in layout order as it was read.
+#[doc(alias = "MachineBasicBlock")]
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Block(u32);
 entity_impl!(Block, "%bb.");

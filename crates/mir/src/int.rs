@@ -9,6 +9,7 @@ use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Neg, Not, Sub};
 use num_bigint::{BigInt, BigUint};
 
 /// The bits above the width are always zero.
+#[doc(alias = "APInt")]
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Int(Digits);
 

@@ -18,13 +18,16 @@ mod memory;
 mod module;
 mod operand;
 mod predicate;
+#[doc(alias = "MIRPrinter")]
 pub mod print;
+#[doc(alias = "MIRParser")]
 mod read;
 mod source;
 mod target;
 pub mod target_info;
 mod triple;
 mod types;
+#[doc(alias = "MachineVerifier")]
 pub mod verify;
 
 pub use flags::{InstFlags, Properties, RegFlags};

@@ -84,6 +84,7 @@ pub enum MemSource {
     Custom(Symbol),
 }
 
+#[doc(alias = "MachineMemOperand")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
 pub struct MemOperand {
     pub flags: MemFlags,

@@ -32,6 +32,7 @@ impl RegOperand {
 
 /// `flags` are target flags. Interned parts are equal exactly when their ids are, so `==`
 /// compares operands of one function by meaning.
+#[doc(alias = "MachineOperand")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Operand {
     Reg(RegOperand),

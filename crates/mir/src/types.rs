@@ -5,6 +5,7 @@ use std::fmt;
 /// The type of a generic virtual register or a memory access, packed in 64 bits.
 ///
 /// Sizes of scalable vectors are their minimum, for `vscale = 1`.
+#[doc(alias = "LLT")]
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Default)]
 pub struct Type(u64);
 

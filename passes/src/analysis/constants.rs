@@ -13,6 +13,7 @@ pub fn def_if(func: &Function, reg: VReg, opcode: Opcode) -> Option<Inst> {
 }
 
 /// The register that `reg` is a copy of, through generic copies and `G_ASSERT_*` hints.
+#[doc(alias = "getSrcRegIgnoringCopies")]
 #[inline]
 pub fn skip_copies(func: &Function, reg: VReg) -> VReg {
     match func.def(reg).map(|inst| func.opcode(inst)) {
@@ -35,20 +36,24 @@ fn follow_copies(func: &Function, mut reg: VReg) -> VReg {
     reg
 }
 
+#[doc(alias = "getDefIgnoringCopies")]
 pub fn def_through_copies(func: &Function, reg: VReg) -> Option<Inst> {
     func.def(skip_copies(func, reg))
 }
 
+#[doc(alias = "getOpcodeDef")]
 pub fn def_through_copies_if(func: &Function, reg: VReg, opcode: Opcode) -> Option<Inst> {
     def_if(func, skip_copies(func, reg), opcode)
 }
 
 /// The value of `reg`, if a `G_CONSTANT` defines it.
+#[doc(alias = "getIConstantVRegVal")]
 #[inline]
 pub fn direct_constant(func: &Function, reg: VReg) -> Option<Int> {
     func.int(func.operand(def_if(func, reg, op::G_CONSTANT)?, 1))
 }
 
+#[doc(alias = "getConstantFPVRegVal")]
 pub fn direct_float(func: &Function, reg: VReg) -> Option<Float> {
     func.float(func.operand(def_if(func, reg, op::G_FCONSTANT)?, 1))
 }
@@ -59,6 +64,7 @@ pub fn direct_bits(func: &Function, reg: VReg) -> Option<Int> {
 }
 
 /// The value of `reg`, through copies, truncations, defined extensions and `G_INTTOPTR`.
+#[doc(alias = "getIConstantVRegValWithLookThrough")]
 #[inline]
 pub fn constant_value(func: &Function, reg: VReg) -> Option<Int> {
     let inst = func.def(reg)?;
@@ -73,6 +79,7 @@ pub fn constant_value(func: &Function, reg: VReg) -> Option<Int> {
 
 /// As [`constant_value`], with the constant's own register. It may also look through
 /// `G_ANYEXT`, as a sign extension, and take the bits of a `G_FCONSTANT`.
+#[doc(alias = "getAnyConstantVRegValWithLookThrough")]
 pub fn trace_constant(
     func: &Function,
     mut reg: VReg,
@@ -107,6 +114,7 @@ pub fn trace_constant(
 }
 
 /// The value of a float constant, through copies.
+#[doc(alias = "getFConstantVRegValWithLookThrough")]
 pub fn float_value(func: &Function, reg: VReg) -> Option<Float> {
     direct_float(func, skip_copies(func, reg))
 }
@@ -121,6 +129,7 @@ pub fn float_or_splat(func: &Function, reg: VReg) -> Option<Float> {
 }
 
 /// The integer in every lane of a vector.
+#[doc(alias = "getIConstantSplatVal")]
 pub fn splat_value(func: &Function, reg: VReg) -> Option<Int> {
     let (value, source) = trace_splat(func, reg, false, 0)?;
     def_if(func, source, op::G_CONSTANT).map(|_| value.zext(func.ty(reg).element_bits()))
@@ -156,6 +165,7 @@ fn trace_splat(func: &Function, reg: VReg, allow_undef: bool, depth: usize) -> O
 }
 
 /// [`constant_value`] of a scalar, [`splat_value`] of a vector.
+#[doc(alias = "isConstantOrConstantSplatVector")]
 #[inline]
 pub fn constant_or_splat(func: &Function, reg: VReg) -> Option<Int> {
     if func.ty(reg).is_vector() { splat_value(func, reg) } else { constant_value(func, reg) }

@@ -30,11 +30,13 @@ pub fn may_store(func: &Function, inst: Inst) -> bool {
 }
 
 /// Effects that its operands and memory accesses do not describe.
+#[doc(alias = "hasUnmodeledSideEffects")]
 #[inline]
 pub fn has_side_effects(func: &Function, inst: Inst) -> bool {
     has_effect(func, inst, Property::SideEffects, ASM_SIDE_EFFECTS)
 }
 
+#[doc(alias = "mayRaiseFPException")]
 #[inline]
 pub fn may_raise_float_exception(func: &Function, inst: Inst) -> bool {
     func.info(inst).is(Property::MayRaiseFpException)
@@ -42,16 +44,18 @@ pub fn may_raise_float_exception(func: &Function, inst: Inst) -> bool {
 }
 
 /// Whether a load cannot be moved past `inst`.
+#[doc(alias = "isLoadFoldBarrier")]
 #[inline]
-pub fn is_load_barrier(func: &Function, inst: Inst) -> bool {
+pub fn is_load_fold_barrier(func: &Function, inst: Inst) -> bool {
     may_store(func, inst)
         || func.info(inst).is(Property::Call)
         || has_side_effects(func, inst) && func.opcode(inst) != op::PSEUDO_PROBE
 }
 
 /// Whether `inst` has no effect, and defines only unused virtual registers.
+#[doc(alias = "isTriviallyDead")]
 #[inline(always)]
-pub fn is_dead(func: &Function, inst: Inst) -> bool {
+pub fn is_trivially_dead(func: &Function, inst: Inst) -> bool {
     if let [Operand::Reg(first), ..] = func.operands(inst)
         && first.is_def()
         && first.reg.as_virtual().is_some_and(|reg| func.use_count(reg) > 0)
@@ -90,7 +94,7 @@ fn is_removable(func: &Function, inst: Inst) -> bool {
     }
     let accesses = func.memory(inst);
     let ordered = accesses.is_empty() || !accesses.iter().all(|access| access.is_unordered());
-    !(is_load_barrier(func, inst)
+    !(is_load_fold_barrier(func, inst)
         || has_side_effects(func, inst)
         || may_load(func, inst) && ordered
         || func.is_terminator(inst)
@@ -99,6 +103,7 @@ fn is_removable(func: &Function, inst: Inst) -> bool {
 }
 
 /// Whether `inst` loads only from memory that is always there and never changes.
+#[doc(alias = "isDereferenceableInvariantLoad")]
 pub fn is_invariant_load(func: &Function, inst: Inst) -> bool {
     let constant = MemFlags::INVARIANT | MemFlags::DEREFERENCEABLE;
     let accesses = func.memory(inst);
@@ -108,20 +113,21 @@ pub fn is_invariant_load(func: &Function, inst: Inst) -> bool {
 }
 
 /// Whether `user` can do the work of `inst` in its own place.
+#[doc(alias = "isObviouslySafeToFold")]
 pub fn can_fold_into(func: &Function, inst: Inst, user: Inst) -> bool {
     let same_block = func.block_of(inst) == func.block_of(user);
     let between = || {
         let following = func.insts_after(inst).take_while(move |&next| next != user);
         following.filter(|&next| !func.is_debug(next))
     };
-    if is_load_barrier(func, inst) || may_raise_float_exception(func, inst) {
+    if is_load_fold_barrier(func, inst) || may_raise_float_exception(func, inst) {
         return same_block && between().next().is_none();
     }
     if may_load(func, inst) && same_block {
         let simple = func.memory(inst).first().is_some_and(|access| access.is_simple());
         let mut between = between().enumerate();
         return between
-            .all(|(n, next)| simple && n < FOLD_DISTANCE && !is_load_barrier(func, next));
+            .all(|(n, next)| simple && n < FOLD_DISTANCE && !is_load_fold_barrier(func, next));
     }
     if !same_block && func.info(inst).is(Property::Convergent) {
         return false;

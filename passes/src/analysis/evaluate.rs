@@ -7,6 +7,7 @@ use std::cmp::{Ordering, max_by, min_by};
 use rllc_mir::{Float, FloatFormat, Int, Opcode, Rounding, op};
 
 /// A shift by the width or more, whose result is poison, leaves no bit of the value.
+#[doc(alias = "ConstantFoldBinOp")]
 pub fn int_binary(opcode: Opcode, left: &Int, right: &Int) -> Option<Int> {
     let width = left.width();
     let rotation = || {
@@ -77,6 +78,7 @@ pub fn overflowing(opcode: Opcode, left: &Int, right: &Int) -> Option<(Int, bool
 }
 
 /// As in llc, the `_IEEE` minimum and maximum are not folded.
+#[doc(alias = "ConstantFoldFPBinOp")]
 pub fn float_binary(opcode: Opcode, left: Float, right: Float) -> Option<Float> {
     Some(match opcode {
         op::G_FCOPYSIGN => left.with_sign_of(right),

@@ -136,6 +136,7 @@ impl KnownBits {
     }
 
     /// What holds of a value that is either `self` or `other`.
+    #[doc(alias = "intersectWith")]
     pub fn either(&self, other: &KnownBits) -> KnownBits {
         KnownBits { zeros: &self.zeros & &other.zeros, ones: &self.ones & &other.ones }
     }

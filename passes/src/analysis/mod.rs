@@ -17,7 +17,7 @@ mod report;
 mod sign_bits;
 #[cfg(test)]
 mod tests;
-mod value_bits;
+mod value_tracking;
 
 use std::cell::OnceCell;
 

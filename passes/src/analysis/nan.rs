@@ -15,10 +15,12 @@ enum Nans {
 }
 
 impl ValueTracking<'_> {
+    #[doc(alias = "isKnownNeverNaN")]
     pub fn is_never_nan(&self, reg: VReg) -> bool {
         self.possible_nans(reg, DEPTH_LIMIT) == Nans::None
     }
 
+    #[doc(alias = "isKnownNeverSNaN")]
     pub fn is_never_signaling_nan(&self, reg: VReg) -> bool {
         self.possible_nans(reg, DEPTH_LIMIT) <= Nans::Quiet
     }

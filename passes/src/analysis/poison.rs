@@ -6,10 +6,12 @@ use super::{constant_value, def_through_copies_if};
 
 const DEPTH_LIMIT: u32 = 6;
 
+#[doc(alias = "isGuaranteedNotToBePoison")]
 pub fn is_never_poison(func: &Function, reg: VReg) -> bool {
     is_well_defined(func, reg, true, DEPTH_LIMIT)
 }
 
+#[doc(alias = "isGuaranteedNotToBeUndefOrPoison")]
 pub fn is_never_undef_or_poison(func: &Function, reg: VReg) -> bool {
     is_well_defined(func, reg, false, DEPTH_LIMIT)
 }
@@ -46,6 +48,7 @@ fn has_plain_origin(func: &Function, reg: VReg, reach: u32) -> bool {
 
 /// Whether `inst` can give an undefined or poison result for operands that are neither.
 /// Without `with_flags`, the answer is for the instruction stripped of its poison flags.
+#[doc(alias = "canCreateUndefOrPoison")]
 pub fn can_create_undef_or_poison(func: &Function, inst: Inst, with_flags: bool) -> bool {
     if with_flags && func.flags(inst).intersects(InstFlags::POISON) {
         return true;

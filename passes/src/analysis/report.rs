@@ -3,10 +3,11 @@
 use rllc_mir::{Constraint, Function, print};
 
 use super::ValueTracking;
-use crate::{Pass, PassContext, PassError};
+use crate::{Pass, PassContext, PassError, PassKind};
 
 pub static REPORT: Pass = Pass::new(
     "print<gisel-value-tracking>",
+    PassKind::Analysis,
     "Print each register's known bits and sign bits to standard error",
     run,
 );

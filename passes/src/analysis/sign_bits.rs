@@ -16,6 +16,7 @@ use Count::{AtLeast, Final};
 
 impl ValueTracking<'_> {
     /// At least 1, since the sign bit counts itself.
+    #[doc(alias = "computeNumSignBits")]
     pub fn sign_bits(&self, reg: VReg) -> u32 {
         self.sign_bits_in(reg, &self.query(reg))
     }

@@ -14,23 +14,23 @@ use rustc_hash::FxHashSet;
 use crate::{Dest, MachineIRBuilder};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Sharing {
+pub(super) enum CseConfig {
     Nothing,
     Constants,
     All,
 }
 
-impl Sharing {
+impl CseConfig {
     #[inline]
     fn covers(self, opcode: Opcode) -> bool {
         use op::*;
         match opcode {
-            G_CONSTANT | G_FCONSTANT | G_IMPLICIT_DEF => self != Sharing::Nothing,
+            G_CONSTANT | G_FCONSTANT | G_IMPLICIT_DEF => self != CseConfig::Nothing,
             G_ADD | G_SUB | G_MUL | G_UDIV | G_SDIV | G_UREM | G_SREM | G_AND | G_OR | G_XOR
             | G_SHL | G_LSHR | G_ASHR | G_PTR_ADD | G_ZEXT | G_SEXT | G_ANYEXT | G_TRUNC
             | G_SEXT_INREG | G_SELECT | G_EXTRACT | G_UNMERGE_VALUES | G_BUILD_VECTOR
             | G_BUILD_VECTOR_TRUNC | G_FADD | G_FSUB | G_FMUL | G_FDIV | G_FABS | G_FMINNUM
-            | G_FMAXNUM | G_FMINNUM_IEEE | G_FMAXNUM_IEEE => self == Sharing::All,
+            | G_FMAXNUM | G_FMINNUM_IEEE | G_FMAXNUM_IEEE => self == CseConfig::All,
             _ => false,
         }
     }
@@ -111,8 +111,9 @@ fn key_of(func: &Function, inst: Inst) -> Key {
     digest(func.block_of(inst), func.opcode(inst), func.flags(inst), results, inputs)
 }
 
+#[doc(alias = "GISelCSEInfo")]
 pub(super) struct Cse {
-    sharing: Sharing,
+    config: CseConfig,
     /// By half of the key, which keeps it small.
     table: HashTable<(u64, Inst)>,
     /// Those that were built into several given registers. Only a change to one offers it.
@@ -122,10 +123,10 @@ pub(super) struct Cse {
 }
 
 impl Cse {
-    pub fn new(func: &Function, sharing: Sharing) -> Cse {
+    pub fn new(func: &Function, config: CseConfig) -> Cse {
         let mut cse =
-            Cse { sharing, table: HashTable::new(), private: FxHashSet::default(), seen: 0 };
-        if sharing != Sharing::Nothing {
+            Cse { config, table: HashTable::new(), private: FxHashSet::default(), seen: 0 };
+        if config != CseConfig::Nothing {
             cse.table = HashTable::with_capacity(func.inst_capacity() * 3 / 4);
             func.all_insts().for_each(|inst| cse.offer(func, inst));
         }
@@ -145,7 +146,7 @@ impl Cse {
     /// Of several equal instructions, the one offered first stands for all.
     #[inline(always)]
     fn offer(&mut self, func: &Function, inst: Inst) {
-        if self.sharing.covers(func.opcode(inst)) && !func.is_erased(inst) {
+        if self.config.covers(func.opcode(inst)) && !func.is_erased(inst) {
             self.enter(func, inst);
         }
     }
@@ -187,7 +188,7 @@ fn has_key(func: &Function, inst: Inst, key: Key) -> bool {
 
 impl MachineIRBuilder<'_> {
     /// `None` if this instruction is never shared.
-    pub(super) fn sharing_key(
+    pub(super) fn cse_key(
         &self,
         opcode: Opcode,
         dests: &[Dest],
@@ -195,7 +196,7 @@ impl MachineIRBuilder<'_> {
         flags: InstFlags,
     ) -> Option<Key> {
         let needs_copies = dests.len() > 1 && dests.iter().any(|dest| matches!(dest, Dest::Reg(_)));
-        if !self.cse.sharing.covers(opcode) || needs_copies {
+        if !self.cse.config.covers(opcode) || needs_copies {
             return None;
         }
         let results = dests.iter().map(|&dest| match dest {

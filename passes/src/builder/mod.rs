@@ -17,10 +17,11 @@ use smallvec::SmallVec;
 
 pub use self::replace::can_replace;
 
-use self::cse::{Cse, Sharing};
+use self::cse::{Cse, CseConfig};
 use crate::{Context, OptLevel, PassContext, Settings};
 
 /// Where a result goes.
+#[doc(alias = "DstOp")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Dest {
     /// This register.
@@ -78,12 +79,12 @@ impl<'a> MachineIRBuilder<'a> {
     /// Starts the function's journal afresh. Call [`Self::focus`] before building.
     pub fn new(func: &'a mut Function, pass: &'a PassContext<'a>, settings: Settings) -> Self {
         pass.restart_journal(func);
-        let sharing = match (settings.simplify, pass.options.opt_level) {
-            (false, _) => Sharing::Nothing,
-            (true, OptLevel::O0) => Sharing::Constants,
-            (true, _) => Sharing::All,
+        let config = match (settings.simplify, pass.options.opt_level) {
+            (false, _) => CseConfig::Nothing,
+            (true, OptLevel::O0) => CseConfig::Constants,
+            (true, _) => CseConfig::All,
         };
-        let (cse, root) = (Cse::new(func, sharing), Inst::from_u32(0));
+        let (cse, root) = (Cse::new(func, config), Inst::from_u32(0));
         let position = Position::Before(root);
         MachineIRBuilder { func, pass, settings, root, position, cse, inherited: None }
     }
@@ -95,6 +96,7 @@ impl<'a> MachineIRBuilder<'a> {
     }
 
     /// Makes `inst` the root, and builds just before it.
+    #[doc(alias = "setInstrAndDebugLoc")]
     #[inline]
     pub fn focus(&mut self, inst: Inst) {
         self.root = inst;
@@ -126,6 +128,7 @@ impl<'a> MachineIRBuilder<'a> {
     }
 
     /// Builds an instruction with one virtual result, and returns that.
+    #[doc(alias = "buildInstr")]
     pub fn build(&mut self, opcode: Opcode, dest: impl Into<Dest>, inputs: &[Operand]) -> VReg {
         self.build_with(opcode, dest, inputs, InstFlags::empty())
     }
@@ -158,7 +161,7 @@ impl<'a> MachineIRBuilder<'a> {
         {
             return inst;
         }
-        let Some(key) = self.sharing_key(opcode, dests, inputs, flags) else {
+        let Some(key) = self.cse_key(opcode, dests, inputs, flags) else {
             let inst = self.build_raw(opcode, dests, inputs, flags);
             if dests.len() > 1 {
                 self.cse.keep_private(inst);

@@ -5,6 +5,7 @@ use rllc_mir::{Constraint, Function, VReg};
 use crate::MachineIRBuilder;
 
 /// Whether the users of `old` can read `new` as it is.
+#[doc(alias = "canReplaceReg")]
 pub fn can_replace(func: &Function, old: VReg, new: VReg) -> bool {
     func.ty(old) == func.ty(new)
         && match (func.constraint(old), func.constraint(new)) {
@@ -19,6 +20,7 @@ pub fn can_replace(func: &Function, old: VReg, new: VReg) -> bool {
 impl MachineIRBuilder<'_> {
     /// Makes the users of `old` read `new`, which takes on its bank or class. Where the two
     /// conflict, builds `old = COPY new` instead. The caller erases the old definition.
+    #[doc(alias = "replaceRegWith")]
     pub fn replace_reg(&mut self, old: VReg, new: VReg) {
         let merged = match (self.func.constraint(old), self.func.constraint(new)) {
             _ if self.func.ty(old) != self.func.ty(new) && self.func.ty(old).is_valid() => None,
@@ -40,6 +42,7 @@ impl MachineIRBuilder<'_> {
     }
 
     /// Replaces the root's only result by `new`, and erases the root.
+    #[doc(alias = "replaceSingleDefInstWithReg")]
     pub fn replace_root(&mut self, new: VReg) {
         self.replace_reg(self.func.vreg(self.root, 0), new);
         self.erase_root();

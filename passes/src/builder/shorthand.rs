@@ -10,6 +10,7 @@ use crate::{Dest, MachineIRBuilder, operands};
 
 impl MachineIRBuilder<'_> {
     /// `value`, truncated or sign-extended to the type; in every lane of a vector.
+    #[doc(alias = "buildConstant")]
     pub fn constant(&mut self, dest: impl Into<Dest>, value: i64) -> VReg {
         self.int_constant(dest, &Int::new(64, value))
     }
@@ -21,6 +22,7 @@ impl MachineIRBuilder<'_> {
         self.uniform(op::G_CONSTANT, dest, operand)
     }
 
+    #[doc(alias = "buildFConstant")]
     pub fn float_constant(&mut self, dest: impl Into<Dest>, value: Float) -> VReg {
         let operand = self.func.float_operand(value);
         self.uniform(op::G_FCONSTANT, dest.into(), operand)
@@ -36,6 +38,7 @@ impl MachineIRBuilder<'_> {
     }
 
     /// A vector with `lane` in every lane.
+    #[doc(alias("buildSplatBuildVector", "buildSplatVector"))]
     pub fn splat(&mut self, dest: impl Into<Dest>, lane: VReg) -> VReg {
         let dest = dest.into();
         match self.dest_type(dest) {
@@ -44,11 +47,13 @@ impl MachineIRBuilder<'_> {
         }
     }
 
+    #[doc(alias = "buildUndef")]
     pub fn undef(&mut self, dest: impl Into<Dest>) -> VReg {
         self.build(op::G_IMPLICIT_DEF, dest, &[])
     }
 
     /// Either side may be physical, so this returns the instruction.
+    #[doc(alias = "buildCopy")]
     pub fn copy(&mut self, dest: impl Into<Dest>, source: impl Into<Reg>) -> Inst {
         self.build_raw(op::COPY, &[dest.into()], operands![source.into()], InstFlags::empty())
     }
@@ -60,7 +65,8 @@ impl MachineIRBuilder<'_> {
     }
 
     /// Extends with `extend`, truncates or copies, as the sizes require.
-    pub fn resize(&mut self, extend: Opcode, dest: impl Into<Dest>, source: VReg) -> VReg {
+    #[doc(alias = "buildExtOrTrunc")]
+    pub fn ext_or_trunc(&mut self, extend: Opcode, dest: impl Into<Dest>, source: VReg) -> VReg {
         let dest = dest.into();
         let opcode = match self.dest_type(dest).bits().cmp(&self.func.ty(source).bits()) {
             Ordering::Greater => extend,
@@ -71,6 +77,7 @@ impl MachineIRBuilder<'_> {
     }
 
     /// Changes the type and keeps the bits.
+    #[doc(alias = "buildCast")]
     pub fn cast(&mut self, dest: impl Into<Dest>, source: VReg) -> VReg {
         let dest = dest.into();
         let opcode = match (self.func.ty(source), self.dest_type(dest)) {
@@ -83,6 +90,7 @@ impl MachineIRBuilder<'_> {
     }
 
     /// Joins `parts` with the merge, build-vector or concatenation that their types call for.
+    #[doc(alias = "buildMergeLikeInstr")]
     pub fn merge(&mut self, dest: impl Into<Dest>, parts: &[VReg]) -> VReg {
         let dest = dest.into();
         let opcode = match (self.dest_type(dest).is_vector(), self.func.ty(parts[0]).is_vector()) {
@@ -94,6 +102,7 @@ impl MachineIRBuilder<'_> {
     }
 
     /// Splits `source` into parts of type `part`, lowest first.
+    #[doc(alias = "buildUnmerge")]
     pub fn unmerge(&mut self, part: Type, source: VReg) -> Vec<VReg> {
         let dests = vec![Dest::from(part); (self.func.ty(source).bits() / part.bits()) as usize];
         let inst =
@@ -107,6 +116,7 @@ impl MachineIRBuilder<'_> {
     }
 
     /// `opcode` is `G_LOAD` or an extending load.
+    #[doc(alias("buildLoad", "buildLoadInstr"))]
     pub fn load(
         &mut self,
         opcode: Opcode,
@@ -119,6 +129,7 @@ impl MachineIRBuilder<'_> {
         self.func.vreg(inst, 0)
     }
 
+    #[doc(alias = "buildStore")]
     pub fn store(&mut self, value: VReg, address: VReg, access: MemOperand) -> Inst {
         let inst = self.build_raw(op::G_STORE, &[], operands![value, address], InstFlags::empty());
         self.func.set_memory(inst, &[access]);
@@ -126,7 +137,8 @@ impl MachineIRBuilder<'_> {
     }
 
     /// The address `offset` bytes into the object at `base`, which therefore cannot wrap.
-    pub fn object_offset(&mut self, base: VReg, offset: i64) -> VReg {
+    #[doc(alias = "materializeObjectPtrOffset")]
+    pub fn object_ptr_offset(&mut self, base: VReg, offset: i64) -> VReg {
         if offset == 0 {
             return base;
         }
@@ -137,6 +149,7 @@ impl MachineIRBuilder<'_> {
     }
 
     /// The address of a lane of the vector at `base`. It stays within the vector for any index.
+    #[doc(alias = "getVectorElementPointer")]
     pub fn lane_address(&mut self, base: VReg, vector: Type, mut index: VReg) -> VReg {
         let (lanes, index_type) = (vector.lanes(), self.func.ty(index));
         if direct_constant(self.func, index).is_none_or(|lane| lane.at_most(lanes) == lanes) {
@@ -147,7 +160,7 @@ impl MachineIRBuilder<'_> {
         }
         let offset_type = self.func.ty(base).as_integers();
         if offset_type != index_type {
-            index = self.resize(op::G_SEXT, offset_type, index);
+            index = self.ext_or_trunc(op::G_SEXT, offset_type, index);
         }
         let size = self.constant(offset_type, vector.element().bytes().into());
         let offset = self.build(op::G_MUL, offset_type, operands![index, size]);

@@ -107,9 +107,9 @@ pub fn is_stored(func: &Function, reg: VReg) -> bool {
 }
 
 pub fn resize_into(b: &mut MachineIRBuilder<'_>, dest: VReg, extend: Opcode, source: VReg) {
-    b.resize(extend, dest, source);
+    b.ext_or_trunc(extend, dest, source);
 }
 
 pub fn resized(b: &mut MachineIRBuilder<'_>, extend: Opcode, source: VReg, ty: Type) -> VReg {
-    b.resize(extend, ty, source)
+    b.ext_or_trunc(extend, ty, source)
 }

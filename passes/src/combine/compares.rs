@@ -12,7 +12,7 @@ pub fn known_compare(
     right: VReg,
 ) -> Option<bool> {
     // Constants are on the right, so most compares are dismissed without a look at the left.
-    let right = cx.values().telling_bits(right, &cx.values().query(right))?;
+    let right = cx.values().known_bits_if_any(right, &cx.values().query(right))?;
     cx.values().known_bits(left).compare(predicate, &right)
 }
 

@@ -5,8 +5,8 @@
 use rllc_mir::{Function, Inst, InstFlags, Int, Opcode, Predicate, Type, VReg, op};
 
 use super::common::{constant_lanes, same_value};
-use super::hooks::amount_type;
-use super::reciprocal;
+use super::costs::amount_type;
+use super::division_magic;
 use crate::legality::{Action, Query};
 use crate::{Context, MachineIRBuilder, operands};
 
@@ -66,7 +66,7 @@ pub fn exact_quotient(
             let twos = lane.trailing_zeros();
             let odd = if right_shift == op::G_ASHR { lane.ashr(twos) } else { lane.lshr(twos) };
             any_even |= twos > 0;
-            [number(twos), reciprocal::modular_inverse(&odd)]
+            [number(twos), division_magic::modular_inverse(&odd)]
         });
     let shifted = match any_even {
         true => b.build_with(right_shift, ty, operands![x, twos], InstFlags::EXACT),
@@ -83,7 +83,7 @@ pub fn unsigned_quotient(b: &mut MachineIRBuilder<'_>, x: VReg, divisor: VReg) -
             if lane.is_one() {
                 return [0; 4].map(number);
             }
-            let plan = reciprocal::unsigned(lane, leading_zeros);
+            let plan = division_magic::unsigned(lane, leading_zeros);
             any_overflows |= plan.overflows;
             let half = if plan.overflows { Int::signed_min(lane.width()) } else { number(0) };
             [number(plan.before), plan.multiplier, half, number(plan.after)]
@@ -113,7 +113,7 @@ pub fn signed_quotient(b: &mut MachineIRBuilder<'_>, x: VReg, divisor: VReg) -> 
             if lane.abs().is_one() {
                 return [number(0), lane.clone(), number(0), number(0)];
             }
-            let plan = reciprocal::signed(lane);
+            let plan = division_magic::signed(lane);
             [plan.multiplier, number(plan.correction), number(plan.after), number(-1)]
         });
     let high = binary(b, op::G_SMULH, x, multiplier);
@@ -126,7 +126,7 @@ pub fn signed_quotient(b: &mut MachineIRBuilder<'_>, x: VReg, divisor: VReg) -> 
     binary(b, op::G_ADD, floor, towards_zero)
 }
 
-pub fn twin(func: &Function, inst: Inst, opcode: Opcode) -> Option<Inst> {
+pub fn matching_div_rem(func: &Function, inst: Inst, opcode: Opcode) -> Option<Inst> {
     func.users(func.vreg(inst, 1)).find(|&other| {
         let agree = |index| {
             let (first, second) = (func.vreg(inst, index), func.vreg(other, index));
@@ -140,7 +140,12 @@ pub fn twin(func: &Function, inst: Inst, opcode: Opcode) -> Option<Inst> {
 }
 
 /// The pair goes where the earlier one was, whose operands are defined by then.
-pub fn merge_twins(b: &mut MachineIRBuilder<'_>, both: Opcode, division: Inst, remainder: Inst) {
+pub fn combine_div_rem(
+    b: &mut MachineIRBuilder<'_>,
+    both: Opcode,
+    division: Inst,
+    remainder: Inst,
+) {
     let first = if b.func.precedes(division, remainder) { division } else { remainder };
     let results = [division, remainder].map(|inst| b.func.vreg(inst, 0).into());
     b.build_before(first);

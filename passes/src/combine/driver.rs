@@ -5,7 +5,7 @@
 use indexmap::IndexSet;
 use rllc_mir::{Change, Function, Inst, VReg};
 
-use crate::analysis::{is_dead, post_order};
+use crate::analysis::{is_trivially_dead, post_order};
 use crate::rules::{Observer, apply_pass_rules};
 use crate::worklist::Worklist;
 use crate::{MachineIRBuilder, PassContext, PassError, Settings, Stage, erase_dead};
@@ -192,7 +192,7 @@ impl Run<'_> {
     }
 
     fn erase_if_dead(&mut self, inst: Inst) -> bool {
-        let is_dead = is_dead(self.builder.func, inst);
+        let is_dead = is_trivially_dead(self.builder.func, inst);
         if is_dead {
             erase_dead(self.builder.func, self.builder.pass.module, inst);
         }

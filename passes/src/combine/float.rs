@@ -61,7 +61,7 @@ pub fn fold_float_compare(
     }
 }
 
-pub fn select_as_extreme(
+pub fn select_as_min_max(
     cx: &Context<'_>,
     predicate: Predicate,
     a: VReg,
@@ -101,13 +101,13 @@ pub fn select_as_extreme(
     .then_some(opcode)
 }
 
-pub fn power_is_cheap(func: &Function, exponent: i64) -> bool {
+pub fn powi_is_cheap(func: &Function, exponent: i64) -> bool {
     !func.header.ir.optimizes_for_size()
         || exponent.count_ones() + exponent.ilog2() <= SMALL_POWER_STEPS
 }
 
 /// `exponent` is positive.
-pub fn multiply_out(b: &mut MachineIRBuilder<'_>, base: VReg, exponent: i64) -> VReg {
+pub fn expand_powi(b: &mut MachineIRBuilder<'_>, base: VReg, exponent: i64) -> VReg {
     let ty = b.func.ty(base);
     let (mut product, mut square) = (None, base);
     for bit in 0..=exponent.ilog2() {

@@ -6,10 +6,10 @@ use crate::analysis::{can_create_undef_or_poison, is_never_undef_or_poison};
 use crate::{MachineIRBuilder, operands};
 
 /// The index of the one operand that may be undefined or poison, if there is one.
-pub struct Thaw(Option<usize>);
+pub struct FreezeSite(Option<usize>);
 
 /// Fails unless freezing at most one input, and dropping flags, makes `reg` well defined.
-pub fn doubtful_input(func: &Function, reg: VReg) -> Option<Thaw> {
+pub fn maybe_poison_input(func: &Function, reg: VReg) -> Option<FreezeSite> {
     let inst = func.def(reg)?;
     if func.is_phi(inst) || can_create_undef_or_poison(func, inst, false) {
         return None;
@@ -21,10 +21,10 @@ pub fn doubtful_input(func: &Function, reg: VReg) -> Option<Thaw> {
             return None;
         }
     }
-    Some(Thaw(doubtful))
+    Some(FreezeSite(doubtful))
 }
 
-pub fn freeze_input(b: &mut MachineIRBuilder<'_>, reg: VReg, &Thaw(index): &Thaw) {
+pub fn freeze_input(b: &mut MachineIRBuilder<'_>, reg: VReg, &FreezeSite(index): &FreezeSite) {
     let Some(inst) = b.func.def(reg) else { return };
     let flags = b.func.flags(inst) - InstFlags::POISON;
     b.func.set_flags(inst, flags);

@@ -6,16 +6,16 @@ use crate::Context;
 
 pub fn fuses_to(cx: &Context<'_>, opcode: Opcode, ty: Type) -> bool {
     let costs = cx.pass.lowering;
-    if !cx.is_before_legalizer() && costs.has_unfused_multiply_add(cx.func, ty) {
+    if !cx.is_before_legalizer() && costs.is_fmad_legal(cx.func, ty) {
         return opcode == op::G_FMAD;
     }
     opcode == op::G_FMA
-        && costs.has_fast_fused_multiply_add(cx.func, ty)
+        && costs.is_fma_faster_than_fmul_and_fadd(cx.func, ty)
         && cx.legality().is_legal_or_before_legalizer(opcode, &[ty])
 }
 
 pub fn fuses_extension(cx: &Context<'_>, opcode: Opcode, wide: Type, narrow: Type) -> bool {
-    cx.pass.lowering.multiply_add_extends(cx.func, opcode, narrow, wide)
+    cx.pass.lowering.is_fpext_foldable(cx.func, opcode, narrow, wide)
 }
 
 pub fn contracts_freely(cx: &Context<'_>) -> bool {

@@ -20,6 +20,7 @@ pub type Table = fn(&Query, &Subtarget) -> Action;
 
 /// The next step towards a legal instruction. Those that change a type carry the type index and
 /// its new type.
+#[doc(alias("LegalizeAction", "LegalizeActionStep"))]
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Action {
     Legal,
@@ -87,6 +88,7 @@ impl<'a> LegalizerInfo<'a> {
     }
 
     /// Whether a combine may create this instruction.
+    #[doc(alias = "isLegalOrBeforeLegalizer")]
     pub fn is_legal_or_before_legalizer(&self, opcode: Opcode, types: &[Type]) -> bool {
         self.is_before_legalizer || self.is_legal(opcode, types)
     }

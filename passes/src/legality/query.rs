@@ -8,6 +8,7 @@ use super::Clauses;
 const MAX_TYPES: usize = 4;
 
 /// The part of a memory operand that legality depends on.
+#[doc(alias = "MemDesc")]
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
 pub struct Access {
     pub ty: Type,
@@ -28,6 +29,7 @@ impl From<&MemOperand> for Access {
     }
 }
 
+#[doc(alias = "LegalityQuery")]
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Query {
     pub opcode: Opcode,
@@ -78,24 +80,28 @@ impl Query {
     }
 
     /// Whether type 0 is one of these.
+    #[doc(alias = "typeInSet")]
     #[inline]
     pub fn is_one_of(&self, types: &[Type]) -> bool {
         types.contains(&self.types[0])
     }
 
     /// Whether types 0 and 1 are one of these pairs.
+    #[doc(alias = "typePairInSet")]
     #[inline]
     pub fn is_pair(&self, pairs: &[(Type, Type)]) -> bool {
         pairs.contains(&(self.types[0], self.types[1]))
     }
 
     /// Whether type 0 is in `first` and type 1 in `second`.
+    #[doc(alias = "legalForCartesianProduct")]
     #[inline]
     pub fn is_in_product(&self, first: &[Type], second: &[Type]) -> bool {
         first.contains(&self.types[0]) && second.contains(&self.types[1])
     }
 
     /// Whether type 0 and the size in bits of the access are one of these pairs.
+    #[doc(alias = "legalForTypesWithMemDesc")]
     #[inline]
     pub fn is_access(&self, accesses: &[(Type, u32)]) -> bool {
         !self.access.ty.is_scalable() && accesses.contains(&(self.types[0], self.access.ty.bits()))

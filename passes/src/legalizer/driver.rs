@@ -5,8 +5,8 @@ use rllc_mir::{Change, Function, Inst, Properties, op};
 
 use super::progress::Progress;
 use super::undef::UndefLanes;
-use super::{INSERT_OPTION, Outcome, SHARING_OPTION, apply, artifacts, hooks, require};
-use crate::analysis::{is_dead, post_order};
+use super::{CSE_OPTION, INSERT_OPTION, Outcome, apply, artifacts, hooks, require};
+use crate::analysis::{is_trivially_dead, post_order};
 use crate::legality::{Action, Query};
 use crate::rules::trace;
 use crate::worklist::Worklist;
@@ -18,7 +18,7 @@ const SPARE_STEPS: usize = 1 << 20;
 
 pub(super) fn run(func: &mut Function, pass: &PassContext<'_>) -> Result<(), PassError> {
     func.properties.remove(Properties::NO_PHIS | Properties::NO_VREGS);
-    let simplify = pass.options.switch(SHARING_OPTION).unwrap_or(true);
+    let simplify = pass.options.switch(CSE_OPTION).unwrap_or(true);
     let settings = Settings { stage: Stage::AfterLegalizer, simplify, dominators: false };
     let mut driver = Driver {
         steps_left: SPARE_STEPS + STEPS_PER_INSTRUCTION * func.inst_capacity(),
@@ -184,7 +184,7 @@ impl Driver<'_> {
     fn visit(&mut self, inst: Inst) -> Result<bool, Inst> {
         self.steps_left = self.steps_left.checked_sub(1).ok_or(inst)?;
         self.builder.focus(inst);
-        if !is_dead(self.builder.func, inst) {
+        if !is_trivially_dead(self.builder.func, inst) {
             return Ok(true);
         }
         erase_dead(self.builder.func, self.builder.pass.module, inst);
@@ -200,7 +200,7 @@ impl Driver<'_> {
             if let Change::LostUse(reg) = change
                 && self.builder.func.use_count(reg) == 0
                 && let Some(def) = self.builder.func.def(reg)
-                && is_dead(self.builder.func, def)
+                && is_trivially_dead(self.builder.func, def)
             {
                 self.builder.func.erase(def);
             }

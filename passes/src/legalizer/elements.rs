@@ -116,7 +116,8 @@ fn require_fixed_vectors(cx: &Context<'_>) -> Outcome {
     require(registers.all(|reg| !cx.func.ty(reg).is_scalable()))
 }
 
-pub(super) fn fewer(b: &mut MachineIRBuilder<'_>, index: usize, narrow: Type) -> Outcome {
+#[doc(alias = "fewerElementsVector")]
+pub(super) fn fewer_elements(b: &mut MachineIRBuilder<'_>, index: usize, narrow: Type) -> Outcome {
     require_fixed_vectors(&b.context())?;
     match (b.func.opcode(b.root), index) {
         (opcode, _) if is_lanewise(opcode) => split_lanewise(b, narrow.lanes()),
@@ -181,14 +182,15 @@ pub(super) fn piecewise(
     replaced(b)
 }
 
-pub(super) fn more(b: &mut MachineIRBuilder<'_>, index: usize, wide: Type) -> Outcome {
+#[doc(alias = "moreElementsVector")]
+pub(super) fn more_elements(b: &mut MachineIRBuilder<'_>, index: usize, wide: Type) -> Outcome {
     require_fixed_vectors(&b.context())?;
     let root = b.root;
     match (b.func.opcode(root), index) {
         (G_SELECT, 1) => {
             let [result, condition] = super::registers(&b.context());
             require(b.func.ty(condition).is_scalar() && b.func.ty(result).lanes() == wide.lanes())?;
-            let mask = shorthand::broadcast(b, wide, condition);
+            let mask = shorthand::shuffle_splat(b, wide, condition);
             b.func.set_reg(root, 1, mask);
         }
         (G_SELECT, 0) if b.func.operand_type(root, 1).is_vector() => return Err(Unable),

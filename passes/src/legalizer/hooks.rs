@@ -8,11 +8,13 @@ use crate::MachineIRBuilder;
 pub trait LegalizerHooks: Sync {
     /// Takes one step on the root, whose action is [`crate::legality::Action::Custom`].
     /// Succeeding with no change accepts the root as it is.
+    #[doc(alias = "legalizeCustom")]
     fn custom(&self, _b: &mut MachineIRBuilder<'_>) -> Outcome {
         Err(Unable)
     }
 
     /// Takes one step on the root, which calls an intrinsic. No table describes those.
+    #[doc(alias = "legalizeIntrinsic")]
     fn intrinsic(&self, _b: &mut MachineIRBuilder<'_>) -> Outcome {
         Ok(())
     }
@@ -22,6 +24,7 @@ pub trait LegalizerHooks: Sync {
     fn stack_pointer(&self) -> PhysReg;
 
     /// The register with this assembly name, if the register allocator leaves it alone.
+    #[doc(alias = "getRegisterByName")]
     fn reserved_register(&self, _func: &Function, _name: &str) -> Option<PhysReg> {
         None
     }

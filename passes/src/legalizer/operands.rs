@@ -51,6 +51,7 @@ pub fn map_result<T>(
 
 /// Passes input `index` through `cast`, an extension, truncation or bitcast to `ty`. The root's poison
 /// flags say nothing of arbitrary high bits, or of lanes that are cut up differently, so they go.
+#[doc(alias("widenScalarSrc", "narrowScalarSrc"))]
 pub fn cast_input(b: &mut MachineIRBuilder<'_>, index: usize, ty: Type, cast: Opcode) {
     if matches!(cast, op::G_ANYEXT | op::G_BITCAST) {
         b.func.remove_flags(b.root, InstFlags::POISON);
@@ -59,6 +60,7 @@ pub fn cast_input(b: &mut MachineIRBuilder<'_>, index: usize, ty: Type, cast: Op
 }
 
 /// Gives result `index` the type `ty`, from which `cast` recovers the old value.
+#[doc(alias("widenScalarDst", "narrowScalarDst"))]
 pub fn cast_result(b: &mut MachineIRBuilder<'_>, index: usize, ty: Type, cast: Opcode) {
     map_result(b, index, ty, |b, old, new| b.build(cast, old, operands![new]));
 }
@@ -69,11 +71,13 @@ pub fn widen_result(b: &mut MachineIRBuilder<'_>, index: usize, ty: Type) {
 }
 
 /// Adds undefined lanes to input `index`.
+#[doc(alias = "moreElementsVectorSrc")]
 pub fn pad_input(b: &mut MachineIRBuilder<'_>, index: usize, ty: Type) {
     map_input(b, index, |b, old| pieces::pad(b, ty, old));
 }
 
 /// Adds unused lanes to result `index`.
+#[doc(alias = "moreElementsVectorDst")]
 pub fn pad_result(b: &mut MachineIRBuilder<'_>, index: usize, ty: Type) {
     map_result(b, index, ty, pieces::trim);
 }

@@ -12,7 +12,8 @@ pub fn gcd(mut first: u32, mut second: u32) -> u32 {
 }
 
 /// The largest type that both are made of, with the elements of `first` where it can.
-pub fn common_piece(first: Type, second: Type) -> Type {
+#[doc(alias = "getGCDType")]
+pub fn gcd_type(first: Type, second: Type) -> Type {
     let bits = match (first.is_vector(), second.is_vector()) {
         _ if first.bits() == second.bits() => return first,
         (true, true) => gcd(first.bits(), second.bits()),
@@ -25,7 +26,8 @@ pub fn common_piece(first: Type, second: Type) -> Type {
 }
 
 /// The smallest type that is made of either, with the elements of `first`.
-pub fn common_multiple(first: Type, second: Type) -> Type {
+#[doc(alias = "getLCMType")]
+pub fn lcm_type(first: Type, second: Type) -> Type {
     let bits = first.bits() / gcd(first.bits(), second.bits()) * second.bits();
     match bits {
         _ if bits == first.bits() => first,
@@ -148,7 +150,7 @@ pub fn join(b: &mut MachineIRBuilder<'_>, dest: VReg, pieces: &[VReg]) {
             pieces.iter().flat_map(|&piece| split_evenly(b, piece, ty.element())).collect();
         b.merge(dest, &lanes);
     } else {
-        let unit = common_piece(common_piece(ty, last), first);
+        let unit = gcd_type(gcd_type(ty, last), first);
         let units: Vec<VReg> = pieces.iter().flat_map(|&piece| unmerge(b, piece, unit)).collect();
         let regrouped = regroup(b, &units, ty, last, op::G_ANYEXT);
         join_lowest(b, dest, &regrouped);
@@ -165,7 +167,7 @@ pub fn regroup(
     extension: Opcode,
 ) -> Vec<VReg> {
     let unit = b.func.ty(units[0]);
-    let count = (common_multiple(whole, piece).bits() / piece.bits()) as usize;
+    let count = (lcm_type(whole, piece).bits() / piece.bits()) as usize;
     let per_piece = (piece.bits() / unit.bits()) as usize;
     let blank = |b: &mut MachineIRBuilder<'_>, ty: Type| match extension {
         op::G_ZEXT => b.constant(ty, 0),
@@ -193,7 +195,7 @@ pub fn regroup(
 
 /// Defines `dest` as the low part of what [`regroup`] gave.
 pub fn join_lowest(b: &mut MachineIRBuilder<'_>, dest: VReg, pieces: &[VReg]) {
-    let whole = common_multiple(b.func.ty(dest), b.func.ty(pieces[0]));
+    let whole = lcm_type(b.func.ty(dest), b.func.ty(pieces[0]));
     if whole == b.func.ty(dest) {
         merge_into(b, dest, pieces);
         return;

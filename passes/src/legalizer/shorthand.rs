@@ -92,7 +92,7 @@ pub fn shuffle(
 }
 
 /// A vector with `lane` in every lane, in the form that IR gives it: an insert and a shuffle.
-pub fn broadcast(b: &mut MachineIRBuilder<'_>, ty: Type, lane: VReg) -> VReg {
+pub fn shuffle_splat(b: &mut MachineIRBuilder<'_>, ty: Type, lane: VReg) -> VReg {
     let undefined = b.undef(ty);
     let zero = b.constant(Type::S64, 0);
     let first = b.build(op::G_INSERT_VECTOR_ELT, ty, operands![undefined, lane, zero]);

@@ -52,12 +52,14 @@ pub fn mark_dead(func: &mut Function, inst: Inst, index: usize) {
 }
 
 /// Whether it is generic, or one of the target's own opcodes that must not survive selection.
+#[doc(alias = "isPreISelOpcode")]
 #[inline]
 pub fn awaits_selection(func: &Function, inst: Inst) -> bool {
     func.info(inst).is(Property::PreIsel)
 }
 
 /// Gives each virtual register of a target instruction the class that its opcode asks for.
+#[doc(alias = "constrainSelectedInstRegOperands")]
 pub fn constrain_operands(b: &mut MachineIRBuilder<'_>, inst: Inst) {
     let (facts, count) = (b.func.facts(), b.func.explicit_operands(inst).len());
     for (index, expected) in b.func.info(inst).operands().iter().enumerate().take(count) {
@@ -79,6 +81,7 @@ pub fn constrain_operands(b: &mut MachineIRBuilder<'_>, inst: Inst) {
 }
 
 /// Narrows an operand's virtual register to `class`, or else goes through a copy that has it.
+#[doc(alias = "constrainOperandRegClass")]
 pub fn constrain_operand(b: &mut MachineIRBuilder<'_>, inst: Inst, index: usize, class: RegClass) {
     let operand = b.func.operand(inst, index);
     let Some(reg) = operand.as_vreg().filter(|&reg| !b.func.constrain(reg, class)) else {

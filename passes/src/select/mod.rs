@@ -9,18 +9,18 @@ use rllc_mir::{Block, Change, Function, Inst, Properties, Property, RegClass, Ty
 use smallvec::SmallVec;
 
 pub use self::emit::*;
-use crate::analysis::{is_dead, post_order};
+use crate::analysis::{is_trivially_dead, post_order};
 use crate::legality::Action;
 use crate::rules::{RuleTable, apply_pass_rules};
 use crate::{
-    Context, MachineIRBuilder, Pass, PassContext, PassError, PassOption, Settings, Stage,
+    Context, MachineIRBuilder, Pass, PassContext, PassError, PassKind, PassOption, Settings, Stage,
     erase_dead,
 };
 
 const NO_LEGALITY_CHECK: &str = "disable-gisel-legality-check";
 
 /// A target's part in selection.
-pub trait Selector: Sync {
+pub trait InstructionSelector: Sync {
     /// Selects the root, which is any live instruction, copies and target instructions included;
     /// false if it cannot. Generic instructions that this builds are selected next.
     fn select(&self, b: &mut MachineIRBuilder<'_>) -> bool {
@@ -51,7 +51,12 @@ pub const fn pass(rules: &'static RuleTable) -> Pass {
         }],
         rules: Some(rules),
         establishes: Properties::SELECTED,
-        ..Pass::new("instruction-select", "Select target instructions for generic ones", run)
+        ..Pass::new(
+            "instruction-select",
+            PassKind::Selection,
+            "Select target instructions for generic ones",
+            run,
+        )
     }
 }
 
@@ -116,7 +121,7 @@ fn select_block(b: &mut MachineIRBuilder<'_>, block: Block) -> Result<(), PassEr
 fn select_one(b: &mut MachineIRBuilder<'_>, inst: Inst) -> bool {
     b.focus(inst);
     let opcode = b.func.opcode(inst);
-    if is_dead(b.func, inst) || opcode == op::G_INVOKE_REGION_START {
+    if is_trivially_dead(b.func, inst) || opcode == op::G_INVOKE_REGION_START {
         erase_dead(b.func, b.pass.module, inst);
     } else if opcode.is_hint() || opcode == op::G_CONSTANT_FOLD_BARRIER {
         let (result, source) = (b.func.vreg(inst, 0), b.func.vreg(inst, 1));

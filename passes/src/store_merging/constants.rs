@@ -5,7 +5,7 @@ use rllc_mir::{Block, Function, Inst, Int, MemOperand, Type};
 use super::address::{Address, may_overlap};
 use super::plain_store_width;
 use crate::MachineIRBuilder;
-use crate::analysis::{constant_value, is_load_barrier, may_load, may_store};
+use crate::analysis::{constant_value, is_load_fold_barrier, may_load, may_store};
 
 /// The widths that a joined store may have, widest first.
 const WIDTHS: [u32; 2] = [64, 32];
@@ -46,7 +46,7 @@ pub(super) fn merge_in(b: &mut MachineIRBuilder<'_>, block: Block) {
 }
 
 fn touches_memory(func: &Function, inst: Inst) -> bool {
-    may_load(func, inst) || is_load_barrier(func, inst)
+    may_load(func, inst) || is_load_fold_barrier(func, inst)
 }
 
 impl Run {
@@ -78,7 +78,7 @@ impl Run {
                 let fits = |count: &usize| (2..=rest.len()).contains(count);
                 let Some(count) = WIDTHS.into_iter().filter_map(count).find(fits) else { break };
                 let (group, after) = rest.split_at(count);
-                join(b, group);
+                merge_stores(b, group);
                 rest = after;
             }
         }
@@ -86,7 +86,7 @@ impl Run {
 }
 
 /// Replaces stores to rising addresses by one, if all their values are constants.
-fn join(b: &mut MachineIRBuilder<'_>, stores: &[Inst]) -> Option<()> {
+fn merge_stores(b: &mut MachineIRBuilder<'_>, stores: &[Inst]) -> Option<()> {
     let values = stores.iter().map(|&store| constant_value(b.func, b.func.vreg(store, 0)));
     let mut values: Vec<Int> = values.collect::<Option<_>>()?;
     if b.func.subtarget.data_layout.is_big_endian {

@@ -1,18 +1,19 @@
-//! `loadstore-opt`: joins narrow stores to adjacent bytes into wide ones.
+//! `loadstore-opt`: store merging, which turns narrow stores to adjacent bytes into wide ones.
 //!
 //! A wide store takes the place of the last narrow one, so the others are only ever delayed, and
 //! never past an access that might touch the same bytes.
 
 mod address;
 mod constants;
-mod pieces;
+mod truncating_stores;
 
 use rllc_mir::{Function, Inst, op};
 
-use crate::analysis::is_dead;
-use crate::{MachineIRBuilder, Pass, PassContext, PassError, Settings, Stage};
+use crate::analysis::is_trivially_dead;
+use crate::{MachineIRBuilder, Pass, PassContext, PassError, PassKind, Settings, Stage};
 
-pub static PASS: Pass = Pass::new("loadstore-opt", "Join adjacent narrow stores", run);
+pub static PASS: Pass =
+    Pass::new("loadstore-opt", PassKind::Generic, "Merge adjacent narrow stores", run);
 
 fn run(func: &mut Function, pass: &PassContext<'_>) -> Result<(), PassError> {
     let settings = Settings { stage: Stage::BeforeLegalizer, simplify: false, dominators: false };
@@ -20,12 +21,12 @@ fn run(func: &mut Function, pass: &PassContext<'_>) -> Result<(), PassError> {
     let blocks = b.func.blocks().to_vec();
     for &block in &blocks {
         constants::merge_in(b, block);
-        pieces::merge_in(b, block);
+        truncating_stores::merge_in(b, block);
     }
     if !b.func.changes().is_empty() {
         for block in blocks {
             for inst in b.func.insts_reversed(block).collect::<Vec<_>>() {
-                if is_dead(b.func, inst) {
+                if is_trivially_dead(b.func, inst) {
                     b.func.erase(inst);
                 }
             }

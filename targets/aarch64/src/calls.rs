@@ -2,9 +2,7 @@
 
 use rllc_aarch64_facts::{class, feature, flag, mask, op, reg};
 use rllc_mir::{Abi, Constraint, Feature, Function, Opcode, Operand, PhysReg, Type};
-use rllc_passes::legalizer::{
-    CallValue, CallingConvention, LibraryCall, Location, Outcome, Unable,
-};
+use rllc_passes::legalizer::{CallValue, CallingConvention, Libcall, Location, Outcome, Unable};
 use rllc_passes::{Context, Dest, MachineIRBuilder};
 
 /// No library function has more arguments than these take.
@@ -94,7 +92,7 @@ impl CallingConvention for Convention {
     fn call_instruction(
         &self,
         b: &mut MachineIRBuilder<'_>,
-        call: &LibraryCall<'_>,
+        call: &Libcall<'_>,
         is_tail_call: bool,
     ) -> (Opcode, Vec<Operand>) {
         let callee =

@@ -1,13 +1,14 @@
 //! The AArch64 target. Internal to rllc; the `rllc` crate holds the stable API.
 
-mod banks;
 mod calls;
 mod combine;
+mod global_references;
+#[doc(alias = "AArch64ExpandImm")]
+mod immediates;
 mod legality;
 mod legalize;
 mod localizer;
-mod moves;
-mod references;
+mod reg_bank_select;
 mod select;
 mod target;
 mod target_lowering;
@@ -34,7 +35,7 @@ static PASSES: &[&Pass] = &[
     &rllc_passes::legalizer::PASS,
     &combine::POSTLEGALIZER,
     &combine::POSTLEGALIZER_LOWERING,
-    &rllc_passes::banks::PASS,
+    &rllc_passes::reg_bank_select::PASS,
     &select::PASS,
     &select::POST_SELECT_OPTIMIZE,
     &rllc_passes::analysis::REPORT,
@@ -57,11 +58,13 @@ impl Backend for AArch64 {
         rllc_aarch64_facts::facts()
     }
 
-    fn selector(&self) -> &'static dyn rllc_passes::select::Selector {
+    fn selector(&self) -> &'static dyn rllc_passes::select::InstructionSelector {
         &BACKEND
     }
 
-    fn banks(&self) -> Option<&'static dyn rllc_passes::banks::BankHooks> {
+    fn register_bank_info(
+        &self,
+    ) -> Option<&'static dyn rllc_passes::reg_bank_select::RegisterBankInfo> {
         Some(&BACKEND)
     }
 

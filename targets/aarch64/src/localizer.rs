@@ -5,7 +5,7 @@ use rllc_mir::{Float, Function, Inst, Int, Operand};
 use rllc_passes::PassContext;
 use rllc_passes::localizer::constants_and_addresses;
 
-use crate::moves::{is_float_immediate, is_logical, move_length};
+use crate::immediates::{is_float_immediate, is_logical_immediate, move_length};
 
 pub(crate) fn is_worth_repeating(func: &Function, pass: &PassContext<'_>, inst: Inst) -> bool {
     let length = match (func.opcode(inst), func.operands(inst).get(1).copied()) {
@@ -46,7 +46,7 @@ fn integer_length(pass: &PassContext<'_>, value: &Int) -> u32 {
     let lengths = (0..words).map(|index| {
         match extended.extract(64 * index, 64).to_i64().unwrap_or_default() {
             0 => 0,
-            word if is_logical(word as u64, 64) => 0,
+            word if is_logical_immediate(word as u64, 64) => 0,
             word => move_length(word.max(!word) as u64, 64),
         }
     });

@@ -4,13 +4,13 @@
 
 use rllc_aarch64_facts::feature;
 use rllc_mir::{Function, Inst, MemOperand, Opcode, Type, op};
-use rllc_passes::combine::BlockOperation;
+use rllc_passes::combine::MemOp;
 use rllc_passes::{BooleanContents, Misaligned, TargetLowering};
 
 use crate::AArch64;
 
 /// Below this, a fill is not worth making a vector for.
-const SMALLEST_VECTOR_FILL: u64 = 32;
+const SMALLEST_VECTOR_MEMSET: u64 = 32;
 
 impl TargetLowering for AArch64 {
     fn boolean_contents(&self, is_vector: bool, _is_float: bool) -> BooleanContents {
@@ -55,7 +55,7 @@ impl TargetLowering for AArch64 {
         !access.is_scalable() || access.element_bits() == 8
     }
 
-    fn can_write_back(&self, offset: i64) -> bool {
+    fn is_indexing_legal(&self, offset: i64) -> bool {
         offset != 0 && (-256..256).contains(&offset)
     }
 
@@ -73,13 +73,13 @@ impl TargetLowering for AArch64 {
         }
     }
 
-    fn block_type(&self, func: &Function, operation: &BlockOperation) -> Option<Type> {
+    fn optimal_mem_op_type(&self, func: &Function, operation: &MemOp) -> Option<Type> {
         let may_use_vectors = !func.header.ir.attributes.has("noimplicitfloat")
-            && (!operation.is_fill || operation.length >= SMALLEST_VECTOR_FILL);
+            && (!operation.is_memset || operation.length >= SMALLEST_VECTOR_MEMSET);
         let candidates = [
             (
                 Type::vector(2, Type::S64),
-                may_use_vectors && operation.is_fill && func.subtarget.has(feature::NEON),
+                may_use_vectors && operation.is_memset && func.subtarget.has(feature::NEON),
             ),
             (Type::S128, may_use_vectors && func.subtarget.has(feature::FP_ARMV8)),
             (Type::S64, operation.length >= 8),
@@ -92,7 +92,7 @@ impl TargetLowering for AArch64 {
         candidates.into_iter().find(|&(ty, usable)| usable && is_aligned(ty)).map(|(ty, _)| ty)
     }
 
-    fn block_store_limit(&self, func: &Function, opcode: Opcode) -> usize {
+    fn max_stores_per_mem_op(&self, func: &Function, opcode: Opcode) -> usize {
         let ir = &func.header.ir;
         let is_small = if func.subtarget.triple.is_darwin() {
             ir.minimizes_size()

@@ -52,7 +52,7 @@ impl Backend for AmdGpu {
         rllc_amdgpu_facts::wave64()
     }
 
-    fn selector(&self) -> &'static dyn rllc_passes::select::Selector {
+    fn selector(&self) -> &'static dyn rllc_passes::select::InstructionSelector {
         &BACKEND
     }
 

@@ -91,7 +91,7 @@ impl TargetLowering for AmdGpu {
         Some(2)
     }
 
-    fn has_fast_fused_multiply_add(&self, func: &Function, ty: Type) -> bool {
+    fn is_fma_faster_than_fmul_and_fadd(&self, func: &Function, ty: Type) -> bool {
         let has = |feature| func.subtarget.has(feature);
         match ty.element_bits() {
             16 => has(feature::_16_BIT_INSTS) && !flushes_denormals(func, 16),
@@ -104,7 +104,7 @@ impl TargetLowering for AmdGpu {
     }
 
     /// `v_mad` always flushes denormals.
-    fn has_unfused_multiply_add(&self, func: &Function, ty: Type) -> bool {
+    fn is_fmad_legal(&self, func: &Function, ty: Type) -> bool {
         let exists = match ty {
             Type::S16 => {
                 matches!(Generation::of(&func.subtarget), Generation::Gfx8 | Generation::Gfx9)
@@ -115,7 +115,7 @@ impl TargetLowering for AmdGpu {
         exists && flushes_denormals(func, ty.bits())
     }
 
-    fn multiply_add_extends(&self, func: &Function, opcode: Opcode, from: Type, to: Type) -> bool {
+    fn is_fpext_foldable(&self, func: &Function, opcode: Opcode, from: Type, to: Type) -> bool {
         let mixed =
             if opcode == op::G_FMA { feature::FMA_MIX_INSTS } else { feature::MAD_MIX_INSTS };
         (from.element_bits(), to.element_bits()) == (16, 32)

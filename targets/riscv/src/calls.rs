@@ -1,9 +1,7 @@
 //! Library calls under the RISC-V calling conventions.
 
 use rllc_mir::{Function, Opcode, Operand, PhysReg, RegMask, Subtarget, Triple, Type};
-use rllc_passes::legalizer::{
-    CallValue, CallingConvention, LibraryCall, Location, Outcome, Unable,
-};
+use rllc_passes::legalizer::{CallValue, CallingConvention, Libcall, Location, Outcome, Unable};
 use rllc_passes::{Context, MachineIRBuilder};
 use rllc_riscv_facts::{feature, flag, mask, op, reg};
 
@@ -127,7 +125,7 @@ impl CallingConvention for Convention {
     fn call_instruction(
         &self,
         b: &mut MachineIRBuilder<'_>,
-        call: &LibraryCall<'_>,
+        call: &Libcall<'_>,
         _is_tail_call: bool,
     ) -> (Opcode, Vec<Operand>) {
         let name = b.func.intern(call.name);

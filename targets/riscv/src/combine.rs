@@ -13,23 +13,23 @@ const UNTIL_STABLE: Combiner = Combiner {
     ..Combiner::AFTER_LEGALIZER
 };
 
-pub static PRELEGALIZER: Pass = Pass {
-    rules: Some(&rules::PRELEGALIZER),
-    ..Pass::new("riscv-prelegalizer-combiner", "Combine before legalization", |func, pass| {
-        Combiner::BEFORE_LEGALIZER.run(func, pass)
-    })
-};
+pub static PRELEGALIZER: Pass = Pass::combiner(
+    "riscv-prelegalizer-combiner",
+    "Combine before legalization",
+    &rules::PRELEGALIZER,
+    |func, pass| Combiner::BEFORE_LEGALIZER.run(func, pass),
+);
 
-pub static O0_PRELEGALIZER: Pass = Pass {
-    rules: Some(&rules::O0_PRELEGALIZER),
-    ..Pass::new("riscv-O0-prelegalizer-combiner", "Combine only what -O0 needs", |func, pass| {
-        Combiner::UNOPTIMIZED.run(func, pass)
-    })
-};
+pub static O0_PRELEGALIZER: Pass = Pass::combiner(
+    "riscv-O0-prelegalizer-combiner",
+    "Combine only what -O0 needs",
+    &rules::O0_PRELEGALIZER,
+    |func, pass| Combiner::UNOPTIMIZED.run(func, pass),
+);
 
-pub static POSTLEGALIZER: Pass = Pass {
-    rules: Some(&rules::POSTLEGALIZER),
-    ..Pass::new("riscv-postlegalizer-combiner", "Combine after legalization", |func, pass| {
-        UNTIL_STABLE.run(func, pass)
-    })
-};
+pub static POSTLEGALIZER: Pass = Pass::combiner(
+    "riscv-postlegalizer-combiner",
+    "Combine after legalization",
+    &rules::POSTLEGALIZER,
+    |func, pass| UNTIL_STABLE.run(func, pass),
+);

@@ -1,11 +1,12 @@
 //! The RISC-V target. Internal to rllc; the `rllc` crate holds the stable API.
 
-mod banks;
 mod calls;
 mod combine;
 mod legality;
 mod legalize;
+#[doc(alias = "RISCVMatInt")]
 mod materialize;
+mod reg_bank_select;
 mod select;
 mod target;
 mod target_lowering;
@@ -30,7 +31,7 @@ static PASSES: &[&Pass] = &[
     &rllc_passes::localizer::PASS,
     &rllc_passes::legalizer::PASS,
     &combine::POSTLEGALIZER,
-    &rllc_passes::banks::PASS,
+    &rllc_passes::reg_bank_select::PASS,
     &select::PASS,
     &rllc_passes::analysis::REPORT,
 ];
@@ -52,11 +53,13 @@ impl Backend for RiscV {
         rllc_riscv_facts::rv64()
     }
 
-    fn selector(&self) -> &'static dyn rllc_passes::select::Selector {
+    fn selector(&self) -> &'static dyn rllc_passes::select::InstructionSelector {
         &BACKEND
     }
 
-    fn banks(&self) -> Option<&'static dyn rllc_passes::banks::BankHooks> {
+    fn register_bank_info(
+        &self,
+    ) -> Option<&'static dyn rllc_passes::reg_bank_select::RegisterBankInfo> {
         Some(&BACKEND)
     }
 

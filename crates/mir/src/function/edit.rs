@@ -9,6 +9,7 @@ use super::{Extras, Function, Position, Use};
 use crate::{Block, Inst, InstFlags, MemOperand, Operand, Reg, RegFlags, RegOperand, VReg};
 
 /// An entry of the journal.
+#[doc(alias = "GISelChangeObserver")]
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Change {
     Created(Inst),
@@ -110,6 +111,7 @@ impl Function {
     }
 
     /// Does nothing to an instruction that is already erased.
+    #[doc(alias = "eraseFromParent")]
     pub fn erase(&mut self, inst: Inst) {
         if self.is_erased(inst) {
             return;

@@ -23,6 +23,7 @@ use crate::frame::Frame;
 use crate::header::Header;
 use crate::{Block, Inst, MemOperand, Operand, Properties, Subtarget, VReg};
 
+#[doc(alias("MachineFunction", "MachineRegisterInfo"))]
 #[derive(Clone)]
 pub struct Function {
     pub name: String,

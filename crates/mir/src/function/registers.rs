@@ -57,6 +57,7 @@ pub(super) struct VRegData {
 }
 
 impl Function {
+    #[doc(alias = "createGenericVirtualRegister")]
     pub fn new_vreg(&mut self, ty: Type) -> VReg {
         self.new_constrained_vreg(ty, Constraint::None)
     }
@@ -66,6 +67,7 @@ impl Function {
     }
 
     /// A new register with the type and the bank or class of `model`.
+    #[doc(alias = "cloneVirtualRegister")]
     #[inline]
     pub fn new_vreg_like(&mut self, model: VReg) -> VReg {
         self.new_constrained_vreg(self.ty(model), self.constraint(model))
@@ -86,6 +88,7 @@ impl Function {
         self.vregs.keys()
     }
 
+    #[doc(alias = "getType")]
     #[inline]
     pub fn ty(&self, reg: VReg) -> Type {
         self.vregs[reg].ty
@@ -106,6 +109,7 @@ impl Function {
         self.vregs[reg].constraint = constraint;
     }
 
+    #[doc(alias = "getRegClassOrNull")]
     #[inline]
     pub fn class(&self, reg: VReg) -> Option<RegClass> {
         match self.constraint(reg) {
@@ -115,6 +119,7 @@ impl Function {
     }
 
     /// The bank that `reg` has, or that covers its class.
+    #[doc(alias = "getRegBank")]
     #[inline]
     pub fn bank(&self, reg: impl Into<Reg>) -> Option<RegBank> {
         let reg = reg.into();
@@ -139,6 +144,7 @@ impl Function {
     }
 
     /// Narrows `reg` to `class`. False, with nothing changed, if its bank or class rules that out.
+    #[doc(alias = "constrainGenericRegister")]
     pub fn constrain(&mut self, reg: VReg, class: RegClass) -> bool {
         let narrowed = match self.constraint(reg) {
             Constraint::None => Some(class),
@@ -159,6 +165,7 @@ impl Function {
 
     /// The instruction that defines `reg`. In the middle of a rewrite there may be two; this is the
     /// newer.
+    #[doc(alias = "getVRegDef")]
     #[inline]
     pub fn def(&self, reg: VReg) -> Option<Inst> {
         self.vregs[reg].def.expand()
@@ -179,6 +186,7 @@ impl Function {
     }
 
     /// The instructions that use `reg`; one that uses it twice in a row comes once.
+    #[doc(alias = "use_nodbg_instructions")]
     #[inline]
     pub fn users(&self, reg: VReg) -> impl Iterator<Item = Inst> + '_ {
         let mut previous = None;
@@ -193,6 +201,7 @@ impl Function {
         self.vregs[reg].use_count as usize
     }
 
+    #[doc(alias = "hasOneNonDBGUse")]
     #[inline]
     pub fn has_one_use(&self, reg: VReg) -> bool {
         self.use_count(reg) == 1

@@ -69,7 +69,7 @@ fn constant_offset(func: &Function, sum: Inst) -> Option<i64> {
 
 fn has_usable_offset(cx: &Context<'_>, sum: Inst) -> bool {
     let costs = cx.pass.lowering;
-    constant_offset(cx.func, sum).is_some_and(|offset| costs.can_write_back(offset))
+    constant_offset(cx.func, sum).is_some_and(|offset| costs.is_indexing_legal(offset))
         || cx.pass.options.switch(FORCE_INDEXING.name) == Some(true)
 }
 

@@ -1,14 +1,14 @@
 //! The Rust side of memory.rules.
 
-pub mod block;
-pub mod bytes;
-pub mod extends;
+pub mod extending_loads;
 pub mod indexed;
+pub mod load_or;
+pub mod memcpy;
 pub mod narrow;
 
 use rllc_mir::{Function, Inst, MemOperand, Type};
 
-use crate::analysis::is_load_barrier;
+use crate::analysis::is_load_fold_barrier;
 
 /// How many instructions a load may be moved past.
 const REACH: usize = 20;
@@ -19,7 +19,7 @@ fn can_delay_load(func: &Function, first: Inst, last: Inst) -> bool {
         std::iter::once(first).chain(func.insts_after(first)).filter(|&inst| !func.is_debug(inst));
     let mut passed = path.take_while(|&inst| inst != last).enumerate();
     func.block_of(first) == func.block_of(last)
-        && passed.all(|(count, inst)| count < REACH && !is_load_barrier(func, inst))
+        && passed.all(|(count, inst)| count < REACH && !is_load_fold_barrier(func, inst))
 }
 
 /// An access of another type at the same address, about whose value and aliases nothing is known.

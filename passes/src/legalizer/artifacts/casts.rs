@@ -20,7 +20,7 @@ pub(super) fn combine_extension(b: &mut MachineIRBuilder<'_>, updated: &mut Upda
             if b.func.ty(value) == ty {
                 forward(b, dest, value, updated);
             } else {
-                b.resize(G_ANYEXT, dest, value);
+                b.ext_or_trunc(G_ANYEXT, dest, value);
             }
             updated.push(dest);
         }
@@ -142,7 +142,7 @@ fn fold_constant(b: &mut MachineIRBuilder<'_>, constant: Inst) -> Outcome<VReg> 
 
 fn resized_input(b: &mut MachineIRBuilder<'_>, cast: Inst, extension: Opcode, ty: Type) -> VReg {
     let value = b.func.vreg(cast, 1);
-    if b.func.ty(value) == ty { value } else { b.resize(extension, ty, value) }
+    if b.func.ty(value) == ty { value } else { b.ext_or_trunc(extension, ty, value) }
 }
 
 fn require_constants(cx: &Context<'_>, ty: Type) -> Outcome {

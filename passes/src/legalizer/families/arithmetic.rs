@@ -73,8 +73,8 @@ pub fn widen_saturating(b: &mut MachineIRBuilder<'_>, wide: Type) -> Outcome {
     let (opcode, flags) = (b.func.opcode(b.root), b.func.flags(b.root));
     let [result, left, right] = registers(&b.context());
     let is_shift = matches!(opcode, G_USHLSAT | G_SSHLSAT);
-    let left = b.resize(G_ANYEXT, wide, left);
-    let right = b.resize(if is_shift { G_ZEXT } else { G_ANYEXT }, wide, right);
+    let left = b.ext_or_trunc(G_ANYEXT, wide, left);
+    let right = b.ext_or_trunc(if is_shift { G_ZEXT } else { G_ANYEXT }, wide, right);
     let spare = b.constant(wide, i64::from(wide.element_bits() - b.func.ty(result).element_bits()));
     let left = binary(b, G_SHL, left, spare);
     let right = if is_shift { right } else { binary(b, G_SHL, right, spare) };

@@ -50,7 +50,7 @@ pub fn widen_count(b: &mut MachineIRBuilder<'_>, wide: Type) -> Outcome {
     };
     let count = b.build(counter, wide, operands![value]);
     let count = if opcode == G_CTLZ { with_constant(b, G_SUB, count, spare) } else { count };
-    b.resize(G_ZEXT, result, count);
+    b.ext_or_trunc(G_ZEXT, result, count);
     replaced(b)
 }
 
@@ -76,7 +76,7 @@ pub fn narrow_count(b: &mut MachineIRBuilder<'_>, half: Type) -> Outcome {
 }
 
 /// Sets every bit below the highest one, and counts the bits that are still clear.
-pub fn lower_leading_zeros(b: &mut MachineIRBuilder<'_>) -> Outcome {
+pub fn lower_ctlz(b: &mut MachineIRBuilder<'_>) -> Outcome {
     let [result, value] = registers(&b.context());
     let (ty, bits) = (b.func.ty(result), b.func.ty(value).element_bits());
     let smeared = doublings(1, bits).fold(value, |value, step| {
@@ -90,7 +90,7 @@ pub fn lower_leading_zeros(b: &mut MachineIRBuilder<'_>) -> Outcome {
 }
 
 /// Counts within pairs, nibbles and bytes, then sums the bytes into the highest.
-pub fn lower_population_count(b: &mut MachineIRBuilder<'_>) -> Outcome {
+pub fn lower_ctpop(b: &mut MachineIRBuilder<'_>) -> Outcome {
     let [result, value] = registers(&b.context());
     let (ty, bits) = (b.func.ty(value), b.func.ty(value).element_bits());
     require(bits.is_multiple_of(8) && bits < 256)?;
@@ -123,7 +123,7 @@ pub fn lower_population_count(b: &mut MachineIRBuilder<'_>) -> Outcome {
         b.build(G_LSHR, result, operands![total, top_byte]);
     } else {
         let count = binary(b, G_LSHR, total, top_byte);
-        b.resize(G_ZEXT, result, count);
+        b.ext_or_trunc(G_ZEXT, result, count);
     }
     replaced(b)
 }
@@ -153,7 +153,7 @@ pub fn narrow_reversal(b: &mut MachineIRBuilder<'_>, narrow: Type) -> Outcome {
 }
 
 /// Exchanges the bytes in pairs, from the outside in.
-pub fn lower_byte_swap(b: &mut MachineIRBuilder<'_>) -> Outcome {
+pub fn lower_bswap(b: &mut MachineIRBuilder<'_>) -> Outcome {
     let [result, value] = registers(&b.context());
     let (ty, bits) = (b.func.ty(value), b.func.ty(value).element_bits());
     require(bits == 8 || bits.is_multiple_of(16))?;
@@ -174,7 +174,7 @@ pub fn lower_byte_swap(b: &mut MachineIRBuilder<'_>) -> Outcome {
     replaced(b)
 }
 
-pub fn lower_bit_reversal(b: &mut MachineIRBuilder<'_>) -> Outcome {
+pub fn lower_bitreverse(b: &mut MachineIRBuilder<'_>) -> Outcome {
     let [result, value] = registers(&b.context());
     let ty = b.func.ty(value);
     if !ty.element_bits().is_multiple_of(16) && ty.element_bits() != 8 {

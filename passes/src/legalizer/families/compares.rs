@@ -3,7 +3,7 @@
 use rllc_mir::op::*;
 use rllc_mir::{Predicate, Type, VReg};
 
-use crate::legalizer::shorthand::{binary, broadcast, compare_into, with_constant};
+use crate::legalizer::shorthand::{binary, compare_into, shuffle_splat, with_constant};
 use crate::legalizer::{Outcome, Unable, pieces, registers, replaced, require};
 use crate::{Dest, MachineIRBuilder, operands};
 
@@ -31,7 +31,7 @@ fn differing_bits(
     let mut differences = Vec::new();
     for &(left, right) in pairs {
         let (ty, difference) = (b.func.ty(left), binary(b, G_XOR, left, right));
-        let units = pieces::unmerge(b, difference, pieces::common_piece(ty, narrow));
+        let units = pieces::unmerge(b, difference, pieces::gcd_type(ty, narrow));
         differences.extend(pieces::regroup(b, &units, ty, narrow, G_ZEXT));
     }
     differences.into_iter().reduce(|first, second| binary(b, G_OR, first, second))
@@ -80,9 +80,9 @@ pub fn lower_select(b: &mut MachineIRBuilder<'_>) -> Outcome {
         if b.func.ty(mask) != Type::S1 {
             mask = b.build(G_SEXT_INREG, b.func.ty(mask), operands![mask, 1]);
         }
-        mask = b.resize(G_SEXT, ty.element(), mask);
+        mask = b.ext_or_trunc(G_SEXT, ty.element(), mask);
         if ty.is_vector() {
-            mask = broadcast(b, ty, mask);
+            mask = shuffle_splat(b, ty, mask);
         }
     }
     let inverse = with_constant(b, G_XOR, mask, -1);

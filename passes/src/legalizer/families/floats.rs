@@ -75,7 +75,7 @@ fn gives_signed(cx: &Context<'_>) -> bool {
 }
 
 /// Converts to the wide type, then clamps to the range of the narrow one.
-pub fn widen_saturating_conversion(b: &mut MachineIRBuilder<'_>, wide: Type) {
+pub fn widen_fptoi_sat(b: &mut MachineIRBuilder<'_>, wide: Type) {
     let is_signed = gives_signed(&b.context());
     map_result(b, 0, wide, |b, result, converted| {
         let magnitude = b.func.ty(result).element_bits() - u32::from(is_signed);
@@ -93,11 +93,11 @@ pub fn widen_saturating_conversion(b: &mut MachineIRBuilder<'_>, wide: Type) {
 }
 
 /// Every finite half fits in 16 bits and a sign.
-pub fn narrow_conversion(b: &mut MachineIRBuilder<'_>, narrow: Type) -> Outcome {
+pub fn narrow_fptoi(b: &mut MachineIRBuilder<'_>, narrow: Type) -> Outcome {
     let is_signed = gives_signed(&b.context());
     // An infinity must saturate at the ends of the wide type.
     if matches!(b.func.opcode(b.root), G_FPTOSI_SAT | G_FPTOUI_SAT) {
-        return lower_saturating_conversion(b);
+        return lower_fptoi_sat(b);
     }
     require(b.func.operand_type(b.root, 1).element() == Type::S16)?;
     require(narrow.element_bits() >= 16 + u32::from(is_signed))?;
@@ -106,7 +106,7 @@ pub fn narrow_conversion(b: &mut MachineIRBuilder<'_>, narrow: Type) -> Outcome 
 }
 
 /// An exponent too large for the narrow type overflows just as the largest one that fits.
-pub fn narrow_exponent(b: &mut MachineIRBuilder<'_>, narrow: Type) {
+pub fn narrow_fldexp(b: &mut MachineIRBuilder<'_>, narrow: Type) {
     map_input(b, 2, |b, exponent| {
         let (ty, bits) = (b.func.ty(exponent), narrow.element_bits());
         let lower = b.int_constant(ty, &Int::signed_min(bits));
@@ -136,7 +136,7 @@ impl Bound {
     }
 }
 
-pub fn lower_saturating_conversion(b: &mut MachineIRBuilder<'_>) -> Outcome {
+pub fn lower_fptoi_sat(b: &mut MachineIRBuilder<'_>) -> Outcome {
     let ([result, value], is_signed) = (registers(&b.context()), gives_signed(&b.context()));
     let (ty, float_type) = (b.func.ty(result), b.func.ty(value));
     let format = FloatFormat::of_width(float_type.element_bits()).ok_or(Unable)?;

@@ -61,7 +61,7 @@ pub fn split(b: &mut MachineIRBuilder<'_>, narrow: Type) -> Outcome {
         split_for_all_readers(b, place, access.vector, narrow);
         return Ok(());
     }
-    let units = pieces::unmerge(b, access.vector, pieces::common_piece(ty, narrow));
+    let units = pieces::unmerge(b, access.vector, pieces::gcd_type(ty, narrow));
     let mut parts = pieces::regroup(b, &units, ty, narrow, G_ANYEXT);
     let part = &mut parts[(lane / narrow.lanes()) as usize];
     let index = b.constant(b.func.ty(access.index), (lane % narrow.lanes()).into());
@@ -143,7 +143,7 @@ pub fn lane_place(b: &mut MachineIRBuilder<'_>, slot: Place, ty: Type, mut index
         index = with_constant(b, clamp, index, ty.lanes() - 1);
     }
     if b.func.ty(index) != index_type(b.func) {
-        index = b.resize(G_SEXT, index_type(b.func), index);
+        index = b.ext_or_trunc(G_SEXT, index_type(b.func), index);
     }
     let offset = with_constant(b, G_MUL, index, ty.element().bytes());
     let address = binary(b, G_PTR_ADD, slot.address, offset);
@@ -163,7 +163,7 @@ pub fn lower_compress(b: &mut MachineIRBuilder<'_>) -> Outcome {
         if let Some(value) = splat_value(b.func, passed) {
             return b.int_constant(ty.element(), &value);
         }
-        let selected = b.resize(G_ZEXT, mask_type.with_element(Type::S32), mask);
+        let selected = b.ext_or_trunc(G_ZEXT, mask_type.with_element(Type::S32), mask);
         let count = b.build(G_VECREDUCE_ADD, Type::S32, operands![selected]);
         lane_place(b, slot, ty, count).load(b, ty.element())
     });

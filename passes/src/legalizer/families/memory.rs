@@ -173,11 +173,11 @@ pub fn lower_store(b: &mut MachineIRBuilder<'_>) -> Outcome {
     } else {
         let [first, second] = halves(&b.context(), &access)?;
         let value = pieces::as_scalar(b, value);
-        let low = b.resize(G_ANYEXT, Type::scalar(stored.bits().next_power_of_two()), value);
+        let low = b.ext_or_trunc(G_ANYEXT, Type::scalar(stored.bits().next_power_of_two()), value);
         let is_big_endian = b.func.subtarget.data_layout.is_big_endian;
         let low_bits = if is_big_endian { second.ty.bits() } else { first.ty.bits() };
         let high = with_constant(b, G_LSHR, low, low_bits);
-        let next_address = b.object_offset(address, first.ty.bytes().into());
+        let next_address = b.object_ptr_offset(address, first.ty.bytes().into());
         let values = if is_big_endian { [high, low] } else { [low, high] };
         b.store(values[0], address, first);
         b.store(values[1], next_address, second);
@@ -191,7 +191,7 @@ fn pack_lanes(b: &mut MachineIRBuilder<'_>, vector: VReg, stored: Type) -> VReg 
     let zero = b.constant(ty, 0);
     (0..stored.lanes()).fold(zero, |packed, index| {
         let lane = extract_lane(b, vector, index);
-        let lane = b.resize(G_ANYEXT, stored.element(), lane);
+        let lane = b.ext_or_trunc(G_ANYEXT, stored.element(), lane);
         let lane = b.build(G_ZEXT, ty, operands![lane]);
         let is_big_endian = b.func.subtarget.data_layout.is_big_endian;
         let place = if is_big_endian { stored.lanes() - 1 - index } else { index };
@@ -200,7 +200,7 @@ fn pack_lanes(b: &mut MachineIRBuilder<'_>, vector: VReg, stored: Type) -> VReg 
     })
 }
 
-pub fn lower_exchange_with_success(b: &mut MachineIRBuilder<'_>) -> Outcome {
+pub fn lower_cmpxchg_with_success(b: &mut MachineIRBuilder<'_>) -> Outcome {
     let (root, [old, success, address, expected, new]) = (b.root, registers(&b.context()));
     let inputs = operands![address, expected, new];
     let exchange =

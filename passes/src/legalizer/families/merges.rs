@@ -75,7 +75,7 @@ pub fn widen_unmerge(b: &mut MachineIRBuilder<'_>, wide: Type) -> Outcome {
     let (results, source) = unmerge_operands(&b.context());
     let (piece, ty) = (b.func.ty(results[0]), b.func.ty(source));
     require(piece.is_scalar() && !ty.is_vector())?;
-    let whole = if wide.bits() >= ty.bits() { wide } else { pieces::common_multiple(ty, wide) };
+    let whole = if wide.bits() >= ty.bits() { wide } else { pieces::lcm_type(ty, wide) };
     let source = if whole == ty { source } else { pieces::as_scalar(b, source) };
     let source =
         if whole.bits() > ty.bits() { b.build(G_ANYEXT, whole, operands![source]) } else { source };
@@ -83,7 +83,7 @@ pub fn widen_unmerge(b: &mut MachineIRBuilder<'_>, wide: Type) -> Outcome {
         return unpack(b, &results, source);
     }
     let parts = b.unmerge(wide, source);
-    let unit = pieces::common_piece(wide, piece);
+    let unit = pieces::gcd_type(wide, piece);
     if unit == piece {
         for (run, part) in results.chunks((wide.bits() / piece.bits()) as usize).zip(parts) {
             pieces::unmerge_lowest(b, run, part);
@@ -125,7 +125,7 @@ pub fn widen_extract_result(b: &mut MachineIRBuilder<'_>, wide: Type) -> Outcome
     require(b.func.ty(result).is_scalar() && !b.func.ty(source).is_vector())?;
     let mut source = pieces::as_scalar(b, source);
     if offset == 0 || wide.bits() > b.func.ty(source).bits() {
-        source = b.resize(G_ANYEXT, wide, source);
+        source = b.ext_or_trunc(G_ANYEXT, wide, source);
     }
     shift_out(b, result, source, offset);
     replaced(b)

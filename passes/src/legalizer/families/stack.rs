@@ -52,7 +52,7 @@ pub fn natural_alignment(ty: Type) -> u64 {
 }
 
 /// What the stack pointer is to be after the root, a `G_DYN_STACKALLOC`.
-pub fn allocation_address(b: &mut MachineIRBuilder<'_>) -> Outcome<VReg> {
+pub fn dyn_stackalloc_address(b: &mut MachineIRBuilder<'_>) -> Outcome<VReg> {
     let ([result, size], alignment) = (registers(&b.context()), immediate(&b.context(), 2)?);
     let pointer = b.func.ty(result);
     let top = b.build(COPY, pointer, operands![hooks(b.pass).stack_pointer()]);
@@ -64,14 +64,14 @@ pub fn allocation_address(b: &mut MachineIRBuilder<'_>) -> Outcome<VReg> {
     Ok(b.cast(pointer, bottom))
 }
 
-pub fn lower_allocation(b: &mut MachineIRBuilder<'_>) -> Outcome {
-    let address = allocation_address(b)?;
+pub fn lower_dyn_stackalloc(b: &mut MachineIRBuilder<'_>) -> Outcome {
+    let address = dyn_stackalloc_address(b)?;
     b.copy(hooks(b.pass).stack_pointer(), address);
     b.copy(b.func.vreg(b.root, 0), address);
     replaced(b)
 }
 
-pub fn lower_save_or_restore(b: &mut MachineIRBuilder<'_>) -> Outcome {
+pub fn lower_stack_save_or_restore(b: &mut MachineIRBuilder<'_>) -> Outcome {
     let ([saved], stack_pointer) = (registers(&b.context()), hooks(b.pass).stack_pointer());
     match b.func.opcode(b.root) {
         G_STACKSAVE => b.copy(saved, stack_pointer),
@@ -98,7 +98,7 @@ pub fn lower_named_register(b: &mut MachineIRBuilder<'_>) -> Outcome {
 }
 
 /// For a `va_list` that is just a pointer to the next argument.
-pub fn lower_variadic_argument(b: &mut MachineIRBuilder<'_>) -> Outcome {
+pub fn lower_vaarg(b: &mut MachineIRBuilder<'_>) -> Outcome {
     let ([result, list], alignment) =
         (registers(&b.context()), i64::from(immediate(&b.context(), 2)?));
     let (ty, pointer) = (b.func.ty(result), b.func.ty(list));
@@ -129,10 +129,7 @@ pub fn lower_variadic_argument(b: &mut MachineIRBuilder<'_>) -> Outcome {
 }
 
 /// For `llvm.va_copy`. `list_type` gives the type of a `va_list` from that of a pointer.
-pub fn copy_argument_list(
-    b: &mut MachineIRBuilder<'_>,
-    list_type: impl FnOnce(Type) -> Type,
-) -> Outcome {
+pub fn lower_vacopy(b: &mut MachineIRBuilder<'_>, list_type: impl FnOnce(Type) -> Type) -> Outcome {
     let lists: Vec<VReg> = b.func.inputs(b.root).collect();
     let &[destination, source] = lists.as_slice() else { return Err(Unable) };
     let pointer = b.func.ty(source);

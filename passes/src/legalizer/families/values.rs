@@ -65,7 +65,7 @@ pub fn load_from_constant_pool(b: &mut MachineIRBuilder<'_>) -> Outcome {
 }
 
 /// The scale itself is small; only its product with the factor needs the wide type.
-pub fn narrow_vector_scale(b: &mut MachineIRBuilder<'_>, narrow: Type) -> Outcome {
+pub fn narrow_vscale(b: &mut MachineIRBuilder<'_>, narrow: Type) -> Outcome {
     let ([result], factor) = (registers(&b.context()), integer(&b.context())?);
     let one = b.func.int_operand(&Int::new(narrow.bits(), 1));
     let scale = b.build(G_VSCALE, narrow, &[one]);
@@ -75,7 +75,7 @@ pub fn narrow_vector_scale(b: &mut MachineIRBuilder<'_>, narrow: Type) -> Outcom
     replaced(b)
 }
 
-pub fn narrow_undefined(b: &mut MachineIRBuilder<'_>, narrow: Type) -> Outcome {
+pub fn narrow_undef(b: &mut MachineIRBuilder<'_>, narrow: Type) -> Outcome {
     let [result] = registers(&b.context());
     let ty = b.func.ty(result);
     if ty.is_vector() || !ty.bits().is_multiple_of(narrow.bits()) {
@@ -91,7 +91,7 @@ pub fn narrow_undefined(b: &mut MachineIRBuilder<'_>, narrow: Type) -> Outcome {
 pub fn narrow_extension(b: &mut MachineIRBuilder<'_>, narrow: Type) -> Outcome {
     let [result, value] = registers(&b.context());
     let ty = b.func.ty(result);
-    let unit = pieces::common_piece(pieces::common_piece(b.func.ty(value), narrow), ty);
+    let unit = pieces::gcd_type(pieces::gcd_type(b.func.ty(value), narrow), ty);
     let units = pieces::unmerge(b, value, unit);
     let parts = pieces::regroup(b, &units, ty, narrow, b.func.opcode(b.root));
     pieces::join_lowest(b, result, &parts);
@@ -102,11 +102,11 @@ pub fn narrow_truncation(b: &mut MachineIRBuilder<'_>, half: Type) -> Outcome {
     let [result, value] = registers(&b.context());
     require(b.func.ty(value).bits() == 2 * half.bits() && b.func.ty(result).bits() <= half.bits())?;
     let low = b.unmerge(half, value)[0];
-    b.resize(G_ANYEXT, result, low);
+    b.ext_or_trunc(G_ANYEXT, result, low);
     replaced(b)
 }
 
-pub fn narrow_sign_extension_in_register(b: &mut MachineIRBuilder<'_>, narrow: Type) -> Outcome {
+pub fn narrow_sext_inreg(b: &mut MachineIRBuilder<'_>, narrow: Type) -> Outcome {
     let ([result, value], bits) = (registers(&b.context()), immediate(&b.context(), 2)?);
     if bits < narrow.bits() {
         cast_input(b, 1, narrow, G_TRUNC);

@@ -166,6 +166,6 @@ pub fn lower_truncation(b: &mut MachineIRBuilder<'_>) -> Outcome {
     let halves = pieces::split_lanes(b, value, from.lanes() / 2);
     let halves = cast_each(b, G_TRUNC, middle.with_lanes(from.lanes() / 2), halves);
     let joined = b.merge(middle, &halves);
-    b.resize(G_ANYEXT, result, joined);
+    b.ext_or_trunc(G_ANYEXT, result, joined);
     replaced(b)
 }

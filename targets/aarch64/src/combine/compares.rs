@@ -3,7 +3,7 @@
 use rllc_mir::{Function, Inst, Int, Predicate, VReg, op};
 use rllc_passes::analysis::{constant_value, def_through_copies, def_through_copies_if};
 
-use crate::moves::move_length;
+use crate::immediates::move_length;
 use crate::select::operands::split_immediate;
 
 pub fn is_compare_immediate(value: &Int) -> bool {

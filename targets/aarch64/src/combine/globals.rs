@@ -21,7 +21,7 @@ pub fn common_offset(cx: &Context<'_>, address: VReg) -> Option<i64> {
     let total = least
         .checked_add(offset as u64)
         .filter(|&total| total < OFFSET_LIMIT && Some(total) <= global.size);
-    let is_direct = crate::references::classify(cx, global) == 0;
+    let is_direct = crate::global_references::classify_global_reference(cx, global) == 0;
     (least > 0 && total.is_some() && is_direct).then_some(least as i64)
 }
 

@@ -51,7 +51,7 @@ pub fn widened_source(func: &Function, reg: VReg, extend: Opcode) -> Option<VReg
 }
 
 pub fn fitted(b: &mut MachineIRBuilder<'_>, extend: Opcode, reg: VReg, ty: Type) -> VReg {
-    if b.func.ty(reg) == ty { reg } else { b.resize(extend, ty, reg) }
+    if b.func.ty(reg) == ty { reg } else { b.ext_or_trunc(extend, ty, reg) }
 }
 
 pub fn chain_of_insertions(b: &mut MachineIRBuilder<'_>, build: Inst) -> VReg {

@@ -22,11 +22,11 @@ pub fn splat_lane(func: &Function, mask: Operand) -> Option<i64> {
     has_shape(func, mask, |_| source).then_some(source)
 }
 
-pub fn reverses_blocks(func: &Function, mask: Operand, lanes: i64) -> bool {
+pub fn is_rev_mask(func: &Function, mask: Operand, lanes: i64) -> bool {
     has_shape(func, mask, |lane| lane ^ lanes.wrapping_sub(1))
 }
 
-pub fn window_start(func: &Function, mask: Operand, period: i64) -> Option<i64> {
+pub fn ext_mask_start(func: &Function, mask: Operand, period: i64) -> Option<i64> {
     let (lane, source) = reads(func, mask).next()?;
     let start = (source - lane).checked_rem_euclid(period)?;
     has_shape(func, mask, |lane| (start + lane) % period).then_some(start)
@@ -46,7 +46,7 @@ pub fn permutes_like(func: &Function, mask: Operand, opcode: Opcode, is_swapped:
         && has_shape(func, mask, |lane| (source_of(lane) + offset) % (2 * count))
 }
 
-pub fn stray_lane(func: &Function, mask: Operand, first: i64) -> Option<i64> {
+pub fn ins_mask_lane(func: &Function, mask: Operand, first: i64) -> Option<i64> {
     let mut strays = reads(func, mask).filter(|&(lane, source)| source != first + lane);
     let (lane, _) = strays.next()?;
     strays.next().is_none().then_some(lane)

@@ -2,11 +2,11 @@
 
 pub mod checked_sums;
 pub mod compares;
+mod consecutive_stores;
 pub mod globals;
 pub mod lanes;
 pub mod masks;
 pub mod reductions;
-mod store_runs;
 pub mod stores;
 
 use rllc_mir::Function;
@@ -15,19 +15,19 @@ use rllc_passes::{Pass, PassContext, PassError, PassOption, Settings};
 
 use crate::rules;
 
-pub static PRELEGALIZER: Pass = Pass {
-    rules: Some(&rules::PRELEGALIZER),
-    ..Pass::new("aarch64-prelegalizer-combiner", "Combine before legalization", |func, pass| {
-        Combiner::BEFORE_LEGALIZER.run(func, pass)
-    })
-};
+pub static PRELEGALIZER: Pass = Pass::combiner(
+    "aarch64-prelegalizer-combiner",
+    "Combine before legalization",
+    &rules::PRELEGALIZER,
+    |func, pass| Combiner::BEFORE_LEGALIZER.run(func, pass),
+);
 
-pub static O0_PRELEGALIZER: Pass = Pass {
-    rules: Some(&rules::O0_PRELEGALIZER),
-    ..Pass::new("aarch64-O0-prelegalizer-combiner", "Combine only what -O0 needs", |func, pass| {
-        Combiner::UNOPTIMIZED.run(func, pass)
-    })
-};
+pub static O0_PRELEGALIZER: Pass = Pass::combiner(
+    "aarch64-O0-prelegalizer-combiner",
+    "Combine only what -O0 needs",
+    &rules::O0_PRELEGALIZER,
+    |func, pass| Combiner::UNOPTIMIZED.run(func, pass),
+);
 
 const REBASE_STORES: PassOption = PassOption {
     name: "aarch64-postlegalizer-consecutive-memops",
@@ -36,9 +36,13 @@ const REBASE_STORES: PassOption = PassOption {
 };
 
 pub static POSTLEGALIZER: Pass = Pass {
-    rules: Some(&rules::POSTLEGALIZER),
     options: &[FORCE_INDEXING, POST_INDEX_USE_LIMIT, REBASE_STORES],
-    ..Pass::new("aarch64-postlegalizer-combiner", "Combine after legalization", combine_legal_code)
+    ..Pass::combiner(
+        "aarch64-postlegalizer-combiner",
+        "Combine after legalization",
+        &rules::POSTLEGALIZER,
+        combine_legal_code,
+    )
 };
 
 fn combine_legal_code(func: &mut Function, pass: &PassContext<'_>) -> Result<(), PassError> {
@@ -46,7 +50,7 @@ fn combine_legal_code(func: &mut Function, pass: &PassContext<'_>) -> Result<(),
     let combiner = Combiner::AFTER_LEGALIZER;
     combiner.run(func, pass)?;
     if pass.options.switch(REBASE_STORES.name).unwrap_or(true) {
-        store_runs::rebase(func, pass, combiner.settings);
+        consecutive_stores::rebase(func, pass, combiner.settings);
     }
     Ok(())
 }
@@ -56,11 +60,9 @@ const LOWERING: Combiner = Combiner {
     ..Combiner::AFTER_LEGALIZER
 };
 
-pub static POSTLEGALIZER_LOWERING: Pass = Pass {
-    rules: Some(&rules::POSTLEGALIZER_LOWERING),
-    ..Pass::new(
-        "aarch64-postlegalizer-lowering",
-        "Rewrite legal instructions into the forms that selection expects",
-        |func, pass| LOWERING.run(func, pass),
-    )
-};
+pub static POSTLEGALIZER_LOWERING: Pass = Pass::combiner(
+    "aarch64-postlegalizer-lowering",
+    "Rewrite legal instructions into the forms that selection expects",
+    &rules::POSTLEGALIZER_LOWERING,
+    |func, pass| LOWERING.run(func, pass),
+);

@@ -12,14 +12,16 @@ pub fn shift(query: &Query) -> Action {
         .custom_for_pairs(&[(S32, S32)])
         .legal_for_pairs(&[(S32, S64), (S64, S64)])
         .legal_if(is_neon(value) && amount == value)
-        .scalar_to_power_of_two(0, 0)
+        .widen_scalar_to_next_pow2(0, 0)
         .clamp_scalar(1, S32, S64)
         .clamp_scalar(0, S32, S64)
-        .clamp_lanes(0, D_VECTORS, Q_VECTORS)
-        .lanes_to_power_of_two(0)
-        .min_scalar_like(1, 0)
+        .clamp_num_elements(0, D_VECTORS, Q_VECTORS)
+        .more_elements_to_next_pow2(0)
+        .min_scalar_same_as(1, 0)
         .scalarize_wider_than(0, 64)
-        .when(value.is_vector(), |rest| rest.min_element_like(1, 0).max_element_like(1, 0))
+        .when(value.is_vector(), |rest| {
+            rest.min_scalar_elt_same_as(1, 0).max_scalar_elt_same_as(1, 0)
+        })
         .end()
 }
 
@@ -36,42 +38,42 @@ pub fn rotate_right(query: &Query) -> Action {
         .otherwise(Action::Lower)
 }
 
-pub fn sign_extend_in_register(query: &Query) -> Action {
+pub fn sext_inreg(query: &Query) -> Action {
     query
         .clauses()
         .legal_for(&[S32, S64, V2P0])
         .legal_if(is_neon(query.types[0]))
         .max_scalar(0, S64)
-        .clamp_lanes(0, D_VECTORS, Q_VECTORS)
+        .clamp_num_elements(0, D_VECTORS, Q_VECTORS)
         .otherwise(Action::Lower)
 }
 
-pub fn byte_swap(query: &Query) -> Action {
+pub fn bswap(query: &Query) -> Action {
     query
         .clauses()
         .legal_for(&[S32, S64, V4S16, V8S16, V2S32, V4S32, V2S64])
-        .element_to_power_of_two(0, 16)
+        .widen_scalar_or_elt_to_next_pow2(0, 16)
         .clamp_scalar(0, S32, S64)
-        .clamp_lanes(0, &[V4S16, V2S32], &[V8S16, V4S32, V2S64])
-        .lanes_to_power_of_two(0)
+        .clamp_num_elements(0, &[V4S16, V2S32], &[V8S16, V4S32, V2S64])
+        .more_elements_to_next_pow2(0)
         .end()
 }
 
-pub fn bit_reverse(query: &Query) -> Action {
+pub fn bitreverse(query: &Query) -> Action {
     query
         .clauses()
         .legal_for(&[S32, S64, V8S8, V16S8])
-        .scalar_to_power_of_two(0, 32)
-        .element_to_power_of_two(0, 8)
-        .min_element(0, S8)
+        .widen_scalar_to_next_pow2(0, 32)
+        .widen_scalar_or_elt_to_next_pow2(0, 8)
+        .min_scalar_or_elt(0, S8)
         .clamp_scalar(0, S32, S64)
-        .clamp_lanes(0, D_VECTORS, Q_VECTORS)
+        .clamp_num_elements(0, D_VECTORS, Q_VECTORS)
         .scalarize_wider_than(0, 64)
-        .lanes_to_power_of_two(0)
+        .more_elements_to_next_pow2(0)
         .otherwise(Action::Lower)
 }
 
-pub fn population_count(query: &Query, subtarget: &Subtarget) -> Action {
+pub fn ctpop(query: &Query, subtarget: &Subtarget) -> Action {
     let [count, value, ..] = query.types;
     query
         .clauses()
@@ -82,11 +84,11 @@ pub fn population_count(query: &Query, subtarget: &Subtarget) -> Action {
                 .custom_if(is_neon(value))
         })
         .clamp_scalar(0, S32, S128)
-        .scalar_to_power_of_two(0, 0)
-        .min_element_like(1, 0)
-        .max_element_like(1, 0)
-        .clamp_lanes(0, D_VECTORS, Q_VECTORS)
-        .lanes_to_power_of_two(0)
+        .widen_scalar_to_next_pow2(0, 0)
+        .min_scalar_elt_same_as(1, 0)
+        .max_scalar_elt_same_as(1, 0)
+        .clamp_num_elements(0, D_VECTORS, Q_VECTORS)
+        .more_elements_to_next_pow2(0)
         .scalarize_wider_than(0, 64)
         .when(value.is_vector(), widen_odd_lanes)
         .end()
@@ -94,31 +96,31 @@ pub fn population_count(query: &Query, subtarget: &Subtarget) -> Action {
 
 /// LLVM's table has no answer for counting in these, or one that changes nothing.
 fn widen_odd_lanes(clauses: Clauses<'_>) -> Clauses<'_> {
-    clauses.element_to_power_of_two(1, 8).min_element(1, S8)
+    clauses.widen_scalar_or_elt_to_next_pow2(1, 8).min_scalar_or_elt(1, S8)
 }
 
-pub fn leading_zeros(query: &Query) -> Action {
+pub fn ctlz(query: &Query) -> Action {
     let [count, value, ..] = query.types;
     query
         .clauses()
         .legal_if(count == value && value != V2S64 && (is_neon(value) || WORDS.contains(&value)))
-        .scalar_to_power_of_two(1, 32)
+        .widen_scalar_to_next_pow2(1, 32)
         .clamp_scalar(1, S32, S64)
-        .clamp_lanes(0, D_VECTORS, &[V16S8, V8S16, V4S32])
-        .lanes_to_power_of_two(0)
+        .clamp_num_elements(0, D_VECTORS, &[V16S8, V8S16, V4S32])
+        .more_elements_to_next_pow2(0)
         .scalarize_wider_than(0, 32)
         .when(value.is_vector(), widen_odd_lanes)
-        .scalar_like(0, 1)
+        .scalar_same_size_as(0, 1)
         .end()
 }
 
-pub fn trailing_zeros(query: &Query, subtarget: &Subtarget) -> Action {
+pub fn cttz(query: &Query, subtarget: &Subtarget) -> Action {
     query
         .clauses()
         .lower_if(query.types[0].is_vector())
-        .scalar_to_power_of_two(1, 32)
+        .widen_scalar_to_next_pow2(1, 32)
         .clamp_scalar(1, S32, S64)
-        .scalar_like(0, 1)
+        .scalar_same_size_as(0, 1)
         .when(subtarget.has(feature::CSSC), |rest| rest.legal_for(WORDS))
         .custom_for(WORDS)
         .end()

@@ -22,9 +22,9 @@ pub fn arithmetic(query: &Query, subtarget: &Subtarget) -> Action {
         .legal_if(is_native(query.types[0], subtarget))
         .libcall_for(&[S128])
         .scalarize_wider_than(0, 64)
-        .min_element(0, narrowest(subtarget))
-        .clamp_lanes(0, SHORTEST, LONGEST)
-        .lanes_to_power_of_two(0)
+        .min_scalar_or_elt(0, narrowest(subtarget))
+        .clamp_num_elements(0, SHORTEST, LONGEST)
+        .more_elements_to_next_pow2(0)
         .end()
 }
 
@@ -36,14 +36,14 @@ pub fn sign_operation(query: &Query, subtarget: &Subtarget) -> Action {
         .legal_if(is_native(ty, subtarget))
         .scalarize_wider_than(0, 64)
         .lower_if(ty.element_bits() > 64)
-        .clamp_lanes(0, SHORTEST, LONGEST)
-        .lanes_to_power_of_two(0)
+        .clamp_num_elements(0, SHORTEST, LONGEST)
+        .more_elements_to_next_pow2(0)
         .lower_for(&[S16, V4S16, V8S16])
         .end()
 }
 
 /// Scalars move to a vector register, where one instruction selects the sign bit.
-pub fn copy_sign(query: &Query) -> Action {
+pub fn copysign(query: &Query) -> Action {
     let ty = query.types[0];
     let lanes = if ty == S16 { 4 } else { 2 };
     query
@@ -56,7 +56,7 @@ pub fn remainder(query: &Query) -> Action {
     query.clauses().libcall_for(&[S32, S64, S128]).min_scalar(0, S32).scalarize(0).end()
 }
 
-pub fn library_function(query: &Query) -> Action {
+pub fn math_libcall(query: &Query) -> Action {
     query.clauses().scalarize(0).min_scalar(0, S32).libcall_for(&[S32, S64, S128]).end()
 }
 
@@ -71,12 +71,12 @@ pub fn with_exponent(query: &Query) -> Action {
 
 pub fn round_to_integer(query: &Query, subtarget: &Subtarget) -> Action {
     let [result, source, ..] = query.types;
-    let is_long = matches!(query.opcode, G_LROUND | G_INTRINSIC_LRINT);
-    let fits = result == S64 || (is_long && result == S32);
+    let needs_vop3 = matches!(query.opcode, G_LROUND | G_INTRINSIC_LRINT);
+    let fits = result == S64 || (needs_vop3 && result == S32);
     query
         .clauses()
         .legal_if(fits && source.is_scalar() && is_native(source, subtarget))
-        .when(!is_long, |rest| rest.min_scalar(0, S64))
+        .when(!needs_vop3, |rest| rest.min_scalar(0, S64))
         .min_scalar(1, S32)
         .libcall_for_pairs(&[(S64, S128)])
         .otherwise(Action::Lower)
@@ -88,13 +88,13 @@ pub fn compare(query: &Query, subtarget: &Subtarget) -> Action {
     query
         .clauses()
         .legal_if(is_native(operand, subtarget) && result == natural_result)
-        .element_to_power_of_two(1, 0)
+        .widen_scalar_or_elt_to_next_pow2(1, 0)
         .clamp_scalar(0, S32, S32)
-        .min_element(1, narrowest(subtarget))
+        .min_scalar_or_elt(1, narrowest(subtarget))
         .scalarize_wider_than(1, 64)
-        .when(result.is_vector(), |rest| rest.min_element_like(0, 1))
-        .clamp_lanes(1, SHORTEST, LONGEST)
-        .lanes_to_power_of_two(1)
+        .when(result.is_vector(), |rest| rest.min_scalar_elt_same_as(0, 1))
+        .clamp_num_elements(1, SHORTEST, LONGEST)
+        .more_elements_to_next_pow2(1)
         .libcall_for_pairs(&[(S32, S128)])
         .end()
 }

@@ -12,9 +12,9 @@ fn fill_register<'a>(clauses: Clauses<'a>, query: &Query, index: usize) -> Claus
     let ty = query.types[index];
     let lanes = if ty.is_vector() { ty.lanes() } else { u32::MAX };
     clauses
-        .when(lanes <= 2, |rest| rest.min_element(index, S32))
-        .when(lanes <= 4, |rest| rest.min_element(index, S16))
-        .when(lanes <= 16, |rest| rest.min_element(index, S8))
+        .when(lanes <= 2, |rest| rest.min_scalar_or_elt(index, S32))
+        .when(lanes <= 4, |rest| rest.min_scalar_or_elt(index, S16))
+        .when(lanes <= 16, |rest| rest.min_scalar_or_elt(index, S8))
 }
 
 pub fn add_or_logic(query: &Query, subtarget: &Subtarget) -> Action {
@@ -29,11 +29,11 @@ pub fn arithmetic(query: &Query) -> Action {
         .clauses()
         .legal_for(WORDS)
         .legal_if(is_neon(query.types[0]))
-        .scalar_to_power_of_two(0, 0)
+        .widen_scalar_to_next_pow2(0, 0)
         .clamp_scalar(0, S32, S64)
-        .max_lanes(0, Q_VECTORS)
-        .min_lanes(0, &[V2S32]);
-    fill_register(clauses, query, 0).scalarize_wider_than(0, 64).lanes_to_power_of_two(0).end()
+        .clamp_max_num_elements(0, Q_VECTORS)
+        .clamp_min_num_elements(0, &[V2S32]);
+    fill_register(clauses, query, 0).scalarize_wider_than(0, 64).more_elements_to_next_pow2(0).end()
 }
 
 pub fn divide(query: &Query) -> Action {
@@ -42,7 +42,7 @@ pub fn divide(query: &Query) -> Action {
         .legal_for(WORDS)
         .libcall_for(&[S128])
         .clamp_scalar(0, S32, S64)
-        .scalar_to_power_of_two(0, 0)
+        .widen_scalar_to_next_pow2(0, 0)
         .scalarize(0)
         .end()
 }
@@ -52,15 +52,19 @@ pub fn remainder(query: &Query) -> Action {
         .clauses()
         .lower_for(&[S8, S16, S32, S64, V2S32, V4S32, V2S64])
         .libcall_for(&[S128])
-        .element_to_power_of_two(0, 0)
-        .min_element(0, S32)
-        .max_lanes(0, &[V4S32, V2S64])
+        .widen_scalar_or_elt_to_next_pow2(0, 0)
+        .min_scalar_or_elt(0, S32)
+        .clamp_max_num_elements(0, &[V4S32, V2S64])
         .scalarize(0)
         .end()
 }
 
 pub fn multiply_with_overflow(query: &Query) -> Action {
-    query.clauses().scalar_to_power_of_two(0, 32).clamp_scalar(0, S32, S64).otherwise(Action::Lower)
+    query
+        .clauses()
+        .widen_scalar_to_next_pow2(0, 32)
+        .clamp_scalar(0, S32, S64)
+        .otherwise(Action::Lower)
 }
 
 pub fn multiply_high(query: &Query) -> Action {
@@ -72,7 +76,7 @@ pub fn min_max(query: &Query, subtarget: &Subtarget) -> Action {
         .clauses()
         .legal_for(NARROW_LANE_VECTORS)
         .when(subtarget.has(feature::CSSC), |rest| rest.legal_for(WORDS).min_scalar(0, S32))
-        .clamp_lanes(0, D_VECTORS, &[V16S8, V8S16, V4S32])
+        .clamp_num_elements(0, D_VECTORS, &[V16S8, V8S16, V4S32])
         .otherwise(Action::Lower)
 }
 
@@ -83,15 +87,15 @@ pub fn absolute(query: &Query, subtarget: &Subtarget) -> Action {
         .when(subtarget.has(feature::CSSC), |rest| rest.legal_for(WORDS))
         .legal_if(is_neon(ty) || ty == V2P0)
         .custom_if(ty.is_scalar() && ty.bits() < 128)
-        .widen_if(ty == V4S8, 0, V4S16)
-        .widen_if(ty == V2S16, 0, V2S32)
-        .clamp_lanes(0, D_VECTORS, Q_VECTORS)
-        .lanes_to_power_of_two(0)
+        .widen_scalar_if(ty == V4S8, 0, V4S16)
+        .widen_scalar_if(ty == V2S16, 0, V2S32)
+        .clamp_num_elements(0, D_VECTORS, Q_VECTORS)
+        .more_elements_to_next_pow2(0)
         .otherwise(Action::Lower)
 }
 
 /// Averages and absolute differences.
-pub fn halving_or_difference(query: &Query) -> Action {
+pub fn average_or_abd(query: &Query) -> Action {
     query.clauses().legal_for(NARROW_LANE_VECTORS).otherwise(Action::Lower)
 }
 
@@ -101,7 +105,7 @@ pub fn add_with_carry(query: &Query) -> Action {
         .legal_if(query.is_in_product(WORDS, &[S32]))
         .clamp_scalar(0, S32, S64)
         .clamp_scalar(1, S32, S64)
-        .scalar_to_power_of_two(0, 0)
+        .widen_scalar_to_next_pow2(0, 0)
         .end()
 }
 
@@ -109,9 +113,9 @@ pub fn saturating(query: &Query, subtarget: &Subtarget) -> Action {
     query
         .clauses()
         .legal_if(is_neon(query.types[0]) || is_sve(query.types[0], subtarget))
-        .clamp_lanes(0, D_VECTORS, Q_VECTORS)
+        .clamp_num_elements(0, D_VECTORS, Q_VECTORS)
         .scalarize_wider_than(0, 64)
-        .lanes_to_power_of_two(0)
+        .more_elements_to_next_pow2(0)
         .otherwise(Action::Lower)
 }
 
@@ -122,15 +126,15 @@ pub fn compare(query: &Query) -> Action {
     query
         .clauses()
         .legal_if(query.is_in_product(&[S32], &[S32, S64, P0]))
-        .element_to_power_of_two(1, 0)
+        .widen_scalar_or_elt_to_next_pow2(1, 0)
         .clamp_scalar(1, S32, S64)
         .clamp_scalar(0, S32, S32)
         .scalarize_wider_than(1, 64)
-        .when(is_mismatched, |rest| rest.min_element_like(0, 1))
-        .when(operand == V2S16, |rest| rest.min_element(1, S32))
-        .when(operand.is_vector() && operand.has_pointers(), |rest| rest.min_element(0, S64))
-        .lanes_to_power_of_two(1)
-        .clamp_lanes(1, D_VECTORS, Q_VALUES)
+        .when(is_mismatched, |rest| rest.min_scalar_elt_same_as(0, 1))
+        .when(operand == V2S16, |rest| rest.min_scalar_or_elt(1, S32))
+        .when(operand.is_vector() && operand.has_pointers(), |rest| rest.min_scalar_or_elt(0, S64))
+        .more_elements_to_next_pow2(1)
+        .clamp_num_elements(1, D_VECTORS, Q_VALUES)
         .custom_if(result.is_vector())
         .end()
 }

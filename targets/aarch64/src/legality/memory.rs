@@ -30,11 +30,11 @@ pub fn load(query: &Query) -> Action {
         .custom_if(is_atomic_pair(query))
         .legal_if(moves_register(query))
         .legal_if(pointer == P0 && query.is_access(&[(S32, 8), (S32, 16), (S64, 32)]))
-        .scalar_to_power_of_two(0, 8)
-        .max_lanes(0, Q_VALUES)
-        .lower_odd_sized_access()
+        .widen_scalar_to_next_pow2(0, 8)
+        .clamp_max_num_elements(0, Q_VALUES)
+        .lower_if_mem_size_not_byte_size_pow2()
         .clamp_scalar(0, S8, S64)
-        .narrow_if(ty.is_scalar() && ty != memory && ty.bits() > 32, 0, S32)
+        .narrow_scalar_if(ty.is_scalar() && ty != memory && ty.bits() > 32, 0, S32)
         .bitcast_if(ty == V4S8, 0, S32)
         .custom_if(ty.is_vector() && ty.element() == P0)
         .scalarize_if(ty == V2S16 || ty == V2S8, 0)
@@ -53,9 +53,9 @@ pub fn store(query: &Query) -> Action {
         .legal_if(moves_register(query))
         .legal_if(pointer == P0 && query.is_access(&truncations))
         .clamp_scalar(0, S8, S64)
-        .min_element(0, S8)
+        .min_scalar_or_elt(0, S8)
         .lower_if(ty.is_scalar() && ty != memory)
-        .max_lanes(0, Q_VALUES)
+        .clamp_max_num_elements(0, Q_VALUES)
         .lower_if(!memory.bytes().is_power_of_two())
         .bitcast_if(ty == V4S8 && ty.bits() == memory.bits(), 0, S32)
         .custom_if(ty.is_vector() && ty.element() == P0)
@@ -73,7 +73,7 @@ pub fn extending_load(query: &Query) -> Action {
         .clauses()
         .lower_if(is_ordered)
         .legal_if(query.types[1] == P0 && is_direct)
-        .scalar_to_power_of_two(0, 0)
+        .widen_scalar_to_next_pow2(0, 0)
         .clamp_scalar(0, S32, S64)
         .unsupported_if(!access.ty.bytes().is_power_of_two())
         .otherwise(Action::Lower)
@@ -109,12 +109,12 @@ fn outlines_atomics(subtarget: &Subtarget) -> bool {
     subtarget.has(feature::OUTLINE_ATOMICS) && !subtarget.has(feature::LSE)
 }
 
-pub fn compare_exchange_with_success(query: &Query) -> Action {
+pub fn cmpxchg_with_success(query: &Query) -> Action {
     let is_supported = query.is_one_of(&[S8, S16, S32, S64, S128]) && query.types[2] == P0;
     query.clauses().lower_if(is_supported).end()
 }
 
-pub fn compare_exchange(query: &Query, subtarget: &Subtarget) -> Action {
+pub fn cmpxchg(query: &Query, subtarget: &Subtarget) -> Action {
     if query.is_pair(&[(S128, P0)]) {
         return if outlines_atomics(subtarget) { Action::Libcall } else { Action::Custom };
     }
@@ -132,7 +132,7 @@ pub fn atomic(query: &Query) -> Action {
     query.clauses().legal_if(query.is_in_product(WORDS, &[P0])).clamp_scalar(0, S32, S64).end()
 }
 
-pub fn block_operation(query: &Query, subtarget: &Subtarget) -> Action {
+pub fn memcpy_family(query: &Query, subtarget: &Subtarget) -> Action {
     let [destination, source, length, _] = query.types;
     let is_direct = destination == P0 && length == S64;
     let clauses = query.clauses();
@@ -147,11 +147,11 @@ pub fn block_operation(query: &Query, subtarget: &Subtarget) -> Action {
     }
 }
 
-pub fn variadic_argument(query: &Query) -> Action {
+pub fn vaarg(query: &Query) -> Action {
     query
         .clauses()
         .custom_if(query.is_in_product(&[S8, S16, S32, S64, P0], &[P0]))
         .clamp_scalar(0, S8, S64)
-        .scalar_to_power_of_two(0, 8)
+        .widen_scalar_to_next_pow2(0, 8)
         .end()
 }

@@ -55,7 +55,7 @@ pub fn action(query: &Query, subtarget: &Subtarget) -> Action {
         return query.clauses().legal_if(!query.types[0].is_valid()).end();
     }
     match query.opcode {
-        G_IMPLICIT_DEF | G_FREEZE | G_CONSTANT_FOLD_BARRIER => values::opaque(query),
+        G_IMPLICIT_DEF | G_FREEZE | G_CONSTANT_FOLD_BARRIER => values::undef_or_freeze(query),
         G_PHI => values::phi(query),
         G_CONSTANT => values::constant(query),
         G_FCONSTANT => values::float_constant(query),
@@ -64,14 +64,14 @@ pub fn action(query: &Query, subtarget: &Subtarget) -> Action {
         G_UNMERGE_VALUES => values::merge(query, 1, 0),
         G_INSERT => values::insert(query),
         G_EXTRACT => values::extract(query),
-        G_BRCOND => values::conditional_branch(query),
+        G_BRCOND => values::brcond(query),
         G_FRAME_INDEX | G_BLOCK_ADDR | G_JUMP_TABLE | G_BRINDIRECT | G_VASTART => {
             query.clauses().legal_for(&[P0]).end()
         }
         G_GLOBAL_VALUE => Action::Custom,
         G_PTRAUTH_GLOBAL_VALUE => query.clauses().legal_for_pairs(&[(P0, P0)]).end(),
         G_BRJT => query.clauses().legal_for_pairs(&[(P0, S64)]).end(),
-        G_PTR_ADD => values::pointer_add(query),
+        G_PTR_ADD => values::ptr_add(query),
         G_PTRMASK => query.clauses().legal_for_pairs(&[(P0, S64)]).end(),
 
         G_ADD | G_SUB | G_AND | G_OR | G_XOR => integer::add_or_logic(query, subtarget),
@@ -83,7 +83,7 @@ pub fn action(query: &Query, subtarget: &Subtarget) -> Action {
         G_SMIN | G_SMAX | G_UMIN | G_UMAX => integer::min_max(query, subtarget),
         G_ABS => integer::absolute(query, subtarget),
         G_ABDS | G_ABDU | G_SAVGFLOOR | G_UAVGFLOOR | G_SAVGCEIL | G_UAVGCEIL => {
-            integer::halving_or_difference(query)
+            integer::average_or_abd(query)
         }
         G_SADDE | G_SSUBE | G_UADDE | G_USUBE | G_SADDO | G_SSUBO | G_UADDO | G_USUBO => {
             integer::add_with_carry(query)
@@ -97,12 +97,12 @@ pub fn action(query: &Query, subtarget: &Subtarget) -> Action {
         G_ROTR => bits::rotate_right(query),
         G_ROTL => Action::Lower,
         G_SBFX | G_UBFX => query.clauses().custom_for_pairs(&[(S32, S32), (S64, S64)]).end(),
-        G_SEXT_INREG => bits::sign_extend_in_register(query),
-        G_BSWAP => bits::byte_swap(query),
-        G_BITREVERSE => bits::bit_reverse(query),
-        G_CTPOP => bits::population_count(query, subtarget),
-        G_CTLZ => bits::leading_zeros(query),
-        G_CTTZ => bits::trailing_zeros(query, subtarget),
+        G_SEXT_INREG => bits::sext_inreg(query),
+        G_BSWAP => bits::bswap(query),
+        G_BITREVERSE => bits::bitreverse(query),
+        G_CTPOP => bits::ctpop(query, subtarget),
+        G_CTLZ => bits::ctlz(query),
+        G_CTTZ => bits::cttz(query, subtarget),
         G_CTLZ_ZERO_UNDEF | G_CTTZ_ZERO_UNDEF => Action::Lower,
 
         G_FADD
@@ -123,11 +123,11 @@ pub fn action(query: &Query, subtarget: &Subtarget) -> Action {
         | G_INTRINSIC_ROUND
         | G_INTRINSIC_ROUNDEVEN => float::arithmetic(query, subtarget),
         G_FABS | G_FNEG => float::sign_operation(query, subtarget),
-        G_FCOPYSIGN => float::copy_sign(query),
+        G_FCOPYSIGN => float::copysign(query),
         G_FREM => float::remainder(query),
         G_FCOS | G_FSIN | G_FPOW | G_FLOG | G_FLOG2 | G_FLOG10 | G_FTAN | G_FEXP | G_FEXP2
         | G_FEXP10 | G_FACOS | G_FASIN | G_FATAN | G_FATAN2 | G_FCOSH | G_FSINH | G_FTANH
-        | G_FMODF => float::library_function(query),
+        | G_FMODF => float::math_libcall(query),
         G_FPOWI | G_FLDEXP => float::with_exponent(query),
         G_LROUND | G_INTRINSIC_LRINT | G_LLROUND | G_INTRINSIC_LLRINT => {
             float::round_to_integer(query, subtarget)
@@ -140,13 +140,13 @@ pub fn action(query: &Query, subtarget: &Subtarget) -> Action {
         G_ZEXT | G_SEXT | G_ANYEXT => casts::extend(query),
         G_TRUNC => casts::truncate(query),
         G_TRUNC_SSAT_S | G_TRUNC_SSAT_U | G_TRUNC_USAT_U => casts::saturating_truncate(query),
-        G_FPTRUNC => casts::float_truncate(query),
-        G_FPEXT => casts::float_extend(query),
+        G_FPTRUNC => casts::fptrunc(query),
+        G_FPEXT => casts::fpext(query),
         G_FPTOSI | G_FPTOUI => casts::float_to_integer(query, subtarget),
         G_FPTOSI_SAT | G_FPTOUI_SAT => casts::float_to_saturated_integer(query, subtarget),
         G_SITOFP | G_UITOFP => casts::integer_to_float(query, subtarget),
-        G_PTRTOINT => casts::pointer_to_integer(query),
-        G_INTTOPTR => casts::integer_to_pointer(query),
+        G_PTRTOINT => casts::ptrtoint(query),
+        G_INTTOPTR => casts::inttoptr(query),
         G_BITCAST => casts::bitcast(query),
 
         G_LOAD => memory::load(query),
@@ -155,17 +155,17 @@ pub fn action(query: &Query, subtarget: &Subtarget) -> Action {
         G_INDEXED_LOAD => memory::indexed_load(query),
         G_INDEXED_STORE => memory::indexed_store(query),
         G_INDEXED_SEXTLOAD | G_INDEXED_ZEXTLOAD => memory::indexed_extending_load(query),
-        G_ATOMIC_CMPXCHG_WITH_SUCCESS => memory::compare_exchange_with_success(query),
-        G_ATOMIC_CMPXCHG => memory::compare_exchange(query, subtarget),
+        G_ATOMIC_CMPXCHG_WITH_SUCCESS => memory::cmpxchg_with_success(query),
+        G_ATOMIC_CMPXCHG => memory::cmpxchg(query, subtarget),
         G_ATOMICRMW_XCHG | G_ATOMICRMW_ADD | G_ATOMICRMW_SUB | G_ATOMICRMW_AND | G_ATOMICRMW_OR
         | G_ATOMICRMW_XOR => memory::outlinable_atomic(query, subtarget),
         G_ATOMICRMW_MIN | G_ATOMICRMW_MAX | G_ATOMICRMW_UMIN | G_ATOMICRMW_UMAX => {
             memory::atomic(query)
         }
         G_MEMCPY | G_MEMMOVE | G_MEMSET | G_BZERO | G_MEMCPY_INLINE => {
-            memory::block_operation(query, subtarget)
+            memory::memcpy_family(query, subtarget)
         }
-        G_VAARG => memory::variadic_argument(query),
+        G_VAARG => memory::vaarg(query),
         G_DYN_STACKALLOC | G_PREFETCH => Action::Custom,
         G_STACKSAVE | G_STACKRESTORE => Action::Lower,
 

@@ -11,9 +11,9 @@ pub fn float_add(query: &Query, subtarget: &Subtarget) -> Action {
     query
         .clauses()
         .legal_if(keeps_element(query) && float::is_native(query.types[1], subtarget))
-        .min_element(0, float::narrowest(subtarget))
-        .max_lanes(1, float::LONGEST)
-        .lanes_to_power_of_two(1)
+        .min_scalar_or_elt(0, float::narrowest(subtarget))
+        .clamp_max_num_elements(1, float::LONGEST)
+        .more_elements_to_next_pow2(1)
         .scalarize(1)
         .otherwise(Action::Lower)
 }
@@ -22,9 +22,9 @@ pub fn float_add(query: &Query, subtarget: &Subtarget) -> Action {
 pub fn float_multiply(query: &Query, subtarget: &Subtarget) -> Action {
     query
         .clauses()
-        .min_element(0, float::narrowest(subtarget))
-        .max_lanes(1, float::LONGEST)
-        .max_lanes(1, &[V4S16, V2S32])
+        .min_scalar_or_elt(0, float::narrowest(subtarget))
+        .clamp_max_num_elements(1, float::LONGEST)
+        .clamp_max_num_elements(1, &[V4S16, V2S32])
         .scalarize(1)
         .otherwise(Action::Lower)
 }
@@ -33,8 +33,8 @@ pub fn float_min_max(query: &Query, subtarget: &Subtarget) -> Action {
     query
         .clauses()
         .legal_if(keeps_element(query) && float::is_native(query.types[1], subtarget))
-        .min_element(0, float::narrowest(subtarget))
-        .max_lanes(1, float::LONGEST)
+        .min_scalar_or_elt(0, float::narrowest(subtarget))
+        .clamp_max_num_elements(1, float::LONGEST)
         .scalarize(1)
         .otherwise(Action::Lower)
 }
@@ -43,15 +43,15 @@ pub fn add(query: &Query) -> Action {
     query
         .clauses()
         .legal_if(keeps_element(query) && is_neon(query.types[1]))
-        .lanes_to_power_of_two(1)
-        .max_lanes(1, Q_VECTORS)
-        .widen_elements_to_fill(1, 64)
+        .more_elements_to_next_pow2(1)
+        .clamp_max_num_elements(1, Q_VECTORS)
+        .widen_vector_elts_to_vector_min_size(1, 64)
         .scalarize(1)
         .end()
 }
 
 pub fn multiply(query: &Query) -> Action {
-    query.clauses().max_lanes(1, D_VECTORS).scalarize(1).otherwise(Action::Lower)
+    query.clauses().clamp_max_num_elements(1, D_VECTORS).scalarize(1).otherwise(Action::Lower)
 }
 
 pub fn min_max(query: &Query) -> Action {
@@ -60,8 +60,8 @@ pub fn min_max(query: &Query) -> Action {
     query
         .clauses()
         .legal_if(keeps_element(query) && is_neon(source) && source != V2S64)
-        .when(is_padded, |rest| rest.lanes_to_power_of_two(1))
-        .max_lanes(1, Q_VECTORS)
+        .when(is_padded, |rest| rest.more_elements_to_next_pow2(1))
+        .clamp_max_num_elements(1, Q_VECTORS)
         .scalarize(1)
         .otherwise(Action::Lower)
 }

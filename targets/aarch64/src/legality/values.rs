@@ -3,17 +3,17 @@
 use super::*;
 
 /// Undefined and frozen values.
-pub fn opaque(query: &Query) -> Action {
+pub fn undef_or_freeze(query: &Query) -> Action {
     let ty = query.types[0];
     query
         .clauses()
         .legal_for(&[P0, S8, S16, S32, S64, V2S8, V4S8, V2S16, V2P0])
         .legal_if(is_neon(ty))
-        .scalar_to_power_of_two(0, 0)
+        .widen_scalar_to_next_pow2(0, 0)
         .clamp_scalar(0, S8, S64)
-        .lanes_to_power_of_two(0)
-        .widen_elements_to_fill(0, 64)
-        .clamp_lanes(0, D_VECTORS, Q_VALUES)
+        .more_elements_to_next_pow2(0)
+        .widen_vector_elts_to_vector_min_size(0, 64)
+        .clamp_num_elements(0, D_VECTORS, Q_VALUES)
         .scalarize_wider_than(0, 64)
         .end()
 }
@@ -23,11 +23,11 @@ pub fn phi(query: &Query) -> Action {
         .clauses()
         .legal_for(&[P0, S16, S32, S64, V2P0])
         .legal_if(is_neon(query.types[0]))
-        .scalar_to_power_of_two(0, 0)
-        .lanes_to_power_of_two(0)
+        .widen_scalar_to_next_pow2(0, 0)
+        .more_elements_to_next_pow2(0)
         .scalarize_wider_than(0, 64)
         .clamp_scalar(0, S16, S64)
-        .clamp_lanes(0, D_VECTORS, Q_VALUES)
+        .clamp_num_elements(0, D_VECTORS, Q_VALUES)
         .end()
 }
 
@@ -35,7 +35,7 @@ pub fn constant(query: &Query) -> Action {
     query
         .clauses()
         .legal_for(&[P0, S8, S16, S32, S64])
-        .scalar_to_power_of_two(0, 0)
+        .widen_scalar_to_next_pow2(0, 0)
         .clamp_scalar(0, S8, S64)
         .end()
 }
@@ -49,11 +49,13 @@ pub fn select(query: &Query) -> Action {
     query
         .clauses()
         .legal_if(query.is_in_product(&[S32, S64, P0], &[S32]))
-        .scalar_to_power_of_two(0, 0)
+        .widen_scalar_to_next_pow2(0, 0)
         .clamp_scalar(0, S32, S64)
         .clamp_scalar(1, S32, S32)
         .scalarize_wider_than(0, 64)
-        .when(ty.is_vector() && query.types[1].is_vector(), |rest| rest.min_element_like(1, 0))
+        .when(ty.is_vector() && query.types[1].is_vector(), |rest| {
+            rest.min_scalar_elt_same_as(1, 0)
+        })
         .lower_if(ty.is_vector())
         .end()
 }
@@ -64,8 +66,8 @@ pub fn merge(query: &Query, whole: usize, part: usize) -> Action {
         && matches!(query.types[part].bits(), 8 | 16 | 32 | 64);
     query
         .clauses()
-        .scalar_to_power_of_two(part, 8)
-        .scalar_to_power_of_two(whole, 32)
+        .widen_scalar_to_next_pow2(part, 8)
+        .widen_scalar_to_next_pow2(whole, 32)
         .clamp_scalar(part, S8, S64)
         .clamp_scalar(whole, S32, S128)
         .legal_if(is_register_sized)
@@ -78,9 +80,9 @@ pub fn insert(query: &Query) -> Action {
     query
         .clauses()
         .legal_if(fits)
-        .scalar_to_power_of_two(0, 0)
+        .widen_scalar_to_next_pow2(0, 0)
         .clamp_scalar(0, S32, S64)
-        .scalar_to_power_of_two(1, 0)
+        .widen_scalar_to_next_pow2(1, 0)
         .min_scalar(1, S8)
         .when(whole == S32, |rest| rest.max_scalar(1, S16))
         .when(whole == S64 || whole == P0, |rest| rest.max_scalar(1, S32))
@@ -94,9 +96,9 @@ pub fn extract(query: &Query) -> Action {
     query
         .clauses()
         .legal_if(fits)
-        .scalar_to_power_of_two(1, 0)
+        .widen_scalar_to_next_pow2(1, 0)
         .clamp_scalar(1, S32, S128)
-        .scalar_to_power_of_two(0, 0)
+        .widen_scalar_to_next_pow2(0, 0)
         .min_scalar(0, S16)
         .when(whole == S32, |rest| rest.max_scalar(0, S16))
         .when(whole == S64 || whole == P0, |rest| rest.max_scalar(0, S32))
@@ -104,16 +106,16 @@ pub fn extract(query: &Query) -> Action {
         .end()
 }
 
-pub fn conditional_branch(query: &Query) -> Action {
+pub fn brcond(query: &Query) -> Action {
     query.clauses().legal_for(&[S32]).clamp_scalar(0, S32, S32).end()
 }
 
-pub fn pointer_add(query: &Query) -> Action {
+pub fn ptr_add(query: &Query) -> Action {
     query
         .clauses()
         .legal_for_pairs(&[(P0, S64), (V2P0, V2S64)])
-        .min_element(1, S64)
-        .max_element(1, S64)
-        .max_lanes(0, &[V2P0])
+        .min_scalar_or_elt(1, S64)
+        .max_scalar_or_elt(1, S64)
+        .clamp_max_num_elements(0, &[V2P0])
         .end()
 }

@@ -52,7 +52,7 @@ pub fn move_pair(b: &mut MachineIRBuilder<'_>) -> Outcome {
     replaced(b)
 }
 
-pub fn compare_exchange_pair(b: &mut MachineIRBuilder<'_>) -> Outcome {
+pub fn cmpxchg_pair(b: &mut MachineIRBuilder<'_>) -> Outcome {
     use AtomicOrdering::*;
     let [result, address, expected, new] = registers(&b.context());
     let MemOperand { ordering, failure_ordering, .. } = root_access(&b.context())?;

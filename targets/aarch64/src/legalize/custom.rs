@@ -12,7 +12,7 @@ use rllc_passes::{CodeModel, Context, MachineIRBuilder, operands};
 
 use super::{atomics, stack};
 use crate::legality::P0;
-use crate::{references, rules};
+use crate::{global_references, rules};
 
 pub fn instruction(b: &mut MachineIRBuilder<'_>) -> Outcome {
     let opcode = b.func.opcode(b.root);
@@ -37,10 +37,10 @@ pub fn instruction(b: &mut MachineIRBuilder<'_>) -> Outcome {
         op::G_GLOBAL_VALUE => split_address(b),
         op::G_FPTRUNC => doubles_to_halves(b),
         op::G_BITCAST => stack::cast_through_memory(b),
-        op::G_VAARG => stack::next_argument(b),
-        op::G_DYN_STACKALLOC => stack::allocate(b),
+        op::G_VAARG => stack::lower_vaarg(b),
+        op::G_DYN_STACKALLOC => stack::lower_dyn_stackalloc(b),
         op::G_LOAD | op::G_STORE => load_or_store(b),
-        op::G_ATOMIC_CMPXCHG => atomics::compare_exchange_pair(b),
+        op::G_ATOMIC_CMPXCHG => atomics::cmpxchg_pair(b),
         op::G_MEMSET => {
             cast_input(b, 1, Type::S64, op::G_ANYEXT);
             Ok(())
@@ -54,7 +54,7 @@ pub fn intrinsic(b: &mut MachineIRBuilder<'_>) -> Outcome {
         return Ok(());
     }
     match b.func.intrinsic(b.root).ok_or(Unable)? {
-        intrinsic::va_copy => stack::copy_arguments(b),
+        intrinsic::va_copy => stack::copy_va_list(b),
         // The selector has patterns only for what the rules make of these.
         intrinsic::aarch64_neon_sqshrn
         | intrinsic::aarch64_neon_sqshrun
@@ -100,7 +100,7 @@ fn split_address(b: &mut MachineIRBuilder<'_>) -> Outcome {
         return Ok(());
     };
     let global = b.pass.module.global(b.func.text(name)).ok_or(Unable)?;
-    let access = references::classify(&b.context(), global);
+    let access = global_references::classify_global_reference(&b.context(), global);
     let is_small = b.pass.options.code_model == CodeModel::Small;
     if !is_small || global.thread_local.is_some() || access & flag::AARCH64_GOT != 0 {
         return Ok(());

@@ -3,7 +3,7 @@
 use rllc_aarch64_facts::{class, op as aarch64};
 use rllc_mir::{InstFlags, Type, VReg, op};
 use rllc_passes::legality::Action;
-use rllc_passes::legalizer::families::stack::{Place, allocation_address, copy_argument_list};
+use rllc_passes::legalizer::families::stack::{Place, dyn_stackalloc_address, lower_vacopy};
 use rllc_passes::legalizer::{Outcome, apply, immediate, registers, replaced, require};
 use rllc_passes::{MachineIRBuilder, operands};
 
@@ -18,7 +18,7 @@ fn advance(b: &mut MachineIRBuilder<'_>, pointer: VReg, bytes: u32) -> VReg {
 }
 
 /// For a `va_list` that is a plain pointer. Front ends expand `va_arg` for the other kind.
-pub fn next_argument(b: &mut MachineIRBuilder<'_>) -> Outcome {
+pub fn lower_vaarg(b: &mut MachineIRBuilder<'_>) -> Outcome {
     let ([result, list], alignment) =
         (registers(&b.context()), immediate(&b.context(), 2)?.max(SLOT_BYTES));
     require(alignment.is_power_of_two())?;
@@ -35,20 +35,20 @@ pub fn next_argument(b: &mut MachineIRBuilder<'_>) -> Outcome {
     replaced(b)
 }
 
-pub fn copy_arguments(b: &mut MachineIRBuilder<'_>) -> Outcome {
+pub fn copy_va_list(b: &mut MachineIRBuilder<'_>) -> Outcome {
     let is_pointer = b.func.subtarget.triple.is_darwin() || b.func.subtarget.triple.is_windows();
     // The standard `va_list` is three pointers and two offsets.
-    copy_argument_list(b, |pointer| {
+    lower_vacopy(b, |pointer| {
         Type::scalar(if is_pointer { pointer.bits() } else { 3 * pointer.bits() + 64 })
     })
 }
 
 /// With inline stack probes, the stack pointer moves a page at a time.
-pub fn allocate(b: &mut MachineIRBuilder<'_>) -> Outcome {
+pub fn lower_dyn_stackalloc(b: &mut MachineIRBuilder<'_>) -> Outcome {
     if b.func.header.ir.attributes.get("probe-stack") != Some("inline-asm") {
         return apply(b, Action::Lower);
     }
-    let ([result], bottom) = (registers(&b.context()), allocation_address(b)?);
+    let ([result], bottom) = (registers(&b.context()), dyn_stackalloc_address(b)?);
     b.func.constrain(bottom, class::GPR64common);
     b.copy(result, bottom);
     b.build_raw(aarch64::PROBED_STACKALLOC_DYN, &[], operands![bottom], InstFlags::empty());

@@ -7,8 +7,8 @@ use rllc_passes::analysis::def_through_copies_if;
 use rllc_passes::rules::{RuleTable, apply_rules};
 use rllc_passes::select::emit;
 
-use super::chains::Chain;
-use super::code::Code;
+use super::ccmp::Conjunction;
+use super::cond_code::CondCode;
 use super::operands::known_number;
 use crate::rules::{FOLDING_COMPARES, PLAIN_COMPARES};
 
@@ -26,13 +26,13 @@ pub(super) fn predicate_of(func: &Function, compare: Inst) -> Option<Predicate> 
 }
 
 /// The code for `predicate` on the operands of `compare`.
-pub(super) fn code_of(func: &Function, compare: Inst, predicate: Predicate) -> Option<Code> {
+pub(super) fn code_of(func: &Function, compare: Inst, predicate: Predicate) -> Option<CondCode> {
     // Against zero the sign alone decides, which lets later passes reuse more flags.
     let is_against_zero = || known_number(func, func.vreg(compare, 3)) == Some(0);
     match predicate {
-        Predicate::Slt if is_against_zero() => Some(Code::Mi),
-        Predicate::Sge if is_against_zero() => Some(Code::Pl),
-        _ => Code::of(predicate),
+        Predicate::Slt if is_against_zero() => Some(CondCode::Mi),
+        Predicate::Sge if is_against_zero() => Some(CondCode::Pl),
+        _ => CondCode::of(predicate),
     }
 }
 
@@ -53,7 +53,7 @@ pub fn movable_negation(func: &Function, reg: VReg, predicate: Predicate) -> Opt
 }
 
 pub fn either_code(predicate: Predicate) -> Option<(i64, i64)> {
-    Code::either(predicate).map(|[first, second]| (first as i64, second as i64))
+    CondCode::either(predicate).map(|[first, second]| (first as i64, second as i64))
 }
 
 pub fn set_flags(b: &mut MachineIRBuilder<'_>, compare: Inst) {
@@ -71,7 +71,7 @@ pub fn code_if(b: &mut MachineIRBuilder<'_>, condition: VReg, is_true: bool) -> 
     let code = fold_condition(b, condition).unwrap_or_else(|| {
         const LOWEST_BIT: Operand = Operand::Imm(0);
         emit(b, op::ANDSWri, &[class::GPR32.into()], &[condition.into(), LOWEST_BIT]);
-        Code::Ne as i64
+        CondCode::Ne as i64
     });
     code ^ i64::from(!is_true)
 }
@@ -80,7 +80,7 @@ pub fn code_if(b: &mut MachineIRBuilder<'_>, condition: VReg, is_true: bool) -> 
 fn fold_condition(b: &mut MachineIRBuilder<'_>, condition: VReg) -> Option<i64> {
     let def = b.func.def(condition)?;
     if !is_scalar_compare(b.func, def) {
-        return Chain::of(b.func, condition).map(|chain| chain.emit(b) as i64);
+        return Conjunction::of(b.func, condition).map(|chain| chain.emit(b) as i64);
     } else if b.func.users(condition).any(|user| b.func.opcode(user) != op::G_SELECT) {
         return None;
     }

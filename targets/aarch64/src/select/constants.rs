@@ -8,7 +8,7 @@ use rllc_passes::{Context, MachineIRBuilder};
 
 use super::settings::{function_optimizes_for_size, is_tiny_model};
 use super::symbols::{page_of, page_offset_of};
-use crate::moves::{is_float_immediate, move_length};
+use crate::immediates::{is_float_immediate, move_length};
 
 /// The sign, the low three bits of the exponent, and four bits of fraction.
 pub fn float_immediate(value: Float) -> Option<i64> {

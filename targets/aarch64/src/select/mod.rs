@@ -2,14 +2,14 @@
 
 pub(crate) mod addresses;
 pub(crate) mod authentication;
-mod chains;
-mod code;
+mod ccmp;
+mod cond_code;
 pub(crate) mod conditions;
 pub(crate) mod constants;
 pub(crate) mod frames;
 pub(crate) mod neon;
 pub(crate) mod operands;
-mod optimize;
+mod post_select_optimize;
 pub(crate) mod registers;
 pub(crate) mod settings;
 pub(crate) mod symbols;
@@ -19,16 +19,16 @@ pub(crate) mod variadic;
 use rllc_aarch64_facts::op;
 use rllc_mir::Function;
 use rllc_passes::rules::apply_pass_rules;
-use rllc_passes::select::{self, Selector, awaits_selection, constrain_operand};
+use rllc_passes::select::{self, InstructionSelector, awaits_selection, constrain_operand};
 use rllc_passes::{MachineIRBuilder, Pass, PassError};
 
-pub use optimize::PASS as POST_SELECT_OPTIMIZE;
+pub use post_select_optimize::PASS as POST_SELECT_OPTIMIZE;
 
 use crate::AArch64;
 
 pub static PASS: Pass = select::pass(&crate::rules::SELECTION);
 
-impl Selector for AArch64 {
+impl InstructionSelector for AArch64 {
     fn select(&self, b: &mut MachineIRBuilder<'_>) -> bool {
         let root = b.root;
         match b.func.opcode(root) {

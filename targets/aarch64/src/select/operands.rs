@@ -8,7 +8,7 @@ use rllc_passes::analysis::{
 use rllc_passes::{Context, MachineIRBuilder};
 
 use super::registers::move_to_class;
-use crate::moves::is_logical;
+use crate::immediates::is_logical_immediate;
 
 /// The constant in `reg`, sign-extended.
 pub fn known_number(func: &Function, reg: VReg) -> Option<i64> {
@@ -30,7 +30,7 @@ pub fn negated_immediate(func: &Function, reg: VReg) -> Option<(i64, i64)> {
 /// The fields `N:immr:imms`: the period and the length of the run, and how far it is rotated.
 pub fn logical_immediate(value: &Int) -> Option<i64> {
     let (width, bits) = (value.width(), value.to_u64()?);
-    if !matches!(width, 32 | 64) || !is_logical(bits, width) {
+    if !matches!(width, 32 | 64) || !is_logical_immediate(bits, width) {
         return None;
     }
     let bits = if width == 32 { bits << 32 | bits } else { bits };

@@ -7,7 +7,7 @@ use rllc_mir::ir::Global;
 use rllc_passes::select::emit;
 use rllc_passes::{Context, MachineIRBuilder};
 
-use crate::{calls, references};
+use crate::{calls, global_references};
 
 pub(super) fn global_of<'a>(cx: &Context<'a>, symbol: Operand) -> Option<&'a Global> {
     let Operand::Global { name, .. } = symbol else { return None };
@@ -23,7 +23,7 @@ pub fn global_reference(cx: &Context<'_>, symbol: Operand) -> Option<Operand> {
     global
         .thread_local
         .is_none()
-        .then(|| symbol.with_target_flags(references::classify(cx, global)))
+        .then(|| symbol.with_target_flags(global_references::classify_global_reference(cx, global)))
 }
 
 pub fn is_in_got(symbol: Operand) -> bool {

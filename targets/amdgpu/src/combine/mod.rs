@@ -7,7 +7,7 @@ pub mod narrow;
 pub mod negation;
 
 use rllc_passes::combine::Combiner;
-use rllc_passes::{Pass, Settings};
+use rllc_passes::{Pass, PassKind, Settings};
 
 use crate::rules;
 
@@ -17,23 +17,26 @@ const LATE: Combiner = Combiner {
     ..Combiner::AFTER_LEGALIZER
 };
 
-pub static PRELEGALIZER: Pass = Pass {
-    rules: Some(&rules::PRELEGALIZER),
-    ..Pass::new("amdgpu-prelegalizer-combiner", "Combine before legalization", |func, pass| {
-        Combiner::BEFORE_LEGALIZER.run(func, pass)
-    })
-};
+pub static PRELEGALIZER: Pass = Pass::combiner(
+    "amdgpu-prelegalizer-combiner",
+    "Combine before legalization",
+    &rules::PRELEGALIZER,
+    |func, pass| Combiner::BEFORE_LEGALIZER.run(func, pass),
+);
 
-pub static POSTLEGALIZER: Pass = Pass {
-    rules: Some(&rules::POSTLEGALIZER),
-    ..Pass::new("amdgpu-postlegalizer-combiner", "Combine after legalization", |func, pass| {
-        LATE.run(func, pass)
-    })
-};
+pub static POSTLEGALIZER: Pass = Pass::combiner(
+    "amdgpu-postlegalizer-combiner",
+    "Combine after legalization",
+    &rules::POSTLEGALIZER,
+    |func, pass| LATE.run(func, pass),
+);
 
 pub static REGBANK: Pass = Pass {
-    rules: Some(&rules::REGBANK),
-    ..Pass::new("amdgpu-regbank-combiner", "Combine once banks are known", |func, pass| {
-        LATE.run(func, pass)
-    })
+    kind: PassKind::RegBankCombiner,
+    ..Pass::combiner(
+        "amdgpu-regbank-combiner",
+        "Combine once banks are known",
+        &rules::REGBANK,
+        |func, pass| LATE.run(func, pass),
+    )
 };

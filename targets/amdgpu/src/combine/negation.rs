@@ -62,7 +62,7 @@ fn negation_of(func: &Function, inst: Inst) -> Option<Negation> {
     })
 }
 
-fn has_input_modifiers(func: &Function, inst: Inst) -> bool {
+fn has_source_modifiers(func: &Function, inst: Inst) -> bool {
     let lacks_them = matches!(
         (func.opcode(inst), func.intrinsic(inst)),
         (COPY | G_PHI | G_SELECT | G_BITCAST | G_ANYEXT | G_BUILD_VECTOR | G_BUILD_VECTOR_TRUNC, _)
@@ -89,7 +89,7 @@ fn has_input_modifiers(func: &Function, inst: Inst) -> bool {
 }
 
 /// Whether the instruction has the 64-bit encoding with or without a modifier.
-fn is_long(func: &Function, inst: Inst) -> bool {
+fn needs_vop3(func: &Function, inst: Inst) -> bool {
     let operands = func.operands(inst).len() - usize::from(func.intrinsic(inst).is_some());
     operands > 3 || func.operand_type(inst, 0).element_bits() == 64
 }
@@ -97,8 +97,8 @@ fn is_long(func: &Function, inst: Inst) -> bool {
 fn users_can_negate(func: &Function, reg: VReg, may_grow: usize) -> bool {
     let mut growing = 0;
     func.users(reg).all(|user| {
-        growing += usize::from(!is_long(func, user));
-        has_input_modifiers(func, user) && growing <= may_grow
+        growing += usize::from(!needs_vop3(func, user));
+        has_source_modifiers(func, user) && growing <= may_grow
     })
 }
 

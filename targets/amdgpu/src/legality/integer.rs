@@ -5,10 +5,9 @@ use super::*;
 /// Accepts the types of 32 bits or fewer that the processor computes in, and splits longer vectors
 /// of 16-bit lanes into the pairs that it takes.
 fn up_to_a_register<'a>(query: &'a Query, subtarget: &Subtarget) -> Clauses<'a> {
-    query
-        .clauses()
-        .legal_for(&[S32, narrowest(subtarget)])
-        .when(has_packed(subtarget), |rest| rest.legal_for(&[V2S16]).split_evenly(0, &[V2S16]))
+    query.clauses().legal_for(&[S32, narrowest(subtarget)]).when(has_packed(subtarget), |rest| {
+        rest.legal_for(&[V2S16]).clamp_max_num_elements_strict(0, &[V2S16])
+    })
 }
 
 pub fn arithmetic(query: &Query, subtarget: &Subtarget) -> Action {
@@ -18,7 +17,7 @@ pub fn arithmetic(query: &Query, subtarget: &Subtarget) -> Action {
         .legal_if(has_64_bit)
         .scalarize(0)
         .min_scalar(0, narrowest(subtarget))
-        .scalar_to_multiple_of(0, 32);
+        .widen_scalar_to_next_multiple_of(0, 32);
     if is_product && subtarget.has(feature::CI_INSTS) {
         clauses.otherwise(Action::Custom)
     } else {
@@ -37,7 +36,7 @@ pub fn logic(query: &Query) -> Action {
             let lanes = (ty.lanes() + 1) / ty.bits().div_ceil(64);
             rest.action_if(true, Action::FewerElements(0, ty.with_lanes(lanes)))
         })
-        .scalar_to_power_of_two(0, 0)
+        .widen_scalar_to_next_pow2(0, 0)
         .scalarize(0)
         .end()
 }
@@ -47,7 +46,7 @@ pub fn divide(query: &Query) -> Action {
         .clauses()
         .custom_for(&[S32, S64])
         .clamp_scalar(0, S32, S64)
-        .scalar_to_power_of_two(0, 32)
+        .widen_scalar_to_next_pow2(0, 32)
         .scalarize(0)
         .end()
 }
@@ -57,7 +56,9 @@ pub fn multiply_high(query: &Query, subtarget: &Subtarget) -> Action {
         .clauses()
         .legal_for(&[S32])
         .max_scalar(0, S32)
-        .when(has_packed(subtarget), |rest| rest.max_lanes(0, &[V2S8]).lower_for(&[V2S8]))
+        .when(has_packed(subtarget), |rest| {
+            rest.clamp_max_num_elements(0, &[V2S8]).lower_for(&[V2S8])
+        })
         .scalarize(0)
         .otherwise(Action::Lower)
 }
@@ -95,7 +96,7 @@ pub fn compare(query: &Query, subtarget: &Subtarget) -> Action {
         .clauses()
         .legal_if([S1, S32].contains(&result) && is_native)
         .legal_if(has_16_bit(subtarget) && query.is_pair(&[(S1, S16)]))
-        .scalar_to_power_of_two(1, 0)
+        .widen_scalar_to_next_pow2(1, 0)
         .clamp_scalar(1, S32, S64)
         .scalarize(0)
         .end()
@@ -107,15 +108,19 @@ pub fn shift(query: &Query, subtarget: &Subtarget) -> Action {
         .clauses()
         .legal_for_pairs(&[(S32, S32), (S64, S32)])
         .when(has_packed(subtarget), |rest| {
-            rest.legal_for_pairs(&[(V2S16, V2S16)]).max_lanes(0, &[V2S16])
+            rest.legal_for_pairs(&[(V2S16, V2S16)]).clamp_max_num_elements(0, &[V2S16])
         })
         .when(has_16_bit(subtarget), |rest| {
             rest.legal_for_pairs(&[(S16, S16)])
-                .widen_if(value.is_scalar() && value.bits() <= 16 && amount.bits() < 16, 1, S16)
+                .widen_scalar_if(
+                    value.is_scalar() && value.bits() <= 16 && amount.bits() < 16,
+                    1,
+                    S16,
+                )
                 .when(value == S16, |rest| rest.max_scalar(1, S16))
         })
         .clamp_scalar(1, S32, S32)
-        .scalar_to_power_of_two(0, narrowest(subtarget).bits())
+        .widen_scalar_to_next_pow2(0, narrowest(subtarget).bits())
         .clamp_scalar(0, narrowest(subtarget), S64)
         .scalarize(0)
         .end()
@@ -127,7 +132,9 @@ pub fn funnel_shift(query: &Query, subtarget: &Subtarget) -> Action {
         .clauses()
         .legal_if(is_right && query.is_pair(&[(S32, S32)]))
         .lower_if(has_packed(subtarget) && query.is_pair(&[(V2S16, V2S16)]))
-        .when(has_packed(subtarget) || is_right, |rest| rest.split_evenly(0, &[V2S16]))
+        .when(has_packed(subtarget) || is_right, |rest| {
+            rest.clamp_max_num_elements_strict(0, &[V2S16])
+        })
         .scalarize(0)
         .otherwise(Action::Lower)
 }
@@ -138,7 +145,7 @@ pub fn extract_bits(query: &Query) -> Action {
         .legal_for_pairs(&[(S32, S32), (S64, S32)])
         .clamp_scalar(1, S32, S32)
         .clamp_scalar(0, S32, S64)
-        .scalar_to_power_of_two(0, 0)
+        .widen_scalar_to_next_pow2(0, 0)
         .scalarize(0)
         .end()
 }
@@ -149,7 +156,7 @@ pub fn extend(query: &Query) -> Action {
         .legal_if(query.is_in_product(&[S16, S32, S64], &[S1, S16, S32]))
         .scalarize(0)
         .clamp_scalar(0, S32, S64)
-        .scalar_to_power_of_two(1, 32)
+        .widen_scalar_to_next_pow2(1, 32)
         .end()
 }
 
@@ -160,28 +167,30 @@ pub fn is_direct_truncation(query: &Query) -> bool {
     !has_whole_lanes || query.is_pair(&[(V2S16, V2S32)])
 }
 
-pub fn sign_extend_in_register(query: &Query, subtarget: &Subtarget) -> Action {
+pub fn sext_inreg(query: &Query, subtarget: &Subtarget) -> Action {
     query
         .clauses()
         .legal_for(&[S32, S64])
-        .when(has_packed(subtarget), |rest| rest.lower_for(&[V2S16]).split_evenly(0, &[V2S16]))
+        .when(has_packed(subtarget), |rest| {
+            rest.lower_for(&[V2S16]).clamp_max_num_elements_strict(0, &[V2S16])
+        })
         .scalarize(0)
         .clamp_scalar(0, S32, S64)
         .otherwise(Action::Lower)
 }
 
-pub fn byte_swap(query: &Query, subtarget: &Subtarget) -> Action {
+pub fn bswap(query: &Query, subtarget: &Subtarget) -> Action {
     legal_or_unknown(
         query.is_one_of(&[S32]) || (has_16_bit(subtarget) && query.is_one_of(&[S16, V2S16])),
     )
 }
 
-pub fn bit_reverse(query: &Query) -> Action {
+pub fn bitreverse(query: &Query) -> Action {
     query
         .clauses()
         .legal_for(&[S32, S64])
         .clamp_scalar(0, S32, S64)
         .scalarize(0)
-        .scalar_to_power_of_two(0, 0)
+        .widen_scalar_to_next_pow2(0, 0)
         .end()
 }

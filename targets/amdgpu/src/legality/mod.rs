@@ -77,7 +77,7 @@ pub fn action(query: &Query, subtarget: &Subtarget) -> Action {
         G_MERGE_VALUES => values::merge(first, second, subtarget),
         G_UNMERGE_VALUES => values::merge(second, first, subtarget),
         G_BUILD_VECTOR => values::build_vector(query, subtarget),
-        G_BUILD_VECTOR_TRUNC => values::build_vector_truncating(query, subtarget),
+        G_BUILD_VECTOR_TRUNC => values::build_vector_trunc(query, subtarget),
         G_CONCAT_VECTORS => {
             legal_or_unknown(values::fills_registers(first) && values::fills_registers(second))
         }
@@ -99,9 +99,9 @@ pub fn action(query: &Query, subtarget: &Subtarget) -> Action {
         G_SBFX | G_UBFX => integer::extract_bits(query),
         G_SEXT | G_ZEXT | G_ANYEXT => integer::extend(query),
         G_TRUNC => legal_or_unknown(integer::is_direct_truncation(query)),
-        G_SEXT_INREG => integer::sign_extend_in_register(query, subtarget),
-        G_BSWAP => integer::byte_swap(query, subtarget),
-        G_BITREVERSE => integer::bit_reverse(query),
+        G_SEXT_INREG => integer::sext_inreg(query, subtarget),
+        G_BSWAP => integer::bswap(query, subtarget),
+        G_BITREVERSE => integer::bitreverse(query),
         G_CTPOP | G_CTTZ_ZERO_UNDEF | G_CTLZ_ZERO_UNDEF => {
             legal_or_unknown(query.is_in_product(&[S32], &[S32, S64]))
         }

@@ -8,7 +8,7 @@ pub fn constant(query: &Query) -> Action {
         .legal_for(&[S1, S16, S32, S64])
         .legal_if(query.types[0].is_pointer())
         .clamp_scalar(0, S32, S64)
-        .scalar_to_power_of_two(0, 0)
+        .widen_scalar_to_next_pow2(0, 0)
         .end()
 }
 
@@ -48,6 +48,6 @@ pub fn build_vector(query: &Query, subtarget: &Subtarget) -> Action {
     })
 }
 
-pub fn build_vector_truncating(query: &Query, subtarget: &Subtarget) -> Action {
+pub fn build_vector_trunc(query: &Query, subtarget: &Subtarget) -> Action {
     legal_or_unknown(subtarget.has(feature::GFX9_INSTS) && query.is_one_of(&[V2S16]))
 }

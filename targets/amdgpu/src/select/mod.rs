@@ -9,14 +9,14 @@ pub(crate) mod tuples;
 use rllc_amdgpu_facts::{feature, op, reg};
 use rllc_mir::{Function, RegClass, VReg};
 use rllc_passes::rules::apply_pass_rules;
-use rllc_passes::select::{self, Selector, awaits_selection};
+use rllc_passes::select::{self, InstructionSelector, awaits_selection};
 use rllc_passes::{MachineIRBuilder, Pass};
 
 use crate::AmdGpu;
 
 pub static PASS: Pass = select::pass(&crate::rules::SELECTION);
 
-impl Selector for AmdGpu {
+impl InstructionSelector for AmdGpu {
     fn select(&self, b: &mut MachineIRBuilder<'_>) -> bool {
         match b.func.opcode(b.root) {
             op::COPY if registers::makes_lane_mask(&b.context()) => apply_pass_rules(b).is_some(),

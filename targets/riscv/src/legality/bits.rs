@@ -12,7 +12,7 @@ pub fn shift(query: &Query, isa: Isa) -> Action {
         .clauses()
         .legal_for_pairs(&[(isa.xlen, isa.xlen)])
         .custom_if(is_on_words(query, isa))
-        .scalar_to_power_of_two(0, 0)
+        .widen_scalar_to_next_pow2(0, 0)
         .clamp_scalar(1, isa.xlen, isa.xlen)
         .clamp_scalar(0, isa.xlen, isa.xlen)
         .end()
@@ -38,7 +38,7 @@ pub fn extend(query: &Query, isa: Isa) -> Action {
         .end()
 }
 
-pub fn sign_extend_in_register(query: &Query, isa: Isa) -> Action {
+pub fn sext_inreg(query: &Query, isa: Isa) -> Action {
     query
         .clauses()
         .custom_for(&[isa.xlen])
@@ -46,7 +46,7 @@ pub fn sign_extend_in_register(query: &Query, isa: Isa) -> Action {
         .otherwise(Action::Lower)
 }
 
-pub fn byte_swap(query: &Query, isa: Isa) -> Action {
+pub fn bswap(query: &Query, isa: Isa) -> Action {
     let clauses = query.clauses();
     if isa.has(feature::ZBB) || isa.has(feature::ZBKB) {
         clauses.legal_for(&[isa.xlen]).clamp_scalar(0, isa.xlen, isa.xlen).end()
@@ -56,13 +56,13 @@ pub fn byte_swap(query: &Query, isa: Isa) -> Action {
 }
 
 /// Counts without an instruction of their own.
-fn count_by_hand(query: &Query, isa: Isa) -> Action {
-    query.clauses().max_scalar(0, isa.xlen).scalar_like(1, 0).otherwise(Action::Lower)
+fn lower_count(query: &Query, isa: Isa) -> Action {
+    query.clauses().max_scalar(0, isa.xlen).scalar_same_size_as(1, 0).otherwise(Action::Lower)
 }
 
 pub fn count_zeros(query: &Query, isa: Isa) -> Action {
     if !isa.has(feature::ZBB) {
-        return count_by_hand(query, isa);
+        return lower_count(query, isa);
     }
     query
         .clauses()
@@ -70,20 +70,20 @@ pub fn count_zeros(query: &Query, isa: Isa) -> Action {
         .legal_for_pairs(&[(isa.xlen, isa.xlen)])
         .custom_if(is_on_words(query, isa))
         .clamp_scalar(0, S32, isa.xlen)
-        .scalar_to_power_of_two(0, 0)
-        .scalar_like(1, 0)
+        .widen_scalar_to_next_pow2(0, 0)
+        .scalar_same_size_as(1, 0)
         .end()
 }
 
-pub fn population_count(query: &Query, isa: Isa) -> Action {
+pub fn ctpop(query: &Query, isa: Isa) -> Action {
     if !isa.has(feature::ZBB) {
-        let widened = query.clauses().scalar_to_power_of_two(0, 8).min_scalar(0, S8);
-        return widened.otherwise(count_by_hand(query, isa));
+        let widened = query.clauses().widen_scalar_to_next_pow2(0, 8).min_scalar(0, S8);
+        return widened.otherwise(lower_count(query, isa));
     }
     query
         .clauses()
         .legal_for_pairs(&[(isa.xlen, isa.xlen)])
         .clamp_scalar(0, isa.xlen, isa.xlen)
-        .scalar_like(1, 0)
+        .scalar_same_size_as(1, 0)
         .end()
 }

@@ -12,7 +12,7 @@ pub fn sign_operation(query: &Query, isa: Isa) -> Action {
     query.clauses().legal_if(isa.is_float(query.types[0])).lower_for(&[S32, S64, S128]).end()
 }
 
-pub fn copy_sign(query: &Query, isa: Isa) -> Action {
+pub fn copysign(query: &Query, isa: Isa) -> Action {
     let is_native = isa.is_float(query.types[0]) && isa.is_float(query.types[1]);
     query.clauses().legal_if(is_native).otherwise(Action::Lower)
 }
@@ -82,7 +82,7 @@ pub fn to_integer(query: &Query, isa: Isa) -> Action {
         .when(isa.is_float(float), |rest| {
             rest.legal_for(&[isa.xlen]).custom_if(isa.is_word(integer))
         })
-        .scalar_to_power_of_two(0, 0)
+        .widen_scalar_to_next_pow2(0, 0)
         .min_scalar(0, S32)
         .libcall_if(isa.has_float_library(integer) && isa.has_float_library(float))
         .end()
@@ -93,7 +93,7 @@ pub fn from_integer(query: &Query, isa: Isa) -> Action {
     query
         .clauses()
         .legal_if(isa.is_float(float) && integer == isa.xlen)
-        .scalar_to_power_of_two(1, 0)
+        .widen_scalar_to_next_pow2(1, 0)
         .when(isa.is_float(float), |rest| rest.min_scalar(1, isa.xlen))
         .min_scalar(1, S32)
         .libcall_if(isa.has_float_library(integer) && isa.has_float_library(float))

@@ -11,7 +11,7 @@ pub fn logic(query: &Query, isa: Isa) -> Action {
         .clauses()
         .legal_for(&[isa.xlen])
         .legal_if(isa.is_data_vector(query.types[0]))
-        .scalar_to_power_of_two(0, 0)
+        .widen_scalar_to_next_pow2(0, 0)
         .clamp_scalar(0, isa.xlen, isa.xlen)
         .end()
 }
@@ -21,20 +21,20 @@ pub fn multiply(query: &Query, isa: Isa) -> Action {
     if isa.has(feature::ZMMUL) {
         clauses
             .legal_for(&[isa.xlen])
-            .scalar_to_power_of_two(0, 0)
+            .widen_scalar_to_next_pow2(0, 0)
             .clamp_scalar(0, isa.xlen, isa.xlen)
             .end()
     } else {
-        in_library(query, isa)
+        as_libcall(query, isa)
     }
 }
 
 /// The run-time library multiplies and divides in one register or a pair.
-fn in_library(query: &Query, isa: Isa) -> Action {
+fn as_libcall(query: &Query, isa: Isa) -> Action {
     query
         .clauses()
         .libcall_for(&[isa.xlen, isa.pair()])
-        .scalar_to_power_of_two(0, 0)
+        .widen_scalar_to_next_pow2(0, 0)
         .clamp_scalar(0, isa.xlen, isa.pair())
         .end()
 }
@@ -52,7 +52,7 @@ pub fn multiply_with_overflow(query: &Query, isa: Isa) -> Action {
         .clauses()
         .min_scalar(0, isa.xlen)
         // One library call for the double product beats one for each half.
-        .widen_if(!isa.has(feature::ZMMUL) && query.types[0] == isa.xlen, 0, isa.pair())
+        .widen_scalar_if(!isa.has(feature::ZMMUL) && query.types[0] == isa.xlen, 0, isa.pair())
         .otherwise(Action::Lower)
 }
 
@@ -65,7 +65,7 @@ pub fn divide(query: &Query, isa: Isa) -> Action {
         .when(has_word_form, |rest| rest.custom_for(&[S32]).min_scalar(0, S32))
         .libcall_for(&[isa.xlen, isa.pair()])
         .clamp_scalar(0, isa.xlen, isa.pair())
-        .scalar_to_power_of_two(0, 0)
+        .widen_scalar_to_next_pow2(0, 0)
         .end()
 }
 
@@ -96,8 +96,8 @@ pub fn compare(query: &Query, isa: Isa) -> Action {
         .clauses()
         .legal_if(query.is_in_product(&[isa.xlen], &[isa.xlen, isa.pointer]))
         .legal_if(isa.is_mask(result) && isa.is_data_vector(operand))
-        .element_to_power_of_two(1, 8)
-        .min_element(1, S8)
+        .widen_scalar_or_elt_to_next_pow2(1, 8)
+        .min_scalar_or_elt(1, S8)
         .clamp_scalar(1, isa.xlen, isa.xlen)
         .clamp_scalar(0, isa.xlen, isa.xlen)
         .end()

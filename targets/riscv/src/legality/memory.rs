@@ -29,7 +29,7 @@ pub fn load_or_store(query: &Query, isa: Isa) -> Action {
         .legal_if(is_aligned_vector)
         .custom_if(isa.is_data_vector(ty) || isa.is_pointer_vector(ty))
         .when(query.opcode == G_LOAD, |rest| {
-            rest.scalar_to_power_of_two(0, 8).lower_odd_sized_access()
+            rest.widen_scalar_to_next_pow2(0, 8).lower_if_mem_size_not_byte_size_pow2()
         })
         .clamp_scalar(0, S16, isa.xlen)
         .otherwise(Action::Lower)
@@ -39,12 +39,12 @@ pub fn extending_load(query: &Query, isa: Isa) -> Action {
     query
         .clauses()
         .legal_if(query.types[0] == isa.xlen && is_single_access(query, isa))
-        .scalar_to_power_of_two(0, 0)
+        .widen_scalar_to_next_pow2(0, 0)
         .clamp_scalar(0, isa.xlen, isa.xlen)
         .otherwise(Action::Lower)
 }
 
-pub fn compare_exchange_with_success(query: &Query, isa: Isa) -> Action {
+pub fn cmpxchg_with_success(query: &Query, isa: Isa) -> Action {
     let is_supported = query.is_one_of(&[S8, S16, S32, S64]) && query.types[2] == isa.pointer;
     query.clauses().lower_if(is_supported).end()
 }
@@ -61,7 +61,7 @@ pub fn atomic(query: &Query, isa: Isa) -> Action {
         .end()
 }
 
-pub fn variadic_argument(query: &Query, isa: Isa) -> Action {
+pub fn vaarg(query: &Query, isa: Isa) -> Action {
     query
         .clauses()
         .clamp_scalar(0, isa.xlen, isa.xlen)

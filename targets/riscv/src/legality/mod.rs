@@ -22,7 +22,7 @@ pub fn action(query: &Query, subtarget: &Subtarget) -> Action {
     let (xlen, pointer) = (isa.xlen, isa.pointer);
     match query.opcode {
         G_CONSTANT => values::constant(query, isa),
-        G_IMPLICIT_DEF | G_CONSTANT_FOLD_BARRIER | G_FREEZE => values::opaque(query, isa),
+        G_IMPLICIT_DEF | G_CONSTANT_FOLD_BARRIER | G_FREEZE => values::undef_or_freeze(query, isa),
         G_PHI => values::phi(query, isa),
         G_SELECT => values::select(query, isa),
         G_MERGE_VALUES => values::merge(query, isa, 0, 1),
@@ -57,16 +57,16 @@ pub fn action(query: &Query, subtarget: &Subtarget) -> Action {
         G_FSHL | G_FSHR => Action::Lower,
         G_ZEXT | G_SEXT | G_ANYEXT => bits::extend(query, isa),
         G_TRUNC => query.clauses().legal_if(query.types[0].is_scalar()).end(),
-        G_SEXT_INREG => bits::sign_extend_in_register(query, isa),
-        G_BSWAP => bits::byte_swap(query, isa),
+        G_SEXT_INREG => bits::sext_inreg(query, isa),
+        G_BSWAP => bits::bswap(query, isa),
         G_BITREVERSE => query.clauses().max_scalar(0, xlen).otherwise(Action::Lower),
         G_CTLZ | G_CTTZ | G_CTLZ_ZERO_UNDEF | G_CTTZ_ZERO_UNDEF => bits::count_zeros(query, isa),
-        G_CTPOP => bits::population_count(query, isa),
+        G_CTPOP => bits::ctpop(query, isa),
 
         G_FADD | G_FSUB | G_FMUL | G_FDIV | G_FMA | G_FSQRT | G_FMAXNUM | G_FMINNUM
         | G_FMAXIMUMNUM | G_FMINIMUMNUM => float::arithmetic(query, isa),
         G_FNEG | G_FABS => float::sign_operation(query, isa),
-        G_FCOPYSIGN => float::copy_sign(query, isa),
+        G_FCOPYSIGN => float::copysign(query, isa),
         G_FREM => float::remainder(query, isa),
         G_FPTRUNC => float::resize(query, isa, 0, 1),
         G_FPEXT => float::resize(query, isa, 1, 0),
@@ -92,10 +92,10 @@ pub fn action(query: &Query, subtarget: &Subtarget) -> Action {
         G_LOAD | G_STORE => memory::load_or_store(query, isa),
         G_SEXTLOAD | G_ZEXTLOAD => memory::extending_load(query, isa),
         G_ATOMIC_CMPXCHG | G_ATOMICRMW_ADD | G_ATOMICRMW_SUB => memory::atomic(query, isa),
-        G_ATOMIC_CMPXCHG_WITH_SUCCESS => memory::compare_exchange_with_success(query, isa),
+        G_ATOMIC_CMPXCHG_WITH_SUCCESS => memory::cmpxchg_with_success(query, isa),
         G_MEMCPY | G_MEMMOVE | G_MEMSET => Action::Libcall,
         G_VASTART => query.clauses().custom_for(&[pointer]).end(),
-        G_VAARG => memory::variadic_argument(query, isa),
+        G_VAARG => memory::vaarg(query, isa),
         G_DYN_STACKALLOC | G_STACKSAVE | G_STACKRESTORE | G_READ_REGISTER | G_WRITE_REGISTER => {
             Action::Lower
         }

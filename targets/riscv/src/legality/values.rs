@@ -9,13 +9,13 @@ pub fn constant(query: &Query, isa: Isa) -> Action {
         // One that takes many instructions is loaded from memory instead.
         .custom_if(isa.is_64_bit() && query.types[0] == S64)
         .legal_for(&[isa.xlen])
-        .scalar_to_power_of_two(0, 0)
+        .widen_scalar_to_next_pow2(0, 0)
         .clamp_scalar(0, isa.xlen, isa.xlen)
         .end()
 }
 
 /// Undefined and frozen values.
-pub fn opaque(query: &Query, isa: Isa) -> Action {
+pub fn undef_or_freeze(query: &Query, isa: Isa) -> Action {
     let ty = query.types[0];
     let is_freeze = query.opcode == G_FREEZE;
     let least = if is_freeze { S16 } else { S32 };
@@ -23,7 +23,7 @@ pub fn opaque(query: &Query, isa: Isa) -> Action {
         .clauses()
         .legal_for(&[least, S32, isa.xlen, isa.pointer])
         .legal_if(isa.is_data_or_mask(ty))
-        .scalar_to_power_of_two(0, 0)
+        .widen_scalar_to_next_pow2(0, 0)
         .clamp_scalar(0, least, isa.xlen)
         .end()
 }
@@ -32,7 +32,7 @@ pub fn phi(query: &Query, isa: Isa) -> Action {
     query
         .clauses()
         .legal_for(&[isa.pointer, S32, isa.xlen])
-        .scalar_to_power_of_two(0, 0)
+        .widen_scalar_to_next_pow2(0, 0)
         .clamp_scalar(0, S32, isa.xlen)
         .end()
 }
@@ -44,7 +44,7 @@ pub fn select(query: &Query, isa: Isa) -> Action {
         .clauses()
         .legal_if(query.is_in_product(&[S32, widest, isa.pointer], &[isa.xlen]))
         .legal_if(isa.is_data_vector(ty) && isa.is_mask(condition))
-        .scalar_to_power_of_two(0, 0)
+        .widen_scalar_to_next_pow2(0, 0)
         .clamp_scalar(0, S32, widest)
         .clamp_scalar(1, isa.xlen, isa.xlen)
         .end()
@@ -56,8 +56,8 @@ pub fn merge(query: &Query, isa: Isa, whole: usize, part: usize) -> Action {
     query
         .clauses()
         .legal_if(is_double && !isa.is_64_bit() && isa.has(feature::D))
-        .scalar_to_power_of_two(part, isa.xlen.bits())
-        .scalar_to_power_of_two(whole, isa.xlen.bits())
+        .widen_scalar_to_next_pow2(part, isa.xlen.bits())
+        .widen_scalar_to_next_pow2(whole, isa.xlen.bits())
         .clamp_scalar(part, isa.xlen, isa.xlen)
         .clamp_scalar(whole, isa.xlen, isa.xlen)
         .end()

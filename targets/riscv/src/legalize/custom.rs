@@ -5,7 +5,7 @@ use rllc_mir::frame::JumpTableKind;
 use rllc_mir::{MemFlags, MemOperand, MemSource, Operand, Type, op};
 use rllc_passes::analysis::constant_value;
 use rllc_passes::legality::Action;
-use rllc_passes::legalizer::families::stack::copy_argument_list;
+use rllc_passes::legalizer::families::stack::lower_vacopy;
 use rllc_passes::legalizer::operands::{cast_input, input_indices, map_result};
 use rllc_passes::legalizer::{Outcome, Unable, apply, immediate, registers, replaced, require};
 use rllc_passes::rules::apply_rules;
@@ -29,8 +29,8 @@ pub fn instruction(b: &mut MachineIRBuilder<'_>) -> Outcome {
         op::G_CONSTANT if is_better_loaded(&b.context()) => apply(b, Action::Lower),
         op::G_SEXT_INREG if !has_sign_extension(&b.context())? => apply(b, Action::Lower),
         op::G_CONSTANT | op::G_SEXT_INREG => Ok(()),
-        op::G_BRJT => jump_through_table(b),
-        op::G_VASTART => start_arguments(b),
+        op::G_BRJT => lower_brjt(b),
+        op::G_VASTART => lower_vastart(b),
         op::G_LOAD | op::G_STORE => vectors::load_or_store(b),
         op::G_EXTRACT_SUBVECTOR => vectors::extract(b),
         op::G_INSERT_SUBVECTOR => vectors::insert(b),
@@ -41,7 +41,7 @@ pub fn instruction(b: &mut MachineIRBuilder<'_>) -> Outcome {
 
 pub fn intrinsic(b: &mut MachineIRBuilder<'_>) -> Outcome {
     match b.func.intrinsic(b.root).ok_or(Unable)? {
-        intrinsic::va_copy => copy_argument_list(b, |pointer| pointer),
+        intrinsic::va_copy => lower_vacopy(b, |pointer| pointer),
         intrinsic::riscv_vsetvli
         | intrinsic::riscv_vsetvlimax
         | intrinsic::riscv_masked_atomicrmw_add
@@ -108,7 +108,7 @@ fn is_better_loaded(cx: &Context<'_>) -> bool {
     })
 }
 
-fn jump_through_table(b: &mut MachineIRBuilder<'_>) -> Outcome {
+fn lower_brjt(b: &mut MachineIRBuilder<'_>) -> Outcome {
     let [table, index] = registers(&b.context());
     let Isa { xlen, pointer, .. } = Isa::of(&b.func.subtarget);
     let kind = b.func.frame.jump_table_kind;
@@ -136,7 +136,7 @@ fn jump_through_table(b: &mut MachineIRBuilder<'_>) -> Outcome {
 }
 
 /// A `va_list` is a pointer to the next argument.
-fn start_arguments(b: &mut MachineIRBuilder<'_>) -> Outcome {
+fn lower_vastart(b: &mut MachineIRBuilder<'_>) -> Outcome {
     let [list] = registers(&b.context());
     let access = *b.func.memory(b.root).first().ok_or(Unable)?;
     // `varArgsFrameIndex` is no guide: each trip through MIR reverses the order of the fixed objects.

@@ -5,7 +5,7 @@ pub mod operands;
 
 use rllc_mir::{Type, op};
 use rllc_passes::rules::apply_pass_rules;
-use rllc_passes::select::{self, Selector, awaits_selection};
+use rllc_passes::select::{self, InstructionSelector, awaits_selection};
 use rllc_passes::{MachineIRBuilder, Pass};
 use rllc_riscv_facts::class;
 
@@ -13,7 +13,7 @@ use crate::RiscV;
 
 pub static PASS: Pass = select::pass(&crate::rules::SELECTION);
 
-impl Selector for RiscV {
+impl InstructionSelector for RiscV {
     fn select(&self, b: &mut MachineIRBuilder<'_>) -> bool {
         match b.func.opcode(b.root) {
             op::G_PHI | op::PHI => {

@@ -1,11 +1,12 @@
-//! How code reaches a global: directly, or through a table that the linker fills.
+//! How code reaches a global: directly, or through the GOT.
 
 use rllc_aarch64_facts::{feature, flag};
 use rllc_mir::ir::{Global, GlobalKind, Linkage, Visibility};
 use rllc_passes::{CodeModel, Context, RelocationModel};
 
 /// Whether the global is certain to end up in the same shared object as this code.
-fn is_local(cx: &Context<'_>, global: &Global) -> bool {
+#[doc(alias = "shouldAssumeDSOLocal")]
+fn is_dso_local(cx: &Context<'_>, global: &Global) -> bool {
     let (triple, may_be_absent) =
         (&cx.func.subtarget.triple, global.linkage == Linkage::ExternalWeak);
     let is_hidden = global.visibility != Visibility::Default && !may_be_absent;
@@ -23,11 +24,12 @@ fn is_local(cx: &Context<'_>, global: &Global) -> bool {
 }
 
 /// The target flags of a reference to `global`; 0 for a direct one.
-pub fn classify(cx: &Context<'_>, global: &Global) -> u16 {
+#[doc(alias = "ClassifyGlobalReference")]
+pub fn classify_global_reference(cx: &Context<'_>, global: &Global) -> u16 {
     let (triple, model) = (&cx.func.subtarget.triple, cx.pass.options.code_model);
     if model == CodeModel::Large && triple.is_mach_o() || global.is_tagged {
         flag::AARCH64_GOT
-    } else if !is_local(cx, global) {
+    } else if !is_dso_local(cx, global) {
         let stub = if triple.is_windows() { flag::AARCH64_COFFSTUB } else { 0 };
         flag::AARCH64_GOT | if global.is_dll_import { flag::AARCH64_DLLIMPORT } else { stub }
     } else if model != CodeModel::Large && global.linkage == Linkage::ExternalWeak {

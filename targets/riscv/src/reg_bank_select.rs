@@ -5,7 +5,7 @@
 
 use rllc_mir::{Function, Inst, RegBank, Type, VReg};
 use rllc_passes::Context;
-use rllc_passes::banks::{BankHooks, Mapping, is_float_arithmetic};
+use rllc_passes::reg_bank_select::{Mapping, RegisterBankInfo, is_float_arithmetic};
 use rllc_riscv_facts::bank::{FPRB, GPRB, VRB};
 use rllc_riscv_facts::{feature, op};
 
@@ -15,7 +15,7 @@ fn scalar_bank(is_float: bool) -> RegBank {
     if is_float { FPRB } else { GPRB }
 }
 
-impl BankHooks for RiscV {
+impl RegisterBankInfo for RiscV {
     fn mapping(&self, cx: &Context<'_>, inst: Inst) -> Mapping {
         let opcode = cx.func.opcode(inst);
         let (reg, ty) =

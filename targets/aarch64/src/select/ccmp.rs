@@ -10,14 +10,14 @@ use rllc_mir::{Function, Inst, Operand, Predicate, VReg};
 use rllc_passes::MachineIRBuilder;
 use rllc_passes::select::emit;
 
-use super::code::Code;
+use super::cond_code::CondCode;
 use super::conditions::{code_of, predicate_of, set_flags_by};
 use super::operands::known_number;
 use crate::rules::{FOLDING_COMPARES, PLAIN_COMPARES};
 
 const DEPTH_LIMIT: u32 = 6;
 
-pub struct Chain {
+pub struct Conjunction {
     node: Node,
     /// Whether inverting predicates is enough to negate it.
     is_negatable: bool,
@@ -27,27 +27,32 @@ pub struct Chain {
 enum Node {
     Compare(Inst, Predicate),
     /// The sides are in the order that they are emitted.
-    And(Box<[Chain; 2]>),
-    Or(Box<[Chain; 2]>),
+    And(Box<[Conjunction; 2]>),
+    Or(Box<[Conjunction; 2]>),
 }
 
-impl Chain {
-    pub fn of(func: &Function, condition: VReg) -> Option<Chain> {
-        Chain::parse(func, condition, false, 0)
+impl Conjunction {
+    pub fn of(func: &Function, condition: VReg) -> Option<Conjunction> {
+        Conjunction::parse(func, condition, false, 0)
     }
 
-    fn parse(func: &Function, value: VReg, is_under_or: bool, depth: u32) -> Option<Chain> {
+    fn parse(func: &Function, value: VReg, is_under_or: bool, depth: u32) -> Option<Conjunction> {
         let def = func.def(value).filter(|_| func.has_one_use(value))?;
         if let Some(predicate) = predicate_of(func, def) {
-            let is_testable = Code::of(predicate).is_some() || Code::both(predicate).is_some();
+            let is_testable =
+                CondCode::of(predicate).is_some() || CondCode::both(predicate).is_some();
             let node = Node::Compare(def, predicate);
-            return is_testable.then_some(Chain { node, is_negatable: true, must_lead: false });
+            return is_testable.then_some(Conjunction {
+                node,
+                is_negatable: true,
+                must_lead: false,
+            });
         }
         let is_or = func.opcode(def) == op::G_OR;
         if depth > DEPTH_LIMIT || !is_or && func.opcode(def) != op::G_AND {
             return None;
         }
-        let side = |index| Chain::parse(func, func.vreg(def, index), is_or, depth + 1);
+        let side = |index| Conjunction::parse(func, func.vreg(def, index), is_or, depth + 1);
         let mut sides = [side(2)?, side(1)?];
         if sides[1].must_lead || is_or && !sides[1].is_negatable {
             sides.swap(0, 1);
@@ -59,16 +64,21 @@ impl Chain {
         let is_negatable = is_or && is_under_or && first.is_negatable;
         let must_lead = if is_or { !is_negatable } else { first.must_lead };
         let node = if is_or { Node::Or(sides.into()) } else { Node::And(sides.into()) };
-        Some(Chain { node, is_negatable, must_lead })
+        Some(Conjunction { node, is_negatable, must_lead })
     }
 
     /// Sets the flags, and gives the code that holds if the condition does.
-    pub fn emit(&self, b: &mut MachineIRBuilder<'_>) -> Code {
+    pub fn emit(&self, b: &mut MachineIRBuilder<'_>) -> CondCode {
         self.append(b, None, false)
     }
 
     /// Continues a chain that has so far ended in `guard`.
-    fn append(&self, b: &mut MachineIRBuilder<'_>, guard: Option<Code>, negate: bool) -> Code {
+    fn append(
+        &self,
+        b: &mut MachineIRBuilder<'_>,
+        guard: Option<CondCode>,
+        negate: bool,
+    ) -> CondCode {
         match &self.node {
             &Node::Compare(compare, predicate) => {
                 let predicate = if negate { predicate.inverse() } else { predicate };
@@ -92,9 +102,9 @@ fn append_compare(
     b: &mut MachineIRBuilder<'_>,
     compare: Inst,
     predicate: Predicate,
-    mut guard: Option<Code>,
-) -> Code {
-    let (codes, rules) = match Code::both(predicate) {
+    mut guard: Option<CondCode>,
+) -> CondCode {
+    let (codes, rules) = match CondCode::both(predicate) {
         Some(codes) => (codes.map(Some), &FOLDING_COMPARES),
         None => ([code_of(b.func, compare, predicate), None], &PLAIN_COMPARES),
     };
@@ -108,7 +118,7 @@ fn append_compare(
 }
 
 /// Compares if `guard` holds, and otherwise makes `code` fail.
-fn compare_if(b: &mut MachineIRBuilder<'_>, compare: Inst, guard: Code, code: Code) {
+fn compare_if(b: &mut MachineIRBuilder<'_>, compare: Inst, guard: CondCode, code: CondCode) {
     let (left, right) = (b.func.vreg(compare, 2), b.func.vreg(compare, 3));
     let bits = b.func.ty(left).bits();
     let by_width = |word, doubleword| if bits == 32 { word } else { doubleword };

@@ -1,4 +1,4 @@
-//! Turning a copy or fill of a known length into loads and stores.
+//! Turning a memcpy, memmove or memset of a known length into loads and stores.
 
 use rllc_mir::{Function, Inst, InstFlags, Int, MemOperand, Type, VReg, op};
 
@@ -11,9 +11,9 @@ const STACK_ALIGNMENT: u64 = 16;
 const INLINE_LIMIT: usize = 1 << 20;
 
 /// A `G_MEMCPY`, `G_MEMMOVE` or `G_MEMSET`, for a target to choose the type of access by.
-pub struct BlockOperation {
+pub struct MemOp {
     pub length: u64,
-    pub is_fill: bool,
+    pub is_memset: bool,
     /// Of the addresses that cannot be realigned; `None` if there are none.
     pub align: Option<u64>,
 }
@@ -35,7 +35,8 @@ fn movable_destination(func: &Function, inst: Inst) -> Option<i32> {
     }
 }
 
-pub fn accesses_for_block(cx: &Context<'_>, inst: Inst, length: i64) -> Option<Accesses> {
+#[doc(alias = "findOptimalMemOpLowering")]
+pub fn mem_op_accesses(cx: &Context<'_>, inst: Inst, length: i64) -> Option<Accesses> {
     let (costs, opcode, memory) = (cx.pass.lowering, cx.func.opcode(inst), cx.func.memory(inst));
     let written = memory.first()?;
     let is_movable = movable_destination(cx.func, inst).is_some();
@@ -46,9 +47,8 @@ pub fn accesses_for_block(cx: &Context<'_>, inst: Inst, length: i64) -> Option<A
             MemOperand { ty, offset: 0, base_align: written_align.unwrap_or(1), ..*written };
         costs.misaligned(cx.func, &access)
     };
-    let operation =
-        BlockOperation { length: length as u64, is_fill: opcode == op::G_MEMSET, align };
-    let mut ty = costs.block_type(cx.func, &operation).unwrap_or_else(|| {
+    let operation = MemOp { length: length as u64, is_memset: opcode == op::G_MEMSET, align };
+    let mut ty = costs.optimal_mem_op_type(cx.func, &operation).unwrap_or_else(|| {
         let is_aligned = written_align.is_none_or(|align| align >= 8);
         if is_aligned || misaligned(Type::S64) != Misaligned::Unsupported {
             Type::S64
@@ -61,7 +61,7 @@ pub fn accesses_for_block(cx: &Context<'_>, inst: Inst, length: i64) -> Option<A
     let limit = if opcode == op::G_MEMCPY_INLINE {
         INLINE_LIMIT
     } else {
-        costs.block_store_limit(cx.func, opcode)
+        costs.max_stores_per_mem_op(cx.func, opcode)
     };
     let (mut accesses, mut offset) = (Vec::new(), 0);
     while offset < length {
@@ -83,7 +83,8 @@ pub fn accesses_for_block(cx: &Context<'_>, inst: Inst, length: i64) -> Option<A
     Some(Accesses(accesses))
 }
 
-pub fn inline_block(b: &mut MachineIRBuilder<'_>, Accesses(accesses): &Accesses) {
+#[doc(alias = "lowerMemCpyFamily")]
+pub fn inline_mem_op(b: &mut MachineIRBuilder<'_>, Accesses(accesses): &Accesses) {
     if let Some(&(_, widest)) = accesses.first() {
         if let Some(object) = movable_destination(b.func, b.root) {
             let wanted = STACK_ALIGNMENT.min(widest.bytes().into());
@@ -94,9 +95,9 @@ pub fn inline_block(b: &mut MachineIRBuilder<'_>, Accesses(accesses): &Accesses)
         }
         let simplify = std::mem::replace(&mut b.settings.simplify, false);
         match b.func.opcode(b.root) {
-            op::G_MEMSET => fill(b, accesses, widest),
-            op::G_MEMMOVE => move_block(b, accesses),
-            _ => copy_block(b, accesses),
+            op::G_MEMSET => lower_memset(b, accesses, widest),
+            op::G_MEMMOVE => lower_memmove(b, accesses),
+            _ => lower_memcpy(b, accesses),
         }
         b.settings.simplify = simplify;
     }
@@ -115,7 +116,7 @@ fn store_part(b: &mut MachineIRBuilder<'_>, value: VReg, address: VReg, offset: 
     b.store(value, address, b.func.memory(b.root)[DESTINATION].part(offset, b.func.ty(value)));
 }
 
-fn copy_block(b: &mut MachineIRBuilder<'_>, accesses: &[(i64, Type)]) {
+fn lower_memcpy(b: &mut MachineIRBuilder<'_>, accesses: &[(i64, Type)]) {
     let [destination, source] = [DESTINATION, SOURCE].map(|index| b.func.vreg(b.root, index));
     for &(offset, ty) in accesses {
         let distance = (offset != 0).then(|| b.constant(b.func.ty(source).as_integers(), offset));
@@ -124,7 +125,7 @@ fn copy_block(b: &mut MachineIRBuilder<'_>, accesses: &[(i64, Type)]) {
                 let flags = InstFlags::NUW | InstFlags::INBOUNDS;
                 b.build_with(op::G_PTR_ADD, b.func.ty(base), operands![base, distance], flags)
             }
-            _ => b.object_offset(base, offset),
+            _ => b.object_ptr_offset(base, offset),
         };
         let from = address(b, source);
         let value = load_part(b, from, (offset, ty));
@@ -134,34 +135,34 @@ fn copy_block(b: &mut MachineIRBuilder<'_>, accesses: &[(i64, Type)]) {
 }
 
 /// All loads come first, as the two blocks may overlap.
-fn move_block(b: &mut MachineIRBuilder<'_>, accesses: &[(i64, Type)]) {
+fn lower_memmove(b: &mut MachineIRBuilder<'_>, accesses: &[(i64, Type)]) {
     let [destination, source] = [DESTINATION, SOURCE].map(|index| b.func.vreg(b.root, index));
     let load = |&access: &(i64, Type)| {
-        let from = b.object_offset(source, access.0);
+        let from = b.object_ptr_offset(source, access.0);
         load_part(b, from, access)
     };
     let values: Vec<VReg> = accesses.iter().map(load).collect();
     for (&(offset, _), value) in accesses.iter().zip(values) {
-        let to = b.object_offset(destination, offset);
+        let to = b.object_ptr_offset(destination, offset);
         store_part(b, value, to, offset);
     }
 }
 
-fn fill(b: &mut MachineIRBuilder<'_>, accesses: &[(i64, Type)], widest: Type) {
+fn lower_memset(b: &mut MachineIRBuilder<'_>, accesses: &[(i64, Type)], widest: Type) {
     let (destination, byte) = (b.func.vreg(b.root, DESTINATION), b.func.vreg(b.root, 1));
-    let pattern = repeat_byte(b, byte, widest);
+    let pattern = memset_value(b, byte, widest);
     for &(offset, ty) in accesses {
         let value = match ty == widest {
             true => pattern,
-            false if widest.is_vector() => repeat_byte(b, byte, ty),
+            false if widest.is_vector() => memset_value(b, byte, ty),
             false => b.build(op::G_TRUNC, ty, operands![pattern]),
         };
-        let to = b.object_offset(destination, offset);
+        let to = b.object_ptr_offset(destination, offset);
         store_part(b, value, to, offset);
     }
 }
 
-fn repeat_byte(b: &mut MachineIRBuilder<'_>, byte: VReg, ty: Type) -> VReg {
+fn memset_value(b: &mut MachineIRBuilder<'_>, byte: VReg, ty: Type) -> VReg {
     let width = ty.element_bits();
     let ones = (0..width / 8)
         .fold(Int::zero(width), |ones, index| &ones | &Int::one_bit(width, 8 * index));
@@ -170,7 +171,7 @@ fn repeat_byte(b: &mut MachineIRBuilder<'_>, byte: VReg, ty: Type) -> VReg {
     {
         return b.int_constant(ty, &(&ones * &value.zext(8).zext(width)));
     }
-    let mut lane = b.resize(op::G_ZEXT, ty.element(), byte);
+    let mut lane = b.ext_or_trunc(op::G_ZEXT, ty.element(), byte);
     if width > 8 {
         let ones = b.int_constant(ty.element(), &ones);
         lane = b.build(op::G_MUL, ty.element(), operands![lane, ones]);

@@ -9,22 +9,24 @@ use super::{ConstantRange, KnownBits, Query, ValueTracking, def_through_copies, 
 use crate::BooleanContents;
 
 impl ValueTracking<'_> {
+    #[doc(alias("getKnownBits", "computeKnownBits"))]
     pub fn known_bits(&self, reg: VReg) -> KnownBits {
         self.known_bits_in(reg, &self.query(reg))
     }
 
     /// Whether the bits of `mask` are known to be zero in `reg`.
+    #[doc(alias = "maskedValueIsZero")]
     pub fn are_bits_zero(&self, reg: VReg, mask: &Int) -> bool {
         mask.is_subset_of(&self.known_bits(reg).zeros)
     }
 
     pub fn known_bits_in(&self, reg: VReg, query: &Query) -> KnownBits {
         let unknown = || KnownBits::unknown(self.func.ty(reg).element_bits().max(1));
-        self.telling_bits(reg, query).unwrap_or_else(unknown)
+        self.known_bits_if_any(reg, query).unwrap_or_else(unknown)
     }
 
     /// `None` if nothing is known, which is the usual answer and costs nothing to build.
-    pub fn telling_bits(&self, reg: VReg, query: &Query) -> Option<KnownBits> {
+    pub fn known_bits_if_any(&self, reg: VReg, query: &Query) -> Option<KnownBits> {
         let is_asked = query.reach > 0 && self.func.ty(reg).element_bits() > 0;
         let (reg, inst) = is_asked.then(|| self.origin(reg))??;
         self.bits_of_result(inst, reg, query).filter(|known| !known.is_unknown())
@@ -63,7 +65,7 @@ impl ValueTracking<'_> {
         let deeper = query.operand();
         let input = |index| self.known_bits_in(self.func.vreg(inst, index), &deeper);
         // One wholly unknown side of a sum or an xor hides the other, which is then not asked.
-        let telling = |index| self.telling_bits(self.func.vreg(inst, index), &deeper);
+        let telling = |index| self.known_bits_if_any(self.func.vreg(inst, index), &deeper);
         let immediate = || self.func.operand(inst, 2).as_imm();
         let lowering = self.pass.lowering;
         Some(match opcode {
@@ -75,9 +77,9 @@ impl ValueTracking<'_> {
                 )),
             op::G_ASSERT_ALIGN => KnownBits::aligned(width, immediate()? as u64),
             op::G_PHI | op::PHI => {
-                let mut incoming = (1..self.func.operands(inst).len())
-                    .step_by(2)
-                    .map(|index| self.telling_bits(self.whole_input(inst, index, ty)?, &deeper));
+                let mut incoming = (1..self.func.operands(inst).len()).step_by(2).map(|index| {
+                    self.known_bits_if_any(self.whole_input(inst, index, ty)?, &deeper)
+                });
                 let first = incoming.next()??;
                 incoming.try_fold(first, |common, next| {
                     Some(common.either(&next?)).filter(|known| !known.is_unknown())
@@ -220,6 +222,7 @@ impl ValueTracking<'_> {
     }
 
     /// Whether exactly one bit is set in every lane, unless the value is poison.
+    #[doc(alias = "isKnownToBeAPowerOfTwo")]
     pub fn is_known_power_of_two(&self, reg: VReg) -> bool {
         let Some(inst) = def_through_copies(self.func, reg) else { return false };
         let width = self.func.ty(reg).element_bits();

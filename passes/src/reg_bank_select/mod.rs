@@ -3,6 +3,7 @@
 //! Instructions are visited once, definitions before uses (loops aside). The target says which bank
 //! each operand should have. A register without one takes it; one with another is copied.
 
+#[doc(alias = "getInstrMapping")]
 mod mapping;
 
 pub use mapping::{Mapping, is_float_arithmetic};
@@ -12,7 +13,9 @@ use rllc_mir::{
     post_order,
 };
 
-use crate::{Context, MachineIRBuilder, Pass, PassContext, PassError, PassOption, Settings, Stage};
+use crate::{
+    Context, MachineIRBuilder, Pass, PassContext, PassError, PassKind, PassOption, Settings, Stage,
+};
 
 const FAST: &str = "regbankselect-fast";
 const GREEDY: &str = "regbankselect-greedy";
@@ -23,12 +26,17 @@ pub static PASS: Pass = Pass {
         PassOption { name: GREEDY, value: None, help: "Take each instruction's cheapest banks" },
     ],
     establishes: Properties::REG_BANK_SELECTED,
-    ..Pass::new("regbankselect", "Assign a register bank to each generic register", run)
+    ..Pass::new(
+        "regbankselect",
+        PassKind::RegBankSelect,
+        "Assign a register bank to each generic register",
+        run,
+    )
 };
 
-pub trait BankHooks: Sync {
+pub trait RegisterBankInfo: Sync {
     /// The banks that the operands of `inst` should have. Not asked about a phi or copy whose
-    /// bank follows from [`Mapping::from_constraints`], unless [`BankHooks::maps_copy`] says so.
+    /// bank follows from [`Mapping::from_constraints`], unless [`RegisterBankInfo::maps_copy`] says so.
     fn mapping(&self, cx: &Context<'_>, inst: Inst) -> Mapping;
 
     /// Whether the target chooses the bank of this copy's result itself.
@@ -37,6 +45,7 @@ pub trait BankHooks: Sync {
     }
 
     /// The other mappings that the greedy mode weighs.
+    #[doc(alias = "getInstrAlternativeMappings")]
     fn alternatives(&self, _func: &Function, _inst: Inst) -> Vec<Mapping> {
         Vec::new()
     }
@@ -51,7 +60,7 @@ pub trait BankHooks: Sync {
 }
 
 fn run(func: &mut Function, pass: &PassContext<'_>) -> Result<(), PassError> {
-    let Some(hooks) = pass.backend.banks() else {
+    let Some(hooks) = pass.backend.register_bank_info() else {
         return Err(PassError::Fatal("regbankselect is not implemented for this target".into()));
     };
     let greedy = is_greedy(pass) && !func.header.ir.attributes.has("optnone");
@@ -77,7 +86,7 @@ fn is_greedy(pass: &PassContext<'_>) -> bool {
 
 fn assign(
     b: &mut MachineIRBuilder<'_>,
-    hooks: &dyn BankHooks,
+    hooks: &dyn RegisterBankInfo,
     inst: Inst,
     greedy: bool,
 ) -> Result<(), PassError> {
@@ -132,7 +141,7 @@ fn generic_register(func: &Function, inst: Inst, index: usize) -> Option<VReg> {
 }
 
 /// The cost of `inst` under `mapping`, with the copies that it needs.
-fn total_cost(func: &Function, hooks: &dyn BankHooks, inst: Inst, mapping: &Mapping) -> u32 {
+fn total_cost(func: &Function, hooks: &dyn RegisterBankInfo, inst: Inst, mapping: &Mapping) -> u32 {
     let copies = mapping.banks().filter_map(|(index, wanted)| {
         let actual =
             func.bank(generic_register(func, inst, index)?).filter(|&bank| bank != wanted)?;

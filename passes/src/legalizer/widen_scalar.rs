@@ -8,7 +8,7 @@ use super::operands::{cast_input, cast_result, input_indices, widen_result};
 use super::{Outcome, Unable};
 use crate::{Context, MachineIRBuilder};
 
-pub(super) fn widen(b: &mut MachineIRBuilder<'_>, index: usize, wide: Type) -> Outcome {
+pub(super) fn widen_scalar(b: &mut MachineIRBuilder<'_>, index: usize, wide: Type) -> Outcome {
     let root = b.root;
     match (b.func.opcode(root), index) {
         (G_UADDO | G_USUBO | G_SADDO | G_SSUBO | G_UADDE | G_USUBE | G_SADDE | G_SSUBE, 0) => {
@@ -28,7 +28,7 @@ pub(super) fn widen(b: &mut MachineIRBuilder<'_>, index: usize, wide: Type) -> O
         (G_EXTRACT, 1) => return merges::widen_extract_source(b, wide),
         (G_CONSTANT | G_VSCALE, _) => return values::widen_constant(b, wide),
         (G_FCONSTANT, _) => return values::float_constant_as_integer(b),
-        (G_FPTOSI_SAT | G_FPTOUI_SAT, 0) => floats::widen_saturating_conversion(b, wide),
+        (G_FPTOSI_SAT | G_FPTOUI_SAT, 0) => floats::widen_fptoi_sat(b, wide),
         (G_INSERT_SUBVECTOR, 0) => return vectors::widen_insert_subvector(b, wide),
         // The product of two halves is exact in a single, but the sum would be rounded twice.
         (G_FMA, 0) if wide.element() == Type::S32 => {

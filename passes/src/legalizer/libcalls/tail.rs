@@ -4,10 +4,10 @@ use rllc_facts::Property;
 use rllc_mir::ir::IrType;
 use rllc_mir::{FloatFormat, Function, op};
 
-use super::LibraryCall;
+use super::Libcall;
 use crate::Context;
 
-pub(super) fn is_in_tail_position(cx: &Context<'_>, call: &LibraryCall<'_>) -> bool {
+pub(super) fn is_in_tail_position(cx: &Context<'_>, call: &Libcall<'_>) -> bool {
     if !returns_result_as_is(cx.func, call) {
         return false;
     }
@@ -29,7 +29,7 @@ pub(super) fn is_in_tail_position(cx: &Context<'_>, call: &LibraryCall<'_>) -> b
 }
 
 /// Whether the function would do nothing to the call's result, such as extending it.
-fn returns_result_as_is(func: &Function, call: &LibraryCall<'_>) -> bool {
+fn returns_result_as_is(func: &Function, call: &Libcall<'_>) -> bool {
     let signature = &func.header.ir;
     let has_return_type = call.result.is_none_or(|result| {
         let bits = func.ty(result.reg).bits();

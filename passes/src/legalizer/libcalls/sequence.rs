@@ -3,14 +3,15 @@
 use rllc_mir::frame::FrameFlags;
 use rllc_mir::{Function, Inst, InstFlags, Operand, Type, VReg, op};
 
-use super::{CallValue, LibraryCall, Location};
+use super::{CallValue, Libcall, Location};
 use crate::legalizer::{Outcome, hooks, pieces};
 use crate::{MachineIRBuilder, operands};
 
 /// Builds the call. The root stays; a return that a tail call stands for is erased.
-pub fn call_library(b: &mut MachineIRBuilder<'_>, call: &LibraryCall<'_>) -> Outcome {
+#[doc(alias = "createLibcall")]
+pub fn create_libcall(b: &mut MachineIRBuilder<'_>, call: &Libcall<'_>) -> Outcome {
     let convention = hooks(b.pass).calling_convention();
-    let call = &LibraryCall { name: convention.function_name(&b.context(), call.name)?, ..*call };
+    let call = &Libcall { name: convention.function_name(&b.context(), call.name)?, ..*call };
     let arguments = convention.assign(&b.context(), call.arguments)?;
     let results = convention.assign(&b.context(), call.result.as_slice())?;
     let is_tail_call = call.may_be_tail_call

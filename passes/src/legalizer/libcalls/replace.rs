@@ -3,13 +3,13 @@
 use rllc_mir::op::*;
 use rllc_mir::{AtomicOrdering, Opcode, Predicate, Type, VReg};
 
-use super::{CallValue, LibraryCall, call_library, names};
+use super::{CallValue, Libcall, create_libcall, names};
 use crate::legalizer::families::stack::{Place, pointer_type};
 use crate::legalizer::shorthand::{binary, compare_into};
 use crate::legalizer::{Outcome, Unable, hooks, immediate, index_type, registers, replaced};
 use crate::{Dest, MachineIRBuilder};
 
-pub(in crate::legalizer) fn replace_by_call(b: &mut MachineIRBuilder<'_>) -> Outcome {
+pub(in crate::legalizer) fn libcall(b: &mut MachineIRBuilder<'_>) -> Outcome {
     match b.func.opcode(b.root) {
         G_MEMCPY => memory(b, "memcpy"),
         G_MEMMOVE => memory(b, "memmove"),
@@ -58,8 +58,8 @@ fn computation(b: &mut MachineIRBuilder<'_>, opcode: Opcode) -> Outcome {
         }
         _ => {}
     }
-    let call = LibraryCall::new(name, &arguments, Some(result));
-    call_library(b, &LibraryCall { may_be_tail_call: true, ..call })
+    let call = Libcall::new(name, &arguments, Some(result));
+    create_libcall(b, &Libcall { may_be_tail_call: true, ..call })
 }
 
 /// `sincos` stores both results through pointers; `modf` returns its first.
@@ -74,7 +74,7 @@ fn two_results(b: &mut MachineIRBuilder<'_>) -> Outcome {
     let slots: Vec<Place> = stored.iter().map(|_| Place::temporary(b, ty)).collect();
     let mut arguments = vec![CallValue::float(value)];
     arguments.extend(slots.iter().map(|slot| CallValue::integer(slot.address)));
-    call_library(b, &LibraryCall::new(&name, &arguments, returned))?;
+    create_libcall(b, &Libcall::new(&name, &arguments, returned))?;
     for (slot, &result) in slots.iter().zip(stored) {
         slot.load(b, result);
     }
@@ -122,25 +122,25 @@ fn compare_by_call(
     let [_, left, right] = registers(&b.context());
     let name = format!("__{func}{}2", names::float_mode(b.func.ty(left))?);
     let (order, arguments) = (b.func.new_vreg(Type::S32), [left, right].map(CallValue::float));
-    call_library(b, &LibraryCall::new(&name, &arguments, Some(CallValue::integer(order))))?;
+    create_libcall(b, &Libcall::new(&name, &arguments, Some(CallValue::integer(order))))?;
     let zero = b.constant(Type::S32, 0);
     Ok(compare_into(b, dest, test, order, zero))
 }
 
 fn memory(b: &mut MachineIRBuilder<'_>, name: &str) -> Outcome {
     let arguments: Vec<CallValue> = b.func.inputs(b.root).map(CallValue::integer).collect();
-    let call = LibraryCall {
+    let call = Libcall {
         returns_first_argument: b.func.opcode(b.root) != G_BZERO,
         may_be_tail_call: immediate(&b.context(), arguments.len())? != 0,
-        ..LibraryCall::new(name, &arguments, None)
+        ..Libcall::new(name, &arguments, None)
     };
-    call_library(b, &call)
+    create_libcall(b, &call)
 }
 
 fn get_state(b: &mut MachineIRBuilder<'_>, name: &str) -> Outcome {
     let [state] = registers(&b.context());
     let slot = Place::temporary(b, b.func.ty(state));
-    call_library(b, &LibraryCall::new(name, &[CallValue::integer(slot.address)], None))?;
+    create_libcall(b, &Libcall::new(name, &[CallValue::integer(slot.address)], None))?;
     slot.load(b, state);
     Ok(())
 }
@@ -157,8 +157,8 @@ fn set_state(b: &mut MachineIRBuilder<'_>, name: &str) -> Outcome {
         b.cast(pointer_type(b.func), default)
     };
     let arguments = [CallValue::integer(address)];
-    let call = LibraryCall::new(name, &arguments, None);
-    call_library(b, &LibraryCall { may_be_tail_call: state.is_none(), ..call })
+    let call = Libcall::new(name, &arguments, None);
+    create_libcall(b, &Libcall { may_be_tail_call: state.is_none(), ..call })
 }
 
 fn atomic(b: &mut MachineIRBuilder<'_>, operation: &str) -> Outcome {
@@ -186,5 +186,5 @@ fn atomic(b: &mut MachineIRBuilder<'_>, operation: &str) -> Outcome {
     };
     let values = [value].into_iter().chain(b.func.inputs(b.root).nth(2)).chain([address]);
     let arguments: Vec<CallValue> = values.map(CallValue::integer).collect();
-    call_library(b, &LibraryCall::new(&name, &arguments, Some(CallValue::integer(old))))
+    create_libcall(b, &Libcall::new(&name, &arguments, Some(CallValue::integer(old))))
 }

@@ -7,8 +7,8 @@ mod tail;
 
 use rllc_mir::{Function, Opcode, Operand, PhysReg, Type, VReg, op};
 
-pub(super) use replace::replace_by_call;
-pub use sequence::call_library;
+pub(super) use replace::libcall;
+pub use sequence::create_libcall;
 
 use super::Outcome;
 use crate::{Context, MachineIRBuilder};
@@ -35,7 +35,7 @@ impl CallValue {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct LibraryCall<'a> {
+pub struct Libcall<'a> {
     pub name: &'a str,
     pub arguments: &'a [CallValue],
     pub result: Option<CallValue>,
@@ -45,9 +45,9 @@ pub struct LibraryCall<'a> {
     pub may_be_tail_call: bool,
 }
 
-impl<'a> LibraryCall<'a> {
+impl<'a> Libcall<'a> {
     pub fn new(name: &'a str, arguments: &'a [CallValue], result: Option<CallValue>) -> Self {
-        LibraryCall { name, arguments, result, ..LibraryCall::default() }
+        Libcall { name, arguments, result, ..Libcall::default() }
     }
 }
 
@@ -61,6 +61,7 @@ pub struct Location {
 
 /// A target's C calling convention, as far as library calls need it: they pass few values, and
 /// so none on the stack.
+#[doc(alias = "CallLowering")]
 pub trait CallingConvention: Sync {
     /// Where these arguments go. A result goes where it would as the only argument.
     fn assign(&self, cx: &Context<'_>, values: &[CallValue]) -> Outcome<Vec<Location>>;
@@ -82,7 +83,7 @@ pub trait CallingConvention: Sync {
     fn call_instruction(
         &self,
         b: &mut MachineIRBuilder<'_>,
-        call: &LibraryCall<'_>,
+        call: &Libcall<'_>,
         is_tail_call: bool,
     ) -> (Opcode, Vec<Operand>);
 

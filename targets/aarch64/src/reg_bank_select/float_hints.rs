@@ -5,7 +5,7 @@ use rllc_aarch64_facts::{feature, intrinsic, op};
 use rllc_mir::{Inst, Intrinsic, VReg};
 use rllc_passes::Context;
 use rllc_passes::analysis::holds_ir_float;
-use rllc_passes::banks::is_float_arithmetic;
+use rllc_passes::reg_bank_select::is_float_arithmetic;
 
 /// How many phis without a bank are looked through.
 const PHI_REACH: u32 = 3;

@@ -3,6 +3,7 @@
 use rllc_mir::{Function, Inst, Opcode, Operand, RegBank, Type, op};
 use smallvec::SmallVec;
 
+#[doc(alias = "InstructionMapping")]
 #[derive(Clone, Debug)]
 pub struct Mapping {
     /// By operand. One that has none, or is beyond the end, is left as it is.

@@ -12,7 +12,7 @@ pub(crate) fn move_length(value: u64, width: u32) -> u32 {
     let differing = |fill| halfwords.iter().filter(|&&at| (value >> at) as u16 != fill).count();
     match differing(0).min(differing(u16::MAX)) {
         0 | 1 => 1,
-        _ if is_logical(value, width) => 1,
+        _ if is_logical_immediate(value, width) => 1,
         2 => 2,
         _ if is_mask_but_for_a_halfword(value) || is_made_of_two_masks(value) => 2,
         _ => 3,
@@ -20,7 +20,7 @@ pub(crate) fn move_length(value: u64, width: u32) -> u32 {
 }
 
 /// Whether a logical instruction can hold `value`: one rotated run of ones, repeated.
-pub(crate) fn is_logical(value: u64, width: u32) -> bool {
+pub(crate) fn is_logical_immediate(value: u64, width: u32) -> bool {
     let value = if width == 32 { value << 32 | value & 0xffff_ffff } else { value };
     let runs = (value & !value.rotate_left(1)).count_ones();
     runs.is_power_of_two() && value.rotate_left(64 / runs) == value
@@ -37,7 +37,7 @@ fn is_mask_but_for_a_halfword(value: u64) -> bool {
     HALFWORDS.iter().any(|at| {
         let hole = 0xffff << at;
         let fillings = [0, hole, value.rotate_left(32) & hole];
-        fillings.iter().any(|filling| is_logical(value & !hole | filling, 64))
+        fillings.iter().any(|filling| is_logical_immediate(value & !hole | filling, 64))
     })
 }
 
@@ -47,7 +47,9 @@ fn is_made_of_two_masks(value: u64) -> bool {
         let parts: Vec<u64> = widest_masks_within(value).collect();
         parts.iter().any(|first| parts.iter().any(|second| first | second == value))
     };
-    is_union(value) || is_union(!value) || all_masks().any(|mask| is_logical(mask ^ value, 64))
+    is_union(value)
+        || is_union(!value)
+        || all_masks().any(|mask| is_logical_immediate(mask ^ value, 64))
 }
 
 /// For each period, the runs of ones that `value` has in every repeat.
@@ -81,8 +83,10 @@ mod tests {
 
     #[test]
     fn recognises_exactly_the_logical_masks() {
-        assert_eq!(all_masks().filter(|&mask| is_logical(mask, 64)).count(), 5334);
-        assert!(![0, u64::MAX, 5, 0x0101_0101_0101_0100].iter().any(|&v| is_logical(v, 64)));
+        assert_eq!(all_masks().filter(|&mask| is_logical_immediate(mask, 64)).count(), 5334);
+        assert!(
+            ![0, u64::MAX, 5, 0x0101_0101_0101_0100].iter().any(|&v| is_logical_immediate(v, 64))
+        );
     }
 
     #[test]

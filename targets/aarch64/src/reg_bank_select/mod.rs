@@ -7,7 +7,7 @@ mod float_hints;
 use rllc_aarch64_facts::bank::{FPR, GPR};
 use rllc_aarch64_facts::{class, intrinsic, op};
 use rllc_mir::{Constraint, Function, Inst, RegBank, Type};
-use rllc_passes::banks::{BankHooks, Mapping, is_float_arithmetic};
+use rllc_passes::reg_bank_select::{Mapping, RegisterBankInfo, is_float_arithmetic};
 use rllc_passes::{Context, Dest, MachineIRBuilder, operands};
 
 use crate::AArch64;
@@ -22,7 +22,7 @@ fn bank_of_type(ty: Type) -> RegBank {
     bank_for(ty.is_vector() || ty.bits() > 64)
 }
 
-impl BankHooks for AArch64 {
+impl RegisterBankInfo for AArch64 {
     fn mapping(&self, cx: &Context<'_>, inst: Inst) -> Mapping {
         let ty = |index| cx.func.operand_type(inst, index);
         match cx.func.opcode(inst) {

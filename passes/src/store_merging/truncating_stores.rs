@@ -6,7 +6,7 @@ use rllc_mir::{Block, Function, Inst, MemFlags, MemOperand, Type, VReg, op};
 
 use super::address::Address;
 use super::plain_store_width;
-use crate::analysis::{def_if, direct_constant, is_load_barrier, may_load};
+use crate::analysis::{def_if, direct_constant, is_load_fold_barrier, may_load};
 use crate::{MachineIRBuilder, operands};
 
 /// How many instructions back the next piece is looked for.
@@ -52,7 +52,7 @@ pub(super) fn merge_in(b: &mut MachineIRBuilder<'_>, block: Block) {
         if !b.func.is_erased(inst)
             && let Some(last) = Piece::of(b.func, inst)
         {
-            join(b, inst, gather(b.func, last));
+            merge_stores(b, inst, gather(b.func, last));
         }
     }
 }
@@ -65,7 +65,7 @@ fn gather(func: &Function, last: Piece) -> Vec<Piece> {
         let nearby = func.insts_before(earliest).filter(|&inst| !func.is_debug(inst));
         let access = nearby
             .take(SEARCH_DISTANCE)
-            .find(|&inst| may_load(func, inst) || is_load_barrier(func, inst));
+            .find(|&inst| may_load(func, inst) || is_load_fold_barrier(func, inst));
         match access.and_then(|access| Piece::of(func, access)) {
             Some(piece) if pieces.iter().all(|other| piece.belongs_with(other)) => {
                 earliest = piece.store;
@@ -78,7 +78,7 @@ fn gather(func: &Function, last: Piece) -> Vec<Piece> {
     pieces
 }
 
-fn join(b: &mut MachineIRBuilder<'_>, last: Inst, pieces: Vec<Piece>) -> Option<()> {
+fn merge_stores(b: &mut MachineIRBuilder<'_>, last: Inst, pieces: Vec<Piece>) -> Option<()> {
     let [Piece { width, source, .. }, _, ..] = pieces[..] else { return None };
     let steps = |bytes: i128| {
         pieces

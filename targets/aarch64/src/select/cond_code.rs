@@ -6,7 +6,7 @@ use rllc_mir::{Operand, Predicate};
 
 /// In the order of their encodings, in which each is next to its opposite.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum Code {
+pub enum CondCode {
     Eq,
     Ne,
     Hs,
@@ -25,11 +25,11 @@ pub enum Code {
     Never,
 }
 
-use Code::*;
+use CondCode::*;
 
-impl Code {
+impl CondCode {
     /// The code for a predicate after a compare, if one code is enough.
-    pub fn of(predicate: Predicate) -> Option<Code> {
+    pub fn of(predicate: Predicate) -> Option<CondCode> {
         use Predicate as P;
         Some(match predicate {
             P::Eq | P::FloatOeq => Eq,
@@ -51,7 +51,7 @@ impl Code {
     }
 
     /// Two codes, either of which makes the predicate true.
-    pub fn either(predicate: Predicate) -> Option<[Code; 2]> {
+    pub fn either(predicate: Predicate) -> Option<[CondCode; 2]> {
         match predicate {
             Predicate::FloatOne => Some([Mi, Gt]),
             Predicate::FloatUeq => Some([Eq, Vs]),
@@ -60,7 +60,7 @@ impl Code {
     }
 
     /// Two codes that together make the predicate true.
-    pub fn both(predicate: Predicate) -> Option<[Code; 2]> {
+    pub fn both(predicate: Predicate) -> Option<[CondCode; 2]> {
         match predicate {
             Predicate::FloatOne => Some([Ne, Vc]),
             Predicate::FloatUeq => Some([Le, Pl]),
@@ -80,16 +80,16 @@ impl Code {
     }
 }
 
-impl Not for Code {
-    type Output = Code;
+impl Not for CondCode {
+    type Output = CondCode;
 
-    fn not(self) -> Code {
+    fn not(self) -> CondCode {
         [Ne, Eq, Lo, Hs, Pl, Mi, Vc, Vs, Ls, Hi, Lt, Ge, Le, Gt, Never, Always][self as usize]
     }
 }
 
-impl From<Code> for Operand {
-    fn from(code: Code) -> Operand {
+impl From<CondCode> for Operand {
+    fn from(code: CondCode) -> Operand {
         Operand::Imm(code as i64)
     }
 }

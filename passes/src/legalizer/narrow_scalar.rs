@@ -8,7 +8,7 @@ use super::operands::{cast_input, cast_result};
 use super::{Outcome, Unable, elements, pieces, require};
 use crate::MachineIRBuilder;
 
-pub(super) fn narrow(b: &mut MachineIRBuilder<'_>, index: usize, narrow: Type) -> Outcome {
+pub(super) fn narrow_scalar(b: &mut MachineIRBuilder<'_>, index: usize, narrow: Type) -> Outcome {
     let root = b.root;
     let last = b.func.explicit_operands(root).len().saturating_sub(1);
     match (b.func.opcode(root), index) {
@@ -20,20 +20,20 @@ pub(super) fn narrow(b: &mut MachineIRBuilder<'_>, index: usize, narrow: Type) -
         ) => cast_result(b, 0, narrow, G_ZEXT),
         (G_FPEXT, 0) => cast_result(b, 0, narrow, G_FPEXT),
         (G_FPTOSI | G_FPTOUI | G_FPTOSI_SAT | G_FPTOUI_SAT, 0) => {
-            return floats::narrow_conversion(b, narrow);
+            return floats::narrow_fptoi(b, narrow);
         }
-        (G_FLDEXP | G_STRICT_FLDEXP, 1) => floats::narrow_exponent(b, narrow),
-        (G_IMPLICIT_DEF, _) => return values::narrow_undefined(b, narrow),
+        (G_FLDEXP | G_STRICT_FLDEXP, 1) => floats::narrow_fldexp(b, narrow),
+        (G_IMPLICIT_DEF, _) => return values::narrow_undef(b, narrow),
         (G_EXTRACT, 1) => return merges::narrow_extract(b, narrow),
         _ => {
             require(!b.func.operand_type(root, 0).is_vector())?;
-            return narrow_scalar(b, index, narrow);
+            return narrow_plain_scalar(b, index, narrow);
         }
     }
     Ok(())
 }
 
-fn narrow_scalar(b: &mut MachineIRBuilder<'_>, index: usize, narrow: Type) -> Outcome {
+fn narrow_plain_scalar(b: &mut MachineIRBuilder<'_>, index: usize, narrow: Type) -> Outcome {
     match (b.func.opcode(b.root), index) {
         (G_AND | G_OR | G_XOR | G_SELECT | G_PHI, 0) => {
             let types = pieces::piece_types(b.func.operand_type(b.root, 0), narrow);
@@ -49,10 +49,10 @@ fn narrow_scalar(b: &mut MachineIRBuilder<'_>, index: usize, narrow: Type) -> Ou
             elements::piecewise(b, &[types], |b, _, value| Some(b.unmerge(narrow, value)))
         }
         (G_CONSTANT, _) => values::narrow_constant(b, narrow),
-        (G_VSCALE, _) => values::narrow_vector_scale(b, narrow),
+        (G_VSCALE, _) => values::narrow_vscale(b, narrow),
         (G_ANYEXT | G_ZEXT | G_SEXT, 0) => values::narrow_extension(b, narrow),
         (G_TRUNC, 1) => values::narrow_truncation(b, narrow),
-        (G_SEXT_INREG, 0) => values::narrow_sign_extension_in_register(b, narrow),
+        (G_SEXT_INREG, 0) => values::narrow_sext_inreg(b, narrow),
         (
             G_ADD | G_SUB | G_UADDO | G_USUBO | G_SADDO | G_SSUBO | G_UADDE | G_USUBE | G_SADDE
             | G_SSUBE,

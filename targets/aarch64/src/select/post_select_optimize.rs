@@ -4,13 +4,14 @@ use rllc_aarch64_facts::{class, op, reg};
 use rllc_mir::{Block, Function, Inst, Opcode, Operand, VReg};
 use rllc_passes::analysis::def_if;
 use rllc_passes::select::{constrain_operand, mark_dead};
-use rllc_passes::{MachineIRBuilder, Pass, PassContext, PassError, Settings, Stage};
+use rllc_passes::{MachineIRBuilder, Pass, PassContext, PassError, PassKind, Settings, Stage};
 
 /// A class with fewer registers would cost the allocator more than a copy does.
 const SMALLEST_CLASS: usize = 25;
 
 pub static PASS: Pass = Pass::new(
     "aarch64-post-select-optimize",
+    PassKind::Selection,
     "Drop unread flags and needless copies after selection",
     run,
 );

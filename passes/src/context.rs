@@ -19,7 +19,7 @@ pub enum Stage {
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
     pub stage: Stage,
-    /// Whether the builder folds constants and reuses equal instructions.
+    /// Whether the builder does constant folding and CSE.
     pub simplify: bool,
     /// Without a dominator tree, dominance is known only within a block.
     pub dominators: bool,

@@ -1,4 +1,4 @@
-//! Keeping the values of source variables when the instructions that computed them die.
+//! Salvaging debug values when the instructions that define them are erased.
 
 use rllc_mir::debug_info::truncated_expression;
 use rllc_mir::{Function, Inst, MetadataId, Module, Operand, RegOperand, Use, op};
@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 const OFFSET: usize = 1;
 const EXPRESSION: usize = 3;
 
-/// Erases a dead instruction. Debug values that read a copy or a truncation read its source.
+/// Erases a dead instruction. `DBG_VALUE`s of a copy or truncation are salvaged from its source.
 #[doc(alias = "salvageDebugInfo")]
 pub fn erase_dead(func: &mut Function, module: &Module, inst: Inst) {
     if matches!(func.opcode(inst), op::COPY | op::G_TRUNC)

@@ -14,10 +14,10 @@ use crate::{Pass, PassContext, PassError, PassKind};
 pub static PASS: Pass =
     Pass::new("localizer", PassKind::Generic, "Move constants next to their users", run);
 
-/// A phi that takes one value on more edges than this keeps the shared definition.
+/// A PHI that takes one value on more edges than this keeps the shared definition.
 const PHI_EDGE_LIMIT: usize = 2;
 
-/// Whether an instruction with one result is worth repeating in each block that uses it.
+/// Whether an instruction with one result is worth rematerializing in each block that uses it.
 pub type Policy = fn(&Function, &PassContext<'_>, Inst) -> bool;
 
 /// The policy of a target on which every constant and address is cheap.
@@ -32,7 +32,7 @@ fn run(func: &mut Function, pass: &PassContext<'_>) -> Result<(), PassError> {
     let Some(&entry) = func.blocks().first() else { return Ok(()) };
     let is_worth_repeating = pass.backend.localizer_policy();
 
-    // Bottom-up, so that an address is repeated before the constants that it is made of.
+    // Bottom-up, so that an address is rematerialized before the constants that it is made of.
     let mut to_sink = Vec::new();
     for inst in func.insts_reversed(entry).collect::<Vec<_>>() {
         if is_worth_repeating(func, pass, inst) && func.operand(inst, 0).as_vreg().is_some() {
@@ -46,13 +46,14 @@ fn run(func: &mut Function, pass: &PassContext<'_>) -> Result<(), PassError> {
     Ok(())
 }
 
-/// The block in which the value must be at hand: for a phi, the one that the edge comes from.
+/// The block in which the value must be available: for a PHI, the incoming block.
 fn using_block(func: &Function, Use { inst, index }: Use) -> Block {
     let incoming = func.is_phi(inst).then(|| func.operand(inst, index + 1).as_block());
     incoming.flatten().unwrap_or(func.block_of(inst))
 }
 
-/// Adds the repeats to `to_sink`, and `inst` too if its own block uses it.
+/// Clones `inst` into each other block that uses it. Adds the clones to `to_sink`, and `inst` too
+/// if its own block uses it.
 fn repeat_in_using_blocks(func: &mut Function, inst: Inst, to_sink: &mut Vec<Inst>) {
     let (reg, home) = (func.vreg(inst, 0), func.block_of(inst));
     let (debug_uses, uses): (SmallVec<[Use; 8]>, SmallVec<[Use; 8]>) =
@@ -96,7 +97,7 @@ fn repeat(func: &mut Function, inst: Inst, block: Block) -> Inst {
     repeat
 }
 
-/// Moves `inst` to just before its first user; to the block's terminators if only phis use it.
+/// Moves `inst` to just before its first user; to the block's terminators if only PHIs use it.
 fn sink(
     func: &mut Function,
     module: &Module,
@@ -112,7 +113,7 @@ fn sink(
         });
         return func.move_to(inst, end);
     };
-    // A constant with one user belongs to that user's source line.
+    // A constant with one user takes that user's debug location.
     let location =
         |inst| func.extras(inst).debug_location.filter(|&node| has_line(func, module, node));
     if let Some(line) = location(first)

@@ -71,7 +71,7 @@ pub struct Options {
     /// The calling convention's name, such as `lp64d`, in place of the module's.
     pub target_abi: Option<String>,
     pub float: FloatOptions,
-    /// Whether the passes are a part of llc's own pipeline, and not a list.
+    /// Whether the passes are a range of llc's pipeline, and not a `-run-pass` list.
     pub is_pipeline: bool,
     /// Whether to print a remark for each function that a pass gives up on.
     pub report_missed: bool,

@@ -74,7 +74,7 @@ pub enum PassError {
     BadRules(rllc_rules::Error),
 }
 
-/// Is shown the function after each rewrite, with the name of what made it.
+/// A callback that sees the function after each rewrite, with the name of the rule.
 pub type Watcher<'a> = &'a dyn Fn(&Function, &dyn fmt::Display);
 
 /// One run of a pass on one function: what it may know beyond the function, and what it caches.
@@ -133,7 +133,7 @@ impl<'a> PassContext<'a> {
         }
     }
 
-    /// Says that `rule` has just rewritten `function`, which is whole again.
+    /// Reports that `rule` has just rewritten the function, which is consistent again.
     #[inline]
     pub fn rewritten(&self, func: &Function, rule: &dyn fmt::Display) {
         if let Some(watcher) = self.watcher {

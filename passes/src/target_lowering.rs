@@ -69,11 +69,11 @@ pub trait TargetLowering: Sync {
 
     // What instructions cost.
 
-    /// Whether the narrow value is simply a part of the wide one's register.
+    /// Whether the truncation is free, because the narrow value is a sub-register of the wide one.
     #[doc(alias = "isTruncateFree")]
     fn truncate_is_free(&self, from: Type, to: Type) -> bool;
 
-    /// Whether computing the narrow value clears the rest of its register anyway.
+    /// Whether the zero extension is free, because computing the narrow value clears the high bits.
     #[doc(alias = "isZExtFree")]
     fn zext_is_free(&self, _from: Type, _to: Type) -> bool {
         false
@@ -106,7 +106,7 @@ pub trait TargetLowering: Sync {
         shifted
     }
 
-    /// Whether an access of type `access` can add `offset` to its base register by itself.
+    /// Whether base plus `offset` is a legal addressing mode for an access of type `access`.
     #[doc(alias = "isLegalAddressingMode")]
     fn folds_offset(
         &self,
@@ -118,12 +118,12 @@ pub trait TargetLowering: Sync {
         offset.unsigned_abs() < 1 << 16
     }
 
-    /// Whether an access of type `access` can add a second register to its base by itself.
+    /// Whether base plus index register is a legal addressing mode for an access of type `access`.
     fn folds_index(&self, _access: Type) -> bool {
         true
     }
 
-    /// Whether an access can also advance its base register by `offset`.
+    /// Whether `offset` is legal for a pre- or post-indexed access.
     fn is_indexing_legal(&self, _offset: i64) -> bool {
         false
     }
@@ -133,7 +133,7 @@ pub trait TargetLowering: Sync {
         Misaligned::Unsupported
     }
 
-    /// The type to copy or fill memory with, if the target prefers one.
+    /// The type to expand memcpy, memmove and memset with, if the target prefers one.
     #[doc(alias = "getOptimalMemOpLLT")]
     fn optimal_mem_op_type(&self, _func: &Function, _operation: &MemOp) -> Option<Type> {
         None
@@ -151,7 +151,8 @@ pub trait TargetLowering: Sync {
         func.subtarget.pointer_type(0).as_integers()
     }
 
-    /// Whether to read a lane from its scalar even if the vector is still needed.
+    /// Whether to extract from a `G_BUILD_VECTOR` by using its input, even if the vector has other
+    /// uses.
     #[doc(alias = "aggressivelyPreferBuildVectorSources")]
     fn prefers_scalar_lanes(&self) -> bool {
         false

@@ -63,7 +63,8 @@ pub fn direct_bits(func: &Function, reg: VReg) -> Option<Int> {
     direct_constant(func, reg).or_else(|| Some(direct_float(func, reg)?.to_bits()))
 }
 
-/// The value of `reg`, through copies, truncations, defined extensions and `G_INTTOPTR`.
+/// The constant value of `reg`, looking through copies, `G_TRUNC`, `G_ZEXT`, `G_SEXT` and
+/// `G_INTTOPTR`.
 #[doc(alias = "getIConstantVRegValWithLookThrough")]
 #[inline]
 pub fn constant_value(func: &Function, reg: VReg) -> Option<Int> {
@@ -119,7 +120,7 @@ pub fn float_value(func: &Function, reg: VReg) -> Option<Float> {
     direct_float(func, skip_copies(func, reg))
 }
 
-/// The same, or the float in every lane of a vector that is not undefined.
+/// A float constant or splat. Undef lanes are ignored.
 pub fn float_or_splat(func: &Function, reg: VReg) -> Option<Float> {
     if func.ty(reg).is_vector() {
         direct_float(func, splat_source(func, reg, true)?)
@@ -128,14 +129,14 @@ pub fn float_or_splat(func: &Function, reg: VReg) -> Option<Float> {
     }
 }
 
-/// The integer in every lane of a vector.
+/// The value of an integer splat.
 #[doc(alias = "getIConstantSplatVal")]
 pub fn splat_value(func: &Function, reg: VReg) -> Option<Int> {
     let (value, source) = trace_splat(func, reg, false, 0)?;
     def_if(func, source, op::G_CONSTANT).map(|_| value.zext(func.ty(reg).element_bits()))
 }
 
-/// The register of the constant in every lane, undefined lanes aside if that is allowed.
+/// The register of the constant that a vector splats. With `allow_undef`, undef lanes are ignored.
 pub fn splat_source(func: &Function, reg: VReg, allow_undef: bool) -> Option<VReg> {
     trace_splat(func, reg, allow_undef, 0).map(|(_, source)| source)
 }

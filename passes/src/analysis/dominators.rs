@@ -6,7 +6,7 @@ use rllc_mir::{Block, Dominators, Inst};
 
 use crate::Context;
 
-/// Whether every path to `second` passes `first`. An instruction dominates itself.
+/// Whether `first` dominates `second`. An instruction dominates itself.
 pub fn dominates(cx: &Context<'_>, first: Inst, second: Inst) -> bool {
     match (cx.func.block_of(first), cx.func.block_of(second)) {
         (block, other) if block == other => first == second || cx.func.precedes(first, second),

@@ -1,4 +1,4 @@
-//! What an instruction does beyond defining its results.
+//! Side effects: whether an instruction is dead, and whether it can be moved or folded.
 
 use rllc_facts::Property;
 use rllc_mir::{Function, Inst, InstFlags, MemFlags, Operand, op};
@@ -29,7 +29,7 @@ pub fn may_store(func: &Function, inst: Inst) -> bool {
     has_effect(func, inst, Property::MayStore, ASM_MAY_STORE)
 }
 
-/// Effects that its operands and memory accesses do not describe.
+/// Whether it has unmodeled side effects: ones that its operands and memory operands do not show.
 #[doc(alias = "hasUnmodeledSideEffects")]
 #[inline]
 pub fn has_side_effects(func: &Function, inst: Inst) -> bool {
@@ -73,7 +73,7 @@ fn has_no_live_result(func: &Function, inst: Inst) -> bool {
         },
         _ => false,
     };
-    // The results of an unmerge tend to die from one end, so the search starts at both.
+    // An unmerge's results tend to die in order, so look for a live one from both ends.
     let operands = func.operands(inst);
     let mut ends = operands.iter().zip(operands.iter().rev()).take(operands.len().div_ceil(2));
     !ends.any(|(first, last)| is_live_def(first) || is_live_def(last))
@@ -102,7 +102,7 @@ fn is_removable(func: &Function, inst: Inst) -> bool {
         || may_raise_float_exception(func, inst))
 }
 
-/// Whether `inst` loads only from memory that is always there and never changes.
+/// Whether `inst` is a dereferenceable, invariant load.
 #[doc(alias = "isDereferenceableInvariantLoad")]
 pub fn is_invariant_load(func: &Function, inst: Inst) -> bool {
     let constant = MemFlags::INVARIANT | MemFlags::DEREFERENCEABLE;
@@ -112,7 +112,7 @@ pub fn is_invariant_load(func: &Function, inst: Inst) -> bool {
         && accesses.iter().all(|access| access.is_unordered() && access.flags.contains(constant))
 }
 
-/// Whether `user` can do the work of `inst` in its own place.
+/// Whether `inst` can be folded into `user`, and so be executed there instead.
 #[doc(alias = "isObviouslySafeToFold")]
 pub fn can_fold_into(func: &Function, inst: Inst, user: Inst) -> bool {
     let same_block = func.block_of(inst) == func.block_of(user);
@@ -136,8 +136,8 @@ pub fn can_fold_into(func: &Function, inst: Inst, user: Inst) -> bool {
     !may_load(func, inst) && (!has_implicit || same_block && between().next().is_none())
 }
 
-/// Whether the memory access of `inst` may be made again at `user`: it is a load that nothing can
-/// observe, and that gives the same value there.
+/// Whether the load `inst` can be duplicated at `user`: it is neither volatile nor atomic, and
+/// gives the same value there.
 pub fn can_repeat_at(func: &Function, inst: Inst, user: Inst) -> bool {
     is_removable(func, inst)
         && func.memory(inst).iter().all(|access| access.is_simple())

@@ -1,4 +1,4 @@
-//! What generic opcodes compute from constant operands.
+//! Constant folding of generic opcodes.
 //!
 //! Each function gives `None` for an opcode that is not of its kind, or a result that is undefined.
 
@@ -6,7 +6,7 @@ use std::cmp::{Ordering, max_by, min_by};
 
 use rllc_mir::{Float, FloatFormat, Int, Opcode, Rounding, op};
 
-/// A shift by the width or more, whose result is poison, leaves no bit of the value.
+/// A shift by the width or more is poison, and is folded as if all bits were shifted out.
 #[doc(alias = "ConstantFoldBinOp")]
 pub fn int_binary(opcode: Opcode, left: &Int, right: &Int) -> Option<Int> {
     let width = left.width();

@@ -1,6 +1,7 @@
-//! Partial knowledge of an integer, and how operations carry it over.
+//! Known bits, and the transfer functions of integer operations.
 //!
-//! Every result covers all that the operation can give for values that its operands cover.
+//! Each is conservative: its result allows every value that the operation can give on values that
+//! its operands allow.
 
 use std::cmp::Ordering;
 use std::fmt;
@@ -114,7 +115,7 @@ impl KnownBits {
         self.width() - self.leading_zeros()
     }
 
-    /// The outcome of an integer compare, if it is the same for all values covered.
+    /// The result of an integer compare, if the known bits decide it.
     pub fn compare(&self, predicate: Predicate, other: &KnownBits) -> Option<bool> {
         if predicate.is_equality() {
             let differ = !(self ^ other).ones.is_zero();
@@ -135,7 +136,7 @@ impl KnownBits {
         (lowest == highest).then_some(lowest)
     }
 
-    /// What holds of a value that is either `self` or `other`.
+    /// The bits that both agree on: what is known of a value that may be either.
     #[doc(alias = "intersectWith")]
     pub fn either(&self, other: &KnownBits) -> KnownBits {
         KnownBits { zeros: &self.zeros & &other.zeros, ones: &self.ones & &other.ones }
@@ -195,7 +196,8 @@ impl KnownBits {
         let carry_in = |default| Int::new(self.width(), carry.unwrap_or(default).into());
         let least = &(&self.min() + &other.min()) + &carry_in(false);
         let most = &(&self.max() + &other.max()) + &carry_in(true);
-        // Carries only grow with the operands: a bit's carry is fixed if both extremes share it.
+        // Carries are monotonic in the operands, so a carry is known if the smallest and the
+        // largest sum agree on it.
         let known = &(&self.known() & &other.known()) & &!&(&least ^ &most);
         KnownBits { zeros: &known & &!&least, ones: &known & &least }
     }
@@ -224,7 +226,8 @@ impl KnownBits {
         self.shifted(amount, |by| self.rearranged(|bits| bits.ashr(by)))
     }
 
-    /// Amounts of the width or more give poison, which is taken to be zero if nothing else is left.
+    /// Intersects the results for each possible amount. Amounts of the width or more give poison
+    /// and are skipped; if all do, the result is zero.
     fn shifted(&self, amount: &KnownBits, shift: impl Fn(u32) -> KnownBits) -> KnownBits {
         let width = self.width();
         let amounts = (amount.min().at_most(width)..=amount.max().at_most(width.saturating_sub(1)))
@@ -279,7 +282,8 @@ impl KnownBits {
         if self.is_negative() {
             return &KnownBits::constant(&Int::zero(width)) - self;
         }
-        // Negation keeps the lowest one, and only the least value stays negative.
+        // Negation keeps the trailing zeros and the lowest set bit. The result is negative only for
+        // the signed minimum.
         let kept = Int::low_bits(width, self.trailing_zeros() + 1);
         let low = self.rearranged(|bits| bits & &kept);
         if self.ones.is_zero() { low } else { low.cleared(&Int::signed_min(width)) }
@@ -287,7 +291,8 @@ impl KnownBits {
 
     /// With the further knowledge that the value is not below `bound`.
     fn at_least(&self, bound: &Int) -> KnownBits {
-        // While no leading bit can exceed the bound's, each must equal it.
+        // In the leading bits where the value cannot exceed the bound, it must have the bound's
+        // ones.
         let forced = Int::high_bits(self.width(), (&self.zeros | bound).leading_ones());
         KnownBits { zeros: self.zeros.clone(), ones: &self.ones | &(bound & &forced) }
     }
@@ -358,7 +363,8 @@ impl Mul for &KnownBits {
             let most = &self.max().zext(width + 1) * &other.max().zext(width + 1);
             most.leading_zeros().saturating_sub(1)
         };
-        // The first unknown bit of one factor is moved up by the trailing zeros of the other.
+        // The product's low bits are known up to the first unknown bit of one factor, shifted left
+        // by the trailing zeros of the other.
         let reach = |a: &KnownBits, b: &KnownBits| a.known().trailing_ones() + b.trailing_zeros();
         let exact = Int::low_bits(width, reach(self, other).min(reach(other, self)));
         KnownBits::constant(&(&self.ones * &other.ones))

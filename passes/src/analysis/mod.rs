@@ -1,4 +1,4 @@
-//! Questions about a function. None changes it.
+//! Analyses of a function. None changes it.
 //!
 //! Those that LLVM keeps in GlobalISel/Utils.h are free functions here too. Those that walk back
 //! through many definitions are methods of [`ValueTracking`].
@@ -32,7 +32,7 @@ pub use range::{ConstantRange, Overflow};
 pub use report::REPORT;
 pub use rllc_mir::{Dominators, post_order};
 
-/// What the analyses keep between questions.
+/// The analyses' caches.
 #[derive(Default)]
 pub(crate) struct Analyses {
     dominators: OnceCell<Dominators>,

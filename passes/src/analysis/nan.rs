@@ -4,7 +4,7 @@ use rllc_mir::{InstFlags, VReg, op};
 
 use super::{ValueTracking, direct_float};
 
-/// How many minimums and maximums deep a number is looked for.
+/// The depth limit for looking through minimums and maximums.
 const DEPTH_LIMIT: u32 = 10;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,7 +40,7 @@ impl ValueTracking<'_> {
             op::G_BUILD_VECTOR => inputs.max().unwrap_or(Nans::Any),
             op::G_FMINNUM | op::G_FMAXNUM => inputs.min().unwrap_or(Nans::Any),
             op::G_FMINNUM_IEEE | op::G_FMAXNUM_IEEE => {
-                // A number wins over a quiet NaN; a signalling one comes out quiet.
+                // A quiet NaN is ignored in favour of a number; a signalling NaN gives a quiet one.
                 let (best, worst) = inputs.fold((Nans::Quiet, Nans::None), |(best, worst), n| {
                     (n.min(best), n.max(worst))
                 });

@@ -1,4 +1,4 @@
-//! Whether a value can be undefined or poison.
+//! Whether a value can be undef or poison.
 
 use rllc_mir::{Function, Inst, InstFlags, VReg, op};
 
@@ -28,12 +28,12 @@ fn is_well_defined(func: &Function, reg: VReg, allow_undef: bool, reach: u32) ->
     }
 }
 
-/// Whether no arithmetic of this function can have made `reg` poison.
+/// Whether `reg` cannot be poison, taking arguments and loads to be free of it.
 pub fn is_plain_bits(func: &Function, reg: VReg) -> bool {
     has_plain_origin(func, reg, DEPTH_LIMIT)
 }
 
-/// Physical registers and memory hold bits, and never poison.
+/// Values from physical registers and memory are never poison.
 fn has_plain_origin(func: &Function, reg: VReg, reach: u32) -> bool {
     let Some(inst) = func.def(reg).filter(|_| reach > 0) else { return false };
     let passes_bits_on = match func.opcode(inst) {

@@ -1,4 +1,4 @@
-//! The scope of a question about a value: which lanes matter, and how far back it has gone.
+//! The scope of a value-tracking query: the demanded lanes, and the remaining depth.
 
 use rllc_mir::{Function, Inst, Int, Type, VReg, op};
 use smallvec::SmallVec;
@@ -7,20 +7,21 @@ use crate::{OptLevel, PassContext};
 
 #[derive(Clone, Debug)]
 pub struct Query {
-    /// One bit for each lane of a fixed vector; a single bit for any other type.
+    /// The demanded lanes: a bit for each lane of a fixed vector, or a single bit for any other
+    /// type.
     pub lanes: Int,
     /// How many more definitions may be looked through.
     pub(super) reach: u32,
 }
 
 impl Query {
-    /// The same question about an operand of the same shape.
+    /// The query for an operand with the same lanes, one level deeper.
     #[inline]
     pub fn operand(&self) -> Query {
         self.operand_lanes(self.lanes.clone())
     }
 
-    /// A question about all of an operand of type `ty`.
+    /// The query for all lanes of an operand of type `ty`, one level deeper.
     pub fn whole_operand(&self, ty: Type) -> Query {
         self.operand_lanes(all_lanes(ty))
     }
@@ -48,13 +49,13 @@ impl<'a> ValueTracking<'a> {
         ValueTracking { func, pass }
     }
 
-    /// A question about all lanes of `reg`, with llc's limit on depth.
+    /// The query for all lanes of `reg`, with llc's depth limit.
     pub fn query(&self, reg: VReg) -> Query {
         let reach = if self.pass.options.opt_level == OptLevel::O0 { 2 } else { 6 };
         Query { lanes: all_lanes(self.func.ty(reg)), reach }
     }
 
-    /// The register that `reg` is a whole copy of, and its definition. Copies cost no depth.
+    /// Looks through full copies, which cost no depth. Gives the register and its definition.
     pub(super) fn origin(&self, mut reg: VReg) -> Option<(VReg, Inst)> {
         for _ in 0..super::constants::CHAIN_LIMIT {
             let inst = self.func.def(reg)?;
@@ -66,14 +67,14 @@ impl<'a> ValueTracking<'a> {
         None
     }
 
-    /// An operand that is all of a virtual register of type `ty`.
+    /// The operand's virtual register, if it has type `ty` and no sub-register index.
     pub(super) fn whole_input(&self, inst: Inst, index: usize, ty: Type) -> Option<VReg> {
         let operand = self.func.operand(inst, index).as_reg_operand()?;
         operand.reg.as_virtual().filter(|&reg| operand.subreg.0 == 0 && self.func.ty(reg) == ty)
     }
 
-    /// For an instruction that only gathers lanes, the inputs that supply those asked about, each
-    /// with the question to put to it. `None` if a lane is undefined.
+    /// For an instruction that only moves lanes, the inputs that supply the demanded ones, each
+    /// with its query. `None` if a demanded lane is undef.
     pub(super) fn lane_sources(
         &self,
         inst: Inst,

@@ -8,7 +8,7 @@ use crate::BooleanContents;
 /// What a definition says of its result's sign bits.
 enum Count {
     Final(u32),
-    /// The known bits of the result may show more.
+    /// A lower bound, which the result's known bits may improve on.
     AtLeast(u32),
 }
 
@@ -142,7 +142,7 @@ impl ValueTracking<'_> {
         let (least, most) = self.shift_amounts(shift, deeper)?;
         let left_over = |count: u32| count.checked_sub(most).filter(|&count| count > 0);
         let value = self.func.vreg(shift, 1);
-        // An extension of any kind is as good as a signed one if all its bits are shifted out.
+        // `G_ZEXT` and `G_ANYEXT` count as `G_SEXT` if all the bits that they add are shifted out.
         if let Some(extend) = self.func.def(value)
             && matches!(self.func.opcode(extend), op::G_SEXT | op::G_ZEXT | op::G_ANYEXT)
             && let narrow = self.func.vreg(extend, 1)

@@ -41,7 +41,7 @@ fn integer_predicates() -> impl Iterator<Item = Predicate> {
     Predicate::ALL.into_iter().filter(|predicate| !predicate.is_float())
 }
 
-/// All that can be known of one of these values.
+/// The most precise known bits that allow all these values.
 fn best(values: impl Iterator<Item = Int>) -> Option<KnownBits> {
     KnownBits::any_of(values.map(|value| KnownBits::constant(&value)))
 }

@@ -1,7 +1,7 @@
 //! The known bits of a register, found by walking back through its definitions.
 //!
 //! Which opcodes are understood, and how deep the walk goes, decide which combines fire, so both
-//! are exactly llc's. For a vector the answer holds of every lane asked about.
+//! are exactly llc's. For a vector the answer holds for every demanded lane.
 
 use rllc_mir::{Inst, Int, Operand, VReg, op};
 
@@ -64,7 +64,8 @@ impl ValueTracking<'_> {
         let width = ty.element_bits();
         let deeper = query.operand();
         let input = |index| self.known_bits_in(self.func.vreg(inst, index), &deeper);
-        // One wholly unknown side of a sum or an xor hides the other, which is then not asked.
+        // If nothing is known of one operand of an add or xor, nothing is known of the result, so
+        // the other operand is skipped.
         let telling = |index| self.known_bits_if_any(self.func.vreg(inst, index), &deeper);
         let immediate = || self.func.operand(inst, 2).as_imm();
         let lowering = self.pass.lowering;

@@ -1,7 +1,7 @@
-//! Finding an instruction of the current block that equals one about to be built.
+//! CSE: finds an instruction in the current block that equals the one about to be built.
 //!
-//! The table finds an instruction by a 128-bit digest of it. Nothing is removed: an entry counts
-//! only while its instruction still has that digest.
+//! The table is keyed by a 128-bit hash of the instruction. Nothing is ever removed: an entry is
+//! valid only while its instruction still has that hash.
 
 use std::hash::{Hash, Hasher};
 
@@ -36,7 +36,7 @@ impl CseConfig {
     }
 }
 
-/// Wide enough that equal digests can be taken for equal instructions.
+/// Wide enough that equal hashes can be taken to mean equal instructions.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Key(u128);
 
@@ -85,7 +85,7 @@ fn digest(
             (u32::MAX, constraint).hash(&mut key);
         }
     }
-    // The tags keep the common operands apart from the words that the others are hashed as.
+    // The tag bits keep the common operand kinds from colliding with the hashes of others.
     for input in inputs {
         match *input {
             _ if let Some(reg) = input.as_vreg() => {
@@ -114,9 +114,10 @@ fn key_of(func: &Function, inst: Inst) -> Key {
 #[doc(alias = "GISelCSEInfo")]
 pub(super) struct Cse {
     config: CseConfig,
-    /// By half of the key, which keeps it small.
+    /// Indexed by 64 bits of the key, to keep entries small.
     table: HashTable<(u64, Inst)>,
-    /// Those that were built into several given registers. Only a change to one offers it.
+    /// Instructions built with several fixed result registers. They are not candidates for CSE
+    /// until they are changed.
     private: FxHashSet<Inst>,
     /// How much of the journal the table reflects.
     seen: usize,
@@ -133,7 +134,7 @@ impl Cse {
         cse
     }
 
-    /// For an instruction that has just been built.
+    /// Records an instruction that has just been built.
     pub fn remember(&mut self, func: &Function, key: Key, inst: Inst) {
         self.seen += usize::from(func.changes()[self.seen..] == [Change::Created(inst)]);
         self.hold(key, inst, |_, _| false);
@@ -143,7 +144,7 @@ impl Cse {
         self.private.insert(inst);
     }
 
-    /// Of several equal instructions, the one offered first stands for all.
+    /// Makes `inst` a candidate for CSE, unless an equal one already is.
     #[inline(always)]
     fn offer(&mut self, func: &Function, inst: Inst) {
         if self.config.covers(func.opcode(inst)) && !func.is_erased(inst) {
@@ -155,7 +156,7 @@ impl Cse {
         self.hold(key_of(func, inst), inst, |holder, key| has_key(func, holder, key));
     }
 
-    /// Makes `inst` stand for `key`, unless another does and `stays`.
+    /// Maps `key` to `inst`, unless it maps to another instruction for which `stays` holds.
     #[inline(always)]
     fn hold(&mut self, key: Key, inst: Inst, stays: impl Fn(Inst, Key) -> bool) {
         let tag = key.finish();
@@ -169,7 +170,8 @@ impl Cse {
     fn find(&mut self, func: &Function, key: Key) -> Option<Inst> {
         for change in func.changes()[self.seen..].iter().rev() {
             match *change {
-                // Hashing it again for each operand that changes would take quadratic time.
+                // Rehashing an instruction with many operands on each change would take quadratic
+                // time.
                 Change::Changed(inst) if func.is_wide(inst) => {}
                 Change::Created(inst) if self.private.remove(&inst) => {}
                 Change::Created(inst) | Change::Changed(inst) => self.offer(func, inst),
@@ -187,7 +189,7 @@ fn has_key(func: &Function, inst: Inst, key: Key) -> bool {
 }
 
 impl MachineIRBuilder<'_> {
-    /// `None` if this instruction is never shared.
+    /// `None` if this instruction is never CSE'd.
     pub(super) fn cse_key(
         &self,
         opcode: Opcode,
@@ -208,7 +210,7 @@ impl MachineIRBuilder<'_> {
         Some(digest(self.func.block_at(self.position), opcode, flags, results, inputs))
     }
 
-    /// The instruction with this key, moved if need be so that it precedes the position.
+    /// The instruction with this key, hoisted above the insertion point if it is below.
     pub(super) fn reuse(&mut self, key: Key) -> Option<Inst> {
         let existing = self.cse.find(self.func, key)?;
         match self.func.settle(self.position) {

@@ -1,6 +1,6 @@
-//! Folding an instruction whose operands are constants, instead of building it.
+//! Constant folding in the builder.
 //!
-//! Only a constant's own register counts: as in llc, a copy of it blocks the fold.
+//! An operand must be defined directly by a constant: as in llc, a copy blocks the fold.
 
 use rllc_mir::{Function, Int, Opcode, Operand, VReg, op};
 use smallvec::SmallVec;

@@ -1,7 +1,7 @@
 //! Building instructions at a position in a function.
 //!
-//! Under [`crate::Settings::simplify`] the builder folds constant operands and reuses an equal
-//! instruction of the same block, so what it returns need not be new, nor of the opcode asked for.
+//! Under [`crate::Settings::simplify`] the builder does constant folding and CSE, so what it
+//! returns need not be new, nor have the opcode asked for.
 
 mod cse;
 mod fold;
@@ -26,7 +26,7 @@ use crate::{Context, OptLevel, PassContext, Settings};
 pub enum Dest {
     /// This register.
     Reg(Reg),
-    /// Any register of this kind.
+    /// A new register with this type, and class or bank.
     New(Type, Constraint),
 }
 
@@ -68,7 +68,7 @@ pub struct MachineIRBuilder<'a> {
     pub settings: Settings,
     /// The instruction being rewritten.
     pub root: Inst,
-    /// Where new instructions go.
+    /// The insertion point.
     pub position: Position,
     cse: Cse,
     /// The debug location and such that new instructions get.
@@ -89,7 +89,7 @@ impl<'a> MachineIRBuilder<'a> {
         MachineIRBuilder { func, pass, settings, root, position, cse, inherited: None }
     }
 
-    /// The function as it now stands, for asking questions.
+    /// A read-only view of the function, for the analyses.
     #[inline]
     pub fn context(&self) -> Context<'_> {
         Context { func: self.func, pass: self.pass, settings: self.settings, root: self.root }
@@ -196,11 +196,12 @@ impl<'a> MachineIRBuilder<'a> {
         self.complete_operands(opcode, dests, inputs, &mut operands);
         let inst = self.func.insert(self.position, opcode, &operands, flags);
         if let Some(mut extras) = self.inherited {
-            // A constant may be shared by many lines, so it belongs to none.
+            // CSE may share a constant between source lines, so it gets no debug location.
             if matches!(opcode, op::G_CONSTANT | op::G_FCONSTANT) {
                 extras.debug_location = None;
             }
-            // The linker may turn what has the symbol into a no-op, which must spare the copies.
+            // The linker may turn the instruction with a deactivation symbol into a no-op, so
+            // copies and other generic instructions must not inherit it.
             if !opcode.is_target_specific() {
                 extras.deactivation_symbol = None;
             }

@@ -9,7 +9,7 @@ use crate::analysis::{direct_constant, is_plain_bits};
 use crate::{Dest, MachineIRBuilder, operands};
 
 impl MachineIRBuilder<'_> {
-    /// `value`, truncated or sign-extended to the type; in every lane of a vector.
+    /// A constant or splat of `value`, truncated or sign-extended to the type.
     #[doc(alias = "buildConstant")]
     pub fn constant(&mut self, dest: impl Into<Dest>, value: i64) -> VReg {
         self.int_constant(dest, &Int::new(64, value))
@@ -76,7 +76,7 @@ impl MachineIRBuilder<'_> {
         self.build(opcode, dest, operands![source])
     }
 
-    /// Changes the type and keeps the bits.
+    /// A copy, bitcast or pointer cast, as the types require.
     #[doc(alias = "buildCast")]
     pub fn cast(&mut self, dest: impl Into<Dest>, source: VReg) -> VReg {
         let dest = dest.into();
@@ -89,7 +89,7 @@ impl MachineIRBuilder<'_> {
         self.build(opcode, dest, operands![source])
     }
 
-    /// Joins `parts` with the merge, build-vector or concatenation that their types call for.
+    /// A `G_MERGE_VALUES`, `G_BUILD_VECTOR` or `G_CONCAT_VECTORS`, as the types require.
     #[doc(alias = "buildMergeLikeInstr")]
     pub fn merge(&mut self, dest: impl Into<Dest>, parts: &[VReg]) -> VReg {
         let dest = dest.into();
@@ -167,8 +167,8 @@ impl MachineIRBuilder<'_> {
         self.build(op::G_PTR_ADD, self.func.ty(base), operands![base, offset])
     }
 
-    /// `index`, frozen if this function's own arithmetic may have made it poison. A lane at such an
-    /// index is merely poison, but an access through it is undefined, however it is clamped.
+    /// Freezes `index` if it may be poison. Extracting at a poison index only gives poison, but a
+    /// load or store through it is undefined behaviour, even after clamping.
     pub fn frozen_index(&mut self, index: VReg) -> VReg {
         match is_plain_bits(self.func, index) {
             true => index,

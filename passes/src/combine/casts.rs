@@ -1,4 +1,4 @@
-//! Moving a cast into each input of a vector or a phi.
+//! Moving a cast into each input of a vector or a PHI.
 
 use indexmap::IndexMap;
 use rllc_mir::{Function, Inst, InstFlags, Operand, VReg, op};
@@ -34,7 +34,7 @@ pub fn inputs_absorb_extend(func: &Function, phi: Inst) -> bool {
     })
 }
 
-/// Extends each input right after its definition, and has a new phi define the extension's result.
+/// Extends each input right after its definition, and has a new PHI define the extension's result.
 pub fn extend_inputs(b: &mut MachineIRBuilder<'_>, phi: Inst, extend: Inst) {
     let (opcode, dest) = (b.func.opcode(extend), b.func.vreg(extend, 0));
     let mut extended = IndexMap::new();

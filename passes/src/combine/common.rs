@@ -13,7 +13,7 @@ use crate::{Context, MachineIRBuilder};
 const COPY_LIMIT: usize = 64;
 
 pub fn same_value(func: &Function, kept: VReg, other: VReg) -> bool {
-    // A hint is poison where it is wrong, so it cannot stand for its source.
+    // A `G_ASSERT_*` is poison if its assertion is wrong, so it cannot replace its source.
     let (kept, other) = (skip_plain_copies(func, kept), skip_plain_copies(func, other));
     if func.def(kept).is_some_and(|inst| func.opcode(inst).is_hint()) {
         return kept == other;

@@ -1,4 +1,4 @@
-//! Trees and pairs of compares, and turning a pair of branches round.
+//! Negating trees of compares, merging pairs of compares, and inverting conditional branches.
 
 use rllc_mir::{Function, Inst, InstFlags, Int, Opcode, Predicate, VReg, op};
 
@@ -51,7 +51,7 @@ pub fn negate(func: &mut Function, Negation(members): &Negation) {
     }
 }
 
-/// That a register's value is in a range.
+/// The fact that a register's value is in a range.
 struct Membership {
     value: VReg,
     range: ConstantRange,
@@ -86,7 +86,7 @@ pub fn range_test(func: &Function, logic: Inst) -> Option<(VReg, Int, Int, Predi
     if left.value != right.value {
         return None;
     }
-    // Both hold unless either fails.
+    // By De Morgan's law, an and is the negated union of the negated ranges.
     let is_and = func.opcode(logic) == op::G_AND;
     let oriented = |range: ConstantRange| if is_and { range.inverse() } else { range };
     let (mask, union) = masked_union(oriented(left.range), oriented(right.range))?;

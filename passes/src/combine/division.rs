@@ -1,6 +1,6 @@
-//! Building a division by constants out of a multiplication, and pairing it with its remainder.
+//! Division by a constant as a multiplication, and pairing a division with its remainder.
 //!
-//! Each sequence has every step that any lane could need. Other rules remove the idle ones.
+//! Each sequence has every step that any lane could need. Other combines remove the no-op steps.
 
 use rllc_mir::{Function, Inst, InstFlags, Int, Opcode, Predicate, Type, VReg, op};
 
@@ -53,7 +53,8 @@ fn binary(b: &mut MachineIRBuilder<'_>, opcode: Opcode, left: VReg, right: VReg)
     b.build(opcode, b.func.ty(left), operands![left, right])
 }
 
-/// With nothing left over, the twos shift out and the odd rest has an inverse.
+/// For an exact division: shift out the divisor's trailing zeros, then multiply by the modular
+/// inverse of its odd part.
 pub fn exact_quotient(
     b: &mut MachineIRBuilder<'_>,
     x: VReg,
@@ -91,7 +92,8 @@ pub fn unsigned_quotient(b: &mut MachineIRBuilder<'_>, x: VReg, divisor: VReg) -
     let shifted = binary(b, op::G_LSHR, x, before);
     let mut high = binary(b, op::G_UMULH, shifted, multiplier);
     if any_overflows {
-        // The average of `x` and `high`, without overflow. A multiplication can leave lanes out.
+        // The NPQ fixup: `(x - high) / 2 + high`. Vectors halve with `G_UMULH`, so that a factor of
+        // 0 can switch it off in a lane.
         let gap = binary(b, op::G_SUB, x, high);
         let (halve, by) =
             if ty.is_vector() { (op::G_UMULH, half) } else { (op::G_LSHR, b.constant(amounts, 1)) };
@@ -139,7 +141,7 @@ pub fn matching_div_rem(func: &Function, inst: Inst, opcode: Opcode) -> Option<I
     })
 }
 
-/// The pair goes where the earlier one was, whose operands are defined by then.
+/// The `G_*DIVREM` goes where the earlier of the two was, since its operands are defined there.
 pub fn combine_div_rem(
     b: &mut MachineIRBuilder<'_>,
     both: Opcode,

@@ -1,4 +1,4 @@
-//! The fixed-point reciprocals by which a multiplication divides exactly.
+//! The magic numbers for division by a constant.
 //!
 //! With `m = ceil(2^p / d)`, the error `m * d - 2^p` is multiplied by the dividend. The quotient
 //! `x * m >> p` is right for all dividends if that product stays below `2^p` for the worst one,
@@ -11,7 +11,7 @@ use rllc_mir::Int;
 pub struct Unsigned {
     pub before: u32,
     pub multiplier: Int,
-    /// The multiplier has one more bit, above its width: the product is averaged with `x`.
+    /// The multiplier needs one more bit than its type has, so the product needs the NPQ fixup.
     pub overflows: bool,
     pub after: u32,
 }
@@ -24,13 +24,14 @@ pub struct Signed {
     pub after: u32,
 }
 
-/// Wide enough for `2^p`, where `p` is at most twice the width.
+/// Extends `value` enough to hold `2^p`, where `p` is at most twice the width.
 fn roomy(value: &Int) -> Int {
     value.zext(2 * value.width() + 2)
 }
 
-/// The least `p - width` that serves dividends below `limit`, and `floor(2^p / divisor) + 1`, or
-/// without that one if `may_be_exact` and nothing remains. Both arguments are [`roomy`].
+/// Finds the smallest `p` that works for dividends below `limit`. Gives `p - width` and the
+/// multiplier `floor(2^p / divisor) + 1`, without the `+ 1` if `may_be_exact` and the division is
+/// exact. Both arguments come from [`roomy`].
 fn search(divisor: &Int, limit: &Int, width: u32, may_be_exact: bool) -> (u32, Int) {
     let divide = |value: &Int| value.udiv(divisor).expect("no divisor is zero");
     let one = Int::new(divisor.width(), 1);
@@ -54,7 +55,8 @@ pub fn unsigned(divisor: &Int, leading_zeros: u32) -> Unsigned {
     let limit = Int::one_bit(wide.width(), width - leading_zeros);
     let (extra, multiplier) = search(&wide, &limit, width, true);
     let (overflows, before) = (multiplier.bit(width), divisor.trailing_zeros());
-    // Dividing out the twos first leaves smaller dividends, for which a narrow multiplier does.
+    // For an even divisor, shifting first makes the dividends small enough for the multiplier to
+    // fit.
     if overflows && before > 0 {
         return Unsigned { before, ..unsigned(&divisor.lshr(before), leading_zeros + before) };
     }
@@ -74,7 +76,7 @@ pub fn signed(divisor: &Int) -> Signed {
     Signed { multiplier, correction, after }
 }
 
-/// The number whose product with an odd one wraps to 1. Each step doubles the correct bits.
+/// The inverse of an odd number modulo `2^width`, by Newton's method.
 pub fn modular_inverse(odd: &Int) -> Int {
     let two = Int::new(odd.width(), 2);
     let mut inverse = odd.clone();

@@ -15,8 +15,8 @@ const REWRITES_PER_INSTRUCTION: usize = 100;
 const REWRITES_FOR_ANY_FUNCTION: usize = 10_000;
 /// How many further rewrites are watched, to name the rules of a cycle.
 const CYCLE_SAMPLE: usize = 200;
-/// Some rules read all uses of their root. With more than this many, it is not visited again for
-/// each one that it loses, which would take quadratic time.
+/// Some rules scan all uses of their root's result. A definition with more uses than this is not
+/// revisited each time it loses one, which would take quadratic time.
 const MANY_USES: usize = 1024;
 
 /// What is visited again after a rewrite.
@@ -24,7 +24,7 @@ const MANY_USES: usize = 1024;
 pub enum Requeue {
     /// The instructions that were created or changed.
     Simple,
-    /// Those, their users, and whatever lost a use; dead instructions go at once.
+    /// Those, their users, and definitions that lost a use. Dead instructions are erased at once.
     Tracked,
 }
 
@@ -80,7 +80,7 @@ struct Run<'a> {
     combiner: Combiner,
     builder: MachineIRBuilder<'a>,
     worklist: Worklist,
-    /// What waits until the worklist is empty.
+    /// Instructions to revisit once the worklist is empty.
     postponed: Worklist,
     /// How much of the journal has been acted on.
     seen: usize,
@@ -185,7 +185,7 @@ impl Run<'_> {
                 self.postponed.push(def);
                 continue;
             }
-            // Many rules ask for a single use, which the last user may just have become.
+            // Many rules need `one_use`, which may have just become true for the remaining user.
             self.worklist.extend(self.builder.func.only_user(reg));
             self.worklist.push(def);
         }

@@ -84,7 +84,8 @@ pub fn select_as_min_max(
         _ => returning_nan,
     };
 
-    // The compare takes the two zeros for equal, so the select must happen to pick the right one.
+    // The compare treats +0 and -0 as equal, so the min or max must agree with the select on such a
+    // tie. That takes `nsz`, or a constant operand that rules a disagreement out.
     let constant = |reg| {
         fconst_or_splat(cx.func, reg)
             .filter(|_| opcode == returning_nan || !cx.func.ty(reg).is_vector())

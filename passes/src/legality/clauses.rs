@@ -133,7 +133,7 @@ impl<'a> Clauses<'a> {
         self.action_if(condition, Action::Unsupported)
     }
 
-    /// Lowers an access that is not a power of two of whole bytes.
+    /// Lowers an access whose size is not a power-of-two number of bytes.
     #[doc(alias = "lowerIfMemSizeNotByteSizePow2")]
     #[inline]
     pub fn lower_if_mem_size_not_byte_size_pow2(self) -> Self {

@@ -24,9 +24,9 @@ pub type Table = fn(&Query, &Subtarget) -> Action;
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Action {
     Legal,
-    /// Compute in wider scalars or elements.
+    /// Promote to a wider scalar or element type.
     WidenScalar(usize, Type),
-    /// Compute in narrower pieces.
+    /// Split into narrower scalars.
     NarrowScalar(usize, Type),
     /// Pad the vector.
     MoreElements(usize, Type),
@@ -34,7 +34,7 @@ pub enum Action {
     FewerElements(usize, Type),
     /// Compute in another type of the same size.
     Bitcast(usize, Type),
-    /// Express the operation by simpler ones.
+    /// Expand to simpler operations.
     Lower,
     Libcall,
     /// The target's own code decides.

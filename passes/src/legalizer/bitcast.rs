@@ -1,4 +1,4 @@
-//! Computing in another type of the same size.
+//! The `Bitcast` action: does the operation in another type of the same size.
 
 use rllc_mir::op::*;
 use rllc_mir::{MemOperand, Type};

@@ -1,5 +1,5 @@
-//! The legalizer's loop. Ordinary instructions go first, users before definitions, so that an
-//! artifact has its partner beside it by the time it is looked at.
+//! The legalizer's loop. Ordinary instructions are legalized first, bottom-up, so that by the time
+//! an artifact is visited, the one that it cancels against exists.
 
 use rllc_mir::{Change, Function, Inst, Properties, op};
 
@@ -12,7 +12,8 @@ use crate::rules::trace;
 use crate::worklist::Worklist;
 use crate::{MachineIRBuilder, PassContext, PassError, Settings, Stage, erase_dead};
 
-/// Actions that artifact combines undo must end in an error, not in a hang.
+/// A limit on steps, so that an action which an artifact combine undoes gives an error and not a
+/// hang.
 const STEPS_PER_INSTRUCTION: usize = 1 << 10;
 const SPARE_STEPS: usize = 1 << 20;
 
@@ -116,7 +117,8 @@ impl Driver<'_> {
             | op::G_INTRINSIC_CONVERGENT
             | op::G_INTRINSIC_CONVERGENT_W_SIDE_EFFECTS => hooks(b.pass).intrinsic(b),
             _ => match b.context().legality().action_of(inst) {
-                // Most are, and the call has a large frame.
+                // A fast path: most instructions are legal, and the general path has a large stack
+                // frame.
                 Action::Legal => Ok(()),
                 action => self.act(inst, action),
             },
@@ -145,7 +147,8 @@ impl Driver<'_> {
         while let Some(inst) =
             self.artifacts.pop(self.builder.func).or_else(|| postponed.pop(self.builder.func))
         {
-            // A wide merge would come back for each of its inputs.
+            // Postpone a merge with very many inputs, which would otherwise be revisited for each
+            // of them.
             let is_wide_merge =
                 self.builder.func.is_wide(inst) && self.builder.func.operand(inst, 1).is_use();
             if is_wide_merge && !self.artifacts.is_empty(self.builder.func) {

@@ -1,4 +1,4 @@
-//! Changing the number of lanes: splitting a vector operation, or padding it.
+//! The `FewerElements` and `MoreElements` actions: splitting a vector operation, or padding it.
 
 use rllc_mir::op::*;
 use rllc_mir::{InstFlags, Opcode, Operand, Type, VReg};
@@ -106,7 +106,7 @@ pub(super) fn is_lanewise(opcode: Opcode) -> bool {
         )
 }
 
-/// An undefined divisor may be zero, so these are never padded.
+/// An undef divisor may be zero, so these are never padded.
 fn is_division(opcode: Opcode) -> bool {
     matches!(opcode, G_SDIV | G_UDIV | G_SREM | G_UREM | G_SDIVREM | G_UDIVREM)
 }
@@ -158,7 +158,7 @@ pub(super) fn piecewise(
         let parts = b.at(input_position(b, input), |b| split(b, input, value));
         split_inputs.extend(parts.map(|parts| (input - types.len(), parts)));
     }
-    // Flags speak of lanes, not of the parts of a scalar.
+    // Flags hold for each lane of a vector, but not for each part of a split scalar.
     let flags = if b.func.operand_type(root, 0).is_vector() {
         b.func.flags(root)
     } else {
@@ -220,7 +220,8 @@ pub(super) fn more_elements(b: &mut MachineIRBuilder<'_>, index: usize, wide: Ty
 /// An operation on scalars becomes one on vectors. Otherwise, scalar operands stay as they are.
 fn pad_vectors(b: &mut MachineIRBuilder<'_>, lanes: u32) {
     let root = b.root;
-    // The new lanes may break any flag. Those of floats stay, since they choose cheaper code.
+    // The undef lanes could violate any poison flag. `nnan` and `ninf` are kept, since they allow
+    // cheaper code.
     b.func.remove_flags(root, InstFlags::POISON - InstFlags::NNAN - InstFlags::NINF);
     let is_scalar_operation = !b.func.operand_type(root, 0).is_vector();
     for operand in input_indices(&b.context()).chain(0..b.func.def_count(root)) {

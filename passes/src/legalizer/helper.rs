@@ -40,7 +40,7 @@ pub fn require(condition: bool) -> Outcome {
     if condition { Ok(()) } else { Err(Unable) }
 }
 
-/// Erases the root, whose work new instructions have taken over.
+/// Erases the root, whose results new instructions now define.
 pub fn replaced(b: &mut MachineIRBuilder<'_>) -> Outcome {
     b.erase_root();
     Ok(())

@@ -23,7 +23,7 @@ pub trait LegalizerHooks: Sync {
 
     fn stack_pointer(&self) -> PhysReg;
 
-    /// The register with this assembly name, if the register allocator leaves it alone.
+    /// The register with this assembly name, if it is reserved.
     #[doc(alias = "getRegisterByName")]
     fn reserved_register(&self, _func: &Function, _name: &str) -> Option<PhysReg> {
         None

@@ -1,5 +1,5 @@
-//! Expressing an operation by simpler ones. Those whose shape depends on a width, a lane count or
-//! memory are here; the others are rules.
+//! The `Lower` action. Expansions whose shape depends on a width, a lane count or memory are here;
+//! the others are rules in rules/lower.
 
 use rllc_mir::op::*;
 use rllc_mir::{Function, Int, Opcode, Type, VReg};
@@ -49,7 +49,7 @@ pub(super) fn lower(b: &mut MachineIRBuilder<'_>) -> Outcome {
     }
 }
 
-// What rules/lower asks.
+// The externs of rules/lower.
 
 pub fn native(cx: &Context<'_>, opcode: Opcode, ty: Type) -> bool {
     cx.legality().is_legal_or_custom(opcode, &[ty])

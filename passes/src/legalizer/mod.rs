@@ -5,8 +5,9 @@
 //! simple cases in place and hand the rest to the opcode's module in [`families`]. Lowerings that
 //! are plain rewrites are rules, in `rules/lower/`.
 //!
-//! An action joins its new types to the old ones with *artifacts*: extensions, truncations, merges
-//! and unmerges. Most meet their inverse once the neighbours are legal too, and cancel.
+//! An action converts between its new types and the old ones with *legalization artifacts*:
+//! extensions, truncations, merges and unmerges. Most cancel against their inverse once the
+//! neighbouring instructions are legal too.
 
 #[doc(alias = "LegalizationArtifactCombiner")]
 mod artifacts;
@@ -43,7 +44,7 @@ pub static PASS: Pass = Pass {
         PassOption {
             name: CSE_OPTION,
             value: None,
-            help: "Fold constants and reuse equal instructions while legalizing (default: true)",
+            help: "Do CSE and constant folding while legalizing (default: true)",
         },
         PassOption {
             name: INSERT_OPTION,

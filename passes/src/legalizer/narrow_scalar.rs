@@ -1,4 +1,4 @@
-//! Computing a wide scalar in narrower pieces.
+//! The `NarrowScalar` action: splits an operation on a wide scalar into narrower ones.
 
 use rllc_mir::Type;
 use rllc_mir::op::*;

@@ -49,8 +49,9 @@ pub fn map_result<T>(
     b.func.set_reg(root, index, new);
 }
 
-/// Passes input `index` through `cast`, an extension, truncation or bitcast to `ty`. The root's poison
-/// flags say nothing of arbitrary high bits, or of lanes that are cut up differently, so they go.
+/// Passes input `index` through `cast`, an extension, truncation or bitcast to `ty`. After a
+/// `G_ANYEXT` or `G_BITCAST` the root loses its poison flags, which need not hold for undefined
+/// high bits or for different lanes.
 #[doc(alias("widenScalarSrc", "narrowScalarSrc"))]
 pub fn cast_input(b: &mut MachineIRBuilder<'_>, index: usize, ty: Type, cast: Opcode) {
     if matches!(cast, op::G_ANYEXT | op::G_BITCAST) {

@@ -39,7 +39,8 @@ pub fn lcm_type(first: Type, second: Type) -> Type {
     }
 }
 
-/// Unmerges into new registers. Unlike [`Context::unmerge`], this never reuses an instruction.
+/// Unmerges into new registers. Unlike [`MachineIRBuilder::unmerge`], this never reuses an
+/// instruction.
 pub fn split_evenly(b: &mut MachineIRBuilder<'_>, value: VReg, piece: Type) -> Vec<VReg> {
     let count = b.func.ty(value).bits() / piece.bits();
     if count == 1 {

@@ -1,7 +1,7 @@
-//! Noticing at once that the actions of a table go round in a circle.
+//! Detects a legality table whose actions form a cycle.
 //!
-//! Each instruction remembers the step that built or edited it, and each step the one before it. A
-//! circle shows as the same question coming back along such a line.
+//! Each instruction records the step that built or edited it, and each step its predecessor. A
+//! cycle shows as the same query recurring along such a chain.
 
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
@@ -9,7 +9,8 @@ use rllc_mir::{Change, Inst};
 
 use crate::legality::{Action, Query};
 
-/// A question may come back, since a step can improve an operand that legality does not depend on.
+/// A query may recur a few times, since a step can change an operand that legality does not depend
+/// on.
 const MAX_REPEATS: usize = 3;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,7 +24,7 @@ pub(super) struct Progress {
 }
 
 impl Progress {
-    /// Whether `action` is not the change that it claims, or has only ever led back to `query`.
+    /// Whether `action` does not change the type as it claims to, or keeps leading back to `query`.
     pub fn is_stalled(&self, inst: Inst, query: &Query, action: Action) -> bool {
         match action {
             Action::WidenScalar(index, ty) if ty == query.types[index] => return true,

@@ -40,7 +40,7 @@ impl UndefLanes {
         self.is_any && func.results(inst).chain(func.inputs(inst)).any(|reg| self.lanes[reg] != 0)
     }
 
-    /// Follows the values into what was built since this place in the journal.
+    /// Propagates undef lanes through the instructions built since this place in the journal.
     pub fn follow(&mut self, func: &Function, place: usize) {
         let mut wide = FxHashSet::default();
         for &change in &func.changes()[place..] {
@@ -70,7 +70,7 @@ impl UndefLanes {
         }
     }
 
-    /// Whether the results have gained lanes.
+    /// Whether more lanes of the results are now undef.
     fn update(&mut self, func: &Function, inst: Inst) -> bool {
         let mut has_grown = false;
         let for_all = func.is_wide(inst).then(|| self.of_any_input(func, inst));
@@ -157,7 +157,8 @@ fn reads_twice(opcode: Opcode, action: Action, input: usize) -> bool {
     }
 }
 
-/// Whether the expansion stays in range if this input is nothing but a `G_IMPLICIT_DEF`.
+/// Whether the expansion gives a possible result even unfrozen, if this input is a plain
+/// `G_IMPLICIT_DEF`.
 fn tolerates_plain_undef(opcode: Opcode, input: usize) -> bool {
     match opcode {
         G_BSWAP | G_BITREVERSE | G_MUL | G_ICMP | G_SCMP | G_UCMP | G_IS_FPCLASS => true,

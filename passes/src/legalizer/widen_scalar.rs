@@ -1,4 +1,4 @@
-//! Computing in wider scalars or elements: inputs are extended, and results cut back.
+//! The `WidenScalar` action: extends the inputs, and truncates the results.
 
 use rllc_mir::op::*;
 use rllc_mir::{Opcode, Type};
@@ -30,7 +30,7 @@ pub(super) fn widen_scalar(b: &mut MachineIRBuilder<'_>, index: usize, wide: Typ
         (G_FCONSTANT, _) => return values::float_constant_as_integer(b),
         (G_FPTOSI_SAT | G_FPTOUI_SAT, 0) => floats::widen_fptoi_sat(b, wide),
         (G_INSERT_SUBVECTOR, 0) => return vectors::widen_insert_subvector(b, wide),
-        // The product of two halves is exact in a single, but the sum would be rounded twice.
+        // For f16, the product is exact in f32 but the sum would be rounded twice, so use f64.
         (G_FMA, 0) if wide.element() == Type::S32 => {
             return widen_in_place(b, 0, wide.with_element(Type::S64));
         }
@@ -82,8 +82,8 @@ fn widen_in_place(b: &mut MachineIRBuilder<'_>, index: usize, wide: Type) -> Out
     Ok(())
 }
 
-/// The extension under which the root's low result bits stay the same, if there is one. For a
-/// type index that only results have, it says just whether they are floats.
+/// The extension for inputs of this type index that preserves the root's result, if there is one.
+/// For an index that only results have, it just tells floats (`G_FPEXT`) from integers.
 fn extension(cx: &Context<'_>, index: usize, narrow: Type, wide: Type) -> Option<Opcode> {
     let lowering = cx.pass.lowering;
     let either = || match lowering.sext_is_cheaper(cx.func, narrow, wide) {

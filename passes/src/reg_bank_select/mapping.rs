@@ -6,9 +6,9 @@ use smallvec::SmallVec;
 #[doc(alias = "InstructionMapping")]
 #[derive(Clone, Debug)]
 pub struct Mapping {
-    /// By operand. One that has none, or is beyond the end, is left as it is.
+    /// By operand. An operand with no entry is left as it is.
     banks: SmallVec<[Option<RegBank>; 8]>,
-    /// Without the copies that it needs. Only the greedy mode reads it.
+    /// Not counting repair copies. Only the greedy mode reads it.
     pub cost: u32,
 }
 
@@ -35,8 +35,8 @@ impl Mapping {
         Mapping::by_operand(func, inst, |_, _| bank)
     }
 
-    /// What follows without knowing the target. The result of a copy or phi takes the first bank
-    /// among its operands; any other instruction needs a class for each of its registers.
+    /// The target-independent mapping. The result of a copy or PHI takes the first bank among its
+    /// operands; any other instruction needs a class for each of its registers.
     pub fn from_constraints(func: &Function, inst: Inst) -> Option<Mapping> {
         let operands = func.operands(inst).iter();
         if func.is_phi(inst) || matches!(func.opcode(inst), op::COPY | op::REG_SEQUENCE) {

@@ -1,7 +1,8 @@
 //! `regbankselect`: gives every generic register a bank.
 //!
 //! Instructions are visited once, definitions before uses (loops aside). The target says which bank
-//! each operand should have. A register without one takes it; one with another is copied.
+//! each operand should have. A register without one takes it; one with another is repaired with a
+//! copy.
 
 #[doc(alias = "getInstrMapping")]
 mod mapping;
@@ -22,8 +23,8 @@ const GREEDY: &str = "regbankselect-greedy";
 
 pub static PASS: Pass = Pass {
     options: &[
-        PassOption { name: FAST, value: None, help: "Take each instruction's default banks" },
-        PassOption { name: GREEDY, value: None, help: "Take each instruction's cheapest banks" },
+        PassOption { name: FAST, value: None, help: "Use each instruction's default mapping" },
+        PassOption { name: GREEDY, value: None, help: "Use each instruction's cheapest mapping" },
     ],
     establishes: Properties::REG_BANK_SELECTED,
     ..Pass::new(
@@ -35,8 +36,8 @@ pub static PASS: Pass = Pass {
 };
 
 pub trait RegisterBankInfo: Sync {
-    /// The banks that the operands of `inst` should have. Not asked about a phi or copy whose
-    /// bank follows from [`Mapping::from_constraints`], unless [`RegisterBankInfo::maps_copy`] says so.
+    /// The banks that the operands of `inst` should have. Not asked about a PHI or copy whose bank
+    /// follows from [`Mapping::from_constraints`], unless [`RegisterBankInfo::maps_copy`] says so.
     fn mapping(&self, cx: &Context<'_>, inst: Inst) -> Mapping;
 
     /// Whether the target chooses the bank of this copy's result itself.
@@ -55,7 +56,8 @@ pub trait RegisterBankInfo: Sync {
         1
     }
 
-    /// Rewrites what `mapping` cannot hold as it stands. The builder is just before `inst`.
+    /// Lets the target rewrite `inst` before `mapping` is applied. The builder is just before
+    /// `inst`.
     fn prepare(&self, _b: &mut MachineIRBuilder<'_>, _inst: Inst, _mapping: &Mapping) {}
 }
 
@@ -124,8 +126,8 @@ fn assign(
     for (index, wanted) in mapping.banks() {
         let Some(reg) = generic_register(b.func, inst, index) else { continue };
         match b.func.bank(reg) {
-            // A debug instruction must not change the code: it gives a bank only to a register
-            // that nothing else will.
+            // A debug instruction must not affect the code, so it assigns a bank only to a register
+            // that no other instruction would.
             _ if b.func.is_debug(inst)
                 && (b.func.def(reg).is_some() || b.func.use_count(reg) > 0) => {}
             None => b.func.set_constraint(reg, Constraint::Bank(wanted)),

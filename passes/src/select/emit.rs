@@ -1,4 +1,4 @@
-//! Building target instructions, and fitting their registers to the classes that they need.
+//! Building target instructions, and constraining their registers to register classes.
 
 use rllc_facts::Property;
 use rllc_mir::{Function, Inst, InstFlags, Opcode, Operand, RegClass, RegFlags, RegOperand};
@@ -17,8 +17,8 @@ pub fn emit(
     inst
 }
 
-/// Builds an instruction that does the root's work: with its flags unless others are given,
-/// unable to trap if the root could not, and with nobody reading its implicit definitions.
+/// Builds an instruction that replaces the root. It gets the root's flags unless others are given,
+/// `nofpexcept` if the root could not trap, and dead implicit definitions.
 pub fn build_for_root(
     b: &mut MachineIRBuilder<'_>,
     opcode: Opcode,
@@ -43,7 +43,7 @@ pub fn mark_implicit_defs_dead(func: &mut Function, inst: Inst) {
     }
 }
 
-/// Says that nothing reads this operand, if it is a definition.
+/// Sets the `dead` flag on this operand, if it is a definition.
 pub fn mark_dead(func: &mut Function, inst: Inst, index: usize) {
     if let Some(def) = func.operand(inst, index).as_reg_operand().filter(|def| def.is_def()) {
         let dead = RegOperand { flags: def.flags | RegFlags::DEAD, ..def };
@@ -80,7 +80,7 @@ pub fn constrain_operands(b: &mut MachineIRBuilder<'_>, inst: Inst) {
     }
 }
 
-/// Narrows an operand's virtual register to `class`, or else goes through a copy that has it.
+/// Constrains an operand's virtual register to `class`, or inserts a copy if it cannot be.
 #[doc(alias = "constrainOperandRegClass")]
 pub fn constrain_operand(b: &mut MachineIRBuilder<'_>, inst: Inst, index: usize, class: RegClass) {
     let operand = b.func.operand(inst, index);

@@ -1,5 +1,5 @@
-//! Instruction selection: bottom-up, so that a user folds its inputs before they are visited and
-//! those that die of it are never selected.
+//! `instruction-select`. It works bottom-up, so that an instruction folds its inputs before they
+//! are visited, and those that become dead are never selected.
 
 mod emit;
 
@@ -155,7 +155,7 @@ fn cannot_select(cx: &Context<'_>, inst: Inst) -> PassError {
     cx.pass.give_up(cx.func, "cannot select", inst)
 }
 
-/// A copy between virtual registers of one class does nothing.
+/// Removes a copy between virtual registers of the same class.
 fn remove_if_plain_copy(func: &mut Function, inst: Inst) {
     if func.opcode(inst) == op::COPY
         && let Some(result) = func.operand(inst, 0).as_vreg()

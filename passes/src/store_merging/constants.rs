@@ -1,4 +1,4 @@
-//! Runs of stores of constants to rising, adjacent addresses become stores of wider constants.
+//! Store merging for constants: stores to adjacent, rising addresses become one wider store.
 
 use rllc_mir::{Block, Function, Inst, Int, MemOperand, Type};
 
@@ -7,7 +7,7 @@ use super::plain_store_width;
 use crate::MachineIRBuilder;
 use crate::analysis::{constant_value, is_load_fold_barrier, may_load, may_store};
 
-/// The widths that a joined store may have, widest first.
+/// The widths that a merged store may have, widest first.
 const WIDTHS: [u32; 2] = [64, 32];
 
 /// A run ends once it has this many accesses in it, since each is checked against all the others.
@@ -54,7 +54,8 @@ impl Run {
         let Some(width) = plain_store_width(func, inst) else { return false };
         let (address, bytes) = (Address::of(func, inst), i128::from(width / 8));
         let Some(&lowest) = self.stores.last() else {
-            // Offsets from a base are rarely negative, so nothing will join the first element.
+            // Offsets are rarely negative, so do not start a run at a store with no room for
+            // another below it.
             return address.offset.is_none_or(|offset| offset >= bytes);
         };
         let end = Address { offset: address.offset.map(|offset| offset + bytes), ..address };
@@ -98,7 +99,7 @@ fn merge_stores(b: &mut MachineIRBuilder<'_>, stores: &[Inst]) -> Option<()> {
         .zip(&values)
         .fold(Int::zero(ty.bits()), |wide, (index, value)| wide.insert(index * narrow, value));
     let (first, last) = (*stores.first()?, *stores.last()?);
-    // Type-based alias information of one part does not hold of the whole.
+    // The TBAA tag of one narrow store does not apply to the wide one.
     let access = MemOperand { tbaa: None, ..b.func.memory(first).first()?.part(0, ty) };
     b.focus(last);
 

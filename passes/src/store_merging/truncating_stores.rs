@@ -1,4 +1,4 @@
-//! Stores of the pieces of one value, as a byte-wise encoder writes them, become one store.
+//! Store merging for truncating stores: stores of each shifted piece of one value become one store.
 //!
 //! Pieces in the opposite of the target's byte order need a byte swap or, for two, a rotation.
 

@@ -1,11 +1,11 @@
-//! Library calls under the AArch64 procedure call standard.
+//! Libcalls under AAPCS64.
 
 use rllc_aarch64_facts::{class, feature, flag, mask, op, reg};
 use rllc_mir::{Abi, Constraint, Feature, Function, Opcode, Operand, PhysReg, Type};
 use rllc_passes::legalizer::{CallValue, CallingConvention, Libcall, Location, Outcome, Unable};
 use rllc_passes::{Context, Dest, MachineIRBuilder};
 
-/// No library function has more arguments than these take.
+/// No libcall needs more argument registers than these.
 type Registers = [PhysReg; 6];
 
 static W: Registers = [reg::W0, reg::W1, reg::W2, reg::W3, reg::W4, reg::W5];
@@ -20,7 +20,7 @@ static RESERVED_ARGUMENTS: [Feature; 7] = {
     [RESERVE_X1, RESERVE_X2, RESERVE_X3, RESERVE_X4, RESERVE_X5, RESERVE_X6, RESERVE_X7]
 };
 
-/// The registers that a feature makes every function preserve.
+/// The registers that `+call-saved-xN` makes callee-saved.
 static CALL_SAVED: [(Feature, PhysReg); 9] = [
     (feature::CALL_SAVED_X8, reg::X8),
     (feature::CALL_SAVED_X9, reg::X9),
@@ -33,7 +33,7 @@ static CALL_SAVED: [(Feature, PhysReg); 9] = [
     (feature::CALL_SAVED_X18, reg::X18),
 ];
 
-/// Hardening against straight-line speculation keeps x16 and x17 for its thunks.
+/// SLS hardening reserves x16 and x17 for its thunks, so an indirect call must avoid them.
 pub fn indirect_call(func: &Function) -> Opcode {
     if func.subtarget.has(feature::HARDEN_SLS_BLR) { op::BLRNoIP } else { op::BLR }
 }

@@ -33,7 +33,7 @@ pub fn classify_global_reference(cx: &Context<'_>, global: &Global) -> u16 {
         let stub = if triple.is_windows() { flag::AARCH64_COFFSTUB } else { 0 };
         flag::AARCH64_GOT | if global.is_dll_import { flag::AARCH64_DLLIMPORT } else { stub }
     } else if model != CodeModel::Large && global.linkage == Linkage::ExternalWeak {
-        // A missing symbol is at address 0, which a PC-relative instruction may not reach.
+        // An undefined weak symbol is at address 0, which may be out of PC-relative range.
         flag::AARCH64_GOT
     } else if cx.func.subtarget.has(feature::TAGGED_GLOBALS) && global.kind != GlobalKind::Function
     {

@@ -1,4 +1,4 @@
-//! How many instructions it takes to put a constant in a register.
+//! Encodable immediates, and the cost of materializing a constant.
 
 use rllc_mir::Float;
 
@@ -19,20 +19,20 @@ pub(crate) fn move_length(value: u64, width: u32) -> u32 {
     }
 }
 
-/// Whether a logical instruction can hold `value`: one rotated run of ones, repeated.
+/// Whether `value` is a logical (bitmask) immediate: one rotated run of ones, repeated.
 pub(crate) fn is_logical_immediate(value: u64, width: u32) -> bool {
     let value = if width == 32 { value << 32 | value & 0xffff_ffff } else { value };
     let runs = (value & !value.rotate_left(1)).count_ones();
     runs.is_power_of_two() && value.rotate_left(64 / runs) == value
 }
 
-/// Whether FMOV can hold `value`: a sign, a small exponent and four bits of fraction.
+/// Whether `value` is an FMOV immediate: a sign, three bits of exponent and four of fraction.
 pub(crate) fn is_float_immediate(value: Float) -> bool {
     let magnitude = value.to_f64().abs();
     (0.125..=31.0).contains(&magnitude) && magnitude.to_bits().trailing_zeros() >= 48
 }
 
-/// ORR, then MOVK.
+/// Whether an ORR of a logical immediate and one MOVK build `value`.
 fn is_mask_but_for_a_halfword(value: u64) -> bool {
     HALFWORDS.iter().any(|at| {
         let hole = 0xffff << at;
@@ -41,7 +41,7 @@ fn is_mask_but_for_a_halfword(value: u64) -> bool {
     })
 }
 
-/// ORR, then ORR, AND or EOR.
+/// Whether two logical immediates build `value`: an ORR, then an ORR, AND or EOR.
 fn is_made_of_two_masks(value: u64) -> bool {
     let is_union = |value: u64| {
         let parts: Vec<u64> = widest_masks_within(value).collect();

@@ -1,4 +1,4 @@
-//! What the localizer repeats on AArch64: addresses always, constants while that costs little code.
+//! What the localizer rematerializes on AArch64: addresses always, and constants if they are cheap.
 
 use rllc_aarch64_facts::{feature, op};
 use rllc_mir::{Float, Function, Inst, Int, Operand};
@@ -11,7 +11,7 @@ pub(crate) fn is_worth_repeating(func: &Function, pass: &PassContext<'_>, inst: 
     let length = match (func.opcode(inst), func.operands(inst).get(1).copied()) {
         (op::ADRP | op::G_ADD_LOW | op::G_PTR_ADD, _) => return true,
         // On Mach-O the address of a thread-local variable takes a call, which must not end up
-        // inside another call's sequence.
+        // inside another call sequence.
         (op::G_GLOBAL_VALUE, Some(Operand::Global { name, .. })) => {
             let global = pass.module.global(func.text(name));
             let is_thread_local = global.is_some_and(|global| global.thread_local.is_some());

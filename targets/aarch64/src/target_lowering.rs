@@ -9,7 +9,7 @@ use rllc_passes::{BooleanContents, Misaligned, TargetLowering};
 
 use crate::AArch64;
 
-/// Below this, a fill is not worth making a vector for.
+/// Below this many bytes, a memset is not worth materializing a vector for.
 const SMALLEST_VECTOR_MEMSET: u64 = 32;
 
 impl TargetLowering for AArch64 {
@@ -26,14 +26,15 @@ impl TargetLowering for AArch64 {
         !from.is_vector() && (from.bits(), to.bits()) == (32, 64)
     }
 
-    /// An address can extend its offset.
+    /// The extension folds into a register-offset addressing mode.
     fn extend_will_fold(&self, func: &Function, extend: Inst) -> bool {
         let result = func.vreg(extend, 0);
         func.has_one_use(result)
             && func.users(result).all(|user| func.opcode(user) == op::G_PTR_ADD)
     }
 
-    /// Arithmetic and addresses take an extended and shifted operand as it is.
+    /// The extend and the shift both fold into an extended-register operand, so they are left
+    /// alone.
     fn narrows_shift_of_extend(&self) -> bool {
         false
     }
@@ -60,7 +61,8 @@ impl TargetLowering for AArch64 {
     }
 
     fn misaligned(&self, func: &Function, access: &MemOperand) -> Misaligned {
-        // An alignment of 1 or 2 is how source code asks for a misaligned store to stay whole.
+        // Misaligned 128-bit stores are slow on some CPUs. Source code opts out of splitting them
+        // by giving an alignment of 1 or 2.
         let is_split = access.ty.bytes() == 16
             && access.align() > 2
             && access.ty != Type::vector(2, Type::S64);

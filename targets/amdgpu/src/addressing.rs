@@ -64,7 +64,7 @@ fn is_global_offset(subtarget: &Subtarget, offset: i64) -> bool {
     }
 }
 
-/// For memory that the scalar unit reads where it can: in whole, aligned words before GFX12.
+/// For memory that a scalar (SMEM) load can read. Before GFX12 those read whole, aligned dwords.
 fn is_uniform_offset(subtarget: &Subtarget, offset: i64, access: Type, is_buffer: bool) -> bool {
     match Generation::of(subtarget) {
         _ if offset % 4 != 0 => is_buffer_offset(subtarget, offset),

@@ -9,7 +9,7 @@ fn switch(func: &Function, key: &str) -> bool {
     func.header.target_info.nested("mode").and_then(|mode| mode.bool(key)).unwrap_or(true)
 }
 
-/// GFX12 dropped the IEEE and DX10 switches.
+/// GFX12 dropped the IEEE and DX10_CLAMP mode bits.
 fn has_nan_switches(func: &Function) -> bool {
     Generation::of(&func.subtarget) < Generation::Gfx12
 }

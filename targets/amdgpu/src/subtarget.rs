@@ -38,7 +38,7 @@ pub fn wave_size(subtarget: &Subtarget) -> u32 {
     if subtarget.has(feature::WAVEFRONTSIZE32) { 32 } else { 64 }
 }
 
-/// Whether the stack is reached by scratch instructions and not through a buffer.
+/// Whether the stack is accessed with flat scratch instructions, and not through a buffer.
 pub fn has_flat_scratch(subtarget: &Subtarget) -> bool {
     subtarget.has(feature::ARCHITECTED_FLAT_SCRATCH)
         || subtarget.has(feature::ENABLE_FLAT_SCRATCH) && subtarget.has(feature::FLAT_SCRATCH_INSTS)
@@ -64,7 +64,7 @@ pub fn is_inverse_two_pi(subtarget: &Subtarget, value: Float) -> bool {
         )
 }
 
-/// Whether an operand can hold `value` without a literal word after the instruction.
+/// Whether `value` is an inline constant, which needs no literal dword.
 pub fn is_inline_float(subtarget: &Subtarget, value: Float) -> bool {
     matches!(value.to_bits().to_i64(), Some(-16..=64))
         || matches!(value.exact_log2_of_magnitude(), Some(-1..=2))

@@ -46,8 +46,8 @@ impl Target for AmdGpu {
         }
     }
 
-    /// Leaves one wavefront size: the one asked for, or the processor's, or its generation's.
-    /// Code must allow for error correction wherever that exists and is not switched off.
+    /// Leaves exactly one wavefront size: the one asked for, or the processor's, or its
+    /// generation's. SRAM ECC is assumed on wherever it is supported and not switched off.
     fn settle_features(&self, features: &mut FeatureSet, requested: &str) {
         if !features.has(feature::SRAMECC_SUPPORT) {
             features.remove(feature::SRAMECC);

@@ -82,7 +82,7 @@ impl TargetLowering for AmdGpu {
         Type::S32
     }
 
-    /// A vector is only a run of registers.
+    /// A vector is just a register tuple, so using a lane's scalar is always cheaper.
     fn prefers_scalar_lanes(&self) -> bool {
         true
     }

@@ -40,7 +40,7 @@ pub fn known_bits(
 ) -> Option<KnownBits> {
     let at_most = |limit| KnownBits::at_most(values.func.ty(reg).element_bits(), limit);
     let input = |input| values.known_bits_in(input, &query.operand());
-    // The lanes below this one in half of a mask, added to the second input.
+    // `mbcnt` counts the set bits below this lane in half of a mask, and adds its second input.
     let counted = |lanes: u32| {
         let start = values
             .func

@@ -49,7 +49,8 @@ fn named(func: &Function, inst: Inst, name: &str) -> Option<Operand> {
     func.info(inst).named_operand(name).map(|index| func.operand(inst, index))
 }
 
-/// In SSA form such a copy is still a request to move the computation to the vector unit.
+/// A VGPR to SGPR copy is illegal, except in SSA form, where `si-fix-sgpr-copies` has yet to move
+/// its users to the VALU.
 fn check_copy(func: &Function, inst: Inst) -> Verdict {
     let [Operand::Reg(to), Operand::Reg(from), ..] = *func.operands(inst) else {
         return Ok(());
@@ -76,7 +77,7 @@ fn check_immediates(func: &Function, inst: Inst) -> Verdict {
     Ok(())
 }
 
-/// From gfx90a on, a tuple of vector registers starts at an even one.
+/// From gfx90a on, a VGPR tuple must start at an even register.
 fn check_alignment(func: &Function, inst: Inst) -> Verdict {
     let facts = func.facts();
     let alignment = |class| facts.class(class).ts_flags() & ALIGNMENT;
@@ -116,7 +117,7 @@ fn check_sdwa(func: &Function, inst: Inst) -> Verdict {
     )
 }
 
-/// A vector instruction reads at most one scalar register, or two from GFX10 on.
+/// The constant bus limit: a VALU instruction reads at most one SGPR, or two from GFX10 on.
 fn check_constant_bus(func: &Function, inst: Inst) -> Verdict {
     let sources = ["src0", "src1", "src2"].into_iter();
     let mut scalars: SmallVec<[Reg; 3]> = sources
@@ -181,11 +182,11 @@ impl TargetChecks for AmdGpu {
         Ok(())
     }
 
-    /// Which numbered registers are reserved depends on occupancy and on the function's frame.
     fn may_lack_type(&self, opcode: Opcode, index: usize) -> bool {
         matches!(opcode, op::G_AMDGPU_WAVE_ADDRESS | op::G_SI_CALL) && index == 1
     }
 
+    /// Which numbered registers are reserved depends on occupancy and on the function's frame.
     fn reservation(&self, func: &Function, register: PhysReg) -> Reservation {
         let facts = func.facts();
         match Reservation::by_default(func, register) {

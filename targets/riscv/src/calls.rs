@@ -1,11 +1,11 @@
-//! Library calls under the RISC-V calling conventions.
+//! Libcalls under the RISC-V calling conventions.
 
 use rllc_mir::{Function, Opcode, Operand, PhysReg, RegMask, Subtarget, Triple, Type};
 use rllc_passes::legalizer::{CallValue, CallingConvention, Libcall, Location, Outcome, Unable};
 use rllc_passes::{Context, MachineIRBuilder};
 use rllc_riscv_facts::{feature, flag, mask, op, reg};
 
-/// The embedded conventions have no more, and no library function needs more.
+/// The `ilp32e` and `lp64e` ABIs have only these, and no libcall needs more.
 static INTEGERS: [PhysReg; 6] = [reg::X10, reg::X11, reg::X12, reg::X13, reg::X14, reg::X15];
 static HALVES: [PhysReg; 3] = [reg::F10_H, reg::F11_H, reg::F12_H];
 static SINGLES: [PhysReg; 3] = [reg::F10_F, reg::F11_F, reg::F12_F];
@@ -23,7 +23,7 @@ pub fn abi_names(triple: &Triple) -> &'static [&'static str] {
     }
 }
 
-/// The last letter of `ilp32d` and its kin.
+/// The ABI's float suffix, such as the `d` of `ilp32d`.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Abi {
     Embedded,
@@ -34,7 +34,7 @@ enum Abi {
 
 impl Abi {
     /// The one that the command line or the module asks for, if the features allow it, and
-    /// otherwise the richest that they do.
+    /// otherwise the one with the widest float registers that they allow.
     fn new(subtarget: &Subtarget, requested: Option<&str>) -> Abi {
         let has = |feature| subtarget.has(feature);
         let requested = requested.map(|name| name.trim_matches(['!', '"']));
@@ -108,7 +108,7 @@ impl CallingConvention for Convention {
                 _ if bits <= word.bits() || bits == 2 * word.bits() => {
                     (&mut integers, &INTEGERS, word)
                 }
-                // A larger value would be passed by its address.
+                // A larger value would be passed indirectly.
                 _ => return Err(Unable),
             };
             let first = *next;

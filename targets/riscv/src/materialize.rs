@@ -1,4 +1,5 @@
-//! The instructions that put a constant in a register.
+//! Constant materialization: the instruction sequences that put a constant in a register. They
+//! follow those of LLVM's `RISCVMatInt`.
 //!
 //! Every strategy builds a simpler constant and finishes with a few more steps. The shortest
 //! wins, and the earlier on a tie.
@@ -38,7 +39,7 @@ fn repeated(lane: i64, bits: u32) -> i64 {
     (0..64).step_by(bits as usize).fold(0, |all, place| all | (lane & ((1 << bits) - 1)) << place)
 }
 
-/// The one instruction of Xqcili or P that does what the base set cannot in one.
+/// A single Xqcili or P instruction, for a constant that takes more in the base ISA.
 fn extended_load(value: i64, subtarget: &Subtarget) -> Option<Step> {
     let xlen = if subtarget.has(feature::_64BIT) { 64 } else { 32 };
     if fits(value, 12) {
@@ -56,7 +57,8 @@ fn extended_load(value: i64, subtarget: &Subtarget) -> Option<Step> {
     Some(Load(opcode, low(value, bits)))
 }
 
-/// Twelve bits at a time from the top, shifting over runs of zeros.
+/// The base sequence: LUI and ADDI(W) for the top, then SLLI and ADDI for each further twelve bits,
+/// skipping runs of zeros.
 fn by_chunks(value: i64, subtarget: &Subtarget) -> Steps {
     let is_single_bit = value.count_ones() == 1 && (!fits(value, 32) || value == 0x800);
     if is_single_bit && subtarget.has(feature::ZBS) {
@@ -115,12 +117,12 @@ impl Search<'_> {
         }
     }
 
-    /// Tries building `start` and going on with `finish`.
+    /// Tries the sequence that builds `start` and then applies `finish`.
     fn consider(&mut self, start: i64, finish: &[Step]) {
         self.offer(self.sequence(start, finish));
     }
 
-    /// Clears the top of another constant to get `value`, which is positive.
+    /// Builds a positive `value` from a constant with other high bits, which a last step clears.
     fn clear_top(&mut self, value: i64, then: &[Step]) {
         let zeros = value.leading_zeros();
         let shift = [&[WithImmediate(op::SRLI, zeros.into())], then].concat();
@@ -131,7 +133,7 @@ impl Search<'_> {
         }
     }
 
-    /// Sets or clears the bits above the low 31 one at a time.
+    /// Sets or clears the bits above the low 31 one at a time, with BSETI or BCLRI.
     fn flip_bits(&mut self, value: i64) {
         const LOW: i64 = i32::MAX as i64;
         for (start, opcode) in [(value & LOW, op::BSETI), (value | !LOW, op::BCLRI)] {
@@ -142,7 +144,8 @@ impl Search<'_> {
         }
     }
 
-    /// Multiplies a 32-bit constant by 3, 5 or 9, and perhaps adds twelve bits.
+    /// Multiplies a 32-bit constant by 3, 5 or 9 with SH1ADD, SH2ADD or SH3ADD, and perhaps adds an
+    /// ADDI.
     fn multiply(&mut self, value: i64) {
         let factored = |product: i64| {
             [(3, op::SH1ADD), (5, op::SH2ADD), (9, op::SH3ADD)]
@@ -158,7 +161,8 @@ impl Search<'_> {
         }
     }
 
-    /// Rotates a small negative number, whose ones may wrap around or span the middle.
+    /// Rotates a negative 12-bit constant: `value` is all ones but for at most eleven adjacent
+    /// bits.
     fn rotate(&mut self, value: i64, opcode: Opcode) {
         let amounts = [64 - value.trailing_ones(), 32 - ((value >> 32) as i32).trailing_ones()];
         let is_small = |&amount: &u32| (-2048..0).contains(&value.rotate_left(amount));

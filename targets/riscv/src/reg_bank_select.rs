@@ -1,7 +1,8 @@
 //! Register banks on RISC-V: `vrb` for vectors, `fprb` for floats, `gprb` for all else.
 //!
-//! Types do not tell floats from integers, so a load, store or select goes by its neighbours. On
-//! RV32 a 64-bit scalar that is still there after the legalizer is a double.
+//! Types do not tell floats from integers, so the bank of a load, store or select is chosen from
+//! the instructions that define and use its values. On RV32 a 64-bit scalar that is still there
+//! after the legalizer is a double.
 
 use rllc_mir::{Function, Inst, RegBank, Type, VReg};
 use rllc_passes::Context;

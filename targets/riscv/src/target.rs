@@ -66,7 +66,7 @@ impl Target for RiscV {
         match kind {
             VECTOR_TYPE_10 | VECTOR_TYPE_11 => Some(vector_type(value)),
             VECTOR_POLICY => Some(policy(value)),
-            // Mask instructions have 0 for the logarithm of the width.
+            // The operand is log2(SEW). Mask instructions have 0, which prints as `e8`.
             ELEMENT_WIDTH | MASK_ELEMENT_WIDTH => {
                 Some(format!("e{}", if value == 0 { 8 } else { 1 << (value & 15) }))
             }

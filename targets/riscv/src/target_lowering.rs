@@ -13,7 +13,8 @@ impl TargetLowering for RiscV {
         BooleanContents::ZeroOrOne
     }
 
-    /// RV64 has word instructions, and RV32 keeps the halves apart.
+    /// On RV64 the W instructions ignore the high bits, and on RV32 the halves are separate
+    /// registers.
     fn truncate_is_free(&self, from: Type, to: Type) -> bool {
         !from.is_vector() && (from.bits(), to.bits()) == (64, 32)
     }

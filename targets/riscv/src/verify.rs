@@ -11,7 +11,7 @@ fn xlen(func: &Function) -> u32 {
     func.facts().class(class::GPR).size()
 }
 
-/// A kind of operand, named by an opcode whose last operand has it.
+/// The operand kind of the last operand of `example`. The facts give kinds only as numbers.
 fn kind_in(func: &Function, example: Opcode) -> Option<OperandKind> {
     func.facts().opcode(example).operands().last().map(|operand| operand.kind())
 }

@@ -20,8 +20,8 @@ fn load_for(extend: Opcode) -> Opcode {
 }
 
 impl PreferredUse {
-    /// A defined extension saves more than an undefined one, a wider one more than a narrower, and
-    /// at one width a sign extension more than a zero extension.
+    /// Ranks extensions: `G_SEXT` and `G_ZEXT` beat `G_ANYEXT`, then wider beats narrower, then
+    /// `G_SEXT` beats `G_ZEXT`.
     fn saving(&self) -> (bool, u32, bool) {
         (self.extend != op::G_ANYEXT, self.ty.bits(), self.extend == op::G_SEXT)
     }
@@ -35,7 +35,7 @@ pub fn preferred_extend(cx: &Context<'_>, loaded: VReg) -> Option<PreferredUse> 
     }
     let candidate = |user: Inst| {
         let extend = cx.func.opcode(user);
-        // A load that already extends must go on doing so in the same way.
+        // A load that already extends must keep its kind of extension.
         let is_compatible =
             cx.func.opcode(load) == op::G_LOAD || cx.func.opcode(load) == load_for(extend);
         if !matches!(extend, op::G_SEXT | op::G_ZEXT | op::G_ANYEXT) || !is_compatible {

@@ -1,4 +1,4 @@
-//! Accesses that also advance their address register.
+//! Pre- and post-indexed loads and stores.
 
 use rllc_mir::{AtomicOrdering, Function, Inst, InstFlags, Opcode, VReg, op};
 
@@ -15,7 +15,7 @@ pub const FORCE_INDEXING: PassOption = PassOption {
 pub const POST_INDEX_USE_LIMIT: PassOption = PassOption {
     name: "post-index-use-threshold",
     value: Some("N"),
-    help: "Look at this many uses of an address for one to post-index with (default: 32)",
+    help: "Search this many uses of an address for a post-index offset (default: 32)",
 };
 
 const DEFAULT_USE_LIMIT: usize = 32;
@@ -73,7 +73,7 @@ fn has_usable_offset(cx: &Context<'_>, sum: Inst) -> bool {
         || cx.pass.options.switch(FORCE_INDEXING.name) == Some(true)
 }
 
-/// Whether `inst` is an access that can do the addition behind its address for free.
+/// Whether `inst` is a load or store whose `G_PTR_ADD` folds into its addressing mode.
 fn folds_its_address(cx: &Context<'_>, inst: Inst) -> bool {
     let (Some(_), [memory]) = (indexed_opcode(cx.func.opcode(inst)), cx.func.memory(inst)) else {
         return false;
@@ -87,12 +87,12 @@ fn folds_its_address(cx: &Context<'_>, inst: Inst) -> bool {
     })
 }
 
-/// A value that leaves the block would hold a register for longer.
+/// Users in other blocks are refused, since they would lengthen the address's live range.
 fn follows_in_block(cx: &Context<'_>, access: Inst, user: Inst) -> bool {
     cx.func.block_of(user) == cx.func.block_of(access) && dominates(cx, access, user)
 }
 
-/// An offset from the frame is free anyway.
+/// A frame index plus an offset folds into the addressing mode anyway.
 fn is_on_frame(func: &Function, address: VReg) -> bool {
     def_through_copies_if(func, address, op::G_FRAME_INDEX).is_some()
 }
@@ -123,7 +123,8 @@ fn sum_after(cx: &Context<'_>, access: Inst) -> Option<Inst> {
                 .def(cx.func.vreg(sum, 2))
                 .is_some_and(|def| def != access && is_available(def))
     };
-    // The last access through the base should advance it, and only if no sum comes for free.
+    // Do not post-index if a later access through the base could do so instead, or if a `G_PTR_ADD`
+    // of the base comes earlier, is used in another block, or folds into an addressing mode.
     let is_obstacle = |user| match cx.func.opcode(user) {
         op::G_PTR_ADD => {
             let is_elsewhere = |reader| cx.func.block_of(reader) != cx.func.block_of(access);

@@ -1,4 +1,4 @@
-//! Recognising a value that is put together from adjacent bytes of memory.
+//! Load merging: an or of shifted byte loads from adjacent addresses becomes one wide load.
 
 use rllc_mir::{Function, Inst, MemOperand, VReg, op};
 
@@ -9,7 +9,7 @@ use crate::{Context, MachineIRBuilder, operands};
 pub struct WideLoad {
     address: VReg,
     access: MemOperand,
-    /// The last of the byte loads, where all of their inputs are there.
+    /// The last of the byte loads. The wide load goes there, where its address is available.
     place: Inst,
     swaps_bytes: bool,
 }

@@ -7,14 +7,14 @@ use crate::{Context, MachineIRBuilder, Misaligned, OptLevel, operands};
 
 /// The largest alignment that a stack object gets for the sake of a wider store.
 const STACK_ALIGNMENT: u64 = 16;
-/// The most accesses for a `G_MEMCPY_INLINE`, which has no library call to fall back on.
+/// The most accesses for a `G_MEMCPY_INLINE`, which has no libcall to fall back on.
 const INLINE_LIMIT: usize = 1 << 20;
 
 /// A `G_MEMCPY`, `G_MEMMOVE` or `G_MEMSET`, for a target to choose the type of access by.
 pub struct MemOp {
     pub length: u64,
     pub is_memset: bool,
-    /// Of the addresses that cannot be realigned; `None` if there are none.
+    /// The alignment of the pointers whose alignment cannot be raised; `None` if there are none.
     pub align: Option<u64>,
 }
 
@@ -134,7 +134,7 @@ fn lower_memcpy(b: &mut MachineIRBuilder<'_>, accesses: &[(i64, Type)]) {
     }
 }
 
-/// All loads come first, as the two blocks may overlap.
+/// All loads come first, as the source and the destination may overlap.
 fn lower_memmove(b: &mut MachineIRBuilder<'_>, accesses: &[(i64, Type)]) {
     let [destination, source] = [DESTINATION, SOURCE].map(|index| b.func.vreg(b.root, index));
     let load = |&access: &(i64, Type)| {

@@ -22,7 +22,7 @@ fn can_delay_load(func: &Function, first: Inst, last: Inst) -> bool {
         && passed.all(|(count, inst)| count < REACH && !is_load_fold_barrier(func, inst))
 }
 
-/// An access of another type at the same address, about whose value and aliases nothing is known.
+/// A memory operand of another type at the same address, without range or alias metadata.
 fn retyped(access: &MemOperand, ty: Type) -> MemOperand {
     let (tbaa, alias_scope, noalias, noalias_address_space, range) = Default::default();
     MemOperand { ty, tbaa, alias_scope, noalias, noalias_address_space, range, ..*access }

@@ -1,4 +1,4 @@
-//! Loading only the part of a value that is used.
+//! Load narrowing: loading only the part of a value that is used.
 
 use rllc_mir::{Function, Inst, MemFlags, MemOperand, MemSource, Opcode, Type, VReg, op};
 
@@ -8,7 +8,8 @@ use crate::{Context, MachineIRBuilder};
 pub fn can_narrow_load(cx: &Context<'_>, load: Inst, opcode: Opcode, bits: i64) -> bool {
     let (ty, bits) = (cx.func.operand_type(load, 0), bits as u32);
     let Some(access) = cx.func.memory(load).first() else { return false };
-    // An atomic or volatile access keeps its size, and big-endian low bits are elsewhere.
+    // An atomic or volatile access must keep its size. On big-endian targets the low bits are at
+    // another address.
     let may_shrink = access.is_simple() && !cx.func.subtarget.data_layout.is_big_endian;
     let types = [ty, cx.func.operand_type(load, 1)];
     !ty.is_vector()
@@ -30,7 +31,8 @@ pub fn narrow_load(b: &mut MachineIRBuilder<'_>, load: Inst, opcode: Opcode, bit
     b.erase_root();
 }
 
-/// As in llc, it claims only what holds of every lane, even if the index is constant.
+/// The memory operand for one lane. As in llc, its offset is unknown and its alignment is that of
+/// any lane, even if the index is constant.
 fn lane_access(func: &Function, load: Inst) -> Option<MemOperand> {
     let whole = func.memory(load).first()?;
     let lane = retyped(whole, func.operand_type(load, 0).element());

@@ -47,7 +47,8 @@ pub(super) fn combine_extension(b: &mut MachineIRBuilder<'_>, updated: &mut Upda
         }
         (G_ZEXT, G_ZEXT) => {
             let (root, value) = (b.root, b.func.vreg(inner, 1));
-            // The outer `nneg` is true of any zero extension, but need not be of what it extends.
+            // An outer `nneg` holds for any zero-extended value, but need not hold for the inner
+            // source.
             b.func.remove_flags(root, InstFlags::NNEG - b.func.flags(inner));
             b.func.set_reg(root, 1, value);
             updated.push(dest);
@@ -77,7 +78,7 @@ pub(super) fn combine_truncation(b: &mut MachineIRBuilder<'_>, updated: &mut Upd
     let [dest, source] = registers(&b.context());
     let outcome = truncate_definition(b, dest, source, updated);
     if outcome.is_err() {
-        // A truncation disappears only by combining with its users, so give them another look.
+        // A truncation goes away only by combining with its users, so requeue them.
         updated.push(dest);
     }
     outcome

@@ -1,4 +1,4 @@
-//! Cancelling artifacts against the instructions that define their inputs.
+//! The legalization artifact combiner: cancels artifacts against the definitions of their inputs.
 //!
 //! A combine creates only what the target can legalize in turn. It notes each register that it
 //! gives a new definition, since the artifacts that use it may now combine as well.
@@ -15,7 +15,7 @@ use crate::builder::can_replace;
 use crate::worklist::Worklist;
 use crate::{Context, MachineIRBuilder};
 
-/// With more uses than this, a value's old users are not looked at again for each new one.
+/// With more uses than this, a value's existing users are not requeued each time it gains one.
 const MANY_USES: usize = 256;
 
 /// The registers whose definitions a combine has changed.
@@ -63,7 +63,7 @@ fn is_merge(opcode: Opcode) -> bool {
 fn forward(b: &mut MachineIRBuilder<'_>, old: VReg, new: VReg, updated: &mut Updated) {
     if can_replace(b.func, old, new) {
         if b.func.use_count(new) > MANY_USES {
-            // The journal has the users that change. Only those behind copies must be named.
+            // The journal requeues the direct users. Only those behind copies need adding here.
             let copies = b.func.users(old).filter(|&user| passes_value_on(b.func.opcode(user)));
             updated.extend(copies.flat_map(|copy| b.func.results(copy)));
         } else {
@@ -82,7 +82,8 @@ fn require_supported(cx: &Context<'_>, opcode: Opcode, types: &[Type]) -> Outcom
     require(!matches!(action, Action::Unsupported | Action::Unknown))
 }
 
-/// A combine that wants one piece of many would take time for all. It waits until the whole is split.
+/// Fails if `whole` has very many pieces. Combining them one at a time would be quadratic, so that
+/// waits until the whole has been split.
 fn require_few_pieces(whole: Type, piece: Type) -> Outcome {
     require((whole.bits() / piece.bits()) as usize <= Function::MANY_OPERANDS)
 }

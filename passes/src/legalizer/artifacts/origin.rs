@@ -1,4 +1,5 @@
-//! Tracing a range of bits back through artifacts, to a register that holds just those bits.
+//! Finding a value through artifacts: traces a range of bits back to a register that holds exactly
+//! those bits.
 
 use rllc_mir::{Inst, Position, Type, VReg, op};
 
@@ -16,7 +17,7 @@ pub(super) fn earliest_holder(b: &mut MachineIRBuilder<'_>, mut reg: VReg) -> Op
     let mut start = 0;
     // The type of the last whole value on the way, which unmerges do not change.
     let mut ty = b.func.ty(reg);
-    // An input of a joining artifact is preferred to a result of an unmerge.
+    // An input of a merge-like artifact is preferred to a result of an unmerge.
     let (mut whole_input, mut whole_result) = (None, None);
     for _ in 0..TRACE_LIMIT {
         reg = skip_copies(b.func, reg);
@@ -98,7 +99,7 @@ fn lanes_holder(b: &mut MachineIRBuilder<'_>, vector: Inst, start: u32, size: u3
     Some(holder)
 }
 
-/// An earlier register that can stand for `reg`.
+/// An earlier register with the same value and type as `reg`.
 pub(super) fn earlier_equal(b: &mut MachineIRBuilder<'_>, reg: VReg) -> Option<VReg> {
     earliest_holder(b, reg).filter(|&holder| holder != reg && b.func.ty(holder) == b.func.ty(reg))
 }

@@ -47,7 +47,7 @@ pub(super) fn combine(b: &mut MachineIRBuilder<'_>, updated: &mut Updated) -> Ou
     replaced(b)
 }
 
-/// Replaces each result that an earlier register holds. True if none is left in use.
+/// Replaces each result that is available in an earlier register. True if no result is still used.
 fn forward_known_results(
     b: &mut MachineIRBuilder<'_>,
     results: &[VReg],
@@ -69,7 +69,8 @@ fn forward_known_results(
                 b.func.touch(root);
             }
         } else {
-            // A copy now defines the result, and the root may have to stay for its others.
+            // A copy now defines the result. The unmerge may stay for its other results, so give it
+            // a dummy register here.
             let unused = b.func.new_vreg_like(result);
             b.func.set_reg(root, index, unused);
         }

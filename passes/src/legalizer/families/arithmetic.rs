@@ -22,7 +22,7 @@ fn extension_for(opcode: Opcode) -> Opcode {
     if is_signed(opcode) { G_SEXT } else { G_ZEXT }
 }
 
-/// The narrow operation overflows when the wide result does not survive a round trip.
+/// The narrow operation overflows if truncating and re-extending the wide result changes it.
 pub fn widen_overflow(b: &mut MachineIRBuilder<'_>, wide: Type) -> Outcome {
     let opcode = b.func.opcode(b.root);
     let [result, overflow, left, right] = registers(&b.context());
@@ -68,7 +68,7 @@ pub fn widen_multiply_overflow(b: &mut MachineIRBuilder<'_>, wide: Type) -> Outc
     replaced(b)
 }
 
-/// In the top bits of the wide type, values saturate where they did before.
+/// Shifts the operands to the top of the wide type, so that they saturate at the same point.
 pub fn widen_saturating(b: &mut MachineIRBuilder<'_>, wide: Type) -> Outcome {
     let (opcode, flags) = (b.func.opcode(b.root), b.func.flags(b.root));
     let [result, left, right] = registers(&b.context());
@@ -84,7 +84,7 @@ pub fn widen_saturating(b: &mut MachineIRBuilder<'_>, wide: Type) -> Outcome {
     replaced(b)
 }
 
-/// A chain of carries. Only the highest piece has a sign.
+/// A carry chain. Only the highest part uses the signed opcode.
 pub fn narrow_add_or_subtract(b: &mut MachineIRBuilder<'_>, narrow: Type) -> Outcome {
     let (root, opcode) = (b.root, b.func.opcode(b.root));
     let [start, unsigned, signed] = match is_addition(opcode) {

@@ -15,7 +15,7 @@ fn is_leading(opcode: Opcode) -> bool {
     matches!(opcode, G_CTLZ | G_CTLZ_ZERO_UNDEF)
 }
 
-/// The count from the same end that is undefined for zero.
+/// The `_ZERO_UNDEF` form of a `G_CTLZ` or `G_CTTZ`.
 fn for_nonzero(opcode: Opcode) -> Opcode {
     if is_leading(opcode) { G_CTLZ_ZERO_UNDEF } else { G_CTTZ_ZERO_UNDEF }
 }
@@ -128,13 +128,14 @@ pub fn lower_ctpop(b: &mut MachineIRBuilder<'_>) -> Outcome {
     replaced(b)
 }
 
-/// The wide reversal leaves the value in its top bits.
+/// The wide `G_BSWAP` or `G_BITREVERSE` leaves the result in its top bits, so shift it down.
 pub fn widen_reversal(b: &mut MachineIRBuilder<'_>, wide: Type) {
     let is_byte_swap = b.func.opcode(b.root) == G_BSWAP;
     cast_input(b, 1, wide, G_ANYEXT);
     map_result(b, 0, wide, |b, result, reversed| {
         let spare = wide.element_bits() - b.func.ty(result).element_bits();
-        // llc gives a byte swap a copy of a constant that is already there.
+        // For `G_BSWAP`, llc builds the amount into a register of its own, so a CSE hit gives a
+        // COPY of the existing constant. Do the same, to match its output.
         let dest = if is_byte_swap { Dest::from(b.func.new_vreg(wide)) } else { wide.into() };
         let spare = b.constant(dest, spare.into());
         let lowered = binary(b, G_LSHR, reversed, spare);

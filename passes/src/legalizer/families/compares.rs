@@ -37,7 +37,8 @@ fn differing_bits(
     differences.into_iter().reduce(|first, second| binary(b, G_OR, first, second))
 }
 
-/// The highest pair that differs decides. Only the highest of all has a sign.
+/// An ordered compare of split values: the highest parts that differ decide. Only the top part is
+/// compared as signed.
 fn order_by_pieces(
     b: &mut MachineIRBuilder<'_>,
     result: VReg,

@@ -122,7 +122,8 @@ impl Pattern {
 
     fn is_in(&self, b: &mut MachineIRBuilder<'_>, class: u32, signs: Signs) -> VReg {
         let width = self.infinity_bits.width();
-        // A negative pattern is above every range of positive ones.
+        // As an unsigned number, a negative float is above every positive one, so the raw bits test
+        // the sign too.
         let value = if signs == Signs::Positive { self.bits } else { self.magnitude };
         let in_class = match (class, signs) {
             (ZERO, Signs::Negative) => {

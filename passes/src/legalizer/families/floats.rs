@@ -129,7 +129,8 @@ impl Bound {
         let converts_back = |float: Float| float.to_int(integer.width(), is_signed);
         let mut float = Float::from_int(format, &integer, is_signed);
         if converts_back(float).is_none() {
-            // It was rounded away from zero, and its neighbour is the next smaller bit pattern.
+            // The conversion rounded away from zero. The next float towards zero has the next
+            // smaller bit pattern.
             float.bits -= 1;
         }
         Bound { is_exact: converts_back(float).as_ref() == Some(&integer), integer, float }

@@ -1,4 +1,4 @@
-//! Reading and writing single lanes. A lane that is chosen at run time goes through the stack.
+//! `G_EXTRACT_VECTOR_ELT` and `G_INSERT_VECTOR_ELT`. A variable index goes through a stack slot.
 
 use rllc_mir::op::*;
 use rllc_mir::{Function, Inst, Position, Predicate, Type, VReg};
@@ -74,8 +74,8 @@ pub fn split(b: &mut MachineIRBuilder<'_>, narrow: Type) -> Outcome {
     replaced(b)
 }
 
-/// Converting a very long vector again for each lane that is read would take quadratic time, so that
-/// is done once, beside its definition.
+/// Where to convert a very long vector once for all its extracts: beside its definition. Converting
+/// it for each would take quadratic time.
 fn place_for_all_readers(func: &Function, vector: VReg) -> Option<Position> {
     let def =
         func.def(vector).filter(|_| func.ty(vector).lanes() as usize > Function::MANY_OPERANDS)?;

@@ -14,7 +14,7 @@ fn access(cx: &Context<'_>) -> Outcome<MemOperand> {
     access.filter(|access| access.ty.is_valid() && !access.ty.is_scalable()).ok_or(Unable)
 }
 
-/// The same address, accessed as another type. What was known of the old access is dropped.
+/// A memory operand of another type at the same address, without the old one's metadata.
 fn retyped(access: MemOperand, ty: Type) -> MemOperand {
     let (tbaa, alias_scope, noalias, noalias_address_space) = (None, None, None, None);
     MemOperand { tbaa, alias_scope, noalias, noalias_address_space, ..access.part(0, ty) }

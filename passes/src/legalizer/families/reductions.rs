@@ -29,7 +29,7 @@ pub fn lane_operation(reduction: Opcode) -> Outcome<Opcode> {
     })
 }
 
-/// The value that `operation` can take in without effect.
+/// The identity element of `operation`.
 fn identity(b: &mut MachineIRBuilder<'_>, operation: Opcode, ty: Type) -> Outcome<VReg> {
     let bits = ty.bits();
     let integer = match operation {
@@ -102,7 +102,7 @@ pub fn split(b: &mut MachineIRBuilder<'_>, narrow: Type) -> Outcome {
     replaced(b)
 }
 
-/// For the reductions that must round after each lane in turn.
+/// For `G_VECREDUCE_SEQ_*`, whose order of operations must be kept.
 pub fn split_ordered(b: &mut MachineIRBuilder<'_>, narrow: Type) -> Outcome {
     let [result, start, vector] = registers(&b.context());
     require(narrow == b.func.ty(result) && narrow == b.func.ty(vector).element())?;
@@ -116,7 +116,7 @@ pub fn split_ordered(b: &mut MachineIRBuilder<'_>, narrow: Type) -> Outcome {
 pub fn pad(b: &mut MachineIRBuilder<'_>, wide: Type) -> Outcome {
     let (root, operation) = (b.root, lane_operation(b.func.opcode(b.root))?);
     let vector = b.func.vreg(root, 1);
-    // Each insertion would take time for all lanes.
+    // Pad a very long vector in one step, since an insert for each lane would take quadratic time.
     if wide.lanes() as usize > Function::MANY_OPERANDS {
         let mut lanes = pieces::unmerge(b, vector, wide.element());
         lanes.resize(wide.lanes() as usize, identity(b, operation, wide.element())?);

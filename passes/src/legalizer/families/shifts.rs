@@ -1,4 +1,4 @@
-//! Shifts of scalars that take several registers.
+//! Narrowing shifts of scalars that take several registers.
 
 use std::cmp::Ordering;
 
@@ -10,7 +10,7 @@ use crate::analysis::constant_value;
 use crate::legalizer::shorthand::{binary, compare, select};
 use crate::legalizer::{Outcome, pieces, registers, replaced, require};
 
-/// From this many words on, halving again and again would build far more than one flat expansion.
+/// From this many words on, one multiword expansion is much smaller than repeated halving.
 const MANY_WORDS: u32 = 8;
 
 struct Shift {
@@ -106,8 +106,9 @@ impl Shift {
         }
     }
 
-    /// Computes the result for a short and for a long distance, and selects. A distance of zero is
-    /// a case of its own, because the carried bits would need a shift by a whole word.
+    /// Splits into halves: computes the result for an amount below and above half the width, and
+    /// selects. An amount of 0 is a third case, since the bits that cross would need a shift by a
+    /// whole half.
     fn halves(&self, b: &mut MachineIRBuilder<'_>, value: VReg) -> [VReg; 2] {
         let amount = self.amount;
         let half = self.amount_of(b, self.word.bits());
@@ -167,7 +168,8 @@ impl Shift {
         words.get(self.source(index, 1)).copied().or((self.opcode == G_ASHR).then_some(filler))
     }
 
-    /// Each word of the result selects among all the distances, in words, that it could come from.
+    /// For a variable amount: each word of the result is a select over all the words that it could
+    /// come from.
     fn words(&self, b: &mut MachineIRBuilder<'_>, value: VReg) -> Vec<VReg> {
         let zero = self.amount_of(b, 0);
         let is_zero = compare(b, Predicate::Eq, self.amount, zero);

@@ -12,7 +12,7 @@ pub fn pointer_type(func: &Function) -> Type {
     Type::pointer(0, index_type(func).bits())
 }
 
-/// An address, with what memory operands say of it.
+/// An address, with the pointer info and alignment for its memory operands.
 #[derive(Clone, Copy)]
 pub struct Place {
     pub address: VReg,

@@ -28,7 +28,8 @@ pub fn widen_constant(b: &mut MachineIRBuilder<'_>, wide: Type) -> Outcome {
     Ok(())
 }
 
-/// Unlike a wider float and a truncation, this keeps every bit of a NaN.
+/// Widens a `G_FCONSTANT` as an integer. Unlike a wider float and `G_FPTRUNC`, that keeps a NaN's
+/// payload.
 pub fn float_constant_as_integer(b: &mut MachineIRBuilder<'_>) -> Outcome {
     let value = b.func.float(b.func.operand(b.root, 1)).ok_or(Unable)?;
     b.int_constant(b.func.vreg(b.root, 0), &value.to_bits());
@@ -64,7 +65,7 @@ pub fn load_from_constant_pool(b: &mut MachineIRBuilder<'_>) -> Outcome {
     replaced(b)
 }
 
-/// The scale itself is small; only its product with the factor needs the wide type.
+/// `vscale` itself fits in the narrow type; only its product with the factor needs the wide one.
 pub fn narrow_vscale(b: &mut MachineIRBuilder<'_>, narrow: Type) -> Outcome {
     let ([result], factor) = (registers(&b.context()), integer(&b.context())?);
     let one = b.func.int_operand(&Int::new(narrow.bits(), 1));

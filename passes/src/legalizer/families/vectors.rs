@@ -95,7 +95,7 @@ pub fn bitcast_subvector(b: &mut MachineIRBuilder<'_>, ty: Type) -> Outcome {
     Ok(())
 }
 
-/// For vectors of `s1`, which come back by a comparison with zero.
+/// For vectors of `s1`: extends them, inserts, and compares with zero to get a mask again.
 pub fn widen_insert_subvector(b: &mut MachineIRBuilder<'_>, wide: Type) -> Outcome {
     let [result, vector, part] = registers(&b.context());
     require(b.func.ty(result).element() == Type::S1)?;
@@ -157,7 +157,8 @@ pub fn lower_extension(b: &mut MachineIRBuilder<'_>) -> Outcome {
     replaced(b)
 }
 
-/// Truncates each half, keeping a last halving of the elements for the whole if there is room.
+/// Truncates each half of the vector to twice the result's element width where it can, then
+/// concatenates the halves and finishes with one more truncation.
 pub fn lower_truncation(b: &mut MachineIRBuilder<'_>) -> Outcome {
     let [result, value] = registers(&b.context());
     let [to, from] = halvable_types(&b.context())?;

@@ -1,4 +1,4 @@
-//! Replacing an instruction by a call to the C library or the compiler's runtime.
+//! The `Libcall` action: replaces an instruction by a call to libc, libm or compiler-rt.
 
 mod names;
 mod replace;
@@ -17,7 +17,7 @@ use crate::{Context, MachineIRBuilder};
 #[derive(Clone, Copy, Debug)]
 pub struct CallValue {
     pub reg: VReg,
-    /// Low-level types do not say, but calling conventions care.
+    /// A low-level type does not tell floats from integers, but calling conventions do.
     pub is_float: bool,
     /// How a value fills a wider register.
     pub extension: Opcode,
@@ -41,7 +41,7 @@ pub struct Libcall<'a> {
     pub result: Option<CallValue>,
     /// The function returns its first argument, as `memcpy` does.
     pub returns_first_argument: bool,
-    /// The call does all the root's work, so it can also stand for a return that follows.
+    /// The call replaces the whole root, so it can be a tail call if a return follows.
     pub may_be_tail_call: bool,
 }
 
@@ -59,14 +59,14 @@ pub struct Location {
     pub ty: Type,
 }
 
-/// A target's C calling convention, as far as library calls need it: they pass few values, and
-/// so none on the stack.
+/// A target's C calling convention, as far as libcalls need it: they have few arguments, and pass
+/// none on the stack.
 #[doc(alias = "CallLowering")]
 pub trait CallingConvention: Sync {
     /// Where these arguments go. A result goes where it would as the only argument.
     fn assign(&self, cx: &Context<'_>, values: &[CallValue]) -> Outcome<Vec<Location>>;
 
-    /// The opcodes that open and close a call sequence.
+    /// The call-frame setup and destroy opcodes.
     fn frame_opcodes(&self) -> [Opcode; 2];
 
     /// Whether a narrow argument is extended just before its copy, rather than before all copies.
@@ -74,7 +74,7 @@ pub trait CallingConvention: Sync {
         false
     }
 
-    /// Whether this function may leave by jumping to a library function.
+    /// Whether this function may tail-call a libcall.
     fn allows_tail_call(&self, _func: &Function) -> bool {
         false
     }
@@ -87,10 +87,10 @@ pub trait CallingConvention: Sync {
         is_tail_call: bool,
     ) -> (Opcode, Vec<Operand>);
 
-    /// This system's name for a function of the usual libraries, unless it lacks that.
+    /// This platform's name for a libcall. Fails if the platform lacks it.
     fn function_name<'a>(&self, cx: &Context<'_>, usual_name: &'a str) -> Outcome<&'a str>;
 
-    /// What the names of the out-of-line atomic operations start with, if there are any.
+    /// The prefix of the outline-atomics helpers, if the target has them.
     fn atomic_prefix(&self) -> Option<&'static str> {
         None
     }

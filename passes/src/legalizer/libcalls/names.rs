@@ -1,11 +1,11 @@
-//! The names of the C library's and the compiler runtime's functions.
+//! The names of libcalls.
 
 use rllc_mir::op::*;
 use rllc_mir::{Opcode, Type};
 
 use crate::legalizer::{Outcome, Unable};
 
-/// The runtime's name for an integer of this size.
+/// libgcc's mode name for an integer of this size, as in `__divti3`.
 pub(super) fn integer_mode(ty: Type) -> Outcome<&'static str> {
     match ty {
         Type::S32 => Ok("si"),
@@ -15,7 +15,7 @@ pub(super) fn integer_mode(ty: Type) -> Outcome<&'static str> {
     }
 }
 
-/// The runtime's name for a float of this size.
+/// libgcc's mode name for a float of this size, as in `__addtf3`.
 pub(super) fn float_mode(ty: Type) -> Outcome<&'static str> {
     match ty {
         Type::S16 => Ok("hf"),

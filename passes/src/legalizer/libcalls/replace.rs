@@ -1,4 +1,4 @@
-//! Which call, with which arguments, does the work of each opcode.
+//! The libcall and arguments for each opcode.
 
 use rllc_mir::op::*;
 use rllc_mir::{AtomicOrdering, Opcode, Predicate, Type, VReg};
@@ -95,8 +95,8 @@ fn comparison(b: &mut MachineIRBuilder<'_>) -> Outcome {
     Ok(())
 }
 
-/// Each function returns an integer that relates to zero as its arguments do to each other, and
-/// that fails the function's own test if one is a NaN.
+/// A soft-float comparison returns an integer to compare with zero under the same predicate. For a
+/// NaN it returns a value that makes that predicate false.
 fn compare_by_call(
     b: &mut MachineIRBuilder<'_>,
     dest: Dest,

@@ -1,4 +1,4 @@
-//! The instructions around a call: frame markers, and copies to and from physical registers.
+//! The call sequence: call-frame pseudos, and copies to and from physical registers.
 
 use rllc_mir::frame::FrameFlags;
 use rllc_mir::{Function, Inst, InstFlags, Operand, Type, VReg, op};
@@ -7,7 +7,7 @@ use super::{CallValue, Libcall, Location};
 use crate::legalizer::{Outcome, hooks, pieces};
 use crate::{MachineIRBuilder, operands};
 
-/// Builds the call. The root stays; a return that a tail call stands for is erased.
+/// Builds the call. The root is left to the caller; after a tail call, the return is erased.
 #[doc(alias = "createLibcall")]
 pub fn create_libcall(b: &mut MachineIRBuilder<'_>, call: &Libcall<'_>) -> Outcome {
     let convention = hooks(b.pass).calling_convention();

@@ -1,4 +1,4 @@
-//! Whether a call in the root's place would be the last thing that the function does.
+//! Whether a libcall in the root's place is in tail position.
 
 use rllc_facts::Property;
 use rllc_mir::ir::IrType;

@@ -29,7 +29,7 @@ fn is_extension(func: &Function, reg: VReg) -> bool {
 }
 
 pub fn folding_gain(func: &Function, mut reg: VReg, predicate: Predicate) -> i64 {
-    // CMN absorbs a negation on either side.
+    // A negation on either side folds into CMN.
     if let Some(negation) = def_through_copies_if(func, reg, op::G_SUB)
         && predicate.is_equality()
         && constant_operand(func, negation, 1) == Some(0)

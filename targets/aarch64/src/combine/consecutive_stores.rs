@@ -8,7 +8,7 @@ use rllc_passes::{MachineIRBuilder, PassContext, Settings, operands};
 
 use crate::select::operands::split_immediate;
 
-/// STP's largest offset, in units of the stored value.
+/// STP's largest offset, in multiples of the stored value's size.
 const PAIR_REACH: i64 = 63;
 
 /// A whole register, stored at a constant offset that nothing else uses.
@@ -44,7 +44,8 @@ impl Store {
     }
 }
 
-/// Each pair saves an instruction, and the new base may take one more than it did.
+/// Whether rebasing is profitable: each STP saves an instruction, and the new base may cost one
+/// more.
 fn pays(run: &[Store]) -> bool {
     let is_cheap_base = || split_immediate(run[0].offset.wrapping_abs()).is_some();
     run.len() > 3 || run.len() == 3 && is_cheap_base()
@@ -61,8 +62,8 @@ fn find_runs(func: &Function, block: Block, runs: &mut Vec<Vec<Store>>) {
     let mut previous = None;
     let stores = func.insts(block).filter(|&inst| func.opcode(inst) == op::G_STORE);
     for store in stores.filter_map(|inst| Store::of(func, inst)) {
-        // A store cannot move up to its partner past the load of its value. As in llc, the
-        // first store of a block counts as being at its very top.
+        // A store cannot be hoisted to its partner above the load of its value. As in llc, for the
+        // first store of a block any load in the block counts.
         let waits_for_load = |load| {
             func.opcode(load) == op::G_LOAD
                 && func.block_of(load) == block

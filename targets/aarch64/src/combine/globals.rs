@@ -4,7 +4,7 @@ use rllc_mir::{Function, Operand, VReg, op};
 use rllc_passes::Context;
 use rllc_passes::analysis::constant_value;
 
-/// The offsets that every object format can relocate.
+/// Offsets below this fit in the relocations of every object format.
 const OFFSET_LIMIT: u64 = 1 << 20;
 
 pub fn common_offset(cx: &Context<'_>, address: VReg) -> Option<i64> {
@@ -17,7 +17,7 @@ pub fn common_offset(cx: &Context<'_>, address: VReg) -> Option<i64> {
     };
     let least =
         cx.func.users(address).try_fold(u64::MAX, |least, user| Some(least.min(added(user)?)))?;
-    // The code model promises only that the object itself is within reach.
+    // The code model guarantees only that the object itself is in range, so stay inside it.
     let total = least
         .checked_add(offset as u64)
         .filter(|&total| total < OFFSET_LIMIT && Some(total) <= global.size);

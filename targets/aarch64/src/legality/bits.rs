@@ -94,7 +94,7 @@ pub fn ctpop(query: &Query, subtarget: &Subtarget) -> Action {
         .end()
 }
 
-/// LLVM's table has no answer for counting in these, or one that changes nothing.
+/// Widens lanes of an odd width for a bit count. LLVM's table gives up or loops on them.
 fn widen_odd_lanes(clauses: Clauses<'_>) -> Clauses<'_> {
     clauses.widen_scalar_or_elt_to_next_pow2(1, 8).min_scalar_or_elt(1, S8)
 }

@@ -54,7 +54,7 @@ pub fn fptrunc(query: &Query) -> Action {
         .legal_for_pairs(&[(S16, S32), (S16, S64), (S32, S64), (V4S16, V4S32), (V2S32, V2S64)])
         .libcall_if(query.is_in_product(&[S16, S32, S64], &[S128]))
         .more_elements_to_next_pow2(1)
-        // Rounding twice would be wrong, unless the first step rounds to odd.
+        // Going through f32 would round twice, so the custom action rounds to odd first (FCVTXN).
         .custom_if(wide.is_fixed_vector() && wide.element() == S64 && narrow.element() == S16)
         .clamp_num_elements(1, &[V4S32, V2S64], &[V4S32, V2S64])
         .scalarize(0)

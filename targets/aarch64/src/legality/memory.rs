@@ -1,4 +1,4 @@
-//! Loads, stores, atomics and operations on blocks of memory.
+//! Loads, stores, atomics, and memcpy, memmove and memset.
 
 use rllc_mir::AtomicOrdering;
 
@@ -104,7 +104,7 @@ pub fn indexed_extending_load(query: &Query) -> Action {
     query.clauses().legal_if(!query.access.is_atomic() && query.types[1] == P0 && is_direct).end()
 }
 
-/// Whether atomics call helpers that choose their instructions at run time.
+/// Whether outline atomics are on: libcalls that choose LSE or LL/SC at run time.
 fn outlines_atomics(subtarget: &Subtarget) -> bool {
     subtarget.has(feature::OUTLINE_ATOMICS) && !subtarget.has(feature::LSE)
 }

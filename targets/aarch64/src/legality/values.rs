@@ -1,4 +1,4 @@
-//! Values that are made, chosen, joined or taken apart without arithmetic.
+//! Constants, undef, freeze, PHIs, selects, merges, branches and pointer arithmetic.
 
 use super::*;
 

@@ -16,7 +16,7 @@ use crate::{global_references, rules};
 
 pub fn instruction(b: &mut MachineIRBuilder<'_>) -> Outcome {
     let opcode = b.func.opcode(b.root);
-    // Counting in a vector register is a use of floating point that the program did not ask for.
+    // Under `noimplicitfloat`, NEON's CNT may not be used, so use the generic expansion.
     if opcode == op::G_CTPOP && counts_without_vectors(&b.context()) {
         require(b.func.operand_type(b.root, 0).bits() <= 64)?;
         return apply(b, Action::Lower);
@@ -55,7 +55,7 @@ pub fn intrinsic(b: &mut MachineIRBuilder<'_>) -> Outcome {
     }
     match b.func.intrinsic(b.root).ok_or(Unable)? {
         intrinsic::va_copy => stack::copy_va_list(b),
-        // The selector has patterns only for what the rules make of these.
+        // These can be selected only once a rule has rewritten them, and none matched.
         intrinsic::aarch64_neon_sqshrn
         | intrinsic::aarch64_neon_sqshrun
         | intrinsic::aarch64_neon_sqrshrn
@@ -72,7 +72,7 @@ fn is_constant(cx: &Context<'_>, index: usize) -> bool {
     constant_value(cx.func, cx.func.vreg(cx.root, index)).is_some()
 }
 
-/// Whether the root, a funnel shift that no rule improves, is what EXTR does.
+/// Whether the root, a funnel shift that no rule rewrote, is already in EXTR's form.
 fn is_extr(cx: &Context<'_>) -> bool {
     let [result, _, _, amount] = registers(cx);
     let amount = constant_value(cx.func, amount).and_then(|amount| amount.to_u64());
@@ -92,7 +92,7 @@ fn load_or_store(b: &mut MachineIRBuilder<'_>) -> Outcome {
     }
 }
 
-/// Splits an address into its page and the offset in it, which can then fold into an access.
+/// Splits a global's address into ADRP and G_ADD_LOW, whose page offset can fold into an access.
 fn split_address(b: &mut MachineIRBuilder<'_>) -> Outcome {
     let ([result], Operand::Global { name, offset, .. }) =
         (registers(&b.context()), b.func.operand(b.root, 1))
@@ -109,7 +109,8 @@ fn split_address(b: &mut MachineIRBuilder<'_>) -> Outcome {
     let mut page = b.build(aarch64::ADRP, P0, &[part(offset, access | flag::AARCH64_PAGE)]);
     b.func.constrain(page, class::GPR64);
     if access & flag::AARCH64_TAGGED != 0 {
-        // The tag is the top of a distance from here, biased so that it cannot be negative.
+        // A tagged global: MOVK sets bits 48 to 63 from a PC-relative G3 relocation. The 2^32 bias
+        // keeps the distance from being negative.
         let tag = part(1 << 32, flag::AARCH64_PREL | flag::AARCH64_G3);
         page = b.build(aarch64::MOVKXi, P0, operands![page, tag, 48]);
         b.func.constrain(page, class::GPR64);
@@ -119,7 +120,8 @@ fn split_address(b: &mut MachineIRBuilder<'_>) -> Outcome {
     replaced(b)
 }
 
-/// Rounding to odd on the way keeps the second rounding correct.
+/// Truncates f64 lanes to f16 through f32. The first step rounds to odd, which avoids double
+/// rounding.
 fn doubles_to_halves(b: &mut MachineIRBuilder<'_>) -> Outcome {
     let [result, source] = registers(&b.context());
     let pairs = pieces::unmerge(b, source, Type::vector(2, Type::S64));

@@ -55,7 +55,7 @@ pub fn lower_dyn_stackalloc(b: &mut MachineIRBuilder<'_>) -> Outcome {
     replaced(b)
 }
 
-/// A store packs the lanes of a mask into bits.
+/// Bitcasts a vector of `s1` through a stack slot: the store packs its lanes into bits.
 pub fn cast_through_memory(b: &mut MachineIRBuilder<'_>) -> Outcome {
     let [result, mask] = registers(&b.context());
     let slot = Place::temporary(b, b.func.ty(mask));

@@ -1,4 +1,4 @@
-//! Signs that a scalar is better off in a floating-point register.
+//! Heuristics for whether a scalar belongs in the FPR bank.
 
 use rllc_aarch64_facts::bank::FPR;
 use rllc_aarch64_facts::{feature, intrinsic, op};
@@ -7,7 +7,7 @@ use rllc_passes::Context;
 use rllc_passes::analysis::holds_ir_float;
 use rllc_passes::reg_bank_select::is_float_arithmetic;
 
-/// How many phis without a bank are looked through.
+/// How many PHIs without a bank are looked through.
 const PHI_REACH: u32 = 3;
 
 #[derive(Clone, Copy)]
@@ -62,7 +62,7 @@ impl Hints<'_> {
         }
     }
 
-    /// Whether `phi` is a phi whose value ends up being read as a float.
+    /// Whether `phi` is a PHI whose value ends up being read as a float.
     fn feeds_floats(self, phi: Inst, reach: u32) -> bool {
         let cx = self.0;
         let leads_on =

@@ -1,6 +1,7 @@
 //! Register banks on AArch64: `gpr` for integers of up to 64 bits and pointers, `fpr` for the rest.
 //!
-//! Types do not tell floats from integers, so a load, store, select or phi goes by its neighbours.
+//! Types do not tell floats from integers, so the bank of a load, store, select or PHI is chosen
+//! from the instructions that define and use its values.
 
 mod float_hints;
 
@@ -80,7 +81,7 @@ impl RegisterBankInfo for AArch64 {
         if to == GPR { 5 } else { 4 }
     }
 
-    /// The instructions that move a narrow integer into a lane read a whole `w` register.
+    /// DUP and INS from a GPR read a whole W register, so a narrow lane is widened to `s32`.
     fn prepare(&self, b: &mut MachineIRBuilder<'_>, inst: Inst, mapping: &Mapping) {
         let (index, is_dup) = match b.func.opcode(inst) {
             op::G_DUP => (1, true),
@@ -164,7 +165,7 @@ fn refined(hints: Hints<'_>, inst: Inst, guess: Mapping) -> Mapping {
             Mapping::of(&[bank_for(ty(0) == Type::S16 || hints.keeps_integer_in_fpr(inst, 1)), FPR])
         }
 
-        // A loaded lane stays in `fpr` so that the pair can become LD1R.
+        // A loaded lane stays in `fpr` so that the load and the G_DUP can become LD1R.
         op::G_DUP => {
             let is_loaded = def_if(b.func, reg(1), op::G_LOAD).is_some();
             Mapping::of(&[FPR, bank_for(is_loaded || (ty(1).bits() != 8 && is_float(1)))])

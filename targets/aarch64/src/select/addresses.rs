@@ -30,7 +30,8 @@ pub fn scaled_offset(cx: &Context<'_>, address: VReg, bytes: i64) -> Option<(Ope
     slot(address).map(|slot| (slot, 0.into())).or_else(|| page_and_offset(cx, address, bytes))
 }
 
-/// The linker scales a global's offset in its page, which must therefore be aligned.
+/// Folds a global's `:lo12:` page offset. The linker scales it by the access size, so the global
+/// must be aligned to that.
 fn page_and_offset(cx: &Context<'_>, address: VReg, bytes: i64) -> Option<(Operand, Operand)> {
     // Darwin's linker has no relocation for a prefetch.
     if cx.func.opcode(cx.root) == op::G_AARCH64_PREFETCH && is_darwin(cx.func) {
@@ -48,7 +49,8 @@ pub fn unscaled_offset(func: &Function, address: VReg) -> Option<(VReg, i64)> {
     base_and_constant(func, address).filter(|(_, offset)| (-256..256).contains(offset))
 }
 
-/// As [`is_worth_folding`], except that a shift costs an address nothing unless the CPU says so.
+/// As [`is_worth_folding`], but a shift in an address is free unless the CPU's tuning says
+/// otherwise.
 fn is_worth_folding_into_address(func: &Function, inst: Inst) -> bool {
     let result = func.vreg(inst, 0);
     let offset = match func.opcode(inst) {

@@ -1,9 +1,9 @@
-//! Trees of AND and OR over compares, as chains of conditional compares.
+//! Trees of AND and OR over compares, as chains of CCMP and FCCMP.
 //!
-//! A conditional compare runs if a code holds, and otherwise sets flags that fail its own test, so
-//! a chain computes a conjunction. A disjunction is the negated conjunction of its negated sides.
-//! A compare is negated by inverting its predicate; anything else only by inverting the code at
-//! its end, which works only if nothing precedes it in the chain.
+//! A conditional compare runs if a condition code holds, and otherwise sets NZCV so that its own
+//! test fails, so a chain computes a conjunction. A disjunction is the negated conjunction of its
+//! negated sides. A compare is negated by inverting its predicate; anything else only by inverting
+//! the code at its end, which works only if nothing precedes it in the chain.
 
 use rllc_aarch64_facts::op;
 use rllc_mir::{Function, Inst, Operand, Predicate, VReg};
@@ -67,7 +67,7 @@ impl Conjunction {
         Some(Conjunction { node, is_negatable, must_lead })
     }
 
-    /// Sets the flags, and gives the code that holds if the condition does.
+    /// Sets NZCV, and gives the condition code that holds if the condition does.
     pub fn emit(&self, b: &mut MachineIRBuilder<'_>) -> CondCode {
         self.append(b, None, false)
     }
@@ -117,7 +117,7 @@ fn append_compare(
     guard.expect("parsing accepts only predicates that have codes")
 }
 
-/// Compares if `guard` holds, and otherwise makes `code` fail.
+/// Emits a CCMP that compares if `guard` holds, and otherwise sets NZCV so that `code` fails.
 fn compare_if(b: &mut MachineIRBuilder<'_>, compare: Inst, guard: CondCode, code: CondCode) {
     let (left, right) = (b.func.vreg(compare, 2), b.func.vreg(compare, 3));
     let bits = b.func.ty(left).bits();

@@ -1,4 +1,4 @@
-//! Condition codes: the tests that an instruction can make of the flags N, Z, C and V.
+//! Condition codes: the tests of NZCV.
 
 use std::ops::Not;
 

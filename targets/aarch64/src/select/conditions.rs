@@ -1,4 +1,4 @@
-//! Setting the flags just before the instruction that reads them.
+//! Setting NZCV just before the instruction that reads it.
 
 use rllc_aarch64_facts::{class, op, reg};
 use rllc_mir::{Function, Inst, InstFlags, Operand, Predicate, Type, VReg};
@@ -27,7 +27,8 @@ pub(super) fn predicate_of(func: &Function, compare: Inst) -> Option<Predicate> 
 
 /// The code for `predicate` on the operands of `compare`.
 pub(super) fn code_of(func: &Function, compare: Inst, predicate: Predicate) -> Option<CondCode> {
-    // Against zero the sign alone decides, which lets later passes reuse more flags.
+    // Against zero, MI and PL read only N, which lets later passes fold the compare into more
+    // instructions.
     let is_against_zero = || known_number(func, func.vreg(compare, 3)) == Some(0);
     match predicate {
         Predicate::Slt if is_against_zero() => Some(CondCode::Mi),
@@ -76,7 +77,8 @@ pub fn code_if(b: &mut MachineIRBuilder<'_>, condition: VReg, is_true: bool) -> 
     code ^ i64::from(!is_true)
 }
 
-/// Redoes the compares behind a condition that only selects read, so that its value can die.
+/// Re-emits the compares that define a condition, so that its users can read NZCV and the boolean
+/// becomes dead. Gives the condition code.
 fn fold_condition(b: &mut MachineIRBuilder<'_>, condition: VReg) -> Option<i64> {
     let def = b.func.def(condition)?;
     if !is_scalar_compare(b.func, def) {
@@ -104,7 +106,8 @@ pub fn load_carry(b: &mut MachineIRBuilder<'_>, carry: VReg, is_borrow: bool) {
     match previous
         .filter(|&inst| producers.contains(&b.func.opcode(inst)) && b.func.vreg(inst, 1) == carry)
     {
-        // It leaves the carry in the flags. Saying so keeps it alive if its results are unused.
+        // The producer leaves the carry in NZCV. The implicit def keeps it alive if its results are
+        // unused.
         Some(producer) => b.func.add_operand(producer, Operand::implicit_def(reg::NZCV)),
         None if is_borrow => _ = emit(b, op::SUBSWrr, &unused, &[reg::WZR.into(), carry.into()]),
         None => _ = emit(b, op::SUBSWri, &unused, &[carry.into(), 1.into(), 0.into()]),

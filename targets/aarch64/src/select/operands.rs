@@ -43,8 +43,8 @@ pub fn logical_immediate(value: &Int) -> Option<i64> {
     ))
 }
 
-/// Whether folding the definition of `reg` is a gain: it then dies, or size counts, or all of its
-/// users are accesses that can fold it too.
+/// Whether to fold the definition of `reg`: it then becomes dead, or the function is optimized for
+/// size, or all its users are accesses that can fold it too.
 pub fn is_worth_folding(func: &Function, reg: VReg) -> bool {
     is_free_to_fold(func, reg)
         || func.users(reg).all(|user| may_load(func, user) || may_store(func, user))

@@ -1,4 +1,4 @@
-//! Clean-ups that need the whole block selected: unread flags, and copies between related classes.
+//! `aarch64-post-select-optimize`: dead NZCV definitions, and copies between related classes.
 
 use rllc_aarch64_facts::{class, op, reg};
 use rllc_mir::{Block, Function, Inst, Opcode, Operand, VReg};
@@ -6,13 +6,13 @@ use rllc_passes::analysis::def_if;
 use rllc_passes::select::{constrain_operand, mark_dead};
 use rllc_passes::{MachineIRBuilder, Pass, PassContext, PassError, PassKind, Settings, Stage};
 
-/// A class with fewer registers would cost the allocator more than a copy does.
+/// Constraining to a class with fewer registers would cost the allocator more than the copy does.
 const SMALLEST_CLASS: usize = 25;
 
 pub static PASS: Pass = Pass::new(
     "aarch64-post-select-optimize",
     PassKind::Selection,
-    "Drop unread flags and needless copies after selection",
+    "Remove dead NZCV definitions and needless copies after selection",
     run,
 );
 
@@ -57,7 +57,8 @@ fn without_flags(opcode: Opcode) -> Option<Opcode> {
     })
 }
 
-/// Unread flags would keep equal float compares on either side of them from being merged.
+/// Marks unread NZCV definitions dead, or switches to the opcode that sets no flags. Otherwise they
+/// would stop MachineCSE from merging the FCMPs around them.
 fn drop_unread_flags(b: &mut MachineIRBuilder<'_>, block: Block) {
     let is_flags = |operand: &Operand| operand.as_reg() == Some(reg::NZCV.into());
     let mut are_live = b.func.successors(block).iter().any(|successor| {
@@ -75,7 +76,7 @@ fn drop_unread_flags(b: &mut MachineIRBuilder<'_>, block: Block) {
 }
 
 fn drop_flags(b: &mut MachineIRBuilder<'_>, inst: Inst, index: usize) {
-    // Without flags, the encoding of the zero register as a result would mean the stack pointer.
+    // In the non-flag-setting form, register 31 as the result is SP and not the zero register.
     let plain =
         without_flags(b.func.opcode(inst)).filter(|_| b.func.operand(inst, 0).as_vreg().is_some());
     if let Some(opcode) = plain {
@@ -104,14 +105,15 @@ fn merge_classes(b: &mut MachineIRBuilder<'_>, result: VReg, source: VReg) -> Op
     Some(())
 }
 
-/// A lane on its way to a general register need not stop in a float one.
+/// A lane extract and a copy to a GPR become one UMOV.
 fn move_lane_directly(b: &mut MachineIRBuilder<'_>, result: VReg, source: VReg) -> Option<()> {
     let (extract, direct) = match (b.func.class(result)?, b.func.class(source)?) {
         (class::GPR32, class::FPR32) => (op::DUPi32, op::UMOVvi32),
         (class::GPR64, class::FPR64) => (op::DUPi64, op::UMOVvi64),
         _ => return None,
     };
-    // A copy back to the float bank can later read the extracted lane instead.
+    // If the value is copied back to an FPR, keep the extract: that copy can later read it
+    // directly.
     let may_go_back = |user| {
         b.func.opcode(user) == op::COPY
             && b.func

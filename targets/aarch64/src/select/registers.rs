@@ -1,4 +1,4 @@
-//! Register classes, and the instructions that only move values: copies and phis.
+//! Register classes, and the instructions that only move values: copies and PHIs.
 
 use rllc_aarch64_facts::{bank, class, op, subreg};
 use rllc_mir::{Function, Inst, Operand, Position, Reg, RegBank, RegClass, SubReg, Type, VReg};
@@ -65,7 +65,8 @@ pub fn retype_as_integer(func: &mut Function, reg: VReg) {
 pub fn source_in_other_bank(func: &Function, reg: VReg) -> Option<VReg> {
     let source = skip_copies(func, reg);
     let (from, to) = (func.ty(source), func.ty(reg));
-    // A pointer is stored through an integer copy, which must not be undone.
+    // A pointer is cast to an integer before it is stored, and that copy must not be looked
+    // through.
     let is_alike = from.bits() == to.bits() && (to.is_pointer() || !from.is_pointer());
     (source != reg && is_alike && func.bank(source) != func.bank(reg)).then_some(source)
 }
@@ -132,7 +133,7 @@ fn resize(b: &mut MachineIRBuilder<'_>, from: End, to: End) -> Option<VReg> {
         let (wide, part) = (copy_class_on(from.bank, to.bits)?, low_part(from.bank, from.bits)?);
         return Some(b.build(op::SUBREG_TO_REG, wide, &[0.into(), from.reg.into(), part.into()]));
     }
-    // General registers have no parts below 32 bits, so such a value changes banks first.
+    // GPRs have no sub-registers below 32 bits, so such a value is copied to an FPR first.
     let (whole, bank) = if from.bank == bank::GPR && to.bits < 32 {
         (b.build(op::COPY, copy_class_on(to.bank, from.bits)?, &[from.reg.into()]).into(), to.bank)
     } else {
@@ -169,8 +170,8 @@ pub fn constrain_debug_operands(func: &mut Function, inst: Inst) {
     }
 }
 
-/// A value below 32 bits gets a 32-bit general register but a float register of its own size, so
-/// the inputs of such a phi must all be in the result's bank.
+/// A value below 32 bits gets a 32-bit GPR but an FPR of its own size, so the inputs of such a PHI
+/// must all be in the result's bank.
 pub fn unify_phi_banks(b: &mut MachineIRBuilder<'_>) {
     let phis = b.func.blocks().iter().flat_map(|&block| {
         b.func

@@ -53,12 +53,12 @@ pub fn hardens_jump_tables(func: &Function) -> bool {
     func.header.ir.attributes.has("aarch64-jump-table-hardening")
 }
 
-/// The hardened sequence finds its table by page and offset.
+/// The hardened sequence addresses its jump table with ADRP and ADD.
 pub fn can_harden_jump_tables(cx: &Context<'_>) -> bool {
     is_small_model(cx) || cx.func.subtarget.triple.is_mach_o()
 }
 
-/// A setting under which nothing is selected.
+/// The name of a setting that the selector does not support, if one is in force.
 pub fn unsupported(cx: &Context<'_>) -> Option<&'static str> {
     let is_elf = !cx.func.subtarget.triple.is_mach_o() && !is_coff(cx.func);
     match cx.pass.options.code_model {
@@ -70,7 +70,7 @@ pub fn unsupported(cx: &Context<'_>) -> Option<&'static str> {
     }
 }
 
-/// LDAPUR is slow on some processors, and code for none in particular may meet them before Armv8.8.
+/// LDAPUR is slow on some processors. Before Armv8.8, code for the generic CPU may run on those.
 pub fn avoids_ldapur(func: &Function) -> bool {
     func.subtarget.has(feature::AVOID_LDAPUR)
         || func.subtarget.cpu == "generic" && !func.subtarget.has(feature::V8_8A)

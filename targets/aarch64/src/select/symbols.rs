@@ -16,7 +16,7 @@ pub(super) fn global_of<'a>(cx: &Context<'a>, symbol: Operand) -> Option<&'a Glo
 
 pub fn global_reference(cx: &Context<'_>, symbol: Operand) -> Option<Operand> {
     if matches!(symbol, Operand::ExternalSymbol { .. }) {
-        // The legalizer has already said how a library function is reached.
+        // A libcall's symbol already has its target flags from the legalizer.
         return Some(symbol);
     }
     let global = global_of(cx, symbol)?;
@@ -67,8 +67,8 @@ pub fn is_mach_o_thread_local(cx: &Context<'_>, symbol: Operand) -> bool {
         && global_of(cx, symbol).is_some_and(|global| global.thread_local.is_some())
 }
 
-/// A variable's descriptor starts with a function, which takes the descriptor and preserves nearly
-/// every register.
+/// Darwin's TLS: a variable's descriptor starts with a function, which takes the descriptor and
+/// preserves nearly every register.
 pub fn call_thread_local_getter(b: &mut MachineIRBuilder<'_>, symbol: Operand) {
     let symbol = symbol.with_target_flags(flag::AARCH64_TLS);
     let descriptor = b.build(op::LOADgot, class::GPR64common, &[symbol]);

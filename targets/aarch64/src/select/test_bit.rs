@@ -1,4 +1,4 @@
-//! Branches on one bit, traced back through the instructions that only move or flip it.
+//! TBZ and TBNZ: traces the tested bit back through instructions that only move or flip it.
 
 use rllc_aarch64_facts::{class, op};
 use rllc_mir::{Function, Operand, VReg};
@@ -16,7 +16,7 @@ struct BitTest {
 }
 
 impl BitTest {
-    /// The same test on an operand of the register's definition, which then dies.
+    /// The same test on an operand of the register's definition, which then becomes dead.
     fn earlier(self, func: &Function) -> Option<BitTest> {
         let BitTest { bit, if_set, .. } = self;
         let result = skip_copies(func, self.reg);
@@ -52,7 +52,7 @@ impl BitTest {
             }
             _ => return None,
         };
-        // The bits that an any-extension adds are undefined, so any bit will do for them.
+        // The bits that a `G_ANYEXT` adds are undefined, so any bit can be tested in their place.
         let ty = func.ty(test.reg);
         (ty.bits() <= 64 && !ty.is_vector() && (test.bit < ty.bits() || opcode == op::G_ANYEXT))
             .then_some(test)

@@ -13,7 +13,8 @@ use super::settings::is_darwin;
 /// The size of the fixed object that marks the first unnamed argument on the stack.
 const MARKER_BYTES: u64 = 4;
 
-/// A stack object with the argument registers of one kind that no named argument took.
+/// A register save area: the stack object for the argument registers of one kind that no named
+/// argument took.
 #[derive(Clone, Copy, Default)]
 struct SaveArea {
     slot: i32,
@@ -40,7 +41,8 @@ fn place_in_frame(func: &Function, mut address: VReg) -> Option<(i32, i64)> {
     }
 }
 
-/// An area that is not empty ends with the `last` argument register, and is no object of the IR.
+/// Finds a save area by the entry block's store of `last`, the final argument register, to a stack
+/// object that is no `alloca`.
 fn save_area(func: &Function, last: PhysReg) -> Option<SaveArea> {
     let stores = func.insts(func.blocks()[0]).filter(|&inst| func.opcode(inst) == op::G_STORE);
     stores.into_iter().find_map(|store| {
@@ -81,7 +83,7 @@ fn find_unnamed_arguments(func: &Function) -> Option<UnnamedArguments> {
     })
 }
 
-/// A test of the selector alone may save no arguments. It gets llc's answer: empty areas.
+/// Under `-run-pass`, a test may save no registers at all. It gets llc's result: empty save areas.
 fn unnamed_arguments(cx: &Context<'_>) -> Option<UnnamedArguments> {
     let is_fragment = !cx.pass.options.is_pipeline && !cx.func.frame.objects.is_empty();
     find_unnamed_arguments(cx.func).or_else(|| is_fragment.then(UnnamedArguments::default))
@@ -109,7 +111,8 @@ pub fn start_arguments(b: &mut MachineIRBuilder<'_>, list: VReg) {
             &[MemOperand { ty, offset: whole.offset.wrapping_add(offset), ..whole }],
         );
     };
-    // Darwin's list is one pointer. Elsewhere the ends of the areas follow, and offsets from those.
+    // Darwin's `va_list` is one pointer. AAPCS64's also has the top of each save area, and offsets
+    // from them.
     let areas: &[SaveArea] = if is_darwin(b.func) { &[] } else { &[integers, floats] };
     let stack = SaveArea { slot: first_on_stack, bytes: 0 };
     for (area, at) in [&stack].into_iter().chain(areas).zip([0, 8, 16]) {

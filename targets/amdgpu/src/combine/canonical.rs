@@ -9,7 +9,7 @@ use rllc_passes::analysis::float_or_splat;
 
 use crate::mode;
 
-/// How many sign operations, minimums and vectors deep the source of a value is looked for.
+/// The depth limit for looking through sign operations, minimums, maximums and vectors.
 const DEPTH_LIMIT: u32 = 5;
 
 /// Arithmetic, which quiets NaNs and obeys the denormal mode.

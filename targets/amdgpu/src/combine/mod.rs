@@ -11,7 +11,7 @@ use rllc_passes::{Pass, PassKind, Settings};
 
 use crate::rules;
 
-/// After the legalizer, the builder neither folds nor shares.
+/// After the legalizer, the builder does no constant folding or CSE.
 const LATE: Combiner = Combiner {
     settings: Settings { simplify: false, ..Combiner::AFTER_LEGALIZER.settings },
     ..Combiner::AFTER_LEGALIZER
@@ -35,7 +35,7 @@ pub static REGBANK: Pass = Pass {
     kind: PassKind::RegBankCombiner,
     ..Pass::combiner(
         "amdgpu-regbank-combiner",
-        "Combine once banks are known",
+        "Combine after register bank selection",
         &rules::REGBANK,
         |func, pass| LATE.run(func, pass),
     )

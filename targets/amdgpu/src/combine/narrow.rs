@@ -5,7 +5,7 @@ use rllc_mir::{Constraint, Function, Inst, Int, Opcode, Type, VReg, op};
 use rllc_passes::analysis::can_repeat_at;
 use rllc_passes::{Context, Dest, MachineIRBuilder, operands};
 
-/// With error correction, a load writes the whole register.
+/// With SRAM ECC, a D16 load writes the whole register.
 pub fn loads_keep_other_half(func: &Function) -> bool {
     func.subtarget.has(feature::GFX9_INSTS) && !func.subtarget.has(feature::SRAMECC)
 }

@@ -1,7 +1,8 @@
 //! Moving a negation from the result of an instruction to its inputs.
 //!
-//! Most float instructions can negate an input by a modifier, at the price of the 64-bit encoding.
-//! A negation moves up when its users lack the modifier or would grow by it.
+//! Most float instructions can negate an input with a source modifier, at the price of the 64-bit
+//! VOP3 encoding. A `G_FNEG` is pushed into its source when its users lack the modifier, or would
+//! need the longer encoding for it.
 
 use rllc_amdgpu_facts::intrinsic;
 use rllc_amdgpu_facts::op::{G_AMDGPU_FMAX_LEGACY, G_AMDGPU_FMIN_LEGACY, G_AMDGPU_RCP_IFLAG};
@@ -12,7 +13,7 @@ use rllc_passes::{Context, MachineIRBuilder, operands};
 
 use crate::subtarget::is_inverse_two_pi;
 
-/// How many users may grow, to save an instruction that has other users too.
+/// How many users may grow to VOP3 in order to fold a negation whose source has other users.
 const GROWING_USERS: usize = 4;
 
 const MINIMUMS_AND_MAXIMUMS: [(Opcode, Opcode); 4] = [
@@ -22,16 +23,16 @@ const MINIMUMS_AND_MAXIMUMS: [(Opcode, Opcode); 4] = [
     (G_AMDGPU_FMIN_LEGACY, G_AMDGPU_FMAX_LEGACY),
 ];
 
-/// How an instruction comes to give the opposite of its result.
+/// How to negate an instruction's result by changing its inputs.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Negation {
     /// Every input is negated.
     Odd,
-    /// The same, but a result of zero keeps its sign.
+    /// Every input is negated. That gets the sign of a zero result wrong, so it needs `nsz`.
     Sum,
     /// One factor is negated.
     Product,
-    /// One factor and the addend are negated, and a result of zero keeps its sign.
+    /// One factor and the addend are negated. This too needs `nsz`.
     MultiplyAdd,
     /// Every input is negated, and the opcode becomes this one.
     Mirror(Opcode),
@@ -88,7 +89,7 @@ fn has_source_modifiers(func: &Function, inst: Inst) -> bool {
     !lacks_them && func.memory(inst).is_empty()
 }
 
-/// Whether the instruction has the 64-bit encoding with or without a modifier.
+/// Whether the instruction needs the VOP3 encoding even without a modifier.
 fn needs_vop3(func: &Function, inst: Inst) -> bool {
     let operands = func.operands(inst).len() - usize::from(func.intrinsic(inst).is_some());
     operands > 3 || func.operand_type(inst, 0).element_bits() == 64
@@ -102,7 +103,7 @@ fn users_can_negate(func: &Function, reg: VReg, may_grow: usize) -> bool {
     })
 }
 
-/// Zero and 1/2π are inline constants, and their opposites are not.
+/// Zero and 1/2π are inline constants, but their negations are not.
 fn opposite_is_literal(func: &Function, reg: VReg) -> bool {
     float_or_splat(func, reg)
         .is_some_and(|value| value.bits == 0 || is_inverse_two_pi(&func.subtarget, value))
@@ -132,7 +133,8 @@ pub fn absorbs_negation(cx: &Context<'_>, source: VReg) -> bool {
         }
     };
     let negated = cx.func.vreg(cx.root, 0);
-    // Other users of the source get a negation back, which must be free and so will stay.
+    // The source's other users get a new `G_FNEG`. It must be free for them, or it would be pushed
+    // back.
     is_possible
         && match cx.func.has_one_use(source) {
             true => !users_can_negate(cx.func, negated, 0),

@@ -26,7 +26,7 @@ pub fn tolerates_misalignment(query: &Query, subtarget: &Subtarget) -> bool {
         LOCAL if bits == 64 && align >= 4 && query.is_one_of(&[S64, V2S32]) => true,
         LOCAL | REGION if has_lds_bug && bits > 32 => false,
         LOCAL | REGION if is_on(feature::UNALIGNED_DS_ACCESS) => true,
-        // Two accesses of half the size can be one instruction.
+        // A misaligned LDS access can use `ds_read2` or `ds_write2` on its two halves.
         LOCAL | REGION => match bits {
             64 => align >= 4 && subtarget.has(feature::CI_INSTS),
             128 => align >= 8,

@@ -1,4 +1,4 @@
-//! Values that are made, chosen, joined or taken apart without arithmetic.
+//! Constants, selects, bitcasts, merges and `G_BUILD_VECTOR`.
 
 use super::*;
 
@@ -29,7 +29,7 @@ pub fn bitcast(query: &Query, subtarget: &Subtarget) -> Action {
         .otherwise(Action::Lower)
 }
 
-/// Whole registers, with no lane across the border of two.
+/// Whether the type fills whole 32-bit registers, with no lane split between two.
 pub fn fills_registers(ty: Type) -> bool {
     let has_even_lanes = !ty.is_vector() || matches!(ty.element_bits(), 16 | 32 | 64 | 128 | 256);
     ty.bits().is_multiple_of(32) && ty.bits() <= MAX_REGISTER_BITS && has_even_lanes

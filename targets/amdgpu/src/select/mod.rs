@@ -40,7 +40,7 @@ impl InstructionSelector for AmdGpu {
     }
 }
 
-/// Opcodes name `$vcc`, of which a wave of 32 lanes uses the lower half.
+/// Opcodes implicitly name `$vcc`. In wave32 that becomes `$vcc_lo`.
 fn narrow_implicit_vcc(func: &mut Function) {
     for inst in func.all_insts().collect::<Vec<_>>() {
         if matches!(func.opcode(inst), op::INLINEASM | op::INLINEASM_BR) {

@@ -23,7 +23,7 @@ pub fn is_global(func: &Function, access: Inst) -> bool {
     matches!(func.memory(access), [only] if only.address_space == GLOBAL_ADDRESS_SPACE)
 }
 
-/// A comparison clears those bits, and logic keeps them clear.
+/// Whether the mask is 0 in inactive lanes. A V_CMP clears those bits, and logic keeps them clear.
 pub fn is_clear_in_idle_lanes(func: &Function, mask: VReg) -> bool {
     const MAX_STEPS: usize = 256;
     let mut pending = vec![mask];

@@ -1,4 +1,4 @@
-//! Operands of packed instructions, which can swap or repeat the halves of a register for free.
+//! Operands of packed (VOP3P) instructions, whose `op_sel` can swap or repeat a register's halves.
 
 use rllc_amdgpu_facts::{bank, class, op};
 use rllc_mir::{Function, Type, VReg};
@@ -7,7 +7,8 @@ use rllc_passes::analysis::{constant_value, direct_constant, skip_copies};
 
 use super::registers::{give_natural_class, has_true16};
 
-// The bits of a modifier by which the first and the second lane read the upper half.
+// The `op_sel` and `op_sel_hi` bits of a source modifier: the first or second lane reads the upper
+// half.
 const FIRST_READS_UPPER: i64 = 4;
 const SECOND_READS_UPPER: i64 = 8;
 
@@ -49,7 +50,7 @@ pub fn lanes_of(func: &Function, pair: VReg) -> (VReg, i64) {
         let [(source, first), (other, second)] =
             [1, 2].map(|lane| origin(func, func.vreg(def, lane)));
         let fills_register = func.ty(source).bits() == 32 || !has_true16(func);
-        // Two constants are better folded into one.
+        // A splat of a constant is better selected as one packed constant.
         (source == other && fills_register && direct_constant(func, source).is_none()).then(|| {
             (source, i64::from(first) * FIRST_READS_UPPER + i64::from(second) * SECOND_READS_UPPER)
         })
@@ -59,7 +60,7 @@ pub fn lanes_of(func: &Function, pair: VReg) -> (VReg, i64) {
     rearranged().filter(|&(source, _)| stays_in_bank(source)).unwrap_or((pair, SECOND_READS_UPPER))
 }
 
-/// A scalar source would add to the load on the constant bus.
+/// An SGPR source would count against the constant bus limit.
 pub fn in_bank_of(b: &mut MachineIRBuilder<'_>, source: VReg, like: VReg) -> VReg {
     if b.func.bank(source) == b.func.bank(like) {
         return source;

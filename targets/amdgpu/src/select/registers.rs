@@ -1,4 +1,4 @@
-//! Register classes and flags, and the instructions that only move values: copies and phis.
+//! Register classes and flags, and the instructions that only move values: copies and PHIs.
 
 use rllc_amdgpu_facts::class::*;
 use rllc_amdgpu_facts::{bank, feature, op, reg};
@@ -7,8 +7,7 @@ use rllc_mir::{
 };
 use rllc_passes::{Context, MachineIRBuilder};
 
-/// The classes of one size: scalar, then vector and accumulator, each also starting at even
-/// registers only.
+/// The classes of one size: SGPR, VGPR, even-aligned VGPR, AGPR and even-aligned AGPR.
 const TUPLES: &[[RegClass; 5]] = &[
     [SReg_32, VGPR_32, VGPR_32, AGPR_32, AGPR_32],
     [SReg_64, VReg_64, VReg_64_Align2, AReg_64, AReg_64_Align2],
@@ -65,7 +64,8 @@ pub fn part_at(func: &Function, whole: VReg, offset: i64, bits: i64) -> Option<(
     Some((part, func.facts().subclass_with_subreg(class, part)?))
 }
 
-/// Once a user has given it a class, a mask looks like a scalar `s1`, so its definition decides.
+/// Whether `reg` is a lane mask. Once it has a class it looks like a scalar `s1`, so its definition
+/// decides.
 pub fn is_lane_mask(func: &Function, reg: VReg) -> bool {
     let freeze = func.def(reg).filter(|&def| func.opcode(def) == op::G_FREEZE);
     let reg = freeze.filter(|_| func.class(reg).is_some()).map_or(reg, |def| func.vreg(def, 1));
@@ -76,7 +76,7 @@ pub fn is_lane_mask(func: &Function, reg: VReg) -> bool {
         && func.def(reg).is_none_or(|def| func.opcode(def) != op::G_TRUNC)
 }
 
-/// Whether the root, a copy, has to spread one bit over the lanes.
+/// Whether the root is a copy of a scalar or per-lane boolean into a lane mask.
 pub fn makes_lane_mask(cx: &Context<'_>) -> bool {
     let is_mask =
         |index| cx.func.operand(cx.root, index).as_vreg().is_some_and(|r| is_lane_mask(cx.func, r));
@@ -91,7 +91,8 @@ pub(super) fn give_natural_class(func: &mut Function, inst: Inst, index: usize) 
     }
 }
 
-/// The source of a mask is left to its definition, which may allow it a wider class.
+/// Turns the root into a COPY. A lane mask's source is not constrained here, since its definition
+/// may allow a wider class.
 pub fn become_copy(b: &mut MachineIRBuilder<'_>) {
     let root = b.root;
     let is_mask =
@@ -103,8 +104,8 @@ pub fn become_copy(b: &mut MachineIRBuilder<'_>) {
     }
 }
 
-/// Lane masks cannot simply be joined, since each path sets the bits of other lanes. An earlier
-/// pass rewrites their phis.
+/// A PHI of lane masks cannot be selected directly, since each path sets the bits of different
+/// lanes. The divergence lowering pass has to rewrite it first.
 pub fn select_phi(b: &mut MachineIRBuilder<'_>) -> bool {
     let (phi, result) = (b.root, b.func.vreg(b.root, 0));
     if b.func.ty(result) == Type::S1 || natural_class(b.func, result).is_none() {

@@ -11,7 +11,8 @@ use super::registers::has_true16;
 
 /// The truth tables of the three operands themselves.
 const COLUMNS: [u8; 3] = [0xf0, 0xcc, 0xaa];
-/// Bounds the search, which a long chain over the same three values would never leave.
+/// Bounds the search, which a long chain over the same three values would otherwise follow to its
+/// end.
 const MAX_OPERATIONS: usize = 32;
 
 #[derive(Clone, Default)]
@@ -29,14 +30,15 @@ fn logic(func: &Function, value: VReg) -> Option<(Opcode, [VReg; 2])> {
         .then(|| (func.opcode(def), [input(1), input(2)]))
 }
 
-/// The table of a constant that has all its bits alike.
+/// The truth table of a constant that is all zeros or all ones.
 fn uniform(func: &Function, value: VReg) -> Option<u8> {
     let constant = direct_constant(func, value)?;
     if constant.is_zero() { Some(0) } else { constant.is_all_ones().then_some(0xff) }
 }
 
 impl TruthTable {
-    /// Makes room for `input`, in the place of the `result` that is computed from it if possible.
+    /// Adds `input` to the sources, replacing `result`, which is computed from it, if that is one.
+    /// False if there is no room.
     fn admit(&mut self, func: &Function, input: VReg, result: VReg) -> bool {
         if uniform(func, input).is_some() {
             return true;
@@ -55,7 +57,8 @@ impl TruthTable {
         true
     }
 
-    /// Takes in the definition of `value` and those above it, depth first, while three sources do.
+    /// Folds in the definition of `value` and its operands, depth first, while three sources
+    /// suffice.
     fn absorb(&mut self, func: &Function, value: VReg) {
         let mut pending = vec![value];
         while let Some(value) = pending.pop().filter(|_| self.operations < MAX_OPERATIONS) {

@@ -1,4 +1,4 @@
-//! Floating point: an instruction where the extension is there, or else a library call.
+//! Floating point: an instruction where the extension is there, or else a libcall.
 
 use super::*;
 

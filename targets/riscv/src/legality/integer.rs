@@ -29,7 +29,7 @@ pub fn multiply(query: &Query, isa: Isa) -> Action {
     }
 }
 
-/// The run-time library multiplies and divides in one register or a pair.
+/// There are libcalls to multiply and divide at XLEN and twice XLEN.
 fn as_libcall(query: &Query, isa: Isa) -> Action {
     query
         .clauses()
@@ -51,7 +51,7 @@ pub fn multiply_with_overflow(query: &Query, isa: Isa) -> Action {
     query
         .clauses()
         .min_scalar(0, isa.xlen)
-        // One library call for the double product beats one for each half.
+        // One libcall for the double-width product beats one for each half.
         .widen_scalar_if(!isa.has(feature::ZMMUL) && query.types[0] == isa.xlen, 0, isa.pair())
         .otherwise(Action::Lower)
 }

@@ -49,7 +49,7 @@ impl<'a> Isa<'a> {
         }
     }
 
-    /// A format that the run-time library computes in.
+    /// A format that has soft-float libcalls.
     pub fn has_float_library(self, ty: Type) -> bool {
         ty == S32 || ty == S64 || (ty == S128 && self.is_64_bit())
     }

@@ -1,4 +1,4 @@
-//! Values that are made, chosen, joined or taken apart without arithmetic.
+//! Constants, undef, freeze, PHIs, selects, merges and pointer casts.
 
 use super::*;
 
@@ -6,7 +6,7 @@ pub fn constant(query: &Query, isa: Isa) -> Action {
     query
         .clauses()
         .legal_for(&[isa.pointer])
-        // One that takes many instructions is loaded from memory instead.
+        // A constant that takes many instructions is loaded from the constant pool instead.
         .custom_if(isa.is_64_bit() && query.types[0] == S64)
         .legal_for(&[isa.xlen])
         .widen_scalar_to_next_pow2(0, 0)

@@ -23,7 +23,7 @@ pub fn splat(query: &Query, isa: Isa) -> Action {
 
 pub fn extract_subvector(query: &Query, isa: Isa) -> Action {
     let [part, whole, ..] = query.types;
-    // Masks cannot slide by lanes, but can by bytes.
+    // Masks cannot be slid by single lanes, but can be as vectors of bytes.
     let is_of_bytes = isa.is_mask(part) && isa.is_mask(whole) && part.lanes() >= 8;
     query
         .clauses()

@@ -19,7 +19,8 @@ use crate::{materialize, rules};
 pub fn instruction(b: &mut MachineIRBuilder<'_>) -> Outcome {
     match b.func.opcode(b.root) {
         op::G_ADD | op::G_SUB => add_words(b),
-        // The selector finds the W instruction again, and until then combines understand the shift.
+        // A shift by a constant is widened as usual, so that combines understand it. The selector
+        // still finds the W instruction.
         op::G_SHL | op::G_LSHR | op::G_ASHR
             if constant_value(b.func, b.func.vreg(b.root, 2)).is_some() =>
         {
@@ -60,7 +61,7 @@ pub fn intrinsic(b: &mut MachineIRBuilder<'_>) -> Outcome {
     }
 }
 
-/// An integer that a vector instruction applies to each lane must fill its register.
+/// The scalar operand of a vector intrinsic is extended to XLEN.
 fn vector_intrinsic(b: &mut MachineIRBuilder<'_>, name: &str) -> Outcome {
     let name = ["sf.", "th.", "nds."].iter().find_map(|x| name.strip_prefix(x)).unwrap_or(name);
     let operation = name.strip_prefix('v').ok_or(Unable)?;
@@ -139,8 +140,9 @@ fn lower_brjt(b: &mut MachineIRBuilder<'_>) -> Outcome {
 fn lower_vastart(b: &mut MachineIRBuilder<'_>) -> Outcome {
     let [list] = registers(&b.context());
     let access = *b.func.memory(b.root).first().ok_or(Unable)?;
-    // `varArgsFrameIndex` is no guide: each trip through MIR reverses the order of the fixed objects.
-    // Saved registers end where the caller's frame starts. With none, the last object is the place.
+    // `varArgsFrameIndex` is unreliable: each round trip through MIR reverses the order of the
+    // fixed objects. The save area is the object that ends where the caller's frame starts. If no
+    // registers were saved, the last fixed object marks the first variadic argument.
     let fixed = || (0..).zip(&b.func.frame.fixed_objects);
     let saved =
         fixed().find(|(_, each)| each.offset < 0 && each.offset.unsigned_abs() == each.size);

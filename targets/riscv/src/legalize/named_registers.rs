@@ -13,7 +13,7 @@ const ABI_NAMES: [&str; 32] = [
 ];
 const FRAME_POINTER: usize = 8;
 
-/// The register of this name, unless the allocator may put other values in it.
+/// The register of this name, if it is reserved.
 pub fn reserved(func: &Function, name: &str) -> Option<PhysReg> {
     let number = match ABI_NAMES.iter().position(|&each| each == name) {
         Some(number) => number,

@@ -1,7 +1,8 @@
 //! Accesses to scalable vectors, and to their parts.
 //!
-//! A part that starts a register of its group is a sub-register, which the selector copies. Any
-//! other slides within the one register that holds it.
+//! A subvector that starts at a register boundary of its group is a sub-register, which the
+//! selector copies. Any other is moved with vslideup or vslidedown, within the one register that
+//! holds it.
 
 use rllc_mir::{Operand, Predicate, Type, VReg, op};
 use rllc_passes::analysis::def_if;
@@ -12,11 +13,11 @@ use rllc_riscv_facts::{feature, op as riscv};
 
 use crate::legality::{Isa, VECTOR_BLOCK_BITS};
 
-/// The bits of a policy operand: which lanes may be overwritten with anything.
+/// The bits of a policy operand: tail agnostic and mask agnostic.
 const TAIL_AGNOSTIC: i64 = 1;
 const MASK_AGNOSTIC: i64 = 2;
 
-/// Lanes that are not aligned are accessed as bytes.
+/// A misaligned vector is accessed as a vector of bytes.
 pub fn load_or_store(b: &mut MachineIRBuilder<'_>) -> Outcome {
     let ty = b.func.operand_type(b.root, 0);
     let align = b.func.memory(b.root).first().ok_or(Unable)?.align();
@@ -26,7 +27,7 @@ pub fn load_or_store(b: &mut MachineIRBuilder<'_>) -> Outcome {
     apply(b, Action::Bitcast(0, Type::scalable(ty.bytes(), Type::S8)))
 }
 
-/// The vector length that means "all lanes", and a mask that enables them.
+/// The VL operand for all lanes (VLMAX), and an all-ones mask.
 fn all_lanes(b: &mut MachineIRBuilder<'_>, ty: Type) -> (VReg, VReg) {
     let length = b.constant(Isa::of(&b.func.subtarget).xlen, -1);
     (length, b.build(riscv::G_VMSET_VL, ty.with_element(Type::S1), operands![length]))
@@ -73,7 +74,7 @@ fn with_subvector(
     b.build(op::G_INSERT_SUBVECTOR, dest, operands![whole, part, i64::from(index)])
 }
 
-/// A byte for each lane of a mask, since masks do not slide.
+/// Extends a mask to a byte for each lane, since masks cannot be slid.
 fn spread(b: &mut MachineIRBuilder<'_>, mask: VReg) -> VReg {
     b.build(op::G_ZEXT, b.func.ty(mask).with_element(Type::S8), operands![mask])
 }

@@ -23,7 +23,7 @@ pub fn needs_got(cx: &Context<'_>, symbol: Operand) -> bool {
         Operand::Global { name, .. } => cx.pass.module.global(cx.func.text(name)),
         _ => None,
     };
-    // A missing weak symbol is at address 0, which a PC-relative instruction may not reach.
+    // An undefined weak symbol is at address 0, which may be out of PC-relative range.
     let may_be_absent = global.is_some_and(|global| global.linkage == Linkage::ExternalWeak);
     let is_local = global.is_none_or(|global| {
         global.is_dso_local

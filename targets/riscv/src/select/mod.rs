@@ -36,7 +36,7 @@ fn give_result_a_class(b: &mut MachineIRBuilder<'_>) -> bool {
     })
 }
 
-/// Leaves the root generic, to be selected as what it has become.
+/// Rewrites a pointer operation as the integer one, which is still generic and is selected next.
 fn as_integer_operation(b: &mut MachineIRBuilder<'_>, opcode: rllc_mir::Opcode) -> bool {
     let (root, result) = (b.root, b.func.vreg(b.root, 0));
     let ty = Type::scalar(b.func.ty(result).bits());

@@ -8,7 +8,7 @@ use rllc_riscv_facts::{bank, class, feature, op, reg};
 
 use crate::materialize::{self, Step};
 
-/// How many instructions a use of the low bits is followed through.
+/// The depth limit when checking that all users read only the low bits.
 const USE_DEPTH: u32 = 6;
 
 fn small_constant(func: &Function, reg: VReg, range: std::ops::Range<i64>) -> Option<i64> {

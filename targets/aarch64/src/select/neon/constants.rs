@@ -1,4 +1,4 @@
-//! Constant vectors: the immediates of MOVI, MVNI and FMOV, or else a load from the pool.
+//! Constant vectors: the immediates of MOVI, MVNI and FMOV, or else a constant-pool load.
 
 use rllc_aarch64_facts::{class, feature, op, subreg};
 use rllc_mir::ir::Constant;
@@ -66,7 +66,7 @@ struct Move {
     shift: Option<u32>,
 }
 
-/// Marks a shift that brings in ones.
+/// Marks an MSL shift, which shifts in ones.
 const SHIFT_IN_ONES: u32 = 256;
 
 /// Each bit of the immediate fills a byte.
@@ -108,7 +108,8 @@ fn repeated_byte(word: u64) -> Option<Move> {
 fn small_float(word: u64, bits: u32, opcodes: [Opcode; 2]) -> Option<Move> {
     let low = if bits == 32 { 19 } else { 48 };
     let (sign, digits) = (word >> (bits - 1) & 1, word >> low & 0x7f);
-    // The exponent's top bit is the opposite of the one that the immediate has, and the rest agree.
+    // Expand the immediate as FMOV does: the exponent's top bit is the inverse of the immediate's,
+    // which fills the bits below it.
     let top = 1 << (bits - 2);
     let exponent = if digits & 0x40 == 0 { top } else { top - (0x40 << low) };
     let fits = repeat(sign << (bits - 1) | exponent | digits << low, bits) == word;
@@ -163,7 +164,7 @@ pub fn build_constant_lanes(b: &mut MachineIRBuilder<'_>, lanes: &ConstantLanes)
     let (word, is_quad) = (lanes.repeated_word().filter(|_| bits >= 64), bits == 128);
     let class = if is_quad { class::FPR128 } else { class::FPR64 };
     if word == Some(0) && !is_quad {
-        // Only the 128-bit form is recognised as clearing a register for free.
+        // Only the 128-bit MOVI is a zero-cycle zeroing idiom.
         let zeros = b.build(op::MOVIv2d_ns, class::FPR128, &[0.into()]);
         b.build(op::COPY, result, &[Operand::read_part(zeros, subreg::dsub)]);
         b.func.constrain(result, class);
@@ -181,7 +182,7 @@ pub fn build_constant_lanes(b: &mut MachineIRBuilder<'_>, lanes: &ConstantLanes)
     b.erase_root();
 }
 
-/// An undefined lane reads lane 0.
+/// Loads TBL's byte indices for a shuffle mask from the constant pool. An undef lane reads lane 0.
 pub fn load_byte_indices(b: &mut MachineIRBuilder<'_>, mask: Operand) -> VReg {
     let ty = b.func.ty(b.func.vreg(b.root, 0));
     let bytes = i64::from(ty.element_bits() / 8);

@@ -101,7 +101,8 @@ pub fn assemble_lanes(b: &mut MachineIRBuilder<'_>) {
 pub fn copy_out_lanes(b: &mut MachineIRBuilder<'_>, source: VReg) {
     let results: Vec<VReg> = b.func.results(b.root).collect();
     let Some(moves) = lane_moves(b.func.ty(results[0]).bits()) else { return };
-    // llc widens the source ahead of all the moves only if they give scalars.
+    // To match llc's order: for scalar results, all widened copies of the source come before the
+    // lane moves.
     let is_scalar = b.func.ty(results[0]).is_scalar();
     let widened: Vec<VReg> =
         results[1..].iter().filter(|_| is_scalar).map(|_| as_quad(b, source)).collect();

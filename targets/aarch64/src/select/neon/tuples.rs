@@ -1,4 +1,4 @@
-//! Runs of two to four consecutive vector registers, for structure accesses and table look-ups.
+//! Tuples of two to four consecutive vector registers, for LD2-LD4, ST2-ST4, TBL and their like.
 
 use rllc_aarch64_facts::{class, op, subreg};
 use rllc_mir::{Function, Inst, Intrinsic, Operand, RegClass, SubReg, VReg};

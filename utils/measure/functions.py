@@ -131,12 +131,12 @@ class Writer:
         return name
 
     def constant(self, ty: str, number: int) -> tuple[str, str]:
-        """The line that defines it, and its register."""
+        """The line that defines the constant, and its register."""
         name = self.fresh()
         return f"{name}:_({ty}) = G_CONSTANT i{ty[1:]} {number}\n", name
 
     def value(self, ty: str) -> str:
-        """Mostly a recent one, converted if it must be."""
+        """Picks a value, usually a recent one, and casts it if its type is wrong."""
         if self.random.random() < 0.15:
             return self.define("value", ty, f"G_CONSTANT i{ty[1:]} {self.random.choice(NUMBERS)}")
         name = self.random.choice([n for n, t in self.visible.items() if t in INTEGERS][-4:])
@@ -149,7 +149,7 @@ class Writer:
         return f"{setup}{name}:_(p0) = G_PTR_ADD {pointer}, {distance}\n", name
 
     def address(self, align: int = 1) -> tuple[str, str]:
-        """The lines that compute an address with eight bytes behind it, and its register."""
+        """The lines that compute an address of eight accessible bytes, and its register."""
         pointer = self.random.choice(self.pointers)
         if align > 1 or self.random.random() < 0.85:
             return self.offset(pointer, self.random.choice([0, 0, 1, 4, 8, 16]) // align * align)
@@ -281,7 +281,7 @@ class Writer:
         self.define("phi", ty, f"G_PHI {', '.join(inputs)}")
 
     def loop(self) -> None:
-        """It runs one to four times, and carries a value round."""
+        """A loop of one to four iterations, with one loop-carried value."""
         if self.depth > 0:
             return
         ty, (setup, mask) = self.random.choice(self.types), self.constant("s64", 3)

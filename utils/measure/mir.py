@@ -34,7 +34,7 @@ def renumbered(function: str) -> str:
 
 
 def functions(mir: str, exact: bool) -> dict[str, str]:
-    """Each function's text by name, without what no pass decides."""
+    """Each function's text by name, less the parts that do not depend on the passes."""
     mir = re.sub(r"<0x[0-9a-f]+>", "<address>", mir)
     if 'triple = "amdgcn' in mir:
         mir = re.sub(r"^machineFunctionInfo:.*\n(?:  .*\n)*", "", mir, flags=re.M)

@@ -31,7 +31,7 @@ class Pair:
 
 
 class Planter:
-    """Each change gives the statements that take the place of those from `at` on, or `None`."""
+    """Each method gives the replacement for the statements from `at` on, or `None`."""
 
     def __init__(self, chance: random.Random, statements: list[Statement], at: int) -> None:
         self.random, self.old, self.rest = chance, statements[at], statements[at + 1 :]
@@ -116,7 +116,7 @@ class Planter:
         )
 
     def span(self, may_read: bool) -> int:
-        """How many of the next statements to pass. All are in this block."""
+        """How many statements to move past. All are in this block."""
         for count, statement in enumerate(self.rest):
             reads = self.old.result in re.findall(REGISTER, statement.text)
             if statement.kind not in MOVABLE or reads and not may_read:

@@ -43,7 +43,7 @@ def filecheck(tools: Path, tests: Path, scratch: Path) -> None:
 
 
 def elapsed(command: Command) -> float:
-    """Of a runner, whose status is 1 if any test fails."""
+    """The elapsed time of a test runner, which may exit with 1 because a test fails."""
     start = time.perf_counter()
     run(command)
     return time.perf_counter() - start

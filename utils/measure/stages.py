@@ -17,7 +17,7 @@ class Target:
     passes: list[str]
 
     def before(self, source: Path, pass_name: str) -> Path:
-        """For `none`, the MIR after the whole pipeline."""
+        """The MIR that llc gives to this pass; for `none`, the MIR after the whole pipeline."""
         digest = hashlib.sha1(source.read_bytes()).hexdigest()[:8]
         folder = Path("target/measure", f"{source.stem}-{digest}", self.name)
         path = folder / f"before-{pass_name}.mir"

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::fmt::{self, Write};
 
 use rllc_mir::debug_info::SourcePosition;
-use rllc_mir::{Function, Inst, Module, Properties, print};
+use rllc_mir::{Function, Inst, Module, Properties, Type, print};
 
 use crate::analysis::Analyses;
 use crate::rules::{ActiveRules, RuleTable, Scratch};
@@ -120,6 +120,17 @@ impl<'a> PassContext<'a> {
     pub(crate) fn restart_journal(&self, func: &mut Function) {
         func.record_changes(true);
         self.scratch.listing.take();
+    }
+
+    /// The ABI that the command line names, or else the module.
+    pub fn requested_abi(&self) -> Option<&'a str> {
+        self.options.target_abi.as_deref().or(self.module.flag("target-abi"))
+    }
+
+    /// The type of the index of `G_EXTRACT_VECTOR_ELT` and `G_INSERT_VECTOR_ELT`.
+    #[doc(alias = "getVectorIdxLLT")]
+    pub fn lane_index_type(&self, func: &Function) -> Type {
+        Type::scalar(self.backend.target().vector_index_bits(func))
     }
 
     /// The error for giving up on the function because of `inst`.

@@ -28,7 +28,7 @@ pub trait TargetLowering: Sync {
     #[doc(alias = "getBooleanContents")]
     fn boolean_contents(&self, is_vector: bool, is_float: bool) -> BooleanContents;
 
-    /// Asked about the target opcode or intrinsic that defines `reg`, as the next two are. It asks
+    /// Asked about the target opcode or intrinsic that defines `reg`, as `sign_bits` is. It asks
     /// about operands with [`ValueTracking::known_bits_in`] and [`Query::operand`].
     #[doc(alias = "computeKnownBitsForTargetInstr")]
     fn known_bits(
@@ -49,11 +49,6 @@ pub trait TargetLowering: Sync {
         _reg: VReg,
         _query: &Query,
     ) -> u32 {
-        1
-    }
-
-    /// The alignment in bytes of the pointer that `inst` defines.
-    fn alignment(&self, _func: &Function, _inst: Inst) -> u64 {
         1
     }
 
@@ -143,12 +138,6 @@ pub trait TargetLowering: Sync {
     #[doc(alias("getMaxStoresPerMemcpy", "getMaxStoresPerMemset"))]
     fn max_stores_per_mem_op(&self, func: &Function, _opcode: Opcode) -> usize {
         if func.header.ir.optimizes_for_size() { 4 } else { 8 }
-    }
-
-    /// The type of a lane's index.
-    #[doc(alias = "getVectorIdxLLT")]
-    fn lane_index_type(&self, func: &Function) -> Type {
-        func.subtarget.pointer_type(0).as_integers()
     }
 
     /// Whether to extract from a `G_BUILD_VECTOR` by using its input, even if the vector has other

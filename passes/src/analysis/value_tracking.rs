@@ -32,18 +32,6 @@ impl ValueTracking<'_> {
         self.bits_of_result(inst, reg, query).filter(|known| !known.is_unknown())
     }
 
-    /// The alignment in bytes that a pointer is known to have.
-    pub fn known_alignment(&self, reg: VReg) -> u64 {
-        let Some((_, inst)) = self.origin(reg) else { return 1 };
-        match self.func.opcode(inst) {
-            op::G_ASSERT_ALIGN => {
-                self.func.operand(inst, 2).as_imm().map_or(1, |bytes| bytes as u64)
-            }
-            op::G_FRAME_INDEX => self.frame_object_alignment(inst).unwrap_or(1),
-            _ => self.pass.lowering.alignment(self.func, inst),
-        }
-    }
-
     fn frame_object_alignment(&self, inst: Inst) -> Option<u64> {
         let Operand::FrameIndex(index) = self.func.operand(inst, 1) else { return None };
         Some(self.func.frame.object(index).alignment)

@@ -48,7 +48,7 @@ pub fn prefers_scalar_lanes(cx: &Context<'_>) -> bool {
 }
 
 pub fn lane_index_type(cx: &Context<'_>) -> Type {
-    cx.pass.lowering.lane_index_type(cx.func)
+    cx.pass.lane_index_type(cx.func)
 }
 
 pub fn typed_immediate(func: &mut Function, value: &Int) -> Operand {

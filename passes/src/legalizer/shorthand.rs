@@ -2,7 +2,6 @@
 
 use rllc_mir::{InstFlags, Int, Opcode, Predicate, Type, VReg, op};
 
-use super::index_type;
 use crate::{Dest, MachineIRBuilder, operands};
 
 pub fn binary(b: &mut MachineIRBuilder<'_>, opcode: Opcode, left: VReg, right: VReg) -> VReg {
@@ -73,7 +72,7 @@ pub fn with_flag(
 }
 
 pub fn lane_index(b: &mut MachineIRBuilder<'_>, lane: u32) -> VReg {
-    b.constant(index_type(b.func), lane.into())
+    b.constant(b.pass.lane_index_type(b.func), lane.into())
 }
 
 pub fn extract_lane(b: &mut MachineIRBuilder<'_>, vector: VReg, lane: u32) -> VReg {

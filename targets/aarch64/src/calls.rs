@@ -73,10 +73,6 @@ impl CallingConvention for Convention {
         values.iter().map(assign).collect()
     }
 
-    fn frame_opcodes(&self) -> [Opcode; 2] {
-        [op::ADJCALLSTACKDOWN, op::ADJCALLSTACKUP]
-    }
-
     fn extends_at_copy(&self) -> bool {
         true
     }

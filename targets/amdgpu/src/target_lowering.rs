@@ -36,10 +36,6 @@ impl TargetLowering for AmdGpu {
         values::sign_bits(values, inst, reg, query)
     }
 
-    fn alignment(&self, func: &Function, inst: Inst) -> u64 {
-        values::alignment(func, inst)
-    }
-
     /// The lanes of a wave share its scratch memory equally.
     fn frame_address_leading_zeros(&self, subtarget: &Subtarget) -> u32 {
         let wave_bits = if Generation::of(subtarget) >= Generation::Gfx12 { 26 } else { 23 };
@@ -76,10 +72,6 @@ impl TargetLowering for AmdGpu {
             addressing::LOCAL | addressing::REGION if access.ty.bits() <= 32 => Misaligned::Slow,
             _ => Misaligned::Fast,
         }
-    }
-
-    fn lane_index_type(&self, _func: &Function) -> Type {
-        Type::S32
     }
 
     /// A vector is just a register tuple, so using a lane's scalar is always cheaper.

@@ -85,15 +85,3 @@ pub fn sign_bits(values: &ValueTracking<'_>, inst: Inst, reg: VReg, query: &Quer
         _ => 1,
     }
 }
-
-pub fn alignment(func: &Function, inst: Inst) -> u64 {
-    match func.intrinsic(inst) {
-        Some(
-            intrinsic::amdgcn_dispatch_ptr
-            | intrinsic::amdgcn_queue_ptr
-            | intrinsic::amdgcn_kernarg_segment_ptr,
-        )
-        | Some(intrinsic::amdgcn_implicitarg_ptr | intrinsic::amdgcn_implicit_buffer_ptr) => 4,
-        _ => 1,
-    }
-}

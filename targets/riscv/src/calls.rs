@@ -53,8 +53,7 @@ impl Abi {
     }
 
     fn of(cx: &Context<'_>) -> Abi {
-        let requested = cx.pass.options.target_abi.as_deref().or(cx.pass.module.flag("target-abi"));
-        Abi::new(&cx.func.subtarget, requested)
+        Abi::new(&cx.func.subtarget, cx.pass.requested_abi())
     }
 
     fn callee_saved(self) -> RegMask {
@@ -118,10 +117,6 @@ impl CallingConvention for Convention {
         values.iter().map(assign).collect()
     }
 
-    fn frame_opcodes(&self) -> [Opcode; 2] {
-        [op::ADJCALLSTACKDOWN, op::ADJCALLSTACKUP]
-    }
-
     fn call_instruction(
         &self,
         b: &mut MachineIRBuilder<'_>,
@@ -136,10 +131,5 @@ impl CallingConvention for Convention {
 
     fn function_name<'a>(&self, _cx: &Context<'_>, usual_name: &'a str) -> Outcome<&'a str> {
         if usual_name == "bzero" { Err(Unable) } else { Ok(usual_name) }
-    }
-
-    /// RV64 keeps every 32-bit integer sign-extended, whatever its own sign.
-    fn integer_extension(&self, _func: &Function, ty: Type, natural: Opcode) -> Opcode {
-        if ty == Type::S32 { op::G_SEXT } else { natural }
     }
 }

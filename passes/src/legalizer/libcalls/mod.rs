@@ -66,9 +66,6 @@ pub trait CallingConvention: Sync {
     /// Where these arguments go. A result goes where it would as the only argument.
     fn assign(&self, cx: &Context<'_>, values: &[CallValue]) -> Outcome<Vec<Location>>;
 
-    /// The call-frame setup and destroy opcodes.
-    fn frame_opcodes(&self) -> [Opcode; 2];
-
     /// Whether a narrow argument is extended just before its copy, rather than before all copies.
     fn extends_at_copy(&self) -> bool {
         false
@@ -93,10 +90,5 @@ pub trait CallingConvention: Sync {
     /// The prefix of the outline-atomics helpers, if the target has them.
     fn atomic_prefix(&self) -> Option<&'static str> {
         None
-    }
-
-    /// How an integer of this type is extended before its conversion to a float.
-    fn integer_extension(&self, _func: &Function, _ty: Type, natural: Opcode) -> Opcode {
-        natural
     }
 }

@@ -48,9 +48,10 @@ fn computation(b: &mut MachineIRBuilder<'_>, opcode: Opcode) -> Outcome {
             result.is_float = false;
         }
         G_SITOFP | G_UITOFP => {
-            let natural = if opcode == G_SITOFP { G_SEXT } else { G_ZEXT };
-            let extension =
-                hooks(b.pass).calling_convention().integer_extension(b.func, input_type, natural);
+            let is_signed = opcode == G_SITOFP
+                || input_type == Type::S32
+                    && b.pass.backend.target().abi(b.func, b.pass.requested_abi()).extends_words;
+            let extension = if is_signed { G_SEXT } else { G_ZEXT };
             arguments[0] = CallValue { extension, ..CallValue::integer(inputs[0]) };
         }
         G_FPOWI | G_FLDEXP => {

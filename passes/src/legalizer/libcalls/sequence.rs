@@ -17,7 +17,7 @@ pub fn create_libcall(b: &mut MachineIRBuilder<'_>, call: &Libcall<'_>) -> Outco
     let is_tail_call = call.may_be_tail_call
         && super::tail::is_in_tail_position(&b.context(), call)
         && convention.allows_tail_call(b.func);
-    let [open_frame, close_frame] = convention.frame_opcodes();
+    let (open_frame, close_frame) = b.pass.backend.target().call_frame_opcodes();
 
     if !is_tail_call {
         b.build_raw(open_frame, &[], operands![0, 0], InstFlags::empty());

@@ -2,7 +2,6 @@
 
 use proptest::collection::vec;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use rllc::{Module, Options};
 
 /// A `~` stands where llc prints nothing, and the short cuts allow nothing.
@@ -24,12 +23,7 @@ fn outcome(text: &str) -> Result<String, String> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 1000,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(ProptestConfig::with_cases(1000))]
 
     #[test]
     fn layout_changes_nothing(registers in vec(DECLARATION, 0..4), body in vec(INSTRUCTION, 1..5)) {

@@ -127,10 +127,6 @@ impl Facts {
         self.bank_names.get(bank.index())
     }
 
-    pub fn all_banks(&self) -> impl Iterator<Item = RegBank> + use<> {
-        (0..self.banks.len() as u8).map(RegBank)
-    }
-
     /// The bank of the class's registers. On AMDGPU the type matters too: an `s1` in a scalar
     /// class is in `vcc`, and this answers for other types.
     #[inline]
@@ -140,11 +136,6 @@ impl Facts {
 }
 
 impl ClassInfo<'_> {
-    /// MIR's spelling: `gpr32`.
-    pub fn name(self) -> &'static str {
-        self.facts.class_name(self.class)
-    }
-
     /// The spelling in diagnostics: `GPR32`.
     pub fn title(self) -> &'static str {
         self.facts.class_titles.get(self.class.index())
@@ -154,11 +145,6 @@ impl ClassInfo<'_> {
     #[inline]
     pub fn size(self) -> u32 {
         self.row.size
-    }
-
-    /// In bytes.
-    pub fn spill_size(self) -> u32 {
-        self.row.spill_size
     }
 
     #[inline]
@@ -193,11 +179,6 @@ impl ClassInfo<'_> {
 }
 
 impl BankInfo<'_> {
-    /// MIR's spelling: `gpr`.
-    pub fn name(self) -> &'static str {
-        self.facts.bank_name(self.bank)
-    }
-
     /// The spelling in diagnostics: `GPR`.
     pub fn title(self) -> &'static str {
         self.facts.bank_titles.get(self.bank.index())

@@ -6,17 +6,13 @@ use crate::{Facts, Intrinsic};
 /// The description of one intrinsic.
 #[derive(Clone, Copy)]
 pub struct IntrinsicInfo {
-    name: &'static str,
     row: IntrinsicRow,
 }
 
 impl Facts {
     #[inline]
     pub fn intrinsic(&self, intrinsic: Intrinsic) -> IntrinsicInfo {
-        IntrinsicInfo {
-            name: self.intrinsic_name(intrinsic),
-            row: self.intrinsics[intrinsic.index()],
-        }
+        IntrinsicInfo { row: self.intrinsics[intrinsic.index()] }
     }
 
     /// The name with its `llvm.` and without type suffixes.
@@ -44,10 +40,6 @@ impl IntrinsicInfo {
         self.row.traits >> bit & 1 != 0
     }
 
-    pub fn name(self) -> &'static str {
-        self.name
-    }
-
     pub fn reads_memory(self) -> bool {
         self.has(0)
     }
@@ -65,24 +57,7 @@ impl IntrinsicInfo {
         self.has(2)
     }
 
-    pub fn is_speculatable(self) -> bool {
-        self.has(3)
-    }
-
-    pub fn will_return(self) -> bool {
-        self.has(4)
-    }
-
-    pub fn never_unwinds(self) -> bool {
-        self.has(5)
-    }
-
     pub fn is_overloaded(self) -> bool {
         self.has(6)
-    }
-
-    /// Whether the argument at this position, counted from 0, is marked `immarg`.
-    pub fn is_immediate_argument(self, position: usize) -> bool {
-        position < 32 && self.row.immediate_arguments >> position & 1 != 0
     }
 }

@@ -132,11 +132,6 @@ impl OpcodeInfo<'_> {
         bytemuck::must_cast_slice(self.shape.implicit_uses.of(self.facts.implicit_registers))
     }
 
-    /// The length of the encoding in bytes, or 0 if it is not fixed.
-    pub fn size(self) -> u32 {
-        self.shape.size
-    }
-
     /// LLVM's `TSFlags`.
     #[inline]
     pub fn ts_flags(self) -> u64 {
@@ -147,11 +142,6 @@ impl OpcodeInfo<'_> {
     pub fn named_operand(self, name: &str) -> Option<usize> {
         let name = self.facts.operand_names.find(name)?;
         self.operands().iter().position(|operand| usize::from(operand.name) == name)
-    }
-
-    pub fn operand_name(self, position: usize) -> Option<&'static str> {
-        let name = self.operands().get(position)?.name;
-        (name != ABSENT).then(|| self.facts.operand_names.get(name.into()))
     }
 }
 

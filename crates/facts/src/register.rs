@@ -48,11 +48,6 @@ impl Facts {
         self.register_row(register).traits & 2 != 0
     }
 
-    /// The number that stands for the register in an instruction's encoding.
-    pub fn register_encoding(&self, register: PhysReg) -> u16 {
-        self.register_row(register).encoding
-    }
-
     pub fn dwarf_number(&self, register: PhysReg) -> Option<u32> {
         self.register_row(register).dwarf.try_into().ok()
     }
@@ -75,10 +70,6 @@ impl Facts {
     #[inline]
     pub fn register_units(&self, register: PhysReg) -> &'static [u16] {
         self.register_row(register).units.of(self.register_units)
-    }
-
-    pub fn num_register_units(&self) -> usize {
-        self.scalars[0].num_units as usize
     }
 
     pub fn registers_overlap(&self, a: PhysReg, b: PhysReg) -> bool {
@@ -119,17 +110,6 @@ impl Facts {
         })
     }
 
-    /// The member of `class` whose sub-register `index` is `register`.
-    pub fn matching_super_register(
-        &self,
-        register: PhysReg,
-        index: SubReg,
-        class: RegClass,
-    ) -> Option<PhysReg> {
-        let mut members = self.class(class).registers().iter().copied();
-        members.find(|&whole| self.sub_register(whole, index) == Some(register))
-    }
-
     #[inline]
     pub fn find_subreg(&self, name: &str) -> Option<SubReg> {
         self.subreg_names.find(name).filter(|&index| index != 0).map(|index| SubReg(index as u16))
@@ -163,16 +143,6 @@ impl Facts {
     pub fn subreg_covering(&self, offset: u32, size: u32) -> Option<SubReg> {
         let found = self.subregs.iter().position(|row| (row.offset, row.size) == (offset, size));
         found.map(|index| SubReg(index as u16))
-    }
-
-    /// The index that selects the sub-register `inner` of the sub-register `outer`.
-    pub fn compose_subregs(&self, outer: SubReg, inner: SubReg) -> Option<SubReg> {
-        if outer == SubReg::NONE || inner == SubReg::NONE {
-            return Some(outer.max(inner));
-        }
-        self.all_registers().find_map(|whole| {
-            self.subreg_index(whole, self.sub_register(self.sub_register(whole, outer)?, inner)?)
-        })
     }
 
     /// Looks up MIR's spelling, such as `csr_aarch64_aapcs`.

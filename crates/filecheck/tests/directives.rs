@@ -1,7 +1,6 @@
 //! What each directive, variable and option accepts, and where a failure is reported.
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use rllc_filecheck::{Dump, Options, Verbosity, Verdict, check, lint};
 
 fn with(change: impl FnOnce(&mut Options)) -> Options {
@@ -222,12 +221,7 @@ fn check_files() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 1000,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(ProptestConfig::with_cases(1000))]
 
     #[test]
     fn line_ends_and_byte_order_marks_change_nothing(

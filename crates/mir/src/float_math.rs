@@ -61,14 +61,6 @@ impl Float {
         Float { bits, ..self }
     }
 
-    pub fn zero(format: FloatFormat) -> Float {
-        Float { format, bits: 0 }
-    }
-
-    pub fn infinity(format: FloatFormat) -> Float {
-        Float { format, bits: in_format!(format, F => F::INFINITY.to_bits()) }
-    }
-
     /// The default quiet NaN.
     pub fn nan(format: FloatFormat) -> Float {
         Float { format, bits: in_format!(format, F => F::NAN.to_bits()) }
@@ -169,27 +161,6 @@ impl Float {
         }
         let exponent = in_format!(self.format, F => F::from_bits(self.bits).ilogb());
         (Float::nearest(self.format, 1.0).scaled(exponent) == self.abs()).then_some(exponent)
-    }
-
-    /// `1 / self`, if that is exact and not denormal.
-    pub fn exact_inverse(self) -> Option<Float> {
-        let bits = in_format!(self.format, F => {
-            F::from_bits(self.bits).get_exact_inverse()?.to_bits()
-        });
-        Some(self.with_bits(bits))
-    }
-
-    /// The one bit of a `G_IS_FPCLASS` mask that this value falls under.
-    pub fn class_bit(self) -> u32 {
-        let distance_from_zero = match self {
-            _ if self.is_signaling() => return 1,
-            _ if self.is_nan() => return 2,
-            _ if self.is_zero() => 0,
-            _ if self.is_denormal() => 1,
-            _ if self.is_finite() => 2,
-            _ => 3,
-        };
-        if self.is_negative() { 32 >> distance_from_zero } else { 64 << distance_from_zero }
     }
 
     /// A signalling NaN becomes quiet, unless the format is the same.

@@ -30,16 +30,8 @@ impl TargetInfo {
         self.0.push((key, value));
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
     pub fn bool(&self, key: &str) -> Option<bool> {
         if let &InfoValue::Bool(value) = self.get(key)? { Some(value) } else { None }
-    }
-
-    pub fn number(&self, key: &str) -> Option<i64> {
-        if let &InfoValue::Number(value) = self.get(key)? { Some(value) } else { None }
     }
 
     pub fn register(&self, key: &str) -> Option<PhysReg> {

@@ -101,18 +101,8 @@ pub(crate) enum Trial {
     Inconclusive(String),
 }
 
-/// Makes the inputs of a failing trial small while it still fails.
+/// Makes the inputs of a failing trial small while it still fails, and returns them too.
 pub(crate) fn shrink(
-    found: Counterexample,
-    inputs: Model,
-    solver: Solver,
-    trial: impl Fn(Model) -> Trial,
-) -> Counterexample {
-    shrink_inputs(found, inputs, solver, trial).0
-}
-
-/// Like [`shrink`], and also returns the inputs.
-pub(crate) fn shrink_inputs(
     mut found: Counterexample,
     mut inputs: Model,
     solver: Solver,

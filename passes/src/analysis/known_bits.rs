@@ -58,10 +58,6 @@ impl KnownBits {
         self.known().is_all_ones().then(|| self.ones.clone())
     }
 
-    pub fn is_zero(&self) -> bool {
-        self.zeros.is_all_ones()
-    }
-
     pub fn is_negative(&self) -> bool {
         self.ones.is_negative()
     }

@@ -21,11 +21,6 @@ impl Query {
         self.operand_lanes(self.lanes.clone())
     }
 
-    /// The query for all lanes of an operand of type `ty`, one level deeper.
-    pub fn whole_operand(&self, ty: Type) -> Query {
-        self.operand_lanes(all_lanes(ty))
-    }
-
     pub(super) fn operand_lanes(&self, lanes: Int) -> Query {
         Query { lanes, reach: self.reach.saturating_sub(1) }
     }

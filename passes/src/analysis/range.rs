@@ -65,10 +65,6 @@ impl ConstantRange {
         &self.lower
     }
 
-    pub fn upper(&self) -> &Int {
-        &self.upper
-    }
-
     pub fn width(&self) -> u32 {
         self.lower.width()
     }
@@ -93,10 +89,6 @@ impl ConstantRange {
 
     pub fn contains(&self, value: &Int) -> bool {
         self.is_full() || (value - &self.lower).unsigned_cmp(&self.size()).is_lt()
-    }
-
-    pub fn single_value(&self) -> Option<Int> {
-        self.size().is_one().then(|| self.lower.clone())
     }
 
     pub fn unsigned_min(&self) -> Int {
@@ -156,11 +148,6 @@ impl ConstantRange {
             return Some(self.clone());
         }
         self.continued_by(other).or_else(|| other.continued_by(self))
-    }
-
-    /// The values common to both, if they form one range.
-    pub fn exact_intersection(&self, other: &ConstantRange) -> Option<ConstantRange> {
-        Some(self.inverse().exact_union(&other.inverse())?.inverse())
     }
 
     /// The union, if `next` starts inside this range or just after it.

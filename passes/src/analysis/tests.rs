@@ -1,7 +1,6 @@
 //! Known bits and ranges against brute force, on every value of a few bits.
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use rllc_mir::{Int, Opcode, Predicate, op};
 
 use super::{ConstantRange, KnownBits, Overflow, evaluate};
@@ -47,12 +46,6 @@ fn best(values: impl Iterator<Item = Int>) -> Option<KnownBits> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(22),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
-
     #[test]
     fn exact_operations_lose_no_bit(a in known_bits(), b in known_bits()) {
         let results = [

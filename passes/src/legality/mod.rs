@@ -93,11 +93,6 @@ impl<'a> LegalizerInfo<'a> {
         self.is_before_legalizer || self.is_legal(opcode, types)
     }
 
-    /// Whether the legalizer could do nothing with this instruction.
-    pub fn is_unsupported(&self, opcode: Opcode, types: &[Type]) -> bool {
-        self.action(&Query::new(opcode, types)) == Action::Unsupported
-    }
-
     pub fn is_legal_access(
         &self,
         opcode: Opcode,

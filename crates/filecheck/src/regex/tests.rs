@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::{Element, Regex, Searcher, SyntaxError, TooMuchWork};
 
@@ -110,12 +109,7 @@ fn search(sources: &[&str], text: &str) -> Result<Option<Vec<usize>>, TooMuchWor
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 1000,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(ProptestConfig::with_cases(1000))]
 
     #[test]
     fn searches_find_the_posix_split(

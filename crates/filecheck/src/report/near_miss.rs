@@ -64,15 +64,8 @@ fn edit_distance(a: &[u8], b: &[u8], limit: usize, row: &mut Vec<usize>) -> Opti
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
-
         #[test]
         fn the_band_is_exact(a in "[ab]{0,9}", b in "[ab]{0,9}", limit in 0..6_usize) {
             let expected = Some(strsim::levenshtein(&a, &b)).filter(|&edits| edits <= limit);

@@ -159,7 +159,6 @@ fn unfinished(directive: &Directive) -> SyntaxError {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -204,12 +203,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
-
         #[test]
         fn a_path_stays_one_word(path in r#"/[ st%'"\\|&;<>*?$é\n]{1,8}"#) {
             let words = words(r#"RUN: cat %s '%s' "%s" -x=%s.y"#, &path);

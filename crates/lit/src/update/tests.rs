@@ -2,7 +2,6 @@
 
 use proptest::collection::vec;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use rllc_filecheck::Verdict;
 
 use super::*;
@@ -50,12 +49,6 @@ fn no_run_line_sees_two_blocks() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
-
     #[test]
     fn checks_pass_on_their_output(test in function(), output in function()) {
         // The input's own lines are no checks, and must not look like any.

@@ -53,16 +53,6 @@ impl Function {
         block
     }
 
-    pub fn add_block_after(&mut self, previous: Block) -> Block {
-        let block = self.add_block();
-        let start = self.blocks[previous].layout_index as usize + 1;
-        self.layout[start..].rotate_right(1);
-        for (index, &moved) in self.layout.iter().enumerate().skip(start) {
-            self.blocks[moved].layout_index = index as u32;
-        }
-        block
-    }
-
     /// The blocks in program order; the first is the entry.
     #[inline]
     pub fn blocks(&self) -> &[Block] {
@@ -95,15 +85,6 @@ impl Function {
     pub fn add_successor(&mut self, block: Block, successor: Successor) {
         self.blocks[block].successors.push(successor);
         self.blocks[successor.block].predecessors.push(block);
-    }
-
-    /// Removes and returns all edges that leave `block`.
-    pub fn take_successors(&mut self, block: Block) -> SmallVec<[Successor; 2]> {
-        let successors = std::mem::take(&mut self.blocks[block].successors);
-        for successor in &successors {
-            self.blocks[successor.block].predecessors.retain(|other| *other != block);
-        }
-        successors
     }
 
     #[inline]

@@ -7,7 +7,7 @@ use super::obligations::{Runs, Subject};
 use crate::machine::{ADDRESS_OF, Address, CHANGED, Event, INITIAL};
 use crate::semantics::{DRAWN, Lane};
 use crate::term::{Choice, Model, Unknown};
-use crate::verdict::{Counterexample, Trial, shrink_inputs};
+use crate::verdict::{Counterexample, Trial, shrink};
 
 /// The most bytes of memory that are shown to differ.
 const MAX_BYTES: i64 = 16;
@@ -121,7 +121,7 @@ impl Pair<'_> {
             }
             length /= 4;
         }
-        (found, inputs) = shrink_inputs(found, inputs, solver, trial);
+        (found, inputs) = shrink(found, inputs, solver, trial);
         found.inputs = describe_inputs(&self.relevant(&found, inputs, drawn));
         found
     }

@@ -103,7 +103,7 @@ impl<'a> Rewrite<'a> {
         }
         Ok(match claim.trial(inputs, solver) {
             Trial::Differs(found, read) => {
-                Outcome::Fails(shrink(found, read, solver, |model| claim.trial(model, solver)))
+                Outcome::Fails(shrink(found, read, solver, |model| claim.trial(model, solver)).0)
             }
             _ => Outcome::Undecided,
         })

@@ -26,11 +26,9 @@ fn registers_have_parts() {
     assert_eq!(facts.find_register("wzr"), Some(reg::WZR));
     assert_eq!(facts.find_register("WZR"), None);
     assert_eq!(facts.sub_register(reg::X3, subreg::sub_32), Some(reg::W3));
-    assert_eq!(facts.matching_super_register(reg::S1, subreg::ssub, class::FPR128), Some(reg::Q1));
     assert!(
         facts.registers_overlap(reg::B2, reg::Q2) && !facts.registers_overlap(reg::B2, reg::Q3)
     );
-    assert_eq!(facts.compose_subregs(subreg::dsub, subreg::ssub), Some(subreg::ssub));
     assert_eq!(facts.dwarf_register(30), Some(reg::W30));
     assert!(facts.mask_preserves(mask::CSR_AArch64_AAPCS, reg::X19));
     assert!(!facts.mask_preserves(mask::CSR_AArch64_AAPCS, reg::X0));
@@ -61,7 +59,6 @@ fn features_imply_others() {
 fn only_overloaded_intrinsics_take_suffixes() {
     assert_eq!(facts().find_intrinsic("llvm.ctpop.i8"), Some(intrinsic::ctpop));
     assert_eq!(facts().find_intrinsic("llvm.trap.i8"), None);
-    assert!(facts().intrinsic(intrinsic::ctlz).is_immediate_argument(1));
 }
 
 #[test]

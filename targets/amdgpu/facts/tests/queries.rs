@@ -25,5 +25,4 @@ fn tuples_have_parts() {
     let tuple = facts.find_register("vgpr4_vgpr5_vgpr6").unwrap();
     assert_eq!(facts.sub_register(tuple, subreg::sub1_sub2), Some(reg::VGPR5_VGPR6));
     assert_eq!(facts.subreg_covering(64, 64), Some(subreg::sub2_sub3));
-    assert_eq!(facts.compose_subregs(subreg::sub2_sub3, subreg::sub1), Some(subreg::sub3));
 }

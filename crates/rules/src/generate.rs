@@ -148,7 +148,10 @@ fn native(function: &Extern, types: &[String]) -> String {
         .collect();
     if function.style != ExternStyle::Pure {
         let is_action = function.style == ExternStyle::Action;
-        args.insert(0, if is_action { "_cx.as_mut()" } else { "_cx.as_ref()" }.to_owned());
+        args.insert(
+            0,
+            if is_action { "AsMut::as_mut(_cx)" } else { "AsRef::as_ref(_cx)" }.to_owned(),
+        );
     }
     let call = format!("crate::{}({})", function.rust_path, args.join(", "));
     let pack = |kind: Kind, value: &str| match kind {

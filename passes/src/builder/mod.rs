@@ -15,10 +15,10 @@ use rllc_mir::{
 };
 use smallvec::SmallVec;
 
-pub use self::replace::can_replace;
+pub use replace::can_replace;
 
-use self::cse::{Cse, CseConfig};
 use crate::{Context, OptLevel, PassContext, Settings};
+use cse::{Cse, CseConfig};
 
 /// Where a result goes.
 #[doc(alias = "DstOp")]

@@ -5,7 +5,7 @@ use rllc_mir::{Function, Inst, Operand, VReg, op};
 use super::vectors::Parts;
 use crate::{Context, MachineIRBuilder};
 
-fn lanes<'a>(func: &'a Function, mask: Operand) -> &'a [i32] {
+fn lanes(func: &Function, mask: Operand) -> &[i32] {
     func.shuffle_mask(mask).unwrap_or_default()
 }
 

@@ -8,7 +8,6 @@ use rllc_mir::frame::FrameFlags;
 use rllc_mir::{Block, Change, Function, Inst, Properties, Property, RegClass, Type, VReg, op};
 use smallvec::SmallVec;
 
-pub use self::emit::*;
 use crate::analysis::{is_trivially_dead, post_order};
 use crate::legality::Action;
 use crate::rules::{RuleTable, apply_pass_rules};
@@ -16,6 +15,7 @@ use crate::{
     Context, MachineIRBuilder, Pass, PassContext, PassError, PassKind, PassOption, Settings, Stage,
     erase_dead,
 };
+pub use emit::*;
 
 const NO_LEGALITY_CHECK: &str = "disable-gisel-legality-check";
 

@@ -33,7 +33,7 @@ const SAMPLE = `
   «keyword when»  «string "64bit"» && type(«register %dst») == «type p0», n % «number 8» == «number 0xff», sub_32 «comment // why»
   «keyword apply» «keyword raw» «register %t»:«type nxv2s64» = «opcode G_FCMP» «constant f_olt», fconst(-«number 0.0»), fconst(«number 1e3») «keyword with» flags(«constant root»)
 }
-«keyword select» «name multiply_add» «keyword tier» fused {
+«keyword select» «name multiply_add» «keyword priority» fused {
   «keyword emit»  «register %dst» = «opcode MADD{R}rrr» «constant $wzr», «constant @llvm.aarch64.neon.{NAME}», matches, «register %for», «constant ult»
 «keyword pub» «keyword pattern» «name modulo»[span](«register %residue») {
   «keyword case»  fconst(«number 0.5») @ one_use

@@ -13,7 +13,6 @@ syntax match rllcConstant "\v\C<([su][lg][te]|f_[ou](eq|ne|[lg][te]))>"
 syntax match rllcConstant "\v\$(\w|\{\w+\})+"
 syntax match rllcConstant "\v\@(\w|\.|\{\w+\})+"
 syntax match rllcRegister "\v\%(\w|\{\w+\})+"
-syntax match rllcKeyword "\v\C<tier>"
 syntax match rllcString '"[^"]*"'
 syntax match rllcComment "//.*" contains=@Spell
 syntax match rllcDocComment "///.*" contains=@Spell

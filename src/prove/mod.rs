@@ -17,7 +17,7 @@ use rllc_prove::{Code, Conventions};
 use rllc_rules::{Semantics, Source};
 
 pub use fuzz::Fuzzer;
-pub use rllc_prove::{Counterexample, Options, RuleReport, Status, Verdict, z3_is_installed};
+pub use rllc_prove::{Counterexample, Options, RuleReport, Status, Verdict};
 pub use rules::{RuleChoice, RuleVerdict, check_rules};
 pub use shapes::ShapeVerdict;
 pub use validate::{Tally, Validator};

@@ -18,5 +18,4 @@ pub use machine::Code;
 pub use pair::{check_pair, test_pair};
 pub use rules::{Call, Given, RuleBook, RuleReport, RuleTarget, Status, UndefCaveat};
 pub use semantics::{Conventions, is_modelled};
-pub use solver::z3_is_installed;
 pub use verdict::{Counterexample, Options, Verdict};

@@ -25,7 +25,6 @@ use blast::{Arithmetic, Blaster, is_hard};
 pub use budget::Budget;
 pub use cuts::Cuts;
 pub use refinement::{Finding, check_refinement, independent_parts};
-pub use z3::is_installed as z3_is_installed;
 
 const SAMPLES: u64 = 12;
 /// Enough cases for every shift amount, or every power of two with either sign.

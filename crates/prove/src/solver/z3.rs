@@ -15,16 +15,10 @@ use rustc_hash::FxHashMap;
 use super::Answer;
 use crate::term::{self, Model, Op, Term, Unknown};
 
-const VERSION_TIME: Duration = Duration::from_secs(5);
 const EXIT_POLL: Duration = Duration::from_millis(1);
 
 thread_local! {
     static FAILURE: RefCell<Option<String>> = const { RefCell::new(None) };
-}
-
-pub fn is_installed() -> bool {
-    let outcome = run(&["-version"], String::new(), VERSION_TIME);
-    matches!(outcome, Ok(Some((status, _))) if status.success())
 }
 
 /// How z3 failed on this thread since the last call, if it did. Running out of time is no failure.

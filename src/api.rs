@@ -3,6 +3,7 @@
 use std::fmt;
 
 use rllc_passes::{OptLevel, RuleFile};
+use rllc_rules::Diagnostic;
 
 use crate::{Error, Input, Pipeline, RunOptions, TargetOptions};
 
@@ -123,9 +124,17 @@ impl Failure {
         match self.0 {
             Error::Usage(_) => FailureKind::Options,
             Error::Read(_) => FailureKind::Syntax,
-            Error::Rules(_) => FailureKind::Rules,
+            Error::Rules(_) | Error::Shapes(_) => FailureKind::Rules,
             Error::Invalid { .. } => FailureKind::Verifier,
             Error::Pass(_) | Error::Refuted(_) | Error::Output(_) => FailureKind::Pass,
+        }
+    }
+
+    /// Each error and warning about the rules, if they are what was at fault.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        match &self.0 {
+            Error::Rules(error) => &error.0,
+            _ => &[],
         }
     }
 }

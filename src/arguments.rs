@@ -205,6 +205,9 @@ pub struct Arguments {
     /// List a pass's rules, with their numbers and groups
     #[arg(long, value_name = "PASS", help_heading = RULES)]
     pub list_rules: Option<String>,
+    /// List the functions, patterns and tiers that a rule can use, with their documentation
+    #[arg(long, help_heading = RULES)]
+    pub list_vocabulary: bool,
     /// Show each rewrite: its rule, and the instructions removed and added
     #[arg(long, help_heading = RULES)]
     trace_rules: bool,

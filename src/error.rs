@@ -11,8 +11,11 @@ pub enum Error {
     #[error(transparent)]
     Read(#[from] ReadError),
     /// A file of rules does not compile.
-    #[error("{0}")]
-    Rules(String),
+    #[error(transparent)]
+    Rules(rllc_rules::Error),
+    /// A file of shapes cannot be read.
+    #[error(transparent)]
+    Shapes(#[from] rllc_prove::GridError),
     /// The verifier's report on a function, and the number of errors in it.
     #[error("{report}LLVM ERROR: Found {count} machine code errors.")]
     Invalid { report: String, count: usize },
@@ -30,15 +33,9 @@ impl From<PassError> for Error {
     fn from(error: PassError) -> Self {
         match error {
             PassError::BadOption(message) => Self::Usage(message),
-            PassError::BadRules(error) => Self::Rules(error.to_string()),
+            PassError::BadRules(error) => Self::Rules(error),
             other => Self::Pass(other.to_string()),
         }
-    }
-}
-
-impl From<rllc_prove::GridError> for Error {
-    fn from(error: rllc_prove::GridError) -> Self {
-        Self::Rules(error.to_string())
     }
 }
 

@@ -31,6 +31,7 @@ pub mod prove;
 mod run;
 
 pub use api::{Failure, FailureKind, Module, Options};
+pub use rllc_rules::{Diagnostic, Severity};
 
 use dump::Dumps;
 use error::Error;

@@ -1,10 +1,11 @@
-//! What `-list-passes`, `-list-rules` and `-mcpu=help` print.
+//! What `-list-passes`, `-list-rules`, `-list-vocabulary` and `-mcpu=help` print.
 
 use std::fmt::Write;
 
 use rllc::internal::{BACKENDS, TargetOptions};
 use rllc_mir::{FeatureSet, Triple};
 use rllc_passes::OptLevel;
+use rllc_rules::{Compiler, Layer};
 
 pub fn passes() -> Result<String, std::fmt::Error> {
     let mut list = String::new();
@@ -49,6 +50,29 @@ pub fn rules(name: &str) -> anyhow::Result<String> {
             None => "-list-passes shows the passes".into(),
         };
         anyhow::bail!("'{name}' is not a pass with rules; {hint}");
+    }
+    Ok(list)
+}
+
+/// The public names of the prelude, then those of the target that the options name, or else of
+/// every target.
+pub fn vocabulary(options: &TargetOptions) -> anyhow::Result<String> {
+    let backends = options.backend()?.map_or(BACKENDS.to_vec(), |backend| vec![backend]);
+    let mut list = String::new();
+    for (index, backend) in backends.into_iter().enumerate() {
+        let Some(rules) = backend.passes().iter().find_map(|pass| pass.rules) else { continue };
+        let compiler = Compiler::new(rules.library.all_sources(), backend.rule_facts());
+        let mut file = None;
+        for export in
+            compiler.vocabulary().filter(|it| index == 0 || it.span.layer == Layer::Target)
+        {
+            if file.replace(export.span.source) != Some(export.span.source) {
+                writeln!(list, "{}:\n", compiler.sources()[export.span.source].path)?;
+            }
+            writeln!(list, "  {}", export.signature)?;
+            export.documentation.iter().try_for_each(|line| writeln!(list, "      {line}"))?;
+            writeln!(list)?;
+        }
     }
     Ok(list)
 }

@@ -69,6 +69,10 @@ fn run(arguments: &Arguments) -> anyhow::Result<()> {
     if let Some(pass) = &arguments.list_rules {
         return Ok(rllc_cli::write_stdout(listings::rules(pass)?.as_bytes())?);
     }
+    if arguments.list_vocabulary {
+        let list = listings::vocabulary(&arguments.target_options())?;
+        return Ok(rllc_cli::write_stdout(list.as_bytes())?);
+    }
     if arguments.asks_for_processors() {
         let list = listings::processors(&arguments.target_options())?;
         return Ok(rllc_cli::write_stdout(list.as_bytes())?);
@@ -98,6 +102,9 @@ fn run(arguments: &Arguments) -> anyhow::Result<()> {
         [] => Pipeline::of_range(&input, start, stop, options)?,
         passes => Pipeline::of_passes(&input, passes, options)?,
     };
+    for warning in pipeline.warnings() {
+        _ = writeln!(io::stderr(), "{warning}");
+    }
     let output = arguments.writes_output.then_some(&*arguments.output);
     let timings = run_into(&pipeline, &arguments.run_options(), output)?;
     if let Some(path) = output

@@ -50,13 +50,21 @@ impl<'a> Pipeline<'a> {
         check_rule_options(&pipeline).map(|()| pipeline)
     }
 
-    /// The rules of all its passes.
-    pub(crate) fn rules(&self) -> impl Iterator<Item = rllc_rules::table::RuleEntry<'_>> {
-        let passes = self.steps.iter().filter_map(|step| match step {
+    fn passes(&self) -> impl Iterator<Item = &ScheduledPass> {
+        self.steps.iter().filter_map(|step| match step {
             Step::Pass(scheduled) => Some(&**scheduled),
             Step::Verify => None,
-        });
-        passes.flat_map(ScheduledPass::rules)
+        })
+    }
+
+    /// The rules of all its passes.
+    pub(crate) fn rules(&self) -> impl Iterator<Item = rllc_rules::table::RuleEntry<'_>> {
+        self.passes().flat_map(ScheduledPass::rules)
+    }
+
+    /// About the user's rules, each once.
+    pub fn warnings(&self) -> indexmap::IndexSet<&rllc_rules::Diagnostic> {
+        self.passes().flat_map(ScheduledPass::warnings).collect()
     }
 
     /// A part of the target's GlobalISel pipeline. It starts by default after the IR translator,

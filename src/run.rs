@@ -6,14 +6,13 @@
 use std::fmt;
 use std::io::Write;
 use std::num::NonZeroUsize;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-use rllc_mir::verify::verify;
+use rllc_mir::verify::{Report, verify};
 use rllc_mir::{Function, Properties, print};
-use rllc_passes::{AbortMode, ScheduledPass};
+use rllc_passes::{AbortMode, PassError, ScheduledPass};
 
 use crate::pipeline::Step;
 use crate::prove::Validator;
@@ -136,17 +135,8 @@ impl Run<'_> {
 
     fn verify(&self, function: &Function, after: Option<&str>) -> Result<(), Error> {
         let for_passes = self.pipeline.steps.iter().any(|step| matches!(step, Step::Pass(_)));
-        verify(function, &self.pipeline.input.module, for_passes).map_err(|report| {
-            let banner = after.map_or(String::new(), |pass| format!("# After {pass}\n"));
-            let (name, body) = (&function.name, print::body(function));
-            let listing = format!("# Machine code for function {name}:\n{body}");
-            Error::Invalid {
-                report: format!(
-                    "\n{banner}{listing}# End machine code for function {name}.\n{report}"
-                ),
-                count: report.count(),
-            }
-        })
+        let outcome = verify(function, &self.pipeline.input.module, for_passes);
+        outcome.map_err(|report| invalid(function, after, &report))
     }
 
     fn function(&self, index: usize, log: &mut String) -> Result<Vec<u8>, Error> {
@@ -174,26 +164,6 @@ impl Run<'_> {
         Ok(text)
     }
 
-    /// The Rust of a pass trusts the rules that call it and the code that they build, so a user's
-    /// mistake can end in a panic.
-    fn run_blaming_rules(
-        &self,
-        scheduled: &ScheduledPass,
-        function: &mut Function,
-        log: &mut String,
-    ) -> Result<(), Error> {
-        let Pipeline { input, options, .. } = self.pipeline;
-        let mut run = || scheduled.run(function, &input.module, options, log);
-        let Some(file) = options.rule_files.first() else { return Ok(run()?) };
-        Ok(catch_unwind(AssertUnwindSafe(run)).map_err(|_| {
-            Error::Rules(format!(
-                "{}: error: {} failed in function '{}'; a rule may have built invalid code, or \
-                 called a function outside the prelude on an instruction that it is not for",
-                file.path, scheduled.pass.name, function.name
-            ))
-        })??)
-    }
-
     fn pass(
         &self,
         scheduled: &ScheduledPass,
@@ -212,7 +182,14 @@ impl Run<'_> {
             if debugifies {
                 debugify::add(function);
             }
-            self.timed(row, || self.run_blaming_rules(scheduled, function, log))?;
+            let Pipeline { input, options, .. } = self.pipeline;
+            match self.timed(row, || scheduled.run(function, &input.module, options, log)) {
+                Err(PassError::Invalid(rule, report)) => {
+                    let step = format!("{rule} in {}", scheduled.pass.name);
+                    return Err(invalid(function, Some(&step), &report));
+                }
+                outcome => outcome?,
+            }
             if debugifies {
                 debugify::strip(function);
             }
@@ -227,5 +204,16 @@ impl Run<'_> {
         self.timed(VERIFYING, || {
             validator.validate(self.pipeline, scheduled, (&original, function), log)
         })
+    }
+}
+
+/// The verifier's report under a listing of the function, as llc prints it.
+fn invalid(function: &Function, after: Option<&str>, report: &Report) -> Error {
+    let banner = after.map_or(String::new(), |step| format!("# After {step}\n"));
+    let (name, body) = (&function.name, print::body(function));
+    let listing = format!("# Machine code for function {name}:\n{body}");
+    Error::Invalid {
+        report: format!("\n{banner}{listing}# End machine code for function {name}.\n{report}"),
+        count: report.count(),
     }
 }

@@ -56,3 +56,14 @@ fn a_failure_says_what_is_at_fault() {
         assert!(failure.to_string().contains(message), "{failure}");
     }
 }
+
+#[test]
+fn each_mistake_in_rules_is_a_diagnostic() {
+    let rules = "select a { match %d = G_MULL %x, _  emit %d = COPY %x }\ntier late = high";
+    let failure = select(Options::new().rules("own.rules", rules)).unwrap_err();
+    let places =
+        failure.diagnostics().iter().map(|it| (it.severity, &*it.path, it.line, it.column));
+    let error = rllc::Severity::Error;
+    assert!(places.eq([(error, "own.rules", 1, 23), (error, "own.rules", 2, 13)]), "{failure}");
+    assert!(failure.diagnostics()[0].message.starts_with("unknown opcode `G_MULL`"));
+}

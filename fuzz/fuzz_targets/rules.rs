@@ -9,7 +9,7 @@ const PRELUDE: &str = include_str!("../../passes/rules/prelude.rules");
 fn compile(text: &str) -> Result<(), Error> {
     let prelude = Source { layer: Layer::Generic, ..Source::new("prelude.rules", PRELUDE) };
     let sources = vec![prelude, Source::new("fuzz.rules", text)];
-    let mut compiler = Compiler::new(sources, rllc_aarch64_facts::facts())?;
+    let mut compiler = Compiler::new(sources, rllc_aarch64_facts::facts());
     compiler.check(1..)?;
     for is_selection in [false, true] {
         compiler.table_of_sources(1.., is_selection)?;

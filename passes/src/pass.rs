@@ -66,6 +66,9 @@ pub enum PassError {
     /// The run must end. Printed after `LLVM ERROR: `, as tests expect.
     #[error("{0}")]
     Fatal(String),
+    /// A user's rule, which is named, has built invalid code.
+    #[error("{0} has built invalid code{1}")]
+    Invalid(String, rllc_mir::verify::Report),
     /// An option of the pass has a bad value.
     #[error("{0}")]
     BadOption(String),
@@ -214,6 +217,11 @@ impl ScheduledPass {
     /// The rules that it runs, a user's first.
     pub fn rules(&self) -> impl Iterator<Item = rllc_rules::table::RuleEntry<'_>> {
         self.rules.entries()
+    }
+
+    /// About the user's rules.
+    pub fn warnings(&self) -> &[rllc_rules::Diagnostic] {
+        &self.rules.warnings
     }
 
     pub fn arms(&self, rule: &str) -> impl Iterator<Item = rllc_rules::table::Arm> {

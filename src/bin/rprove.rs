@@ -254,7 +254,8 @@ fn pair(before: &Input, after: &Input, options: &Options) -> Result<u8> {
 fn rules(choice: &RuleChoice, options: &Options) -> Result<u8> {
     let [mut proved, mut refuted, mut unknown, mut never, mut in_rust, mut bounded] = [0; 6];
     let mut without_undef = 0;
-    prove::check_rules(choice, options, |name, place, report| {
+    let warn = |warning: &rllc::Diagnostic| _ = writeln!(std::io::stderr(), "{warning}");
+    prove::check_rules(choice, options, warn, |name, place, report| {
         without_undef += u64::from(report.excludes_undef());
         *match &report {
             RuleVerdict::Symbolic(report) => match report.status() {

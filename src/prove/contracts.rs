@@ -171,7 +171,7 @@ fn check_target(triple: &str, folders: &[&str], is_own: fn(&rllc_rules::Span) ->
     let options = TargetOptions { triple: Some(triple.into()), ..TargetOptions::default() };
     let empty = Input::read("", "name: empty\n".as_bytes(), &options).unwrap();
     let facts = empty.backend.rule_facts();
-    let compiler = Compiler::new(empty.library().all_sources(), facts).unwrap();
+    let compiler = Compiler::new(empty.library().all_sources(), facts);
     let (book, contracts) =
         (RuleBook::new(&compiler, facts).unwrap(), compiler.contracts().unwrap());
     let casts = [rllc_mir::op::G_ZEXT, rllc_mir::op::G_SEXT];

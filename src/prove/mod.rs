@@ -7,6 +7,8 @@ mod machine;
 mod rules;
 mod shapes;
 mod validate;
+#[cfg(test)]
+mod vocabulary;
 
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};

@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use rllc_mir::Triple;
 use rllc_passes::PassError;
 use rllc_prove::{Options, RuleBook, RuleReport, Status};
-use rllc_rules::{Compiler, Source};
+use rllc_rules::{Compiler, Diagnostic, Source};
 
 use super::machine::Machine;
 use super::shapes::{ShapeBook, ShapeVerdict, UndefInputs};
@@ -80,6 +80,7 @@ impl fmt::Display for RuleVerdict {
 pub fn check_rules(
     choice: &RuleChoice,
     options: &Options,
+    warn: impl FnMut(&Diagnostic),
     mut report: impl FnMut(&str, &str, RuleVerdict) -> Result<(), Error>,
 ) -> Result<(), Error> {
     let backend = crate::input::backend_for(&Triple::new(&choice.triple))?;
@@ -88,9 +89,9 @@ pub fn check_rules(
     let built_in = sources.len();
     sources.extend(choice.files.iter().map(|(path, text)| Source::new(path, text)));
     let compile = |sources| {
-        let mut compiler = Compiler::new(sources, backend.rule_facts())?;
-        compiler.forbid_externs(built_in)?;
+        let mut compiler = Compiler::new(sources, backend.rule_facts());
         let rules = compiler.check(if choice.files.is_empty() { 0 } else { built_in }..)?;
+        compiler.warnings()?.iter().for_each(warn);
         Ok((compiler, rules))
     };
     let (compiler, mut rules) = compile(sources).map_err(PassError::BadRules)?;

@@ -9,9 +9,10 @@ use rllc_facts::Facts;
 use rustc_hash::FxHashMap;
 
 use crate::check::{CheckedArm, Pools, check_arm};
+use crate::diagnostic::{self, Diagnostic, Error, Findings};
 use crate::formula::Contract;
-use crate::source::{self, Error, Source, Span};
-use crate::syntax::{Extern, Group, Items, Name, expand_rule, read_contract};
+use crate::source::{Layer, Source, Span};
+use crate::syntax::{Extern, Group, Items, Name, check_pattern, expand_rule, read_contract};
 use crate::table::{Program, Table};
 use crate::tree::Forest;
 
@@ -39,24 +40,33 @@ pub struct Compiler<'a> {
     sources: Vec<Source>,
     pub(crate) items: Items,
     pools: Pools,
-    checked: FxHashMap<Name, Rc<CheckedRule>>,
+    /// `None` for a rule with a mistake.
+    checked: FxHashMap<Name, Option<Rc<CheckedRule>>>,
+    findings: Findings,
 }
 
 impl<'a> Compiler<'a> {
-    /// Reads the files' items. Rules are checked when they are asked for.
-    pub fn new(sources: Vec<Source>, facts: &'a Facts) -> Result<Compiler<'a>, Error> {
-        let mut items = Items::default();
+    /// Reads the files' items. Rules are checked when they are asked for, and mistakes are reported
+    /// then, all together.
+    pub fn new(sources: Vec<Source>, facts: &'a Facts) -> Compiler<'a> {
+        let (mut items, mut findings) = (Items::default(), Findings::default());
         for (index, source) in sources.iter().enumerate() {
-            items.read(index, source).map_err(|mistake| mistake.render(&sources))?;
+            items.read(index, source, &mut findings);
         }
-        items.check_types().map_err(|mistake| mistake.render(&sources))?;
-        Ok(Compiler {
-            facts,
-            sources,
-            items,
-            pools: Pools::default(),
-            checked: FxHashMap::default(),
-        })
+        findings.keep(items.check_types());
+        let (pools, checked) = Default::default();
+        let mut compiler = Compiler { facts, sources, items, pools, checked, findings };
+        // No Rust was built for these.
+        let foreign = compiler.externs().find(|(_, span)| span.layer == Layer::User);
+        if let Some((_, span)) = foreign {
+            compiler.findings.add(span.mistake("only built-in rules can declare externs"));
+        }
+        compiler
+    }
+
+    /// The warnings about what has been checked so far, unless there is an error.
+    pub fn warnings(&self) -> Result<Vec<Diagnostic>, Error> {
+        self.findings.report(&self.sources)
     }
 
     pub fn sources(&self) -> &[Source] {
@@ -74,33 +84,30 @@ impl<'a> Compiler<'a> {
             let promise = self.items.contracts.get(name).map(|(_, promise)| promise);
             promise.map(|p| read_contract(&self.items, self.facts, function, p)).transpose()
         });
-        contracts.collect::<source::Result<_>>().map_err(|mistake| mistake.render(&self.sources))
+        contracts
+            .collect::<diagnostic::Result<_>>()
+            .map_err(|mistake| mistake.render(&self.sources))
     }
 
-    /// Rejects externs in the sources from `first` on, for which no Rust was built.
-    pub fn forbid_externs(&self, first: usize) -> Result<(), Error> {
-        match self.externs().find(|(_, span)| span.source >= first) {
-            Some((_, span)) => {
-                Err(span.mistake("only built-in rules can declare externs").render(&self.sources))
-            }
-            None => Ok(()),
-        }
-    }
-
-    /// Checks every rule and group of these sources, and returns the rules.
+    /// Checks every rule, pattern and group of these sources, and returns the rules.
     pub fn check(
         &mut self,
         sources: impl RangeBounds<usize>,
     ) -> Result<Vec<Rc<CheckedRule>>, Error> {
-        let groups =
-            self.items.groups.iter().filter(|(_, (span, _))| sources.contains(&span.source));
-        for (name, (span, _)) in groups {
-            let member = [(name.clone(), *span)];
-            self.flatten(&member, false, &mut Members::new())
-                .map_err(|m| m.render(&self.sources))?;
+        for (name, (span, _)) in &self.items.groups {
+            if sources.contains(&span.source) {
+                let outcome = self.flatten(&[(name.clone(), *span)], false, &mut Members::new());
+                self.findings.keep(outcome);
+            }
+        }
+        for (_, declared) in self.items.patterns.iter() {
+            if sources.contains(&declared.0.source) {
+                self.findings.keep(check_pattern(&self.items, declared));
+            }
         }
         let names = self.rule_names(sources, None);
-        names.iter().map(|name| self.rule(name).map_err(|m| m.render(&self.sources))).collect()
+        let rules = names.iter().filter_map(|name| self.rule(name)).collect();
+        self.warnings().map(|_| rules)
     }
 
     /// The passes that these sources declare, and [`SELECTION_TABLE`] if they select.
@@ -116,9 +123,8 @@ impl<'a> Compiler<'a> {
 
     /// The table of a pass from [`Compiler::table_names`].
     pub fn table(&mut self, name: &str) -> Result<Table, Error> {
-        self.members(name)
-            .and_then(|rules| self.merge(&rules))
-            .map_err(|mistake| mistake.render(&self.sources))
+        let members = self.members(name).map_err(|mistake| mistake.render(&self.sources))?;
+        self.merge(&members)
     }
 
     /// Whether that table is one of `select` rules.
@@ -127,7 +133,7 @@ impl<'a> Compiler<'a> {
         self.members(name).is_ok_and(|rules| rules.keys().any(is_select))
     }
 
-    fn members(&self, table: &str) -> source::Result<Members> {
+    fn members(&self, table: &str) -> diagnostic::Result<Members> {
         let mut rules = Members::new();
         if let Some((_, Group { members, always })) = self.items.passes.get(table) {
             self.flatten(members, false, &mut rules)?;
@@ -150,15 +156,12 @@ impl<'a> Compiler<'a> {
     ) -> Result<Table, Error> {
         let names = self.rule_names(sources, Some(selection));
         let rules = names.into_iter().map(|name| (name, (false, Vec::new()))).collect();
-        self.merge(&rules).map_err(|mistake| mistake.render(&self.sources))
+        self.merge(&rules)
     }
 
-    /// One rule by name, if there is one.
-    pub fn find_rule(&mut self, name: &str) -> Result<Option<Rc<CheckedRule>>, Error> {
-        let known = self.items.rules.contains_key(name);
-        known
-            .then(|| self.rule(&name.into()).map_err(|mistake| mistake.render(&self.sources)))
-            .transpose()
+    /// One rule by name, if there is one without a mistake.
+    pub fn find_rule(&mut self, name: &str) -> Option<Rc<CheckedRule>> {
+        self.items.rules.contains_key(name).then(|| self.rule(&name.into()))?
     }
 
     /// What the rules and tables made so far refer to.
@@ -174,35 +177,42 @@ impl<'a> Compiler<'a> {
         rules.map(|(name, _)| name.clone()).collect()
     }
 
-    fn rule(&mut self, name: &Name) -> source::Result<Rc<CheckedRule>> {
-        if let Some(rule) = self.checked.get(name) {
-            return Ok(rule.clone());
+    fn rule(&mut self, name: &Name) -> Option<Rc<CheckedRule>> {
+        if !self.checked.contains_key(name) {
+            let rule = self.check_rule(name).map(Rc::new);
+            self.checked.insert(name.clone(), rule);
         }
-        let &(span, ref rule) = &self.items.rules[name];
-        let (mut arms, mut lines) = (Vec::new(), FxHashMap::default());
-        for arm in expand_rule(&self.items, rule, span)? {
-            let source = &self.sources[arm.span.source];
-            let line = *lines
-                .entry(arm.span.start)
-                .or_insert_with(|| source.line_and_column(arm.span.start).0);
-            let orders =
-                check_arm(&self.items, self.facts, &mut self.pools, &arm, rule.is_selection)?;
-            arms.extend(orders.into_iter().map(|arm| (arm, line)));
-            if arms.len() * rule.family_size > ARM_LIMIT {
-                return span.fail(format!("this rule expands to over {ARM_LIMIT} arms"));
-            }
+        self.checked[name].clone()
+    }
+
+    /// Notes the first mistake in each arm as it is written.
+    fn check_rule(&mut self, name: &Name) -> Option<CheckedRule> {
+        let Compiler { facts, sources, items, pools, findings, .. } = self;
+        let &(span, ref rule) = &items.rules[name];
+        let (mut arms, mut is_right) = (Vec::new(), true);
+        for written in expand_rule(items, rule, span) {
+            let outcome = written.and_then(|repetitions| {
+                let mut line = None;
+                repetitions.iter().try_for_each(|arm| {
+                    let place = || sources[arm.span.source].line_and_column(arm.span.start);
+                    let (line, _) = *line.get_or_insert_with(place);
+                    let orders = check_arm(items, facts, pools, findings, arm, rule.is_selection)?;
+                    arms.extend(orders.into_iter().map(|arm| (arm, line)));
+                    if arms.len() * rule.family_size > ARM_LIMIT {
+                        return span.fail(format!("this rule expands to over {ARM_LIMIT} arms"));
+                    }
+                    Ok(())
+                })
+            });
+            is_right &= findings.keep(outcome).is_some();
         }
-        if arms.is_empty() {
-            return span.fail(format!("`{name}` can never fire: its conditions are always false"));
+        if is_right && arms.is_empty() {
+            let message = format!("`{name}` can never fire: its conditions are always false");
+            findings.add(span.mistake(message));
+            return None;
         }
-        let rule = Rc::new(CheckedRule {
-            name: name.to_string(),
-            span,
-            is_selection: rule.is_selection,
-            arms,
-        });
-        self.checked.insert(name.clone(), rule.clone());
-        Ok(rule)
+        let (name, is_selection) = (name.to_string(), rule.is_selection);
+        is_right.then_some(CheckedRule { name, span, is_selection, arms })
     }
 
     /// Adds the rules under `members` to `rules`; a rule keeps its first place.
@@ -211,7 +221,7 @@ impl<'a> Compiler<'a> {
         members: &[(Name, Span)],
         always: bool,
         rules: &mut Members,
-    ) -> source::Result<()> {
+    ) -> diagnostic::Result<()> {
         let mut pending: Vec<_> = members.iter().rev().map(|member| (member, 0)).collect();
         let (mut path, mut reached) = (Vec::<Name>::new(), 0);
         while let Some(((name, span), depth)) = pending.pop() {
@@ -239,9 +249,9 @@ impl<'a> Compiler<'a> {
         Ok(())
     }
 
-    fn merge(&mut self, members: &Members) -> source::Result<Table> {
-        let rules =
-            members.keys().map(|name| self.rule(name)).collect::<source::Result<Vec<_>>>()?;
+    fn merge(&mut self, members: &Members) -> Result<Table, Error> {
+        let rules: Vec<_> = members.keys().filter_map(|name| self.rule(name)).collect();
+        self.warnings()?;
         let (mut arms, mut catalog) = (Vec::new(), String::new());
         for (number, (rule, (always, groups))) in rules.iter().zip(members.values()).enumerate() {
             arms.extend(rule.arms.iter().map(|(arm, line)| (*always, arm, number, *line)));
@@ -258,8 +268,9 @@ impl<'a> Compiler<'a> {
         arms.sort_by_key(|&(always, arm, ..)| (always, -arm.rank));
         let mut forest = Forest::default();
         for (_, arm, number, line) in arms {
-            forest.add(&mut self.pools, arm, number, line)?;
+            self.findings.keep(forest.add(&mut self.pools, arm, number, line));
         }
+        self.warnings()?;
         Ok(forest.into_table(&mut self.pools, catalog))
     }
 }

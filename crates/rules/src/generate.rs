@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use rllc_facts::Facts;
 use walkdir::WalkDir;
 
-use crate::{Compiler, Extern, ExternStyle, Kind, Layer, Semantics, Source};
+use crate::{Compiler, Error, Extern, ExternStyle, Kind, Layer, Semantics, Source};
 
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 
@@ -85,8 +85,11 @@ fn write_module(generic: Option<&Path>, folder: &Path, label: &str, facts: &Fact
     let first = files.len();
     files.extend(read_folder(folder, label, "rules")?);
     let mut compiler =
-        Compiler::new(files.iter().map(|(source, _)| source.clone()).collect(), facts)?;
+        Compiler::new(files.iter().map(|(source, _)| source.clone()).collect(), facts);
     compiler.check(first..)?;
+    if let warnings @ [_, ..] = &compiler.warnings()?[..] {
+        return Err(Error(warnings.into()).into());
+    }
     compiler.contracts()?;
 
     let (passes, base) = match generic {

@@ -8,6 +8,8 @@
 
 mod check;
 mod compiler;
+mod constants;
+mod diagnostic;
 pub mod formula;
 pub mod generate;
 mod kind;
@@ -16,12 +18,17 @@ mod semantics;
 mod source;
 mod syntax;
 pub mod table;
+mod tablegen;
 mod tree;
+mod vocabulary;
 
-pub use check::{CheckedArm, named_type};
+pub use check::CheckedArm;
 pub use compiler::{CheckedRule, Compiler, SELECTION_TABLE};
+pub use constants::named_type;
+pub use diagnostic::{Diagnostic, Error, Severity, nearest};
 pub use kind::Kind;
 pub use operator::{Binary, Unary};
 pub use semantics::Semantics;
-pub use source::{Error, Layer, Source, Span, nearest};
+pub use source::{Layer, Source, Span};
 pub use syntax::{Extern, ExternStyle};
+pub use vocabulary::Export;

@@ -3,8 +3,9 @@
 use rllc_facts::{Facts, Opcode};
 use rustc_hash::FxHashMap;
 
+use crate::Source;
+use crate::diagnostic::{Error, Findings};
 use crate::formula::Meaning;
-use crate::source::{Error, Source};
 use crate::syntax::{Items, read_meaning};
 
 #[derive(Debug, Default)]
@@ -14,10 +15,11 @@ pub struct Semantics {
 
 impl Semantics {
     pub fn new(sources: &[Source], facts: &Facts) -> Result<Semantics, Error> {
-        let mut items = Items::of_semantics();
+        let (mut items, mut findings) = (Items::of_semantics(), Findings::default());
         for (index, source) in sources.iter().enumerate() {
-            items.read(index, source).map_err(|mistake| mistake.render(sources))?;
+            items.read(index, source, &mut findings);
         }
+        findings.report(sources)?;
         let entries = items.rules.iter();
         let meanings =
             entries.map(|(name, (span, entry))| read_meaning(&items, facts, name, *span, entry));

@@ -148,6 +148,13 @@ pub enum Action {
         new: ExprId,
     },
     Erase(ExprId),
+    /// The next `count` actions build before this instruction.
+    Before {
+        inst: ExprId,
+        count: u32,
+    },
+    /// Marks the definition of a register as read by nothing.
+    MarkDead(ExprId),
     Constrain {
         reg: ExprId,
         class: ExprId,

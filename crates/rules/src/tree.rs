@@ -5,8 +5,9 @@
 
 use std::collections::BTreeMap;
 
+use crate::Span;
 use crate::check::{CheckedArm, Pools};
-use crate::source::{Result, Span};
+use crate::diagnostic::Result;
 use crate::table::{ACCEPT, NO_NODE, Step, Table};
 
 #[derive(Default)]
@@ -27,8 +28,10 @@ pub(crate) struct Forest {
 /// instruction. Neighbouring arms then share them, and one failure rules out all those arms.
 fn in_order_of_trial(pools: &Pools, arm: &CheckedArm) -> Vec<Step> {
     let mut steps: Vec<Step> = arm.steps.iter().map(|&(step, _)| step).collect();
-    let reads_code =
-        |step: &Step| !matches!(*step, Step::Check(test) if !pools.reads(test, &|_| true));
+    let reads_code = |step: &Step| match *step {
+        Step::Check(value) | Step::Is { value, .. } => pools.reads(value, &|_| true),
+        _ => true,
+    };
     if let Some(first) = steps.iter().position(|step| matches!(step, Step::Def { .. })) {
         steps[first..].sort_by_key(reads_code);
     }

@@ -16,6 +16,9 @@ pub fn dominates(cx: &Context<'_>, first: Inst, second: Inst) -> bool {
 
 /// Without [`crate::Settings::dominators`], a block is known to dominate only itself.
 pub fn block_dominates(cx: &Context<'_>, first: Block, second: Block) -> bool {
-    let tree = || cx.pass.analyses.dominators.get_or_init(|| Dominators::new(cx.func));
-    first == second || cx.settings.dominators && tree().dominates(first, second)
+    first == second || cx.settings.dominators && dominator_tree(cx).dominates(first, second)
+}
+
+pub(crate) fn dominator_tree<'a>(cx: &Context<'a>) -> &'a Dominators {
+    cx.pass.analyses.dominators.get_or_init(|| Dominators::new(cx.func))
 }

@@ -43,14 +43,21 @@ pub(super) fn fold(
         | op::G_SMAX
         | op::G_UMIN
         | op::G_UMAX => {
-            let combine = |left: &Int, right: &Int| evaluate::int_binary(opcode, left, right);
+            // A user's rule may mix widths, which is for the verifier to report.
+            let may_differ = matches!(opcode, op::G_PTR_ADD | op::G_SHL | op::G_LSHR | op::G_ASHR);
+            let combine = |left: &Int, right: &Int| {
+                let is_valid = left.width() == width && (may_differ || right.width() == width);
+                is_valid.then(|| evaluate::int_binary(opcode, left, right))?
+            };
             lane_by_lane(b.func, [input(0)?, input(1)?], direct_bits, combine)?
         }
         op::G_ICMP => {
             let predicate = inputs.first()?.as_predicate()?;
             let truth = b.pass.lowering.true_value(ty, false);
             let compare = |left: &Int, right: &Int| {
-                Some(Int::new(width, if predicate.compare(left, right) { truth } else { 0 }))
+                let holds = || predicate.compare(left, right);
+                (left.width() == right.width())
+                    .then(|| Int::new(width, if holds() { truth } else { 0 }))
             };
             lane_by_lane(b.func, [input(1)?, input(2)?], direct_constant, compare)?
         }
@@ -59,7 +66,8 @@ pub(super) fn fold(
             .map(|lane| evaluate::int_unary(opcode, lane, width))
             .collect::<Option<_>>()?,
         op::G_SEXT_INREG => {
-            let kept = inputs.get(1)?.as_imm()? as u32;
+            let kept =
+                inputs.get(1)?.as_imm().filter(|kept| (1..width.into()).contains(kept))? as u32;
             let value = direct_constant(b.func, input(0)?)?.zext(kept);
             return Some(b.int_constant(dest, &value));
         }

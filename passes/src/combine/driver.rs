@@ -114,6 +114,9 @@ impl Run<'_> {
         {
             self.builder.focus(inst);
             let Some(fired) = apply_pass_rules(&mut self.builder) else { continue };
+            // A watcher must see an invalid rewrite too.
+            let (func, pass) = (&*self.builder.func, self.builder.pass);
+            pass.scratch.check_last_rewrite().inspect_err(|_| pass.rewritten(func, &fired))?;
             changed = true;
             if observer.is_some_and(Observer::count_combine) {
                 self.builder.pass.log(format_args!(

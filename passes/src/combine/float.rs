@@ -24,21 +24,8 @@ pub fn is_float_constant(func: &Function, reg: VReg) -> bool {
     }
 }
 
-pub fn exactly(value: Float) -> Option<i64> {
-    let whole = value.to_f64() as i32;
-    value.is_exactly(whole.into()).then_some(whole.into())
-}
-
-pub fn float_of(value: i64, ty: Type) -> Option<Float> {
-    Some(Float::nearest(FloatFormat::of_width(ty.element_bits())?, value as f64))
-}
-
 pub fn is_nan(value: Float) -> bool {
     value.is_nan()
-}
-
-pub fn is_negative_zero(value: Float) -> bool {
-    value.is_zero() && value.is_negative()
 }
 
 pub fn fold_float(opcode: Opcode, value: Float, result: Type) -> Option<Float> {
@@ -141,7 +128,7 @@ pub fn divisions_sharing(cx: &Context<'_>, divisor: VReg) -> Option<Divisions> {
             }
         }
     }
-    let one = float_of(1, cx.func.ty(divisor))?;
+    let one = Float::nearest(FloatFormat::of_width(cx.func.ty(divisor).element_bits())?, 1.0);
     (divisions.len() >= least).then_some(Divisions(divisions, one))
 }
 

@@ -2,7 +2,7 @@
 
 use rllc_mir::Opcode;
 use rllc_rules::table::{Arm, NO_NODE, Program, RuleEntry, Table};
-use rllc_rules::{Compiler, Source, nearest};
+use rllc_rules::{Compiler, Diagnostic, Source, nearest};
 
 use super::explain::Explainer;
 use super::{Fired, RuleTable, Rules};
@@ -14,6 +14,8 @@ pub(crate) struct ActiveRules {
     disabled: Vec<bool>,
     /// From `-rules=`.
     user: Option<(Program, Table)>,
+    /// About the user's rules.
+    pub warnings: Vec<Diagnostic>,
     explainer: Option<Explainer>,
 }
 
@@ -59,13 +61,13 @@ impl ActiveRules {
         let mut sources = built_in.library.all_sources();
         let first = sources.len();
         sources.extend(files);
-        let mut compiler = Compiler::new(sources, backend.rule_facts())?;
-        compiler.forbid_externs(first)?;
+        let mut compiler = Compiler::new(sources, backend.rule_facts());
         compiler.check(first..)?;
         let table = compiler.table_of_sources(first.., built_in.is_selection)?;
         self.user = Some((compiler.program(), table));
+        self.warnings = compiler.warnings()?;
         if let Some(name) = explained.filter(|&name| self.entries().any(|rule| rule.name == name)) {
-            self.explainer = Explainer::new(&mut compiler, name)?;
+            self.explainer = Explainer::new(&mut compiler, name);
         }
         Ok(())
     }

@@ -1,6 +1,8 @@
 //! Carrying out the actions of an arm that has matched.
 
-use rllc_mir::{Constraint, Extras, Inst, InstFlags, Int, MemOperand, Opcode, Operand, Type, VReg};
+use rllc_mir::{
+    Constraint, Extras, Inst, InstFlags, Int, MemOperand, Opcode, Operand, Position, Type, VReg,
+};
 use rllc_rules::Kind;
 use rllc_rules::table::{Action, Arg, Arm, Expr, ExprId, List, Mode};
 use smallvec::SmallVec;
@@ -9,7 +11,7 @@ use super::matcher::Evaluator;
 use super::value::Carried;
 use super::{Native, Rules, Value};
 use crate::analysis::{may_load, may_store};
-use crate::select::{awaits_selection, build_for_root, constrain_operands};
+use crate::select::{awaits_selection, build_for_root, constrain_operands, mark_dead};
 use crate::{Dest, MachineIRBuilder};
 
 const CANNOT_FAIL: &str = "the match has computed all that can fail";
@@ -21,10 +23,7 @@ struct Applier<'a, 'function> {
 }
 
 pub(super) fn apply(b: &mut MachineIRBuilder<'_>, rules: Rules<'_>, arm: Arm, slots: &mut [Value]) {
-    let mut applier = Applier { builder: b, rules, slots };
-    for &action in rules.program.list(arm.actions) {
-        applier.act(rules.program.actions[action as usize]);
-    }
+    Applier { builder: b, rules, slots }.run(rules.program.list(arm.actions));
 }
 
 impl Applier<'_, '_> {
@@ -51,8 +50,31 @@ impl Applier<'_, '_> {
         }
     }
 
-    fn act(&mut self, action: Action) {
+    fn run(&mut self, mut actions: &[u32]) {
+        while let Some(&action) = actions.split_off_first() {
+            self.act(self.rules.program.actions[action as usize], &mut actions);
+        }
+    }
+
+    /// Takes from `rest` the actions that this one governs.
+    fn act(&mut self, action: Action, rest: &mut &[u32]) {
         match action {
+            Action::Before { inst, count } => {
+                let (position, governed) = (Position::Before(self.get(inst)), count as usize);
+                let (rules, slots) = (self.rules, &mut *self.slots);
+                self.builder.at(position, |builder| {
+                    Applier { builder, rules, slots }.run(&rest[..governed])
+                });
+                *rest = &rest[governed..];
+            }
+            Action::MarkDead(reg) => {
+                let reg: VReg = self.get(reg);
+                let Some(inst) = self.builder.func.def(reg) else { return };
+                let mut operands = self.builder.func.operands(inst).iter();
+                if let Some(index) = operands.position(|operand| operand.as_vreg() == Some(reg)) {
+                    mark_dead(self.builder.func, inst, index);
+                }
+            }
             Action::Build { mode, opcode, args, flags, memory } => {
                 let (opcode, flags) = (self.get(opcode), flags.map(|flags| self.get(flags)));
                 self.build(mode, opcode, args, flags, memory);

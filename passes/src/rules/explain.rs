@@ -1,8 +1,9 @@
 //! Saying why a rule does not fire on an instruction that has its root's opcode.
 
-use rllc_mir::Opcode;
-use rllc_rules::table::{Program, ROOT, Step};
-use rllc_rules::{Compiler, Error};
+use indexmap::IndexSet;
+use rllc_mir::{Function, Int, Opcode, Predicate, Type, VReg, print};
+use rllc_rules::table::{Expr, ExprId, Program, ROOT, Step};
+use rllc_rules::{CheckedArm, Compiler, Kind, Span};
 
 use super::matcher::Evaluator;
 use super::{Rules, Value};
@@ -12,51 +13,136 @@ use crate::Context;
 pub(super) struct Explainer {
     name: String,
     program: Program,
-    /// The root, and each step with where it is written and how.
-    arms: Vec<(Opcode, Vec<(Step, String)>)>,
+    /// The root and the steps of each arm.
+    arms: Vec<(Opcode, Vec<WrittenStep>)>,
     slots: usize,
 }
 
-impl Explainer {
-    pub fn new(compiler: &mut Compiler<'_>, name: &str) -> Result<Option<Explainer>, Error> {
-        let Some(rule) = compiler.find_rule(name)? else { return Ok(None) };
-        let describe = |&(step, span): &(Step, rllc_rules::Span)| {
-            let source = &compiler.sources()[span.source];
-            let (line, column) = source.line_and_column(span.start);
-            let text = &source.text[span.start..span.end];
-            let failure = match step {
-                Step::Def { .. } => format!("the register is not defined by `{text}`"),
-                Step::Foldable { .. } => format!("the `{text}` cannot be moved to its user"),
-                Step::Repeatable { .. } => format!("`{text}` may not repeat the matched access"),
-                Step::Count { .. } => format!("the `{text}` has another number of operands"),
-                Step::Reg { .. } => format!("the operand at `{text}` is not a virtual register"),
-                Step::Check(_) => format!("`{text}` does not hold"),
-                Step::Bind { .. } => format!("`{text}` has no value"),
-                _ => format!("`{text}` does not match"),
-            };
-            (step, format!("{}:{line}:{column}: {failure}", source.path))
+struct WrittenStep {
+    step: Step,
+    /// `FILE:LINE:COLUMN`
+    place: String,
+    text: String,
+    /// What it tests, to be shown if it fails.
+    subjects: Vec<(ExprId, Kind)>,
+}
+
+impl WrittenStep {
+    fn new(compiler: &Compiler<'_>, program: &Program, arm: &CheckedArm, at: (Step, Span)) -> Self {
+        let (step, span) = at;
+        let source = &compiler.sources()[span.source];
+        let (line, column) = source.line_and_column(span.start);
+        let (mut subjects, mut pending) = (Vec::new(), Vec::new());
+        match step {
+            Step::Check(value) | Step::Bind { value, .. } => pending.push(program.expr(value)),
+            Step::Call { function, args, .. } => pending.push(Expr::Call(function, args)),
+            Step::Is { value, .. } => subjects.extend(arm.compared.iter().find(|c| c.0 == value)),
+            _ => {}
+        }
+        while let Some(expr) = pending.pop() {
+            match expr {
+                Expr::Unary(_, operand) => pending.push(program.expr(operand)),
+                Expr::Binary(_, left, right) => {
+                    for side in [left, right] {
+                        match arm.compared.iter().find(|compared| compared.0 == side) {
+                            Some(&subject) => subjects.push(subject),
+                            None => pending.insert(0, program.expr(side)),
+                        }
+                    }
+                }
+                Expr::Call(function, args) => {
+                    let declared = compiler.externs().nth(function.into());
+                    let kinds = declared.into_iter().flat_map(|(it, _)| it.parameters.clone());
+                    subjects.extend(program.list(args).iter().copied().zip(kinds));
+                }
+                _ => {}
+            }
+        }
+        subjects.retain(|&(expr, _)| !matches!(program.expr(expr), Expr::Word(_)));
+        let place = format!("{}:{line}:{column}", source.path);
+        WrittenStep { step, place, text: source.text[span.start..span.end].to_owned(), subjects }
+    }
+
+    /// Why it failed, with the values that it found.
+    fn failure(&self, evaluator: &Evaluator<'_, '_>) -> String {
+        let (func, text) = (evaluator.cx.func, &self.text);
+        let register = |slot: u8| evaluator.slots[usize::from(slot)].get::<VReg>();
+        let values = self.subjects.iter();
+        let values: IndexSet<String> =
+            values.filter_map(|&(expr, kind)| show(func, kind, &evaluator.value(expr)?)).collect();
+        let values = Vec::from_iter(values);
+        let found = |preposition: &str| match &values[..] {
+            [] => String::new(),
+            _ => format!("{preposition} {}", values.join(" and ")),
         };
-        let arms =
-            rule.arms.iter().map(|(arm, _)| (arm.root, arm.steps.iter().map(describe).collect()));
+        let reason = match self.step {
+            Step::Def { reg, .. } => {
+                let def = func
+                    .def(register(reg))
+                    .map(|def| format!(", but by {}", print::instruction(func, def)));
+                format!("the register is not defined by `{text}`{}", def.unwrap_or_default())
+            }
+            Step::Foldable { .. } => format!("the `{text}` cannot be moved to its user"),
+            Step::Repeatable { .. } => format!("`{text}` may not repeat the matched access"),
+            Step::Count { .. } => format!("the `{text}` has another number of operands"),
+            Step::Reg { .. } => format!("the operand at `{text}` is not a virtual register"),
+            Step::Type { reg, .. } => format!("`{text}` does not match {}", func.ty(register(reg))),
+            Step::Bank { reg, .. } => {
+                let name = print::register(func, register(reg));
+                format!("`{text}` does not match the bank of {name}")
+            }
+            Step::Check(_)
+                if let ([here, first], false) = (&values[..], text.contains(' '))
+                    && text.starts_with('%') =>
+            {
+                format!("`{text}` must be one register, but is {first} first and {here} here")
+            }
+            Step::Check(_) => format!("`{text}` does not hold{}", found(" for")),
+            Step::Is { .. } if text.contains("==") => {
+                format!("`{text}` does not hold{}", found(" for"))
+            }
+            Step::Bind { .. } => format!("`{text}` has no value{}", found(" for")),
+            Step::Is { .. } | Step::Call { .. } => format!("`{text}` does not match{}", found("")),
+        };
+        format!("{}: {reason}", self.place)
+    }
+}
+
+/// A value as MIR or a rule would spell it, if it is of a kind that helps the reader.
+fn show(func: &Function, kind: Kind, value: &Value) -> Option<String> {
+    Some(match kind {
+        Kind::Int => value.get::<i64>().to_string(),
+        Kind::Bits => value.get::<Int>().to_string(),
+        Kind::Reg => print::register(func, value.get::<VReg>()),
+        Kind::Type => value.get::<Type>().to_string(),
+        Kind::Pred => value.get::<Predicate>().name().to_owned(),
+        Kind::Opcode => func.facts().opcode_name(value.get()).to_owned(),
+        Kind::Intrinsic => format!("@{}", func.facts().intrinsic_name(value.get())),
+        _ => return None,
+    })
+}
+
+impl Explainer {
+    pub fn new(compiler: &mut Compiler<'_>, name: &str) -> Option<Explainer> {
+        let (rule, program) = (compiler.find_rule(name)?, compiler.program());
+        let steps = |arm: &CheckedArm| {
+            arm.steps.iter().map(|&step| WrittenStep::new(compiler, &program, arm, step)).collect()
+        };
+        let arms = rule.arms.iter().map(|(arm, _)| (arm.root, steps(arm))).collect();
         let slots = rule.arms.iter().map(|(arm, _)| arm.slots).max().unwrap_or(1);
-        Ok(Some(Explainer {
-            name: name.to_owned(),
-            program: compiler.program(),
-            arms: arms.collect(),
-            slots,
-        }))
+        Some(Explainer { name: name.to_owned(), program, arms, slots })
     }
 
     /// The first failed check of the arm that gets furthest; `Ok` if an arm matches.
-    fn try_root(&self, cx: &Context<'_>, rules: Rules<'_>) -> Option<Result<(), &str>> {
+    fn try_root(&self, cx: &Context<'_>, rules: Rules<'_>) -> Option<Result<(), String>> {
         let mut slots = vec![Value::default(); self.slots];
         slots[usize::from(ROOT)] = Value::of(cx.root);
         let rules = &Rules { program: &self.program, ..rules };
         let mut evaluator = Evaluator { cx, rules, slots: &mut slots };
         let arms = self.arms.iter().rev().filter(|(root, _)| *root == cx.func.opcode(cx.root));
         let outcomes = arms.map(|(_, steps)| {
-            match steps.iter().position(|&(step, _)| evaluator.step(step).is_none()) {
-                Some(failed) => (failed, Err(&*steps[failed].1)),
+            match steps.iter().position(|written| evaluator.step(written.step).is_none()) {
+                Some(failed) => (failed, Err(steps[failed].failure(&evaluator))),
                 None => (usize::MAX, Ok(())),
             }
         });
@@ -68,11 +154,11 @@ impl Explainer {
         let reason = match (self.try_root(cx, rules), winner) {
             (None, _) => return,
             (_, Some(winner)) if winner.rule().name == self.name => return,
-            (Some(Err(failure)), _) => failure.to_owned(),
+            (Some(Err(failure)), _) => failure,
             (Some(Ok(())), Some(winner)) => format!("it matches, but {winner} fires instead"),
             (Some(Ok(())), None) => "it matches, but is disabled".to_owned(),
         };
-        let (function, inst) = (&cx.func.name, rllc_mir::print::instruction(cx.func, cx.root));
+        let (function, inst) = (&cx.func.name, print::instruction(cx.func, cx.root));
         cx.pass.log(format_args!("{function}: {} does not fire on {inst}\n  {reason}", self.name));
     }
 }

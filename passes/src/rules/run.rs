@@ -2,15 +2,19 @@
 
 use std::cell::RefCell;
 
+use rllc_mir::verify::{edits_look_valid, verify};
+
 use super::observer::{Listing, observe};
 use super::{Fired, RuleTable, Rules, Value, apply, matcher};
-use crate::MachineIRBuilder;
+use crate::analysis::dominator_tree;
+use crate::{Context, MachineIRBuilder, PassError};
 
 /// What the executor keeps from one rewrite of a function to the next.
 #[derive(Default)]
 pub(crate) struct Scratch {
     /// Where rules keep their captures; here so that it is allocated once.
     slots: RefCell<Vec<Value>>,
+    invalid_rewrite: RefCell<Option<PassError>>,
     pub listing: RefCell<Listing>,
 }
 
@@ -37,8 +41,33 @@ fn try_all_rules<'a>(b: &mut MachineIRBuilder<'a>) -> Option<Fired<'a>> {
         let mut find = |rules| Some((rules, matcher::find(&b.context(), &rules, slots)?));
         let found = active.user().and_then(&mut find).or_else(|| find(active.built_in()?));
         active.explain(&b.context(), found.map(|(_, fired)| fired));
-        found.map(|(rules, fired)| fire(b, rules, fired, slots))
+        let seen = b.func.changes().len();
+        let fired = found.map(|(rules, fired)| fire(b, rules, fired, slots))?;
+        if active.user().is_some_and(|user| std::ptr::eq(user.table, fired.table)) {
+            b.pass.scratch.invalid_rewrite.replace(verify_rewrite(&b.context(), seen, fired).err());
+        }
+        Some(fired)
     })
+}
+
+/// The passes rely on valid code, which a user's rule need not build.
+fn verify_rewrite(cx: &Context<'_>, seen: usize, fired: Fired<'_>) -> Result<(), PassError> {
+    let (func, module) = (cx.func, cx.pass.module);
+    if edits_look_valid(func, module, dominator_tree(cx), &func.changes()[seen..]) {
+        return Ok(());
+    }
+    verify(func, module, true).map_err(|report| PassError::Invalid(fired.to_string(), report))
+}
+
+impl Scratch {
+    /// Fails if the last rewrite has left invalid code, on which the pass must not go on.
+    #[inline]
+    pub fn check_last_rewrite(&self) -> Result<(), PassError> {
+        if self.invalid_rewrite.borrow().is_none() {
+            return Ok(());
+        }
+        self.invalid_rewrite.take().map_or(Ok(()), Err)
+    }
 }
 
 /// Rewrites the root by the first rule of a table that options do not affect.

@@ -103,6 +103,7 @@ fn select_block(b: &mut MachineIRBuilder<'_>, block: Block) -> Result<(), PassEr
             if budget == 0 || !b.func.is_erased(inst) && !select_one(b, inst) {
                 return Err(cannot_select(&b.context(), inst));
             }
+            b.pass.scratch.check_last_rewrite()?;
             for &change in &b.func.changes()[seen..] {
                 if let Change::Created(new) = change
                     && awaits_selection(b.func, new)

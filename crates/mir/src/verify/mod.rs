@@ -20,6 +20,7 @@ mod assumptions;
 mod blocks;
 mod call_frames;
 mod convergence;
+mod edits;
 mod generic;
 mod hooks;
 mod instructions;
@@ -32,6 +33,7 @@ use std::borrow::Cow;
 
 use rllc_facts::{Facts, Opcode, OpcodeInfo};
 
+pub use edits::edits_look_valid;
 pub use hooks::{Reservation, TargetChecks, TerminatorKind, Verdict, require};
 pub use report::Report;
 
@@ -45,21 +47,8 @@ pub fn verify(function: &Function, module: &Module, for_passes: bool) -> Result<
     if function.properties.contains(Properties::FAILED_ISEL) {
         return Ok(());
     }
-    let target: &dyn TargetChecks = function.subtarget.target;
-    let mut verifier = Verifier {
-        function,
-        module,
-        facts: function.facts(),
-        target,
-        for_passes,
-        dominators: Dominators::new(function),
-        live: physical::LiveRegisters::new(function.facts()),
-        doubtful: Vec::new(),
-        call_frame: target.call_frame_opcodes(),
-        has_call_frames: false,
-        has_tokens: false,
-        violations: Vec::new(),
-    };
+    let dominators = Dominators::new(function);
+    let mut verifier = Verifier::new(function, module, &dominators, for_passes);
     for &block in function.blocks() {
         verifier.check_block(block);
     }
@@ -84,7 +73,7 @@ struct Verifier<'a> {
     facts: &'static Facts,
     target: &'static dyn TargetChecks,
     for_passes: bool,
-    dominators: Dominators,
+    dominators: &'a Dominators,
     live: physical::LiveRegisters,
     /// Virtual registers that need a full liveness analysis, with repeats.
     doubtful: Vec<VReg>,
@@ -97,7 +86,30 @@ struct Verifier<'a> {
 
 type Message = Cow<'static, str>;
 
-impl Verifier<'_> {
+impl<'a> Verifier<'a> {
+    fn new(
+        function: &'a Function,
+        module: &'a Module,
+        dominators: &'a Dominators,
+        for_passes: bool,
+    ) -> Self {
+        let target: &dyn TargetChecks = function.subtarget.target;
+        Verifier {
+            function,
+            module,
+            facts: function.facts(),
+            target,
+            for_passes,
+            dominators,
+            live: physical::LiveRegisters::new(function.facts()),
+            doubtful: Vec::new(),
+            call_frame: target.call_frame_opcodes(),
+            has_call_frames: false,
+            has_tokens: false,
+            violations: Vec::new(),
+        }
+    }
+
     #[inline]
     fn has(&self, property: Properties) -> bool {
         self.function.properties.contains(property)

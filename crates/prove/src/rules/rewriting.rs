@@ -170,7 +170,7 @@ impl Case<'_, '_> {
                 let inst = self.instruction(&inst)?;
                 self.graph.instructions[inst].is_erased = true;
             }
-            Action::Constrain { .. } => {}
+            Action::Constrain { .. } | Action::MarkDead(_) | Action::Before { .. } => {}
             Action::Call { slot, action, args } => {
                 if let Some(result) = self.call_action(action, args)? {
                     self.slots[usize::from(slot)] = result;

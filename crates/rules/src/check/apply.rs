@@ -7,10 +7,10 @@ use rllc_facts::{Opcode, OpcodeInfo, Property};
 
 use super::patterns::register_name;
 use super::{Checker, Value, check_operand_kind, check_shape};
-use crate::source::{Result, Span};
+use crate::diagnostic::Result;
 use crate::syntax::{ExternStyle, Form, Line, Name, Prefix, Statement, Term};
 use crate::table::{Action, Arg, Expr, ExprId, Mode, ROOT, Step};
-use crate::{Binary, Kind};
+use crate::{Binary, Kind, Span};
 
 /// What is known of a register that is about to be defined.
 #[derive(Clone, Copy, Default)]
@@ -148,6 +148,16 @@ impl<'a> Checker<'a> {
                 }
                 Ok(value)
             }
+            Form::Before(_) if !self.is_selection => {
+                term.span.fail("`before` is for selection rules")
+            }
+            Form::Before(parts) => {
+                let (inst, start) = (self.input(&parts[1], Kind::Inst, want)?, self.actions.len());
+                let value = self.produce(&parts[0], want)?;
+                let count = (self.actions.len() - start) as u32;
+                self.actions.insert(start, Action::Before { inst, count });
+                Ok(value)
+            }
             _ => self.expression(term),
         }
     }
@@ -198,6 +208,7 @@ impl<'a> Checker<'a> {
                 None => self.known_type(&parts[0])?,
                 ty => ty,
             },
+            Form::Dead(result) => self.known_type(result)?,
             Form::Inst(line) => {
                 let defs = self.opcode_info(line)?.map_or(1, |info| info.num_defs());
                 self.types_by_operand(line, &vec![FRESH; defs], None)?.first().copied().flatten()
@@ -302,6 +313,12 @@ impl<'a> Checker<'a> {
             memory: self.pools.list(memory),
         };
         self.actions.push(action);
+        for (dest, result) in dests.iter().zip(&results) {
+            if let Form::Dead(_) = dest.form {
+                let reg = self.convert(*result, Kind::Reg, dest.span)?;
+                self.actions.push(Action::MarkDead(reg.expr));
+            }
+        }
         Ok(results)
     }
 
@@ -339,6 +356,7 @@ impl<'a> Checker<'a> {
                 let want = self.wanted(&parts[1], want)?;
                 return self.dest(&parts[0], want, span);
             }
+            Form::Dead(result) => return self.dest(result, want, span),
             Form::Wildcard => None,
             Form::Reg(name) if !self.scope.contains_key(name) => Some(name),
             Form::Reg(_) | Form::PhysReg(_) => {
@@ -364,7 +382,19 @@ impl<'a> Checker<'a> {
         span: Span,
     ) -> Result<Value> {
         let [term] = args else { return span.fail("`const` takes one value") };
-        let value = self.expression(term)?;
+        let unknown_type =
+            || span.mistake("the type of this constant is unknown; give it with `:type`");
+        let value = match term.form {
+            Form::Float(literal) => {
+                // Rounding can fail, so the match does it, and must know the type.
+                let ty = self.known_type(dest)?.or(want.ty);
+                let is_late = |slot| self.late_slots.contains(&slot);
+                let ty =
+                    ty.filter(|&ty| !self.pools.reads(ty, &is_late)).ok_or_else(unknown_type)?;
+                self.float_literal(literal, ty, term.span)?
+            }
+            _ => self.expression(term)?,
+        };
         let Value { kind, expr: value } = self.early(value, term.span)?;
         if !kind.is_number() && kind != Kind::Float {
             return term.span.fail("expected `int`, `bits` or `float`");
@@ -373,7 +403,7 @@ impl<'a> Checker<'a> {
         }
         let (dest, result) = self.dest(dest, want, span)?;
         if matches!(dest, Arg::Fresh { ty: None, .. }) {
-            return span.fail("the type of this constant is unknown; give it with `:type`");
+            return Err(unknown_type());
         }
         let (raw, dest) = (name == "raw_const", self.pools.arg(dest));
         self.actions.push(Action::Constant { raw, dest, kind, value });

@@ -1,10 +1,10 @@
 //! Expressions: their kinds, the implicit conversions, and folding of constants.
 
 use super::{Checker, Value};
-use crate::source::{Result, Span, counted};
-use crate::syntax::{Extern, ExternStyle, Form, Range, Term};
+use crate::diagnostic::{Result, counted};
+use crate::syntax::{Extern, ExternStyle, Form, Range, Term, spelling};
 use crate::table::{Expr, ExprId, List};
-use crate::{Binary, Kind, Unary};
+use crate::{Binary, Kind, Span, Unary, tablegen};
 
 /// Each bound of a range repeats the subject, so nested ranges multiply the work of a match.
 const RANGE_WORK_LIMIT: usize = 10_000;
@@ -19,20 +19,22 @@ impl<'a> Checker<'a> {
         let (span, facts) = (term.span, self.facts);
         match &term.form {
             Form::Number(number) => Ok(self.word(Kind::Int, *number)),
-            Form::Reg(name) => self.scope.get(name).copied().ok_or_else(|| {
+            Form::Float(_) => span.fail(
+                "a float literal has no format here; compare it with a `float`, or give it to \
+                 `const`",
+            ),
+            Form::Reg(name) => self.look_up(name, span).ok_or_else(|| {
+                let name = spelling(name);
                 span.mistake(format!("`{name}` is not bound by the match or an earlier line"))
             }),
-            Form::Name(name) => match self.scope.get(name).copied().or_else(|| self.constant(name))
-            {
+            Form::Name(name) => match self.look_up(name, span).or_else(|| self.constant(name)) {
                 Some(value) => Ok(value),
-                None => Err(self.unknown_name(name, span)),
+                None => Err(self.unknown_name(spelling(name), span)),
             },
             Form::PhysReg(name) if &**name == "noreg" => Ok(self.word(Kind::PhysReg, 0)),
             Form::PhysReg(name) => {
-                let known = facts.all_registers().map(|reg| facts.register_name(reg));
-                let reg = facts
-                    .find_register(name)
-                    .ok_or_else(|| span.unknown("register", name, known))?;
+                let reg =
+                    facts.find_register(name).ok_or_else(|| self.unknown_register(name, span))?;
                 Ok(self.word(Kind::PhysReg, reg.0))
             }
             Form::Intrinsic(name) => {
@@ -55,6 +57,13 @@ impl<'a> Checker<'a> {
                 let operand = self.expression(operand)?;
                 self.unary(*operator, operand, span)
             }
+            Form::Binary(operator @ (Binary::Equal | Binary::NotEqual), operands)
+                if let [subject, Term { form: Form::Float(literal), .. }]
+                | [Term { form: Form::Float(literal), .. }, subject] = &**operands =>
+            {
+                let subject = self.expression(subject)?;
+                self.compare_float(*operator, subject, *literal, span)
+            }
             Form::Binary(operator, operands) => {
                 let (left, right) =
                     (self.expression(&operands[0])?, self.expression(&operands[1])?);
@@ -72,6 +81,10 @@ impl<'a> Checker<'a> {
             Form::In(subject, ranges) => {
                 let subject = self.expression(subject)?;
                 self.within(subject, ranges, span)
+            }
+            Form::Part(parts) if let Form::Call { name, .. } = &parts[1].form => {
+                let message = format!("values have no methods, so `.{name}(...)` means nothing");
+                Err(span.mistake(message).hint(tablegen::translation(name)))
             }
             _ => span.fail("expected an expression, found a pattern"),
         }
@@ -95,8 +108,7 @@ impl<'a> Checker<'a> {
                 Expr::Wrap(kind, value.expr)
             }
             (Kind::Feature, Kind::Bool) => {
-                let (function, _) = self.function("has_feature", span)?;
-                Expr::Call(function, self.pools.list(vec![value.expr]))
+                return self.prelude_call("has_feature", &[value.expr], span);
             }
             (kind, _) => {
                 let (wanted, found) = (self.items.kind_name(wanted), self.items.kind_name(kind));
@@ -141,6 +153,18 @@ impl<'a> Checker<'a> {
         };
         let args = self.arguments(function, None, args, span)?;
         Ok(self.value(kind, Expr::Call(index, args)))
+    }
+
+    /// A call that some other syntax stands for.
+    pub(super) fn prelude_call(
+        &mut self,
+        name: &str,
+        args: &[ExprId],
+        span: Span,
+    ) -> Result<Value> {
+        let (index, function) = self.function(name, span)?;
+        let args = self.pools.list(args.into());
+        Ok(self.value(function.results[0], Expr::Call(index, args)))
     }
 
     pub(super) fn query(&self, name: &str, span: Span) -> Result<(u16, &'a Extern)> {
@@ -208,8 +232,9 @@ impl<'a> Checker<'a> {
         let (operands, result) = match operator {
             Equal | NotEqual if numbers => (None, Kind::Bool),
             Equal | NotEqual if matches!(left.kind, Kind::Data(_) | Kind::Float) => {
-                return span
-                    .fail(format!("`{}` cannot be compared", self.items.kind_name(left.kind)));
+                let message = format!("`{}` cannot be compared", self.items.kind_name(left.kind));
+                let hint = "a literal needs a point, as in `0.0`, and two floats need `float_bits`";
+                return Err(span.mistake(message).hint((left.kind == Kind::Float).then_some(hint)));
             }
             Equal | NotEqual if left.kind == Kind::Operand => (Some(right.kind), Kind::Bool),
             Equal | NotEqual => (Some(left.kind), Kind::Bool),
@@ -225,6 +250,9 @@ impl<'a> Checker<'a> {
         };
         if let Some(kind) = operands {
             (left, right) = (self.convert(left, kind, span)?, self.convert(right, kind, span)?);
+        }
+        if result == Kind::Bool && !matches!(operator, Or | And) {
+            self.compared.extend([(left.expr, left.kind), (right.expr, right.kind)]);
         }
         let expr = match (operator, self.as_word(left.expr), self.as_word(right.expr)) {
             (Or, Some(0), _) | (And, Some(1), _) => return Ok(right),

@@ -4,6 +4,7 @@
 //! changed nothing unless it runs to its end.
 
 mod apply;
+mod conditions;
 mod expressions;
 mod names;
 mod patterns;
@@ -15,14 +16,12 @@ use indexmap::IndexMap;
 use rllc_facts::{Facts, Opcode, OpcodeInfo, OperandKind, Property};
 use rustc_hash::FxBuildHasher;
 
-pub use names::named_type;
-pub(crate) use names::plain_constant;
 pub(crate) use pools::Pools;
 
-use crate::Kind;
-use crate::source::{Result, Span, counted};
-use crate::syntax::{Arm, Clause, Items, Line, Name, Term};
+use crate::diagnostic::{Findings, Result, counted};
+use crate::syntax::{Arm, Clause, Items, LOCAL_MARK, Line, Name, Term, spelling};
 use crate::table::{Action, Expr, ExprId, ROOT, Slot, Step};
+use crate::{Kind, Layer, Span};
 
 /// Bounds the depth of the decision tree, and so of all recursion on it.
 const STEP_LIMIT: usize = 1000;
@@ -39,8 +38,10 @@ pub struct CheckedArm {
     pub steps: Vec<(Step, Span)>,
     pub actions: Vec<Action>,
     pub slots: usize,
-    /// The names that the match binds.
+    /// The names that the match binds; the rule's own come after those local to named patterns.
     pub captures: Vec<(String, Kind, ExprId)>,
+    /// The kind of each value that it compares, for showing the value.
+    pub compared: Vec<(ExprId, Kind)>,
     /// Whether it differs from the previous arm only in the order of an `{a, b}`.
     pub is_reordering: bool,
 }
@@ -62,7 +63,11 @@ struct Checker<'a> {
     items: &'a Items,
     facts: &'a Facts,
     pools: &'a mut Pools,
+    /// For warnings; an error ends the check.
+    findings: &'a mut Findings,
     is_selection: bool,
+    /// Whether the rule may call only public functions.
+    is_users: bool,
     /// One bit for each `{a, b}`: whether it is matched as `b, a`.
     swaps: u32,
     scope: IndexMap<Name, Value, FxBuildHasher>,
@@ -76,6 +81,7 @@ struct Checker<'a> {
     matched: Vec<(Slot, Opcode, Vec<Name>)>,
     /// The registers whose definitions `apply` erases or updates.
     consumed: Vec<Name>,
+    compared: Vec<(ExprId, Kind)>,
     specificity: i64,
     /// Whether a condition is false whatever the input.
     is_impossible: bool,
@@ -88,6 +94,7 @@ pub(crate) fn check_arm(
     items: &Items,
     facts: &Facts,
     pools: &mut Pools,
+    findings: &mut Findings,
     arm: &Arm,
     is_selection: bool,
 ) -> Result<Vec<CheckedArm>> {
@@ -97,7 +104,9 @@ pub(crate) fn check_arm(
             items,
             facts,
             pools,
+            findings,
             is_selection,
+            is_users: arm.span.layer == Layer::User,
             swaps,
             scope: IndexMap::default(),
             slots: usize::from(ROOT) + 1,
@@ -107,6 +116,7 @@ pub(crate) fn check_arm(
             deferred: VecDeque::new(),
             matched: Vec::new(),
             consumed: Vec::new(),
+            compared: Vec::new(),
             specificity: 0,
             is_impossible: false,
             late_slots: Vec::new(),
@@ -121,10 +131,7 @@ impl<'a> Checker<'a> {
         let root = self.match_lines(&arm.lines)?;
         for clause in &arm.clauses {
             match clause {
-                Clause::When(condition) => {
-                    let expr = self.expression_of(condition, Kind::Bool)?;
-                    self.require(expr, condition.span);
-                }
+                Clause::When(condition) => self.condition(condition)?,
                 Clause::Let(patterns, value) => self.let_clause(patterns, value)?,
             }
             if self.is_impossible {
@@ -132,7 +139,9 @@ impl<'a> Checker<'a> {
             }
         }
         self.reject_unreached()?;
-        let captures = self.scope.iter();
+        let (local, own): (Vec<_>, Vec<_>) =
+            self.scope.iter().partition(|(name, _)| name.contains(LOCAL_MARK));
+        let captures = local.into_iter().chain(own);
         let captures =
             captures.map(|(name, value)| (name.to_string(), value.kind, value.expr)).collect();
         self.apply(&arm.statements)?;
@@ -147,6 +156,7 @@ impl<'a> Checker<'a> {
             actions: self.actions,
             slots: self.slots,
             captures,
+            compared: self.compared,
             is_reordering: self.swaps != 0,
         }))
     }
@@ -222,9 +232,11 @@ impl<'a> Checker<'a> {
     }
 
     fn bind(&mut self, name: &Name, value: Value, span: Span) -> Result<()> {
+        self.warn_of_capture(name, span);
         let value = self.settled(value, span)?;
         match self.scope.insert(name.clone(), value) {
             Some(_) => {
+                let name = spelling(name);
                 span.fail(format!("`{name}` is already bound; `== {name}` compares with it"))
             }
             None => Ok(()),
@@ -240,7 +252,9 @@ fn check_shape(info: OpcodeInfo<'_>, line: &Line, defs: usize) -> Result<()> {
     }
     let inputs = info.operands().len() - info.num_defs();
     if defs != info.num_defs() {
-        span.fail(format!("`{name}` has {}, not {defs}", counted(info.num_defs(), "result")))
+        let message = format!("`{name}` has {}, not {defs}", counted(info.num_defs(), "result"));
+        let hint = (defs == 0).then(|| format!("results go first, as in `%dst = {name} ...`"));
+        Err(span.mistake(message).hint(hint))
     } else if line.operands.len() > inputs || line.operands.len() < inputs && !line.open {
         span.fail(format!(
             "`{name}` takes {}, not {}",
@@ -259,6 +273,12 @@ fn check_operand_kind(info: OpcodeInfo<'_>, index: usize, kind: Kind, span: Span
     };
     let name = info.name();
     match operand.kind() {
+        _ if matches!(name, "G_CONSTANT" | "G_FCONSTANT") && kind == Kind::Int => {
+            span.fail(format!(
+                "`{name}` holds a typed constant, not an immediate; `const(...)` matches or builds \
+                 the whole instruction"
+            ))
+        }
         // The targets' own generic opcodes do not tell registers from immediates reliably.
         OperandKind::GenericType(_) | OperandKind::GenericImmediate
             if rllc_facts::generic().find_opcode(name).is_none() =>

@@ -1,55 +1,52 @@
-//! What a bare name stands for, when no pattern has bound it.
+//! What a name stands for, and what to say of one that is wrong.
 
 use rllc_facts::Opcode;
-use rllc_mir::{InstFlags, Predicate, Type};
+use rllc_mir::Type;
 
 use super::{Checker, Value};
-use crate::Kind;
-use crate::source::{Mistake, Result, Span};
-use crate::syntax::{Extern, Form, Term};
+use crate::constants::{parse_type, plain_constant};
+use crate::diagnostic::{Mistake, Result, nearest};
+use crate::syntax::{Extern, Form, Term, spelling};
 use crate::table::{Expr, ROOT};
-
-/// The shape and element of `s32`, `p0`, `v4s16` or `nxv2p1`: a shape of `s1`, whether the element
-/// is a pointer, and its width or address space.
-fn parse_type(name: &str) -> Option<(Type, bool, u32)> {
-    let split = name.rfind(['s', 'p'])?;
-    let (shape, element) = name.split_at(split);
-    let lanes = |digits: &str| digits.parse::<u16>().ok().filter(|&lanes| lanes > 0).map(u32::from);
-    let shape = match (shape.strip_prefix("nxv"), shape.strip_prefix('v')) {
-        (Some(digits), _) => Type::scalable(lanes(digits)?, Type::S1),
-        (_, Some(digits)) => Type::vector(lanes(digits)?, Type::S1),
-        _ => shape.is_empty().then_some(Type::S1)?,
-    };
-    let (is_pointer, number) = (element.starts_with('p'), element[1..].parse::<u16>().ok()?);
-    (is_pointer || number > 0).then_some((shape, is_pointer, number.into()))
-}
-
-/// The type that rules call `name`, given the pointer of each address space.
-pub fn named_type(name: &str, pointer: impl Fn(u32) -> Type) -> Option<Type> {
-    let (shape, is_pointer, number) = parse_type(name)?;
-    Some(shape.with_element(if is_pointer { pointer(number) } else { Type::scalar(number) }))
-}
-
-/// A constant that is the same on every target.
-pub(crate) fn plain_constant(name: &str) -> Option<(Kind, i64)> {
-    let float_predicate = || Predicate::float(name.strip_prefix("f_")?);
-    Some(if let Some(truth) = ["false", "true"].iter().position(|&word| word == name) {
-        (Kind::Bool, truth as i64)
-    } else if name == "no_flags" {
-        (Kind::Flags, 0)
-    } else if let Some(flag) = InstFlags::from_keyword(name) {
-        (Kind::Flags, flag.bits().into())
-    } else if let Some(predicate) = Predicate::integer(name).or_else(float_predicate) {
-        (Kind::Pred, predicate as i64)
-    } else {
-        let (shape, _, width) = parse_type(name).filter(|&(_, is_pointer, _)| !is_pointer)?;
-        (Kind::Type, shape.with_element_bits(width).to_raw() as i64)
-    })
-}
+use crate::{Kind, Layer, Span, tablegen};
 
 impl<'a> Checker<'a> {
+    /// What the match or an earlier statement has bound to the name.
+    pub(super) fn look_up(&mut self, name: &str, span: Span) -> Option<Value> {
+        let value = *self.scope.get(name)?;
+        self.warn_of_capture(name, span);
+        Some(value)
+    }
+
+    /// A `define` is pasted into its caller, so the names in it are the caller's.
+    pub(super) fn warn_of_capture(&mut self, name: &str, span: Span) {
+        if let Some(body) = self.items.body_around(span).filter(|body| body.is_definition) {
+            let (definition, name) = (&body.name, spelling(name));
+            self.findings.add(span.warning(format!(
+                "`{definition}` captures its caller's `{name}`; make that a parameter, or write a \
+                 `pattern`"
+            )));
+        }
+    }
+
+    /// `i32`, `GPR32` or `ICMP_EQ` would be a new name, and so would match anything.
+    pub(super) fn reject_foreign_capture(&self, name: &str, kind: Kind, span: Span) -> Result<()> {
+        let lower = name.to_lowercase();
+        let is_home =
+            self.facts.find_class(&lower).is_some() || self.facts.find_bank(&lower).is_some();
+        let ours = match kind {
+            Kind::Type if is_home => Some(lower),
+            Kind::Type | Kind::Operand | Kind::Pred => tablegen::spelling(name),
+            _ => None,
+        };
+        match ours {
+            Some(ours) => span.fail(format!("`{name}` is spelled `{ours}` in a rule")),
+            None => Ok(()),
+        }
+    }
+
     pub(super) fn constant(&mut self, name: &str) -> Option<Value> {
-        let facts = self.facts;
+        let (facts, name) = (self.facts, spelling(name));
         let (kind, word) = if name == "root" {
             return Some(self.value(Kind::Inst, Expr::Slot(ROOT)));
         } else if let Some(constant) = plain_constant(name) {
@@ -78,23 +75,92 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn unknown_name(&self, name: &str, span: Span) -> Mistake {
-        let bound = self.scope.keys().chain(self.items.definitions.keys()).map(|name| &**name);
+        let bound = self.scope.keys().chain(self.items.definitions.keys());
         let opcodes = self.facts.opcodes().map(|opcode| self.facts.opcode_name(opcode));
-        span.unknown("name", name, bound.chain(opcodes))
+        unknown(span, "name", name, bound.map(|name| spelling(name)).chain(opcodes))
+    }
+
+    /// In TableGen, `$x` is a capture.
+    pub(super) fn unknown_register(&self, name: &str, span: Span) -> Mistake {
+        let known = self.facts.all_registers().map(|reg| self.facts.register_name(reg));
+        let near =
+            nearest(name, known).filter(|near| name.len() > 3 || near.len() > name.len() + 1);
+        let hint = match near {
+            Some(near) => format!("did you mean `{near}`?"),
+            None => format!("`$` is for physical registers, and a capture is `%{name}`"),
+        };
+        span.mistake(format!("unknown register `{name}`")).hint(Some(hint))
     }
 
     pub(super) fn function(&self, name: &str, span: Span) -> Result<(u16, &'a Extern)> {
         let items = self.items;
-        let known = items.externs.keys().chain(items.definitions.keys()).map(|name| &**name);
-        let found =
-            items.externs.get_full(name).ok_or_else(|| span.unknown("function", name, known));
-        found.map(|(index, _, (_, function))| (index as u16, function))
+        match items.externs.get_full(name) {
+            Some((index, _, (_, function))) if self.may_call(function, span) => {
+                Ok((index as u16, function))
+            }
+            Some(_) => Err(self.internal(name, span)),
+            None if items.pattern(name, span).is_some() => span.fail(format!(
+                "`{name}` is a pattern; use it in `match`, or as `let {name}(...) = value`"
+            )),
+            None => {
+                let callable = items.externs.iter().filter(|(_, (_, f))| self.may_call(f, span));
+                let known = callable.map(|(name, _)| name).chain(items.definitions.keys());
+                Err(unknown(
+                    span,
+                    "function",
+                    name,
+                    known.chain(items.patterns.keys()).map(|n| &**n),
+                ))
+            }
+        }
+    }
+
+    /// A public pattern gives an internal function only what that is for.
+    fn may_call(&self, function: &Extern, span: Span) -> bool {
+        let in_public_body = || self.items.body_around(span).is_some_and(|body| body.is_public);
+        !self.is_users || function.is_public || span.layer != Layer::User && in_public_body()
+    }
+
+    fn internal(&self, name: &str, span: Span) -> Mistake {
+        let public = self.items.exports.iter().map(|(name, _)| &**name);
+        let public = public.filter(|name| self.items.tiers.get(name, span).is_none());
+        let likeness = |other: &&str| (strsim::sorensen_dice(name, other) * 1000.0) as u32;
+        let hint = public.max_by_key(likeness).map(|nearest| {
+            format!("the nearest public name is `{nearest}`, and `rllc -list-vocabulary` shows all")
+        });
+        span.mistake(format!("`{name}` is internal to the built-in rules")).hint(hint)
     }
 
     /// The opcode that a match line names.
     pub(super) fn fixed_opcode(&self, term: &Term) -> Result<Opcode> {
         let Form::Name(name) = &term.form else { return term.span.fail("expected an opcode") };
-        let known = self.facts.opcodes().map(|opcode| self.facts.opcode_name(opcode));
-        self.facts.find_opcode(name).ok_or_else(|| term.span.unknown("opcode", name, known))
+        let (facts, name) = (self.facts, spelling(name));
+        facts.find_opcode(name).ok_or_else(|| {
+            let generic = tablegen::generic_opcode(name);
+            match facts.find_opcode(&generic) {
+                Some(_) => {
+                    term.span.mistake(format!("unknown opcode `{name}`; did you mean `{generic}`?"))
+                }
+                None => unknown(
+                    term.span,
+                    "opcode",
+                    name,
+                    facts.opcodes().map(|op| facts.opcode_name(op)),
+                ),
+            }
+        })
+    }
+}
+
+/// Offers our word for one of LLVM's, or else the nearest spelling.
+fn unknown<'a>(
+    span: Span,
+    what: &str,
+    name: &str,
+    known: impl Iterator<Item = &'a str>,
+) -> Mistake {
+    match tablegen::translation(name) {
+        Some(hint) => span.mistake(format!("unknown {what} `{name}`")).hint(Some(hint)),
+        None => span.unknown(what, name, known),
     }
 }

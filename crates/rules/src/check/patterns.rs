@@ -3,21 +3,21 @@
 use rllc_facts::{Opcode, Property, RegClass};
 
 use super::{Checker, Deferred, Value, check_operand_kind, check_shape};
-use crate::source::{Result, Span, counted};
-use crate::syntax::{Form, Line, Name, Prefix, Term};
+use crate::diagnostic::{Result, counted};
+use crate::syntax::{Form, Line, Name, Prefix, Term, spelling};
 use crate::table::{Expr, ROOT, Slot, Step};
-use crate::{Binary, Kind};
+use crate::{Kind, Span};
 
 // What each part of a pattern adds to a selection rule's rank.
 const INSTRUCTION_WEIGHT: i64 = 3;
 const FUNCTION_WEIGHT: i64 = 3;
-const LITERAL_WEIGHT: i64 = 2;
 
 /// The register that a result or operand is called, under any annotation.
 pub(super) fn register_name(term: &Term) -> Option<&Name> {
     match &term.form {
         Form::Reg(name) => Some(name),
         Form::Annotated(parts) | Form::Both(parts) => register_name(&parts[0]),
+        Form::Dead(result) => register_name(result),
         _ => None,
     }
 }
@@ -58,8 +58,16 @@ impl<'a> Checker<'a> {
         match (patterns, &value.form) {
             ([pattern], _) => {
                 let subject = self.expression(value)?;
-                let subject = self.settled(subject, value.span)?;
+                let (subject, bound) = (self.settled(subject, value.span)?, self.scope.len());
                 self.pattern(pattern, subject)?;
+                let is_value = matches!(
+                    pattern.form,
+                    Form::Number(_) | Form::Float(_) | Form::Name(_) | Form::Intrinsic(_)
+                );
+                if is_value && self.scope.len() == bound && self.deferred.is_empty() {
+                    let message = "this `let` binds nothing, and only tests; write `when a == b`";
+                    self.findings.add(value.span.warning(message).see(pattern.span, "a constant"));
+                }
             }
             (_, Form::Call { name, args, .. }) => {
                 self.extract(name, None, args, patterns, value.span)?
@@ -80,7 +88,9 @@ impl<'a> Checker<'a> {
                         }
                         self.extract(name, Some(subject), parameters, args, term.span)?;
                     }
-                    Form::Name(name) => self.extract(name, Some(subject), &[], &[], term.span)?,
+                    Form::Name(name) => {
+                        self.extract(spelling(name), Some(subject), &[], &[], term.span)?
+                    }
                     Form::Equals(value) => self.equals(subject, value)?,
                     _ => self.equals(subject, term)?,
                 },
@@ -154,12 +164,10 @@ impl<'a> Checker<'a> {
             self.step(Step::Count { inst, count: (defs + line.operands.len()) as u16 }, span);
         }
         if !line.flags.is_empty() {
-            let (function, _) = self.function("has_flags", span)?;
             let args = [Expr::Slot(inst), Expr::Word(line.flags.bits().into())];
             let args = args.map(|arg| self.pools.expr(arg));
-            let call = Expr::Call(function, self.pools.list(args.into()));
-            let condition = self.pools.expr(call);
-            self.require(condition, span);
+            let condition = self.prelude_call("has_flags", &args, span)?;
+            self.require(condition.expr, span);
             self.specificity += 1;
         }
         Ok(())
@@ -171,7 +179,7 @@ impl<'a> Checker<'a> {
             Form::Wildcard => {}
             Form::Reg(name) => {
                 let (reg, slot) = self.register(subject, span)?;
-                if let Some(&bound) = self.scope.get(name) {
+                if let Some(bound) = self.look_up(name, span) {
                     return self.same(reg, bound, span);
                 }
                 self.bind(name, reg, span)?;
@@ -203,10 +211,11 @@ impl<'a> Checker<'a> {
                 self.require(condition.expr, span);
                 self.specificity += 1;
             }
-            Form::Number(_) | Form::PhysReg(_) | Form::Intrinsic(_) => {
+            Form::Number(_) | Form::Float(_) | Form::PhysReg(_) | Form::Intrinsic(_) => {
                 self.equals(subject, term)?
             }
             Form::Part(_) => return span.fail("a pattern cannot have a sub-register index"),
+            Form::Dead(_) => return span.fail("`dead` is for instructions that a rule builds"),
             // Functions are the costly tests, and expressions may read what is bound later.
             _ => {
                 let takes_register = matches!(&term.form, Form::Call { name, .. }
@@ -225,7 +234,7 @@ impl<'a> Checker<'a> {
             Kind::Operand => matches!(kind, Kind::Pred | Kind::SubReg),
             _ => kind == subject.kind,
         };
-        let is_test = self.items.externs.get(name).is_some_and(|(_, function)| {
+        let is_test = self.items.externs.get(spelling(name)).is_some_and(|(_, function)| {
             function.results == [Kind::Bool] && function.parameters.len() == 1
         });
         if self.constant(name).is_some_and(|constant| suits(constant.kind)) {
@@ -235,6 +244,7 @@ impl<'a> Checker<'a> {
             self.deferred.push_back(Deferred::Pattern(term, subject));
             Ok(())
         } else {
+            self.reject_foreign_capture(spelling(name), subject.kind, term.span)?;
             self.bind(name, subject, term.span)
         }
     }
@@ -283,36 +293,6 @@ impl<'a> Checker<'a> {
             Some(home) => (Some(home), ty),
             None => (None, Some(term)),
         }
-    }
-
-    fn equals(&mut self, subject: Value, term: &Term) -> Result<()> {
-        let expected = self.expression(term)?;
-        if subject.kind != Kind::Type {
-            self.specificity += LITERAL_WEIGHT;
-        }
-        self.same(subject, expected, term.span)
-    }
-
-    fn same(&mut self, subject: Value, expected: Value, span: Span) -> Result<()> {
-        if subject.expr == expected.expr {
-            return Ok(());
-        }
-        let condition = self.binary(Binary::Equal, subject, expected, span)?.expr;
-        let (Expr::Binary(_, value, _), Some(word)) =
-            (self.pools.get(condition), self.as_word(expected.expr))
-        else {
-            self.require(condition, span);
-            return Ok(());
-        };
-        match self.pools.get(value) {
-            Expr::TypeOf(reg) if let Expr::Slot(reg) = self.pools.get(reg) => {
-                self.step(Step::Type { reg, ty: word as u64 }, span);
-            }
-            // Two numbers can equal the same `bits`, so those tests do not exclude each other.
-            _ if subject.kind == Kind::Bits => self.require(condition, span),
-            _ => self.step(Step::Is { value, word }, span),
-        }
-        Ok(())
     }
 
     /// Calls a function and matches `patterns` against its results; with none, it must be true.

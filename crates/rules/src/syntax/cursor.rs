@@ -1,8 +1,9 @@
 //! A place in a list of tokens.
 
-use super::Name;
+use super::ast::Name;
 use super::lex::{Class, Token};
-use crate::source::{Result, Span};
+use crate::diagnostic::Result;
+use crate::{Span, tablegen};
 
 pub struct Cursor<'a> {
     rest: &'a [Token],
@@ -57,12 +58,13 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn expected<T>(&self, what: &str) -> Result<T> {
-        match self.peek() {
-            token if token.class == Class::End => {
-                token.span.fail(format!("expected {what} after this"))
-            }
-            token => token.span.fail(format!("expected {what}, found `{}`", token.text)),
-        }
+        let Token { class, text, span, .. } = self.peek();
+        let message = match class {
+            Class::End => format!("expected {what} after this"),
+            Class::Stray => format!("unexpected character '{}'", text.escape_debug()),
+            _ => format!("expected {what}, found `{text}`"),
+        };
+        Err(span.mistake(message).hint(tablegen::syntax_hint(text, &self.peek_at(1).text)))
     }
 
     pub fn expect(&mut self, text: &str) -> Result<()> {
@@ -90,6 +92,10 @@ impl<'a> Cursor<'a> {
             stops || depth < 0
         });
         self.skip(length.unwrap_or(self.rest.len()))
+    }
+
+    pub fn take_rest(&mut self) -> &'a [Token] {
+        self.skip(self.rest.len())
     }
 
     /// `open item, item close`, where a comma may end the list.

@@ -8,9 +8,9 @@ use super::items::Promise;
 use super::lex::Token;
 use super::terms::Parser;
 use super::{Extern, ExternStyle, Form, Items, Name, Range, Rule, Term};
+use crate::diagnostic::{Result, counted};
 use crate::formula::{Builtin, Contract, Fold, Formula, Meaning, OperandForm};
-use crate::source::{Result, Span, counted};
-use crate::{Binary, Kind};
+use crate::{Binary, Kind, Span};
 
 struct Resolver<'a> {
     facts: &'a Facts,
@@ -147,7 +147,7 @@ impl Resolver<'_> {
 
     fn name(&self, name: &str, span: Span) -> Result<Formula> {
         let variable = self.variables.iter().rposition(|known| &**known == name);
-        let word = || Some(Formula::Word(crate::check::plain_constant(name)?.1));
+        let word = || Some(Formula::Word(crate::constants::plain_constant(name)?.1));
         let opcode = || self.facts.find_opcode(name).map(Formula::Opcode);
         let found = variable.map(Formula::Variable).or_else(word).or_else(opcode);
         found.ok_or_else(|| {

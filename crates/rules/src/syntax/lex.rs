@@ -2,14 +2,14 @@
 
 use nom::branch::alt;
 use nom::bytes::complete::{tag, take_till, take_while1};
-use nom::character::complete::{char, multispace1, one_of};
-use nom::combinator::recognize;
+use nom::character::complete::{anychar, char, digit1, multispace1, one_of};
+use nom::combinator::{not, opt, recognize};
 use nom::multi::{many0_count, many1_count};
 use nom::sequence::{delimited, preceded};
 use nom::{IResult, Parser};
 
-use super::Name;
-use crate::source::{Result, Span};
+use super::ast::Name;
+use crate::Span;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Class {
@@ -20,6 +20,8 @@ pub enum Class {
     Intrinsic,
     Text,
     Symbol,
+    /// A character that the language does not use.
+    Stray,
     End,
 }
 
@@ -52,6 +54,13 @@ fn word(input: &str) -> IResult<&str, &str> {
     recognize(many1_count(alt((letters, delimited(char('{'), letters, char('}')))))).parse(input)
 }
 
+/// `0.5` or `1e-3`. A dot without a digit after it starts a range.
+fn float(input: &str) -> IResult<&str, &str> {
+    let exponent = || recognize((one_of("eE"), opt(one_of("+-")), digit1));
+    let fraction = recognize((char('.'), digit1, opt(exponent())));
+    recognize((digit1, alt((fraction, exponent())), not(letters))).parse(input)
+}
+
 fn blank(input: &str) -> IResult<&str, &str> {
     let comment = preceded(tag("//"), take_till(|letter| letter == '\n'));
     recognize(many0_count(alt((multispace1, comment)))).parse(input)
@@ -64,28 +73,25 @@ fn token(input: &str) -> IResult<&str, (Class, &str)> {
     let long = alt((tag("..="), tag(".."), tag("::"), tag("->"), tag("~="), tag("<<"), tag(">>")));
     let short = recognize(one_of("()[]{},:.=<>+-*/%&|^~!@?"));
     alt((
-        word.map(|text| (Class::Word, text)),
+        alt((float, word)).map(|text| (Class::Word, text)),
         recognize((char('%'), word)).map(|text| (Class::Reg, text)),
         preceded(char('$'), word).map(|text| (Class::PhysReg, text)),
         preceded(char('@'), dotted).map(|text| (Class::Intrinsic, text)),
         text.map(|text| (Class::Text, text)),
         alt((comparison, long, short)).map(|text| (Class::Symbol, text)),
+        recognize(anychar).map(|text| (Class::Stray, text)),
     ))
     .parse(input)
 }
 
 /// `file` gives the tokens their source and layer.
-pub fn lex(file: Span, text: &str) -> Result<Vec<Token>> {
+pub fn lex(file: Span, text: &str) -> Vec<Token> {
     let mut tokens = Vec::new();
     let mut rest = text;
     loop {
         let (after, gap) = blank(rest).unwrap_or((rest, ""));
         let start = text.len() - after.len();
-        let Some(first) = after.chars().next() else { return Ok(tokens) };
-        let Ok((after, (class, lexeme))) = token(after) else {
-            let span = Span { start, end: start + first.len_utf8(), ..file };
-            return span.fail(format!("unexpected character {first:?}"));
-        };
+        let Ok((after, (class, lexeme))) = token(after) else { return tokens };
         let span = Span { start, end: text.len() - after.len(), ..file };
         let (starts_line, spaced) = (gap.contains('\n'), !gap.is_empty());
         tokens.push(Token { class, text: lexeme.into(), span, starts_line, spaced });

@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Name;
-use crate::source::{Result, Span};
+use super::ast::Name;
+use crate::Span;
+use crate::diagnostic::Result;
 
 pub struct Scoped<T>(FxHashMap<Name, Vec<(Span, T)>>);
 
@@ -28,6 +29,10 @@ impl<T> Scoped<T> {
     pub fn get(&self, name: &str, user: Span) -> Option<&(Span, T)> {
         let visible = self.0.get(name)?.iter().filter(|(span, _)| span.layer <= user.layer);
         visible.max_by_key(|(span, _)| span.layer)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&Name, &(Span, T))> {
+        self.0.iter().flat_map(|(name, layers)| layers.iter().map(move |item| (name, item)))
     }
 
     pub fn keys(&self) -> impl Iterator<Item = &Name> {

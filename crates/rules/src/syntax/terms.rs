@@ -1,12 +1,14 @@
-//! Terms, by precedence climbing. A use of a `define` is replaced by its body here.
+//! Terms and instructions, by precedence climbing. A use of a `define` is replaced by its body here.
 
+use rllc_mir::InstFlags;
+
+use super::ast::{Form, Line, Name, Prefix, Range, Term};
 use super::cursor::Cursor;
 use super::expand::{Budget, substitute};
-use super::items::Definition;
+use super::items::{Definition, Items};
 use super::lex::{Class, Token};
-use super::{Form, Items, Line, Name, Range, Term};
-use crate::source::{Result, Span, counted};
-use crate::{Binary, Unary};
+use crate::diagnostic::{Result, counted};
+use crate::{Binary, Span, Unary, tablegen};
 
 const DEPTH_LIMIT: usize = 100;
 /// The level of comparisons, which `in` shares.
@@ -21,7 +23,12 @@ pub(super) struct Parser<'a, 'tokens> {
     pub either_count: u32,
 }
 
-impl Parser<'_, '_> {
+/// Whether the token ends the lines of a `match`.
+pub(super) fn ends_match(token: &Token) -> bool {
+    token.class == Class::End || ["when", "let", "apply", "emit"].iter().any(|word| token.is(word))
+}
+
+impl<'a> Parser<'a, '_> {
     fn finish(&self, start: Span, form: Form) -> Term {
         Term { form, span: start.to(self.cursor.previous) }
     }
@@ -41,9 +48,20 @@ impl Parser<'_, '_> {
         if self.cursor.eat("@") {
             let (start, other) = (term.span, self.term()?);
             term = self.finish(start, Form::Both(Box::new([term, other])));
+        } else if !self.cursor.peek().starts_line && self.cursor.eat("before") {
+            let (start, place) = (term.span, self.term()?);
+            term = self.finish(start, Form::Before(Box::new([term, place])));
         }
         self.depth = depth;
         Ok(term)
+    }
+
+    pub fn terms(&mut self) -> Result<Vec<Term>> {
+        let mut terms = vec![self.term()?];
+        while self.cursor.eat(",") {
+            terms.push(self.term()?);
+        }
+        Ok(terms)
     }
 
     /// Operators that bind more tightly than `level`.
@@ -110,7 +128,11 @@ impl Parser<'_, '_> {
         {
             if self.cursor.eat(symbol) {
                 let operand = self.unary()?;
-                return Ok(self.finish(start, Form::Unary(operator, Box::new(operand))));
+                let form = match (operator, &operand.form) {
+                    (Unary::Negate, Form::Float(value)) => Form::Float(-value),
+                    _ => Form::Unary(operator, Box::new(operand)),
+                };
+                return Ok(self.finish(start, form));
             }
         }
         if self.cursor.eat("==") {
@@ -120,6 +142,10 @@ impl Parser<'_, '_> {
         let mut term = self.primary()?;
         for (symbol, form) in [(":", Form::Annotated as fn(_) -> Form), (".", Form::Part)] {
             if self.cursor.eat(symbol) {
+                // MIR writes `%x:_(s32)` for a type without a bank.
+                if self.cursor.peek_at(1).is("(") && !self.cursor.peek_at(1).spaced {
+                    self.cursor.eat("_");
+                }
                 let suffix = self.primary()?;
                 term = self.finish(start, form(Box::new([term, suffix])));
             }
@@ -129,7 +155,8 @@ impl Parser<'_, '_> {
 
     fn primary(&mut self) -> Result<Term> {
         let class = self.cursor.peek().class;
-        if class == Class::End || class == Class::Symbol && !self.cursor.peek().is("(") {
+        if matches!(class, Class::End | Class::Stray | Class::Symbol) && !self.cursor.peek().is("(")
+        {
             return self.cursor.expected("an operand or expression");
         }
         let token = self.cursor.take();
@@ -141,8 +168,20 @@ impl Parser<'_, '_> {
             Class::Symbol => self.parenthesised()?,
             _ if token.is("_") => Form::Wildcard,
             _ if token.is("if") => self.conditional()?,
-            _ if token.is_name() => self.name_or_call(token.text, token.span)?,
-            _ => Form::Number(number(&token)?),
+            _ if token.is_name() => {
+                if let Some(hint) = self.foreign_syntax(&token) {
+                    return token.span.fail(hint);
+                } else if let Some(declared) = self.definition(&token) {
+                    let term = self.expand_definition(&token.text, declared, token.span)?;
+                    // A name keeps its own place, which tells whether the definition captures it.
+                    return Ok(match term.name() {
+                        Some(_) => term,
+                        None => self.finish(token.span, term.form),
+                    });
+                }
+                self.name_or_call(token.text)?
+            }
+            _ => number(&token)?,
         };
         Ok(self.finish(token.span, form))
     }
@@ -176,17 +215,86 @@ impl Parser<'_, '_> {
         Ok(form)
     }
 
+    pub fn prefix(&mut self) -> Prefix {
+        if self.cursor.eat("raw") {
+            Prefix::Raw
+        } else if self.cursor.eat("update") {
+            Prefix::Update
+        } else {
+            Prefix::None
+        }
+    }
+
+    /// Flags, opcode and operands. Outside parentheses, the first operand is on the same line.
+    pub fn instruction(&mut self, nested: bool) -> Result<Line> {
+        let mut flags = InstFlags::empty();
+        while let Some(flag) = InstFlags::from_keyword(&self.cursor.peek().text) {
+            flags |= flag;
+            self.cursor.take();
+        }
+        let Ok((name, span)) = self.cursor.name() else { return self.cursor.expected("an opcode") };
+        let is_pattern = !nested && self.items.pattern(&name, span).is_some();
+        let form = if is_pattern { self.name_or_call(name)? } else { Form::Name(name) };
+        let (mut operands, mut either, mut open) = (Vec::new(), Vec::new(), false);
+        let next = self.cursor.peek();
+        let ends = next.is(")") || next.is("with") || ends_match(next);
+        let mut more = !(is_pattern || ends || next.starts_line && !nested);
+        while more && !open {
+            if self.cursor.eat("..") {
+                open = true;
+            } else if self.cursor.eat("{") {
+                either.push((operands.len(), self.either_count));
+                self.either_count += 1;
+                operands.push(self.term()?);
+                self.cursor.expect(",")?;
+                operands.push(self.term()?);
+                self.cursor.expect("}")?;
+            } else {
+                operands.push(self.term()?);
+            }
+            more = !open && self.cursor.eat(",");
+        }
+        let with = if self.cursor.eat("with") { Some(self.term()?) } else { None };
+        let opcode = Term { form, span };
+        let (prefix, defs) = (Prefix::None, Vec::new());
+        Ok(Line {
+            prefix,
+            defs,
+            through_copies: false,
+            flags,
+            opcode,
+            operands,
+            either,
+            open,
+            with,
+        })
+    }
+
     fn follows_closely(&self, bracket: &str) -> bool {
         self.cursor.peek().is(bracket) && !self.cursor.peek().spaced
     }
 
-    fn name_or_call(&mut self, name: Name, span: Span) -> Result<Form> {
-        // Without arguments, the name of a definition that takes some is free for a capture.
-        if let Some(declared @ (_, definition)) = self.items.definitions.get(&name, span)
-            && (definition.parameters.is_empty() || self.follows_closely("("))
-        {
-            return self.expand_definition(&name, declared, span);
+    /// What is wrong, if the name just taken starts a piece of MIR or TableGen that rules lack.
+    fn foreign_syntax(&self, name: &Token) -> Option<String> {
+        let (next, second) = (self.cursor.peek(), self.cursor.peek_at(1));
+        if next.class == Class::Word && !next.is_name() && !next.starts_line {
+            tablegen::typed_constant_hint(&name.text, &next.text)
+        } else if next.is(":") && second.class == Class::PhysReg {
+            Some(tablegen::typed_capture_hint(&name.text, &second.text))
+        } else {
+            None
         }
+    }
+
+    /// Without arguments, the name of a definition that takes some is free for a capture.
+    fn definition(&self, name: &Token) -> Option<&'a (Span, Definition)> {
+        let is_hidden = self.items.pattern(&name.text, name.span).is_some();
+        self.items.definitions.get(&name.text, name.span).filter(|(_, definition)| {
+            !is_hidden && (definition.parameters.is_empty() || self.follows_closely("("))
+        })
+    }
+
+    fn name_or_call(&mut self, name: Name) -> Result<Form> {
         let (has_parameters, mut parameters, mut args) =
             (self.follows_closely("["), Vec::new(), Vec::new());
         if has_parameters {
@@ -205,7 +313,7 @@ impl Parser<'_, '_> {
         name: &str,
         (declared, definition): &(Span, Definition),
         span: Span,
-    ) -> Result<Form> {
+    ) -> Result<Term> {
         let args =
             if self.follows_closely("(") { self.cursor.raw_list(["(", ")"])? } else { Vec::new() };
         if args.len() != definition.parameters.len() {
@@ -226,7 +334,7 @@ impl Parser<'_, '_> {
             return inner.cursor.expected("the end of the definition");
         }
         self.either_count = inner.either_count;
-        Ok(term.form)
+        Ok(term)
     }
 }
 
@@ -240,11 +348,14 @@ fn enclose(tokens: &[Token]) -> Vec<Token> {
 }
 
 /// Hexadecimal numbers may use all 64 bits.
-fn number(token: &Token) -> Result<i64> {
+fn number(token: &Token) -> Result<Form> {
     let digits = token.text.replace('_', "");
-    let value = match digits.strip_prefix("0x") {
-        Some(digits) => u64::from_str_radix(digits, 16).map(|value| value as i64),
-        None => digits.parse(),
+    let form = match digits.strip_prefix("0x") {
+        Some(digits) => u64::from_str_radix(digits, 16).ok().map(|bits| Form::Number(bits as i64)),
+        None if digits.contains(['.', 'e', 'E']) => {
+            digits.parse::<f64>().ok().filter(|value| value.is_finite()).map(Form::Float)
+        }
+        None => digits.parse().ok().map(Form::Number),
     };
-    value.or_else(|_| token.span.fail(format!("`{}` is not a 64-bit number", token.text)))
+    form.ok_or_else(|| token.span.mistake(format!("`{}` is not a 64-bit number", token.text)))
 }

@@ -1,6 +1,6 @@
 //! Arithmetic that has no operator.
 
-use rllc_mir::{Float, Int};
+use rllc_mir::{Float, FloatFormat, Int, Type};
 
 use super::checked_width;
 
@@ -78,4 +78,12 @@ pub fn active_bits(bits: &Int) -> i64 {
 
 pub fn float_bits(float: Float) -> Int {
     float.to_bits()
+}
+
+pub fn float_from_double(double: i64, ty: Type) -> Option<Float> {
+    Some(Float::nearest(FloatFormat::of_width(ty.element_bits())?, f64::from_bits(double as u64)))
+}
+
+pub fn is_exactly(float: Float, double: i64) -> bool {
+    !float.is_nan() && float.is_exactly(f64::from_bits(double as u64))
 }

@@ -1,13 +1,12 @@
 //! The complex operands of integer instructions: immediates, shifts and extensions.
 
-use rllc_aarch64_facts::{bank, class, op, reg};
-use rllc_mir::{Function, Inst, Int, Operand, Position, VReg};
+use rllc_aarch64_facts::{bank, op, reg};
+use rllc_mir::{Function, Inst, Int, Operand, VReg};
+use rllc_passes::Context;
 use rllc_passes::analysis::{
     constant_value, def_if, def_through_copies, may_load, may_store, skip_copies,
 };
-use rllc_passes::{Context, MachineIRBuilder};
 
-use super::registers::move_to_class;
 use crate::immediates::is_logical_immediate;
 
 /// The constant in `reg`, sign-extended.
@@ -125,11 +124,6 @@ fn clears_top_half(func: &Function, reg: VReg) -> bool {
 
 pub fn has_clear_top_half(cx: &Context<'_>, reg: VReg) -> bool {
     cx.values().known_bits(reg).zeros.leading_ones() >= 32
-}
-
-pub fn narrowed(b: &mut MachineIRBuilder<'_>, source: VReg, folded: VReg) -> VReg {
-    let site = def_through_copies(b.func, folded).unwrap_or(b.root);
-    b.at(Position::Before(site), |b| move_to_class(b, source, class::GPR32))
 }
 
 pub fn zero_register_or(func: &Function, value: VReg) -> Operand {

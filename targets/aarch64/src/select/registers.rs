@@ -4,7 +4,6 @@ use rllc_aarch64_facts::{bank, class, op, subreg};
 use rllc_mir::{Function, Inst, Operand, Position, Reg, RegBank, RegClass, SubReg, Type, VReg};
 use rllc_passes::MachineIRBuilder;
 use rllc_passes::analysis::skip_copies;
-use rllc_passes::select::mark_dead;
 
 /// The allocatable registers of `bank` that hold `bits` bits.
 pub fn class_on(bank: RegBank, bits: u32) -> Option<RegClass> {
@@ -48,13 +47,6 @@ pub fn natural_class(func: &Function, reg: VReg) -> Option<RegClass> {
         return Some(class::ZPR);
     }
     class_on(func.bank(reg)?, func.register_bits(reg))
-}
-
-pub fn mark_unused(func: &mut Function, reg: VReg) {
-    let Some(inst) = func.def(reg) else { return };
-    if let Some(index) = func.operands(inst).iter().position(|def| def.as_vreg() == Some(reg)) {
-        mark_dead(func, inst, index);
-    }
 }
 
 pub fn retype_as_integer(func: &mut Function, reg: VReg) {

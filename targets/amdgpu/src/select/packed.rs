@@ -1,11 +1,10 @@
 //! Operands of packed (VOP3P) instructions, whose `op_sel` can swap or repeat a register's halves.
 
-use rllc_amdgpu_facts::{bank, class, op};
+use rllc_amdgpu_facts::{bank, op};
 use rllc_mir::{Function, Type, VReg};
-use rllc_passes::MachineIRBuilder;
 use rllc_passes::analysis::{constant_value, direct_constant, skip_copies};
 
-use super::registers::{give_natural_class, has_true16};
+use super::registers::has_true16;
 
 // The `op_sel` and `op_sel_hi` bits of a source modifier: the first or second lane reads the upper
 // half.
@@ -58,14 +57,4 @@ pub fn lanes_of(func: &Function, pair: VReg) -> (VReg, i64) {
     let stays_in_bank =
         |source| func.bank(pair) == Some(bank::VGPR) || func.bank(source) == func.bank(pair);
     rearranged().filter(|&(source, _)| stays_in_bank(source)).unwrap_or((pair, SECOND_READS_UPPER))
-}
-
-/// An SGPR source would count against the constant bus limit.
-pub fn in_bank_of(b: &mut MachineIRBuilder<'_>, source: VReg, like: VReg) -> VReg {
-    if b.func.bank(source) == b.func.bank(like) {
-        return source;
-    }
-    let copy = b.copy(class::VGPR_32, source);
-    give_natural_class(b.func, copy, 1);
-    b.func.vreg(copy, 0)
 }

@@ -130,10 +130,6 @@ fn mark(func: &mut Function, inst: Option<Inst>, reg: VReg, flag: RegFlags) {
     }
 }
 
-pub fn mark_unused(func: &mut Function, reg: VReg) {
-    mark(func, func.def(reg), reg, RegFlags::DEAD);
-}
-
 pub fn mark_early_clobber(func: &mut Function, reg: VReg) {
     mark(func, func.def(reg), reg, RegFlags::EARLY_CLOBBER);
 }

@@ -2,7 +2,7 @@
 
 use rllc_mir::{Function, Inst, Int, Operand, Reg, RegClass, VReg, op as generic};
 use rllc_passes::analysis::{def_if, direct_constant};
-use rllc_passes::select::{emit, mark_dead};
+use rllc_passes::select::emit;
 use rllc_passes::{Context, Dest, MachineIRBuilder, operands};
 use rllc_riscv_facts::{bank, class, feature, op, reg};
 
@@ -129,11 +129,4 @@ pub fn materialized(b: &mut MachineIRBuilder<'_>, value: i64) -> VReg {
         materialize(b, dest, value);
     }
     dest
-}
-
-pub fn never_read(func: &mut Function, reg: VReg) {
-    let Some(inst) = func.def(reg) else { return };
-    if let Some(index) = func.operands(inst).iter().position(|each| each.as_vreg() == Some(reg)) {
-        mark_dead(func, inst, index);
-    }
 }

@@ -23,7 +23,7 @@ syntax match rllcKeyword nextgroup=rllcName skipwhite
 syntax match rllcName "\v(\w|::|\{\w+\})+" contained
 
 syntax keyword rllcKeyword match case when let yield apply emit for in if then else
-syntax keyword rllcKeyword raw update replace erase with priority always as pub
+syntax keyword rllcKeyword raw update dead before replace erase with priority always as pub
 syntax keyword rllcKeyword means ensures advisory evaluated subtarget operands requires
 syntax keyword rllcFlag nuw nsw nusw exact disjoint nneg samesign inbounds
 syntax keyword rllcFlag nnan ninf nsz arcp contract afn reassoc nofpexcept

@@ -163,6 +163,10 @@ impl Applier<'_, '_> {
         }
         let b = &mut *self.builder;
         let inst = match mode {
+            // The arm may have erased it, under another of its names.
+            Mode::Update(slot) if b.func.is_erased(self.slots[slot as usize].get()) => {
+                b.build_raw(opcode, &dests, &inputs, flags.unwrap_or_default())
+            }
             Mode::Update(slot) => {
                 let inst = self.slots[slot as usize].get();
                 b.rebuild(inst, opcode, &dests, &inputs);

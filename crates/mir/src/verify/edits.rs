@@ -25,12 +25,13 @@ pub fn edits_look_valid(
 }
 
 impl Verifier<'_> {
-    /// Whether all users of the register can read it.
+    /// Whether the register has at most one definition, and all its users can read it.
     fn is_available(&self, reg: VReg) -> bool {
-        self.function.users(reg).all(|user| self.reaches(reg, user))
+        self.function.defs(reg).nth(1).is_none()
+            && self.function.users(reg).all(|user| self.reaches(reg, user))
     }
 
-    /// Whether the register has one definition, and that comes before `user`.
+    /// Whether the definition of the register comes before `user`.
     fn reaches(&self, reg: VReg, user: Inst) -> bool {
         let function = self.function;
         let dominates = |def| def != user && self.dominators.inst_dominates(function, def, user);

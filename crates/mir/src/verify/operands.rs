@@ -56,7 +56,8 @@ impl Verifier<'_> {
             && operand.subreg == SubReg::NONE
             && operand.tied_to.is_none()
             && !matches!(expected.kind(), OperandKind::Immediate | OperandKind::PcRelative)
-            && (is_def || def != inst && self.dominators.inst_dominates(function, def, inst))
+            && is_def == (def == inst)
+            && (is_def || self.dominators.inst_dominates(function, def, inst))
     }
 
     #[inline(never)]

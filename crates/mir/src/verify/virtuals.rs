@@ -49,7 +49,7 @@ impl Verifier<'_> {
                 _ => self.doubtful.push(reg),
             }
         }
-        if operand.is_def() && function.def(reg).is_none() && self.has(Properties::IS_SSA) {
+        if operand.is_def() && self.has(Properties::IS_SSA) && function.defs(reg).nth(1).is_some() {
             self.report(at, "Multiple virtual register defs in SSA form");
         }
     }

@@ -402,6 +402,9 @@ impl<'a> Checker<'a> {
             want.ty = Some(self.pools.expr(Expr::TypeOfBits(value)));
         }
         let (dest, result) = self.dest(dest, want, span)?;
+        if result.kind != Kind::Reg {
+            return span.fail("a constant needs a virtual register, whose type it takes");
+        }
         if matches!(dest, Arg::Fresh { ty: None, .. }) {
             return Err(unknown_type());
         }

@@ -60,8 +60,7 @@ pub fn vocabulary(options: &TargetOptions) -> anyhow::Result<String> {
     let backends = options.backend()?.map_or(BACKENDS.to_vec(), |backend| vec![backend]);
     let mut list = String::new();
     for (index, backend) in backends.into_iter().enumerate() {
-        let Some(rules) = backend.passes().iter().find_map(|pass| pass.rules) else { continue };
-        let compiler = Compiler::new(rules.library.all_sources(), backend.rule_facts());
+        let compiler = Compiler::new(backend.library().all_sources(), backend.rule_facts());
         let mut file = None;
         for export in
             compiler.vocabulary().filter(|it| index == 0 || it.span.layer == Layer::Target)

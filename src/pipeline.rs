@@ -103,7 +103,8 @@ fn check_rule_options(pipeline: &Pipeline<'_>) -> Result<(), Error> {
         options.rule_files.iter().find(|file| !rules().any(|rule| rule.path == file.path))
     {
         return Err(Error::Usage(format!(
-            "none of the passes to run takes a rule of '{}'",
+            "none of the passes to run takes a rule of '{}'; the combiners take each `rule`, the \
+             legalizer each `lower`, and instruction-select each `select`",
             file.path
         )));
     }

@@ -4,21 +4,17 @@ use std::fs;
 
 use rllc::internal::BACKENDS;
 use rllc_passes::Backend;
-use rllc_rules::{Compiler, Error, Layer, Source};
-
-fn built_in_sources(backend: &dyn Backend) -> Vec<Source> {
-    backend.passes().iter().find_map(|pass| pass.rules).unwrap().library.all_sources()
-}
+use rllc_rules::{Compiler, Error, Layer, RuleKind, Source};
 
 /// Fails on a warning too.
 fn compile(backend: &dyn Backend, layer: Layer, text: &str) -> Result<(), Error> {
-    let mut sources = built_in_sources(backend);
+    let mut sources = backend.library().all_sources();
     let own = sources.len()..;
     sources.push(Source { layer, ..Source::new("example", text) });
     let mut compiler = Compiler::new(sources, backend.rule_facts());
     compiler.check(own.clone())?;
-    for is_selection in [false, true] {
-        compiler.table_of_sources(own.clone(), is_selection)?;
+    for kind in [RuleKind::Combine, RuleKind::Lowering, RuleKind::Selection] {
+        compiler.table_of_sources(own.clone(), kind)?;
     }
     compiler.contracts()?;
     Some(compiler.warnings()?).filter(|all| !all.is_empty()).map_or(Ok(()), |all| Err(Error(all)))
@@ -34,7 +30,9 @@ fn every_rule_example_in_the_docs_compiles() {
         for block in text.split("```").skip(1).step_by(2) {
             let (tag, code) = block.split_once('\n').unwrap();
             let has = |keyword: &str| code.lines().any(|line| line.starts_with(keyword));
-            if tag != "rules" && !["rule ", "select ", "pattern ", "extern "].into_iter().any(has) {
+            if tag != "rules"
+                && !["rule ", "lower ", "select ", "pattern ", "extern "].into_iter().any(has)
+            {
                 continue;
             }
             let layer = if has("extern ") { Layer::Target } else { Layer::User };
@@ -51,7 +49,7 @@ fn every_rule_example_in_the_docs_compiles() {
 #[test]
 fn every_public_name_is_documented() {
     for &backend in BACKENDS {
-        let compiler = Compiler::new(built_in_sources(backend), backend.rule_facts());
+        let compiler = Compiler::new(backend.library().all_sources(), backend.rule_facts());
         let bare = compiler.vocabulary().filter(|export| export.documentation.is_empty());
         assert_eq!(bare.map(|export| export.signature).collect::<Vec<_>>(), [""; 0]);
     }
@@ -61,8 +59,10 @@ fn every_public_name_is_documented() {
 fn nine_in_ten_selection_rules_need_no_action() {
     let (mut all, mut in_rust) = (0, 0);
     for &backend in BACKENDS {
-        let mut compiler = Compiler::new(built_in_sources(backend), backend.rule_facts());
-        for rule in compiler.check(..).unwrap().iter().filter(|rule| rule.is_selection) {
+        let mut compiler = Compiler::new(backend.library().all_sources(), backend.rule_facts());
+        for rule in
+            compiler.check(..).unwrap().iter().filter(|rule| rule.kind == RuleKind::Selection)
+        {
             let mut actions = rule.arms.iter().flat_map(|(arm, _)| &arm.actions);
             all += 1;
             in_rust +=

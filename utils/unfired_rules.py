@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-DECLARATION = re.compile(r"(?:rule|select) +([\w{}]+)")
+DECLARATION = re.compile(r"(?:rule|lower|select) +([\w{}]+)")
 REWRITE = re.compile(r": (\w+) \((\S+\.rules):\d+\)$", re.MULTILINE)
 
 # Stands in for rllc. The traced run is a second one, so that the test sees its usual output.

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use rllc_rules::{Compiler, Error, Layer, Source};
+use rllc_rules::{Compiler, Error, Layer, RuleKind, Source};
 
 const PRELUDE: &str = include_str!("../../passes/rules/prelude.rules");
 
@@ -11,8 +11,8 @@ fn compile(text: &str) -> Result<(), Error> {
     let sources = vec![prelude, Source::new("fuzz.rules", text)];
     let mut compiler = Compiler::new(sources, rllc_aarch64_facts::facts());
     compiler.check(1..)?;
-    for is_selection in [false, true] {
-        compiler.table_of_sources(1.., is_selection)?;
+    for kind in [RuleKind::Combine, RuleKind::Lowering, RuleKind::Selection] {
+        compiler.table_of_sources(1.., kind)?;
     }
     compiler.table_names(1..).iter().try_for_each(|name| compiler.table(name).map(drop))
 }

@@ -2,6 +2,7 @@
 
 use rllc_mir::{Target, Triple};
 
+use crate::rules::{Library, generic};
 use crate::{OptLevel, Pass, RelocationModel, TargetLowering};
 
 pub trait Backend: Sync {
@@ -18,6 +19,12 @@ pub trait Backend: Sync {
 
     /// The passes that rllc has for this target.
     fn passes(&self) -> &'static [&'static Pass];
+
+    /// The target's rules and externs, which build on the generic ones.
+    fn library(&self) -> &'static Library {
+        let mut libraries = self.passes().iter().filter_map(|pass| Some(pass.rules?.library));
+        libraries.find(|library| library.base.is_some()).unwrap_or(&generic::LIBRARY)
+    }
 
     /// What the legalizer needs beyond the legality table; `None` if the target lacks that pass.
     fn legalizer(&self) -> Option<&'static dyn crate::legalizer::LegalizerHooks> {

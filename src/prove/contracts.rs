@@ -150,7 +150,7 @@ fn make_calls(
             args[0] = Value::of(b.func.new_vreg_like(like));
         }
         b.focus(root);
-        let results = input.library().call(b, index, &args, declared.results.len());
+        let results = input.backend.library().call(b, index, &args, declared.results.len());
         let results = results.map(|results| given(&declared.results, &results));
         calls.push(Call {
             function: index,
@@ -171,7 +171,7 @@ fn check_target(triple: &str, folders: &[&str], is_own: fn(&rllc_rules::Span) ->
     let options = TargetOptions { triple: Some(triple.into()), ..TargetOptions::default() };
     let empty = Input::read("", "name: empty\n".as_bytes(), &options).unwrap();
     let facts = empty.backend.rule_facts();
-    let compiler = Compiler::new(empty.library().all_sources(), facts);
+    let compiler = Compiler::new(empty.backend.library().all_sources(), facts);
     let (book, contracts) =
         (RuleBook::new(&compiler, facts).unwrap(), compiler.contracts().unwrap());
     let casts = [rllc_mir::op::G_ZEXT, rllc_mir::op::G_SEXT];

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use rllc_mir::{Feature, Subtarget, Triple, Type};
-use rllc_passes::rules::{Library, Value};
+use rllc_passes::rules::Value;
 use rllc_prove::{Conventions, RuleTarget};
 
 use super::RuleChoice;
@@ -15,14 +15,6 @@ pub(super) struct Machine {
     has_subtarget: bool,
     extra_types: Vec<Type>,
     max_width: u32,
-}
-
-impl Input {
-    /// The target's rules and externs, and the generic ones.
-    pub(super) fn library(&self) -> &'static Library {
-        let table = self.backend.passes().iter().find_map(|pass| pass.rules);
-        table.map_or(&rllc_passes::rules::generic::LIBRARY, |table| table.library)
-    }
 }
 
 /// The features that go with the width of pointers, such as RISC-V's `64bit`.
@@ -67,7 +59,7 @@ impl Machine {
     }
 
     pub fn with_target<T>(&self, work: impl FnOnce(&RuleTarget<'_>) -> T) -> Result<T, Error> {
-        let (Input { module, backend, .. }, library) = (&self.input, self.input.library());
+        let (Input { module, backend, .. }, library) = (&self.input, self.input.backend.library());
         let (mut function, data_layout) = (module.read_function(0)?, module.data_layout());
         let lane_index = Type::scalar(backend.target().vector_index_bits(&function));
         let fixed_features = &fixed_features(&function.subtarget);

@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use rllc_mir::Triple;
 use rllc_passes::PassError;
 use rllc_prove::{Options, RuleBook, RuleReport, Status};
-use rllc_rules::{Compiler, Diagnostic, Source};
+use rllc_rules::{Compiler, Diagnostic, RuleKind, Source};
 
 use super::machine::Machine;
 use super::shapes::{ShapeBook, ShapeVerdict, UndefInputs};
@@ -84,8 +84,7 @@ pub fn check_rules(
     mut report: impl FnMut(&str, &str, RuleVerdict) -> Result<(), Error>,
 ) -> Result<(), Error> {
     let backend = crate::input::backend_for(&Triple::new(&choice.triple))?;
-    let table = backend.passes().iter().find_map(|pass| pass.rules);
-    let mut sources = table.map(|table| table.library.all_sources()).unwrap_or_default();
+    let mut sources = backend.library().all_sources();
     let built_in = sources.len();
     sources.extend(choice.files.iter().map(|(path, text)| Source::new(path, text)));
     let compile = |sources| {
@@ -95,7 +94,7 @@ pub fn check_rules(
         Ok((compiler, rules))
     };
     let (compiler, mut rules) = compile(sources).map_err(PassError::BadRules)?;
-    rules.retain(|rule| !rule.is_selection);
+    rules.retain(|rule| rule.kind != RuleKind::Selection);
     let machine = Machine::new(choice)?;
     let names = || rules.iter().map(|rule| rule.name.as_str());
     let shapes = ShapeBook::new(choice, names())?;

@@ -126,7 +126,7 @@ impl ShapeBook {
             grids.extend(Grid::read_all(path, text)?);
         }
         for (path, text) in
-            empty.library().all_shapes().filter(|_| files.is_empty() && shapes.is_empty())
+            empty.backend.library().all_shapes().filter(|_| files.is_empty() && shapes.is_empty())
         {
             grids.extend(Grid::read_all(path, text)?);
         }

@@ -44,7 +44,7 @@ fn draw(
 fn call_everything(triple: &str, folder: &str) {
     let options = TargetOptions { triple: Some(triple.into()), ..TargetOptions::default() };
     let empty = Input::read("", "name: empty\n".as_bytes(), &options).unwrap();
-    let compiler = Compiler::new(empty.library().all_sources(), empty.backend.rule_facts());
+    let compiler = Compiler::new(empty.backend.library().all_sources(), empty.backend.rule_facts());
     let mut public: Vec<_> = (0..).zip(compiler.externs().map(|(declared, _)| declared)).collect();
     public.retain(|(_, declared)| declared.is_public);
     // Queries first: an action adds instructions that need not be valid here.
@@ -63,7 +63,7 @@ fn call_everything(triple: &str, folder: &str) {
                         kinds.map(|&kind| draw(kind, b.func, &insts, random)).collect();
                     let (Some(args), Some(&root)) = (args, random.choice(&insts)) else { continue };
                     b.focus(root);
-                    input.library().call(b, index, &args, declared.results.len());
+                    input.backend.library().call(b, index, &args, declared.results.len());
                     calls += 1;
                 }
             });

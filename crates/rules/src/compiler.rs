@@ -12,7 +12,9 @@ use crate::check::{CheckedArm, Pools, check_arm};
 use crate::diagnostic::{self, Diagnostic, Error, Findings};
 use crate::formula::Contract;
 use crate::source::{Layer, Source, Span};
-use crate::syntax::{Extern, Group, Items, Name, check_pattern, expand_rule, read_contract};
+use crate::syntax::{
+    Extern, Group, Items, Name, RuleKind, check_pattern, expand_rule, read_contract,
+};
 use crate::table::{Program, Table};
 use crate::tree::Forest;
 
@@ -27,7 +29,7 @@ const ARM_LIMIT: usize = 50_000;
 pub struct CheckedRule {
     pub name: String,
     pub span: Span,
-    pub is_selection: bool,
+    pub kind: RuleKind,
     /// Each with the line of its `match`.
     pub arms: Vec<(CheckedArm, usize)>,
 }
@@ -115,7 +117,7 @@ impl<'a> Compiler<'a> {
         let passes =
             self.items.passes.iter().filter(|(_, (span, _))| sources.contains(&span.source));
         let mut names: Vec<_> = passes.map(|(name, _)| name.to_string()).collect();
-        if !self.rule_names(sources, Some(true)).is_empty() {
+        if !self.rule_names(sources, Some(RuleKind::Selection)).is_empty() {
             names.push(SELECTION_TABLE.to_owned());
         }
         names
@@ -127,10 +129,10 @@ impl<'a> Compiler<'a> {
         self.merge(&members)
     }
 
-    /// Whether that table is one of `select` rules.
-    pub fn is_selection(&self, name: &str) -> bool {
-        let is_select = |rule: &Name| self.items.rules[rule].1.is_selection;
-        self.members(name).is_ok_and(|rules| rules.keys().any(is_select))
+    /// The kind of the first rule in that table.
+    pub fn kind_of_table(&self, name: &str) -> RuleKind {
+        let first = self.members(name).ok().and_then(|rules| rules.into_keys().next());
+        first.map_or(RuleKind::Combine, |rule| self.items.rules[&rule].1.kind)
     }
 
     fn members(&self, table: &str) -> diagnostic::Result<Members> {
@@ -143,18 +145,18 @@ impl<'a> Compiler<'a> {
         for (_, pass) in self.items.passes.values() {
             self.flatten(&pass.members, false, &mut rules)?;
         }
-        let unlisted = self.rule_names(.., Some(true)).into_iter();
+        let unlisted = self.rule_names(.., Some(RuleKind::Selection)).into_iter();
         let unlisted = unlisted.filter(|name| !rules.contains_key(name));
         Ok(unlisted.map(|name| (name, (false, Vec::new()))).collect())
     }
 
-    /// A table of all selection rules, or all other rules, of these sources.
+    /// A table of all rules of one kind in these sources.
     pub fn table_of_sources(
         &mut self,
         sources: impl RangeBounds<usize>,
-        selection: bool,
+        kind: RuleKind,
     ) -> Result<Table, Error> {
-        let names = self.rule_names(sources, Some(selection));
+        let names = self.rule_names(sources, Some(kind));
         let rules = names.into_iter().map(|name| (name, (false, Vec::new()))).collect();
         self.merge(&rules)
     }
@@ -169,10 +171,9 @@ impl<'a> Compiler<'a> {
         self.pools.program()
     }
 
-    fn rule_names(&self, sources: impl RangeBounds<usize>, selection: Option<bool>) -> Vec<Name> {
+    fn rule_names(&self, sources: impl RangeBounds<usize>, kind: Option<RuleKind>) -> Vec<Name> {
         let rules = self.items.rules.iter().filter(|(_, (span, rule))| {
-            sources.contains(&span.source)
-                && selection.is_none_or(|wanted| wanted == rule.is_selection)
+            sources.contains(&span.source) && kind.is_none_or(|wanted| wanted == rule.kind)
         });
         rules.map(|(name, _)| name.clone()).collect()
     }
@@ -189,6 +190,7 @@ impl<'a> Compiler<'a> {
     fn check_rule(&mut self, name: &Name) -> Option<CheckedRule> {
         let Compiler { facts, sources, items, pools, findings, .. } = self;
         let &(span, ref rule) = &items.rules[name];
+        let is_selection = rule.kind == RuleKind::Selection;
         let (mut arms, mut is_right) = (Vec::new(), true);
         for written in expand_rule(items, rule, span) {
             let outcome = written.and_then(|repetitions| {
@@ -196,7 +198,7 @@ impl<'a> Compiler<'a> {
                 repetitions.iter().try_for_each(|arm| {
                     let place = || sources[arm.span.source].line_and_column(arm.span.start);
                     let (line, _) = *line.get_or_insert_with(place);
-                    let orders = check_arm(items, facts, pools, findings, arm, rule.is_selection)?;
+                    let orders = check_arm(items, facts, pools, findings, arm, is_selection)?;
                     arms.extend(orders.into_iter().map(|arm| (arm, line)));
                     if arms.len() * rule.family_size > ARM_LIMIT {
                         return span.fail(format!("this rule expands to over {ARM_LIMIT} arms"));
@@ -211,8 +213,8 @@ impl<'a> Compiler<'a> {
             findings.add(span.mistake(message));
             return None;
         }
-        let (name, is_selection) = (name.to_string(), rule.is_selection);
-        is_right.then_some(CheckedRule { name, span, is_selection, arms })
+        let (name, kind) = (name.to_string(), rule.kind);
+        is_right.then_some(CheckedRule { name, span, kind, arms })
     }
 
     /// Adds the rules under `members` to `rules`; a rule keeps its first place.

@@ -101,10 +101,10 @@ fn write_module(generic: Option<&Path>, folder: &Path, label: &str, facts: &Fact
         let table = compiler.table(&name)?;
         writeln!(
             out,
-            "pub static {}: RuleTable = RuleTable {{ library: &LIBRARY, is_selection: {}, table: Table {{\n\
+            "pub static {}: RuleTable = RuleTable {{ library: &LIBRARY, kind: RuleKind::{:?}, table: Table {{\n\
              entries: {},\nnodes: {},\narms: {},\ncatalog: Borrowed({:?}), slots: {} }} }};",
             name.to_uppercase(),
-            compiler.is_selection(&name),
+            compiler.kind_of_table(&name),
             slice("", &table.entries),
             slice("", &table.nodes),
             slice("", &table.arms),

@@ -30,5 +30,5 @@ pub use kind::Kind;
 pub use operator::{Binary, Unary};
 pub use semantics::Semantics;
 pub use source::{Layer, Source, Span};
-pub use syntax::{Extern, ExternStyle};
+pub use syntax::{Extern, ExternStyle, RuleKind};
 pub use vocabulary::Export;

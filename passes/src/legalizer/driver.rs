@@ -31,8 +31,9 @@ pub(super) fn run(func: &mut Function, pass: &PassContext<'_>) -> Result<(), Pas
         progress: Progress::default(),
         seen: 0,
     };
-    driver
-        .run()
+    let outcome = driver.run();
+    pass.scratch.check_last_rewrite()?;
+    outcome
         .map_err(|inst| pass.give_up(driver.builder.func, "unable to legalize instruction", inst))
 }
 
@@ -82,6 +83,9 @@ impl Driver<'_> {
             let (original, changes) =
                 (self.builder.func.info(inst), self.builder.func.changes().len());
             let outcome = self.step(inst);
+            if self.builder.pass.scratch.has_invalid_rewrite() {
+                return Err(inst);
+            }
             self.queue_changes(Some(inst));
             if outcome.is_ok() && self.seen == changes {
                 continue;

@@ -10,12 +10,11 @@ use super::families::{
 };
 use super::{Outcome, Unable};
 use crate::analysis::{def_if, def_through_copies_if, direct_constant, skip_copies};
-use crate::rules::apply_rules;
-use crate::rules::generic::LOWERING;
+use crate::rules::apply_pass_rules;
 use crate::{Context, MachineIRBuilder};
 
 pub(super) fn lower(b: &mut MachineIRBuilder<'_>) -> Outcome {
-    if apply_rules(b, &LOWERING).is_some() {
+    if apply_pass_rules(b).is_some() {
         return Ok(());
     }
     match b.func.opcode(b.root) {

@@ -52,6 +52,7 @@ pub static PASS: Pass = Pass {
             help: "Legalize G_INSERT as late as the other artifacts (default: true)",
         },
     ],
+    rules: Some(&crate::rules::generic::LOWERING),
     establishes: Properties::LEGALIZED,
     ..Pass::new(
         "legalizer",

@@ -5,7 +5,7 @@ use rllc_rules::table::{Arm, NO_NODE, Program, RuleEntry, Table};
 use rllc_rules::{Compiler, Diagnostic, Source, nearest};
 
 use super::explain::Explainer;
-use super::{Fired, RuleTable, Rules};
+use super::{Fired, Library, RuleTable, Rules};
 use crate::{Backend, Context, Options, Pass, PassError};
 
 #[derive(Default)]
@@ -13,7 +13,7 @@ pub(crate) struct ActiveRules {
     built_in: Option<&'static RuleTable>,
     disabled: Vec<bool>,
     /// From `-rules=`.
-    user: Option<(Program, Table)>,
+    user: Option<(&'static Library, Program, Table)>,
     /// About the user's rules.
     pub warnings: Vec<Diagnostic>,
     explainer: Option<Explainer>,
@@ -58,13 +58,15 @@ impl ActiveRules {
         if files.is_empty() && explained.is_none() {
             return Ok(());
         }
-        let mut sources = built_in.library.all_sources();
+        // The legalizer's own rules are generic, but a user's file may use the target's names.
+        let library = backend.library();
+        let mut sources = library.all_sources();
         let first = sources.len();
         sources.extend(files);
         let mut compiler = Compiler::new(sources, backend.rule_facts());
         compiler.check(first..)?;
-        let table = compiler.table_of_sources(first.., built_in.is_selection)?;
-        self.user = Some((compiler.program(), table));
+        let table = compiler.table_of_sources(first.., built_in.kind)?;
+        self.user = Some((library, compiler.program(), table));
         self.warnings = compiler.warnings()?;
         if let Some(name) = explained.filter(|&name| self.entries().any(|rule| rule.name == name)) {
             self.explainer = Explainer::new(&mut compiler, name);
@@ -95,8 +97,10 @@ impl ActiveRules {
 
     #[inline]
     pub(super) fn explain(&self, cx: &Context<'_>, winner: Option<Fired<'_>>) {
-        if let (Some(explainer), Some(built_in)) = (&self.explainer, self.built_in) {
-            explainer.explain(cx, built_in.with_disabled(&[]), winner);
+        if let Some(explainer) = &self.explainer
+            && let Some(rules) = self.user()
+        {
+            explainer.explain(cx, rules, winner);
         }
     }
 
@@ -113,8 +117,8 @@ impl ActiveRules {
 
     #[inline]
     pub(super) fn user(&self) -> Option<Rules<'_>> {
-        let (program, table) = self.user.as_ref()?;
-        Some(Rules { program, table, disabled: &[], ..self.built_in()? })
+        let (library, program, table) = self.user.as_ref()?;
+        Some(Rules { library, program, table, disabled: &[], ..self.built_in()? })
     }
 }
 

@@ -3,8 +3,8 @@
 use rllc_mir::{
     Constraint, Extras, Inst, InstFlags, Int, MemOperand, Opcode, Operand, Position, Type, VReg,
 };
-use rllc_rules::Kind;
 use rllc_rules::table::{Action, Arg, Arm, Expr, ExprId, List, Mode};
+use rllc_rules::{Kind, RuleKind};
 use smallvec::SmallVec;
 
 use super::matcher::Evaluator;
@@ -174,7 +174,7 @@ impl Applier<'_, '_> {
                 inst
             }
             Mode::Raw => b.build_raw(opcode, &dests, &inputs, flags.unwrap_or_default()),
-            Mode::Build if self.rules.is_selection => {
+            Mode::Build if self.rules.kind == RuleKind::Selection => {
                 build_for_root(b, opcode, &dests, &inputs, flags)
             }
             Mode::Build => b.build_inst(opcode, &dests, &inputs, flags.unwrap_or_default()),
@@ -185,7 +185,7 @@ impl Applier<'_, '_> {
         if !matches!(mode, Mode::Update(_)) {
             self.inherit_memory(inst, program.list(memory));
         }
-        if self.rules.is_selection && !awaits_selection(self.builder.func, inst) {
+        if self.rules.kind == RuleKind::Selection && !awaits_selection(self.builder.func, inst) {
             constrain_operands(self.builder, inst);
         }
     }

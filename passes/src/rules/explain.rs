@@ -1,7 +1,7 @@
 //! Saying why a rule does not fire on an instruction that has its root's opcode.
 
 use indexmap::IndexSet;
-use rllc_mir::{Function, Int, Opcode, Predicate, Type, VReg, print};
+use rllc_mir::{Float, Function, Opcode, Predicate, Type, VReg, print};
 use rllc_rules::table::{Expr, ExprId, Program, ROOT, Step};
 use rllc_rules::{CheckedArm, Compiler, Kind, Span};
 
@@ -41,6 +41,10 @@ impl WrittenStep {
         }
         while let Some(expr) = pending.pop() {
             match expr {
+                Expr::Slot(_) => {
+                    let capture = arm.captures.iter().find(|each| program.expr(each.2) == expr);
+                    subjects.extend(capture.map(|&(_, kind, id)| (id, kind)));
+                }
                 Expr::Unary(_, operand) => pending.push(program.expr(operand)),
                 Expr::Binary(_, left, right) => {
                     for side in [left, right] {
@@ -112,7 +116,8 @@ impl WrittenStep {
 fn show(func: &Function, kind: Kind, value: &Value) -> Option<String> {
     Some(match kind {
         Kind::Int => value.get::<i64>().to_string(),
-        Kind::Bits => value.get::<Int>().to_string(),
+        Kind::Bits => format!("i{} {}", value.bits().width(), value.bits()),
+        Kind::Float => format!("{:?}", value.get::<Float>().to_f64()),
         Kind::Reg => print::register(func, value.get::<VReg>()),
         Kind::Type => value.get::<Type>().to_string(),
         Kind::Pred => value.get::<Predicate>().name().to_owned(),

@@ -14,7 +14,7 @@ mod value;
 use std::fmt;
 
 use rllc_rules::table::{Program, RuleEntry, Table};
-use rllc_rules::{Layer, Source, table};
+use rllc_rules::{Layer, RuleKind, Source, table};
 
 pub(crate) use active::ActiveRules;
 pub use observer::Observer;
@@ -37,6 +37,7 @@ pub mod generated {
 
     pub use rllc_rules::Binary::*;
     pub use rllc_rules::Kind::*;
+    pub use rllc_rules::RuleKind;
     pub use rllc_rules::Unary::*;
     pub use rllc_rules::table::Mode::*;
     pub use rllc_rules::table::{Action, Arg, Expr, List, Program, Step, Table};
@@ -69,7 +70,7 @@ pub struct Library {
 /// The built-in rules of one pass.
 pub struct RuleTable {
     pub library: &'static Library,
-    pub is_selection: bool,
+    pub kind: RuleKind,
     pub table: Table,
 }
 
@@ -115,15 +116,15 @@ struct Rules<'a> {
     library: &'a Library,
     program: &'a Program,
     table: &'a Table,
-    is_selection: bool,
+    kind: RuleKind,
     /// By rule number; empty if none is.
     disabled: &'a [bool],
 }
 
 impl RuleTable {
     fn with_disabled<'a>(&'a self, disabled: &'a [bool]) -> Rules<'a> {
-        let RuleTable { library, is_selection, ref table } = *self;
-        Rules { library, program: &library.program, table, is_selection, disabled }
+        let RuleTable { library, kind, ref table } = *self;
+        Rules { library, program: &library.program, table, kind, disabled }
     }
 }
 

@@ -60,10 +60,15 @@ fn verify_rewrite(cx: &Context<'_>, seen: usize, fired: Fired<'_>) -> Result<(),
 }
 
 impl Scratch {
+    #[inline]
+    pub fn has_invalid_rewrite(&self) -> bool {
+        self.invalid_rewrite.borrow().is_some()
+    }
+
     /// Fails if the last rewrite has left invalid code, on which the pass must not go on.
     #[inline]
     pub fn check_last_rewrite(&self) -> Result<(), PassError> {
-        if self.invalid_rewrite.borrow().is_none() {
+        if !self.has_invalid_rewrite() {
             return Ok(());
         }
         self.invalid_rewrite.take().map_or(Ok(()), Err)

@@ -25,8 +25,12 @@ const FRESH: Term = Term {
     span: Span { source: 0, layer: crate::Layer::Generic, start: 0, end: 0 },
 };
 
-fn is_constant(name: &str) -> bool {
-    matches!(name, "const" | "raw_const")
+/// Whether the call builds a constant. `fconst` does with a literal, and otherwise reads one.
+fn is_constant(name: &str, args: &[Term]) -> bool {
+    matches!(
+        (name, args),
+        ("const" | "raw_const", _) | ("fconst", [Term { form: Form::Float(_), .. }])
+    )
 }
 
 /// The registers whose definitions the statement erases or rewrites.
@@ -88,7 +92,7 @@ impl<'a> Checker<'a> {
             (Form::Inst(line), Some(dest), _) if !matches!(dest.form, Form::Name(_)) => {
                 self.build(line, std::slice::from_ref(dest), Want::default()).map(drop)
             }
-            (Form::Call { name, args, .. }, Some(dest), _) if is_constant(name) => {
+            (Form::Call { name, args, .. }, Some(dest), _) if is_constant(name, args) => {
                 self.build_constant(name, dest, args, Want::default(), term.span).map(drop)
             }
             (Form::Call { name, args, .. }, None, _) => {
@@ -134,7 +138,7 @@ impl<'a> Checker<'a> {
                 let dests = vec![FRESH; opcode.map_or(1, |info| info.num_defs().max(1))];
                 Ok(self.build(line, &dests, want)?[0])
             }
-            Form::Call { name, args, .. } if is_constant(name) => {
+            Form::Call { name, args, .. } if is_constant(name, args) => {
                 self.build_constant(name, &FRESH, args, want, term.span)
             }
             Form::Call { name, args, .. } if self.is_action(name) => self
@@ -273,6 +277,7 @@ impl<'a> Checker<'a> {
                 )
             } else {
                 let value = self.produce(term, want)?;
+                info.into_iter().for_each(|info| self.warn_of_integer_as_float(info, term));
                 info.map_or(Ok(()), |info| {
                     check_operand_kind(info, position, value.kind, term.span)
                 })?;
@@ -320,6 +325,23 @@ impl<'a> Checker<'a> {
             }
         }
         Ok(results)
+    }
+
+    /// MIR's types do not tell floats from integers, so the verifier accepts `x * const(2)`.
+    fn warn_of_integer_as_float(&mut self, info: OpcodeInfo<'_>, operand: &Term) {
+        let opcode = info.name();
+        if matches!(
+            opcode,
+            "G_FADD" | "G_FSUB" | "G_FMUL" | "G_FDIV" | "G_FREM" | "G_FMA" | "G_FCMP"
+        ) && let Form::Call { name, args, .. } = &operand.form
+            && let ("const", [Term { form: Form::Number(number @ 1..=0xff), span }]) =
+                (&**name, &args[..])
+        {
+            let message = format!(
+                "`{opcode}` will take the bits of this integer for a float; write `{number}.0`"
+            );
+            self.findings.add(span.warning(message));
+        }
     }
 
     fn mode(&self, line: &Line) -> Result<Mode> {

@@ -74,7 +74,7 @@ impl Checker<'_> {
     ) -> Result<Value> {
         if subject.kind != Kind::Float {
             let found = self.items.kind_name(subject.kind);
-            let hint = matches!(subject.kind, Kind::Reg | Kind::Operand)
+            let hint = matches!(subject.kind, Kind::Reg | Kind::Operand | Kind::Bits)
                 .then(|| format!("`fconst({literal:?})` matches a register that holds it"));
             let message = format!("`{literal:?}` is a float, and is compared with `{found}`");
             return Err(span.mistake(message).hint(hint));

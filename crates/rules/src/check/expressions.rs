@@ -20,8 +20,8 @@ impl<'a> Checker<'a> {
         match &term.form {
             Form::Number(number) => Ok(self.word(Kind::Int, *number)),
             Form::Float(_) => span.fail(
-                "a float literal has no format here; compare it with a `float`, or give it to \
-                 `const`",
+                "floats have no arithmetic or order in rules; a literal can be compared with `==` \
+                 and `!=`, matched with `fconst`, or built with `const`",
             ),
             Form::Reg(name) => self.look_up(name, span).ok_or_else(|| {
                 let name = spelling(name);

@@ -51,9 +51,20 @@ pub struct Promise {
     pub body: Vec<Token>,
 }
 
+/// Which passes take a rule.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum RuleKind {
+    /// `rule`, for the combiners.
+    Combine,
+    /// `lower`, for the legalizer.
+    Lowering,
+    /// `select`, for instruction selection.
+    Selection,
+}
+
 /// A rule, or an instruction in a file of semantics.
 pub struct Rule {
-    pub is_selection: bool,
+    pub kind: RuleKind,
     /// The loops and priority before the brace.
     pub header: Vec<Token>,
     pub body: Vec<Token>,

@@ -21,5 +21,5 @@ mod terms;
 pub(crate) use ast::*;
 pub(crate) use formulas::{read_contract, read_meaning};
 pub(crate) use inline::{check_pattern, expand_rule};
-pub use items::{Extern, ExternStyle};
+pub use items::{Extern, ExternStyle, RuleKind};
 pub(crate) use items::{Group, Items, Rule};

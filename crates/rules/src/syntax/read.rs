@@ -2,14 +2,16 @@
 
 use super::ast::Name;
 use super::cursor::Cursor;
-use super::items::{Body, Definition, Group, Items, NamedPattern, Rule, declare, reject_taken};
+use super::items::{
+    Body, Definition, Group, Items, NamedPattern, Rule, RuleKind, declare, reject_taken,
+};
 use super::lex::{Class, Token, lex};
 use super::loops::{expand_family, signed_number};
 use crate::diagnostic::{Findings, Result};
 use crate::{Source, Span};
 
 const RULE_KEYWORDS: &[&str] =
-    &["rule", "select", "pattern", "define", "list", "tier", "group", "pass", "extern"];
+    &["rule", "lower", "select", "pattern", "define", "list", "tier", "group", "pass", "extern"];
 const SEMANTICS_KEYWORDS: &[&str] = &["instruction", "list", "define"];
 const EXPORTABLE: &[&str] = &["pattern", "define", "list", "tier"];
 
@@ -73,7 +75,9 @@ impl Items {
             cursor.expect("=")?;
         }
         match &*keyword.text {
-            "rule" | "select" | "instruction" => self.rule(cursor, name, keyword.is("select")),
+            "rule" | "instruction" => self.rule(cursor, name, RuleKind::Combine),
+            "lower" => self.rule(cursor, name, RuleKind::Lowering),
+            "select" => self.rule(cursor, name, RuleKind::Selection),
             "pattern" => {
                 let body = braced(cursor)?;
                 self.patterns.declare(name, NamedPattern { parameters, results, body })
@@ -93,15 +97,10 @@ impl Items {
         }
     }
 
-    fn rule(
-        &mut self,
-        cursor: &mut Cursor<'_>,
-        name: (Name, Span),
-        is_selection: bool,
-    ) -> Result<()> {
+    fn rule(&mut self, cursor: &mut Cursor<'_>, name: (Name, Span), kind: RuleKind) -> Result<()> {
         let header = cursor.until(|token| token.is("{")).to_vec();
         let body = braced(cursor)?;
-        let (rule, span) = (Rule { is_selection, header, body, family_size: 1 }, name.1);
+        let (rule, span) = (Rule { kind, header, body, family_size: 1 }, name.1);
         let family = match name.0.contains('{') {
             true => expand_family(self, name, &rule)?,
             false => vec![(name.0, rule)],

@@ -19,7 +19,7 @@ syntax match rllcDocComment "///.*" contains=@Spell
 
 " These are keywords only in a declaration: `type` and `select` are names elsewhere.
 syntax match rllcKeyword nextgroup=rllcName skipwhite
-  \ "\v\C(^\s*(pub\s+)?)@16<=<(rule|select|pattern|define|list|group|pass|tier|extern|instruction|fn|pure|action|type)\ze\s+(\w|\{)"
+  \ "\v\C(^\s*(pub\s+)?)@16<=<(rule|lower|select|pattern|define|list|group|pass|tier|extern|instruction|fn|pure|action|type)\ze\s+(\w|\{)"
 syntax match rllcName "\v(\w|::|\{\w+\})+" contained
 
 syntax keyword rllcKeyword match case when let yield apply emit for in if then else

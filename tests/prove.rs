@@ -105,6 +105,27 @@ fn no_built_in_rule_is_refuted_and_most_are_pinned() -> Result<()> {
     Ok(())
 }
 
+/// proved-selections.txt has a line for each `select` rule that is proved: its triple and its name.
+#[test]
+#[ignore = "takes minutes"]
+fn the_pinned_selection_rules_are_proved_and_only_the_known_are_refuted() -> Result<()> {
+    let pinned =
+        include_str!("proved-selections.txt").lines().filter(|line| !line.starts_with('#'));
+    let pinned: Vec<Vec<&str>> = pinned.map(|line| line.split(' ').collect()).collect();
+    for triple in TRIPLES {
+        let line = format!("rprove rules -selection -mtriple={triple} -effort=5000");
+        let (_, text) = run(Path::new("."), &line)?;
+        let rows = || pinned.iter().filter(|row| row[0] == triple);
+        let verdict =
+            |row: &&Vec<&str>| format!(" {}: {}", row[1], row.get(2).unwrap_or(&"proved"));
+        let lost: Vec<_> = rows().filter(|row| !text.contains(&verdict(row))).collect();
+        assert!(lost.is_empty(), "these have another verdict: {lost:?}\n{text}");
+        let refuted = rows().filter(|row| row.len() > 2).count();
+        assert!(text.contains(&format!(" {refuted} refuted,")), "{text}");
+    }
+    Ok(())
+}
+
 #[test]
 fn passes_agree_with_the_interpreter_on_generated_functions() -> Result<()> {
     for target in ["aarch64", "riscv64 -mattr=+m,+d", "amdgcn -mcpu=gfx900"] {

@@ -1,4 +1,4 @@
-//! Proves or refutes rewrites of generic machine IR.
+//! Proves or refutes rewrites of machine IR.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -10,7 +10,8 @@ use clap::{Args, CommandFactory, Parser};
 use indicatif::ProgressBar;
 use rllc::internal::{Error, Input, TargetOptions, read_rule_file};
 use rllc::prove::{
-    self, Fuzzer, Options, RuleChoice, RuleVerdict, ShapeVerdict, Status, Tally, Validator, Verdict,
+    self, Fuzzer, Options, RuleChoice, RuleVerdict, Sampling, ShapeVerdict, Status, Tally,
+    Validator, Verdict,
 };
 use rllc_cli::{Shell, write_stdout};
 
@@ -24,7 +25,7 @@ const FUZZ_WORK_LIMIT: u64 = 5_000;
 /// Far beyond a limit on work, so that the outcome is the same on every machine.
 const LONG_TIME: Duration = Duration::from_secs(3600);
 
-/// Proves or refutes rewrites of generic machine IR.
+/// Proves or refutes rewrites of machine IR.
 ///
 /// Exits with 0 if all is proved, 1 if anything is refuted, 2 on bad input, and 3 if anything is
 /// only tested or unknown. Every option takes one dash or two.
@@ -47,7 +48,7 @@ enum Command {
         #[command(flatten)]
         solver: Solver,
     },
-    /// Prove the combines in files of rules, or else the built-in ones
+    /// Prove the rules in files, or else the built-in combines
     Rules {
         /// Files of rules, and files of shapes, whose names end in `.shapes`
         #[arg(value_name = "FILE")]
@@ -67,6 +68,9 @@ enum Command {
         /// The legalizer's built-in rules, in place of the combiners'
         #[arg(long, conflicts_with = "files")]
         lowerings: bool,
+        /// The built-in rules of instruction selection, in place of the combiners'
+        #[arg(long, conflicts_with_all = ["files", "lowerings"])]
+        selection: bool,
         /// Only these rules
         #[arg(long, value_name = "NAME", value_delimiter = ',')]
         rule: Vec<String>,
@@ -81,6 +85,8 @@ enum Command {
     },
     /// Run passes on generated functions, and check each run on the interpreter
     Fuzz(Fuzz),
+    /// Print, as JSON, what each machine instruction does on drawn inputs
+    Samples(Samples),
     /// Print a completion script
     Completions { shell: Shell },
 }
@@ -111,7 +117,7 @@ struct Fuzz {
     /// Features to add or remove, such as `+m,-c`
     #[arg(long, value_name = "FEATURES", value_delimiter = ',')]
     mattr: Vec<String>,
-    /// The passes to run [default: the combiners and the legalizer]
+    /// The passes to run [default: the whole pipeline]
     #[arg(long, value_name = "PASS", value_delimiter = ',')]
     run_pass: Vec<String>,
     /// Try the rules in this file before the built-in ones
@@ -132,6 +138,25 @@ struct Fuzz {
     /// Print the functions as MIR, and run nothing
     #[arg(long)]
     print: bool,
+}
+
+#[derive(Args)]
+struct Samples {
+    /// The target triple
+    #[arg(long, value_name = "TRIPLE", default_value = "aarch64")]
+    mtriple: String,
+    /// Features to add or remove, such as `+m,-c`
+    #[arg(long, value_name = "FEATURES", value_delimiter = ',', allow_hyphen_values = true)]
+    mattr: Vec<String>,
+    /// At most how many sets of immediates to draw for an opcode
+    #[arg(long, value_name = "N", default_value_t = 4)]
+    forms: usize,
+    /// How many inputs to draw for an opcode
+    #[arg(long, value_name = "N", default_value_t = 16)]
+    count: usize,
+    /// The seed of the draws
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
 }
 
 fn seconds(text: &str) -> Result<Duration> {
@@ -183,6 +208,7 @@ fn run(command: Command) -> Result<u8> {
             mattr,
             types,
             lowerings,
+            selection,
             rule,
             skip,
             max_width,
@@ -206,11 +232,18 @@ fn run(command: Command) -> Result<u8> {
                     max_width,
                     types,
                     lowerings,
+                    selection,
                 },
                 &solver.options(),
             )
         }
         Command::Fuzz(options) => fuzz(options),
+        Command::Samples(Samples { mtriple, mattr, forms, count, seed }) => {
+            let target =
+                TargetOptions { triple: Some(mtriple), features: mattr, ..Default::default() };
+            prove::sample_instructions(&target, Sampling { seed, forms, count }, say)?;
+            Ok(PROVED)
+        }
         Command::Completions { shell } => {
             rllc_cli::print_completions(shell, Command::command())?;
             Ok(PROVED)

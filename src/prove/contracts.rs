@@ -167,7 +167,7 @@ fn make_calls(
 }
 
 /// `folders` hold the tests whose functions are used.
-fn check_target(triple: &str, folders: &[&str], is_own: fn(&rllc_rules::Span) -> bool) {
+fn check_target(triple: &str, folders: &[&str], is_own: fn(&rllc_rules::Span, &Extern) -> bool) {
     let options = TargetOptions { triple: Some(triple.into()), ..TargetOptions::default() };
     let empty = Input::read("", "name: empty\n".as_bytes(), &options).unwrap();
     let facts = empty.backend.rule_facts();
@@ -184,7 +184,7 @@ fn check_target(triple: &str, folders: &[&str], is_own: fn(&rllc_rules::Span) ->
                 ExternStyle::Action => casts.into(),
                 _ => [formula.opcodes(), casts.into()].concat(),
             };
-            is_own(&span).then_some((index, declared, opcodes))
+            is_own(&span, declared).then_some((index, declared, opcodes))
         },
     );
     let subjects: Vec<_> = subjects.collect();
@@ -269,13 +269,15 @@ fn generic_functions_keep_their_contracts() {
             "test/aarch64/postlegalizer-combiner",
             "test/aarch64/legalizer",
         ],
-        |span| span.layer == rllc_rules::Layer::Generic,
+        |span, _| span.layer == rllc_rules::Layer::Generic,
     );
 }
 
 #[test]
 fn the_targets_functions_keep_their_contracts() {
-    let is_own = |span: &rllc_rules::Span| span.layer == rllc_rules::Layer::Target;
+    let is_own = |span: &rllc_rules::Span, declared: &Extern| {
+        span.layer == rllc_rules::Layer::Target && !is_for_selection(declared)
+    };
     check_target(
         "aarch64",
         &["test/aarch64/postlegalizer-combiner", "test/aarch64/postlegalizer-lowering"],
@@ -286,4 +288,17 @@ fn the_targets_functions_keep_their_contracts() {
         &["test/amdgpu/postlegalizer-combiner", "test/amdgpu/regbank-combiner"],
         is_own,
     );
+}
+
+fn is_for_selection(declared: &Extern) -> bool {
+    declared.rust_path.starts_with("select::")
+}
+
+#[test]
+fn complex_operands_keep_their_contracts() {
+    let is_own = |span: &rllc_rules::Span, declared: &Extern| {
+        span.layer == rllc_rules::Layer::Target && is_for_selection(declared)
+    };
+    check_target("aarch64", &["test/aarch64/instruction-select"], is_own);
+    check_target("riscv64", &["test/riscv/instruction-select"], is_own);
 }

@@ -38,8 +38,8 @@ struct Plan {
 }
 
 impl Fuzzer {
-    /// Checks the passes that `target` lists. With none, all the target's combiners and its
-    /// legalizer run in their order. Some functions go as at `-O0`, and some skip the
+    /// Checks the passes that `target` lists. With none, the target's whole
+    /// pipeline runs. Some functions go as at `-O0`, and some skip the
     /// first combiner, which would leave the others little to do.
     pub fn new(
         target: TargetOptions,
@@ -50,8 +50,11 @@ impl Fuzzer {
         let (backend, module) = (empty.backend, &empty.module);
         let select = |level, is_banked: bool| -> Vec<String> {
             let find = |name: &&str| backend.passes().iter().find(|pass| pass.name == *name);
-            (backend.pipeline(level).iter().filter_map(find))
+            let passes = || backend.pipeline(level).iter().filter_map(find);
+            let has_banks = passes().any(|pass| pass.kind == PassKind::RegBankSelect);
+            passes()
                 .filter(|pass| Validator::covers(pass))
+                .filter(|pass| has_banks || pass.kind != PassKind::Selection)
                 .filter(|pass| (pass.kind == PassKind::RegBankCombiner) == is_banked)
                 .map(|pass| pass.name.to_owned())
                 .collect()

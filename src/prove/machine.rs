@@ -7,6 +7,7 @@ use rllc_passes::rules::Value;
 use rllc_prove::{Conventions, RuleTarget};
 
 use super::RuleChoice;
+use super::legality::Legalities;
 use crate::{Error, Input, TargetOptions};
 
 /// A subtarget, by way of an empty function for it.
@@ -63,6 +64,11 @@ impl Machine {
         let (mut function, data_layout) = (module.read_function(0)?, module.data_layout());
         let lane_index = Type::scalar(backend.target().vector_index_bits(&function));
         let fixed_features = &fixed_features(&function.subtarget);
+        let subtarget = &function.subtarget.clone();
+        let needed = super::semantics(*backend).features().into_iter().map(Feature);
+        let is_open = |feature: &Feature| !self.has_subtarget && !fixed_features.contains(feature);
+        let legalities =
+            Legalities::new(*backend, subtarget, &Vec::from_iter(needed.filter(is_open)));
         Ok(rllc_passes::outside_any_pass(&mut function, module, *backend, |b| {
             let b = RefCell::new(b);
             let call = |function: u16, words: &[i64]| {
@@ -76,6 +82,8 @@ impl Machine {
                 },
                 data_layout,
                 lane_index,
+                subtarget,
+                legality: &|question| legalities.answer(question),
                 has_subtarget: self.has_subtarget,
                 fixed_features,
                 call: &call,

@@ -3,6 +3,7 @@
 #[cfg(test)]
 mod contracts;
 mod fuzz;
+mod legality;
 mod machine;
 mod rules;
 mod shapes;
@@ -19,12 +20,12 @@ use rllc_prove::{Code, Conventions};
 use rllc_rules::{Semantics, Source};
 
 pub use fuzz::Fuzzer;
-pub use rllc_prove::{Counterexample, Options, RuleReport, Status, Verdict};
+pub use rllc_prove::{Counterexample, Options, RuleReport, Sampling, Status, Verdict};
 pub use rules::{RuleChoice, RuleVerdict, check_rules};
 pub use shapes::ShapeVerdict;
 pub use validate::{Tally, Validator};
 
-use crate::{Error, Input, Pipeline};
+use crate::{Error, Input, Pipeline, TargetOptions};
 
 fn conventions(backend: &dyn Backend) -> Conventions {
     let vectors = backend.lowering().boolean_contents(true, false);
@@ -97,6 +98,20 @@ pub fn check_pairs(
         report(&function.name, rllc_prove::check_pair(old, new, &options))?;
     }
     Ok(())
+}
+
+/// Gives `report` a line of JSON for each run of a machine instruction on drawn inputs.
+pub fn sample_instructions(
+    target: &TargetOptions,
+    sampling: Sampling,
+    report: impl FnMut(String) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let input = Input::read("", "name: empty\n".as_bytes(), target)?;
+    if let Some(warning) = input.warnings().first() {
+        return Err(Error::Usage(warning.clone()));
+    }
+    let subtarget = &input.module.read_function(0)?.subtarget;
+    rllc_prove::sample_instructions(subtarget, conventions(input.backend), sampling, report)
 }
 
 impl Input {

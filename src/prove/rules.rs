@@ -34,6 +34,8 @@ pub struct RuleChoice {
     pub types: Vec<String>,
     /// Whether the built-in rules meant are the legalizer's.
     pub lowerings: bool,
+    /// Or else those of instruction selection.
+    pub selection: bool,
 }
 
 pub enum RuleVerdict {
@@ -76,7 +78,7 @@ impl fmt::Display for RuleVerdict {
     }
 }
 
-/// Gives `report` each combine's name, its file and line, and its result, in the order of the files.
+/// Gives `report` each rule's name, its file and line, and its result, in the order of the files.
 pub fn check_rules(
     choice: &RuleChoice,
     options: &Options,
@@ -93,8 +95,7 @@ pub fn check_rules(
         compiler.warnings()?.iter().for_each(warn);
         Ok((compiler, rules))
     };
-    let (compiler, mut rules) = compile(sources).map_err(PassError::BadRules)?;
-    rules.retain(|rule| rule.kind != RuleKind::Selection);
+    let (compiler, rules) = compile(sources).map_err(PassError::BadRules)?;
     let machine = Machine::new(choice)?;
     let names = || rules.iter().map(|rule| rule.name.as_str());
     let shapes = ShapeBook::new(choice, names())?;
@@ -105,26 +106,30 @@ pub fn check_rules(
     {
         return Err(Error::Usage(unknown("rule", name, names())));
     } else if rules.is_empty() {
-        return Err(Error::Usage(
-            "there is no combine to prove; selection rules have no semantics".into(),
-        ));
+        return Err(Error::Usage("there is no rule to prove".into()));
     }
     let combiners = backend.passes().iter().filter(|pass| pass.kind.is_combiner());
     let tables = combiners.filter_map(|pass| pass.rules);
     let combines: IndexSet<&str> =
         tables.flat_map(|all| all.table.rules()).map(|rule| rule.name).collect();
-    let is_wanted = |name: &String| match &choice.names[..] {
+    let is_wanted = |name: &String, is_selection: bool| match &choice.names[..] {
         [] if !choice.files.is_empty() => true,
         [] if !choice.shapes.is_empty() => shapes.has(name),
+        [] if is_selection || choice.selection => is_selection == choice.selection,
         [] => combines.contains(name.as_str()) != choice.lowerings,
         names => names.contains(name),
     };
-    let chosen = rules.iter().map(|rule| &**rule).filter(|rule| is_wanted(&rule.name));
+    let chosen = rules
+        .iter()
+        .map(|rule| &**rule)
+        .filter(|rule| is_wanted(&rule.name, rule.kind == RuleKind::Selection));
     let chosen: Vec<_> = chosen.filter(|rule| !choice.skipped.contains(&rule.name)).collect();
     let book = RuleBook::new(&compiler, backend.rule_facts()).map_err(PassError::BadRules)?;
     let job = |index: usize| {
         let rule = chosen[index];
-        let report = machine.with_target(|target| book.check(&rule.arms, target, options));
+        let report = machine.with_target(|target| {
+            book.check(&rule.arms, rule.kind == RuleKind::Selection, target, options)
+        });
         (
             rule,
             report.and_then(|report| {
@@ -139,7 +144,7 @@ pub fn check_rules(
     })?;
     for (&opcode, place) in &lowerings {
         let name = opcode.to_owned();
-        if is_wanted(&name)
+        if is_wanted(&name, false)
             && !choice.skipped.contains(&name)
             && let Some(verdict) = shapes.check(opcode, options)?
         {

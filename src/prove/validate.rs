@@ -1,4 +1,4 @@
-//! `-verify-semantics`: checks each run of a combiner or the legalizer, and finds the rule to blame.
+//! `-verify-semantics`: checks each run of a pass, and finds the rule to blame.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -73,9 +73,8 @@ impl Validator {
         line
     }
 
-    /// Whether the pass goes from generic code to generic code.
     pub(crate) fn covers(pass: &Pass) -> bool {
-        pass.kind.is_combiner() || pass.kind == PassKind::Generic
+        pass.kind != PassKind::Analysis
     }
 
     /// Checks that `scheduled`, which made `after` of `before`, was right to.

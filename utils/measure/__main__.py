@@ -6,6 +6,7 @@ docs/measurements.md gives each figure with its command.
 import argparse
 from pathlib import Path
 
+import instructions
 import mutants
 import parity
 import program
@@ -24,7 +25,7 @@ def main() -> None:
         help="the folder with rllc, rprove, rlit and rfilecheck",
     )
     commands = parser.add_subparsers(required=True)
-    for module in (parity, program, speed, scaling, runners, mutants, soundness):
+    for module in (parity, program, speed, scaling, runners, mutants, soundness, instructions):
         name = module.__name__
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(command)

@@ -44,7 +44,7 @@ pub use predicate::Predicate;
 pub use read::ReadError;
 pub use rllc_facts::{
     Facts, Feature, FeatureSet, Intrinsic, Opcode, PhysReg, Property, RegBank, RegClass, RegMask,
-    SubReg, intrinsic, op,
+    SubReg, ValueKind, intrinsic, op,
 };
 pub use source::Source;
 pub use target::{Abi, Subtarget, Target};

@@ -44,6 +44,16 @@ pub trait Target: TargetChecks {
         None
     }
 
+    /// Whether the register reads as zero, whatever is written to it.
+    fn is_zero_register(&self, _register: PhysReg) -> bool {
+        false
+    }
+
+    /// Whether an instruction that writes the low part of a register clears the rest.
+    fn clears_upper_bits(&self) -> bool {
+        false
+    }
+
     /// Resolves a CPU name, which may be empty, to the processor to use.
     fn cpu<'a>(&self, triple: &Triple, name: &'a str) -> &'a str;
 

@@ -13,9 +13,11 @@ mod term;
 mod verdict;
 mod work;
 
-pub use generate::{Generator, Grid, GridError, Mutator};
+pub use generate::{Generator, Grid, GridError, Mutator, Sampling, sample_instructions};
 pub use machine::Code;
 pub use pair::{check_pair, test_pair};
-pub use rules::{Call, Given, RuleBook, RuleReport, RuleTarget, Status, UndefCaveat};
+pub use rules::{
+    Call, Given, Legality, LegalityQuestion, RuleBook, RuleReport, RuleTarget, Status, UndefCaveat,
+};
 pub use semantics::{Conventions, is_modelled};
 pub use verdict::{Counterexample, Options, Verdict};

@@ -1,12 +1,14 @@
 //! A target's `semantics` folder: what its own opcodes do.
 
+use std::collections::BTreeSet;
+
 use rllc_facts::{Facts, Opcode};
 use rustc_hash::FxHashMap;
 
 use crate::Source;
 use crate::diagnostic::{Error, Findings};
-use crate::formula::Meaning;
-use crate::syntax::{Items, read_meaning};
+use crate::formula::{Formula, Meaning};
+use crate::syntax::{Items, read_meanings};
 
 #[derive(Debug, Default)]
 pub struct Semantics {
@@ -20,15 +22,25 @@ impl Semantics {
             items.read(index, source, &mut findings);
         }
         findings.report(sources)?;
-        let entries = items.rules.iter();
-        let meanings =
-            entries.map(|(name, (span, entry))| read_meaning(&items, facts, name, *span, entry));
-        let meanings = meanings.collect::<Result<_, _>>();
+        let meanings = read_meanings(&items, facts);
         Ok(Semantics { meanings: meanings.map_err(|mistake| mistake.render(sources))? })
     }
 
     pub fn of(&self, opcode: Opcode) -> Option<&Meaning> {
         self.meanings.get(&opcode)
+    }
+
+    /// Those that any instruction needs.
+    pub fn features(&self) -> BTreeSet<u16> {
+        let needs = self.meanings.values().flat_map(|meaning| &meaning.features);
+        let feature =
+            |part: &Formula| if let Formula::Feature(at) = part { Some(at.0) } else { None };
+        needs.flat_map(Formula::parts).filter_map(feature).collect()
+    }
+
+    /// The meaning of a machine instruction.
+    pub fn of_instruction(&self, opcode: Opcode) -> Option<&Meaning> {
+        self.of(opcode).filter(|meaning| !meaning.is_generic)
     }
 }
 
@@ -43,6 +55,10 @@ mod tests {
             ("G_ADD {\n operands d, a, b\n d = zext(a) }", "3:6: error: `zext` takes 2 arguments"),
             ("G_ADD {\n operands d, a, b }", "1:13: error: this does not say what `d` is"),
             ("G_ADD {\n operands d, a, b\n a = b }", "3:2: error: expected the result `d`"),
+            ("G_ADD {\n operands d, a }", "1:13: error: G_ADD has 3 operands"),
+            ("G_ADD {\n operands d, a, lable(b) }", "2:17: error: unknown form `lable`"),
+            ("G_ADD {\n operands d, a, b\n d = $x }", "3:6: error: the instruction does not read"),
+            ("G_ADD {\n operands d, a, b\n let c = a\n d = c }", "1:13: error: a generic opcode"),
             ("G_ADDD {\n operands d }", "1:13: error: unknown opcode `G_ADDD`"),
         ] {
             let sources = [Source::new("x", &format!("instruction {body}"))];

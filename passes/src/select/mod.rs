@@ -24,7 +24,7 @@ pub trait InstructionSelector: Sync {
     /// Selects the root, which is any live instruction, copies and target instructions included;
     /// false if it cannot. Generic instructions that this builds are selected next.
     fn select(&self, b: &mut MachineIRBuilder<'_>) -> bool {
-        !awaits_selection(b.func, b.root) || apply_pass_rules(b).is_some()
+        !awaits_selection(b.func, b.root) || apply_selection_rules(b)
     }
 
     /// The class that a register's bank and type call for, where that can narrow an operand's.
@@ -39,6 +39,11 @@ pub trait InstructionSelector: Sync {
 
     /// Runs once everything is selected, while registers still have types.
     fn finish(&self, _func: &mut Function) {}
+}
+
+/// Selects the root by the first rule that matches, if any does.
+pub fn apply_selection_rules(b: &mut MachineIRBuilder<'_>) -> bool {
+    apply_pass_rules(b).inspect(|fired| b.pass.rewritten(b.func, fired)).is_some()
 }
 
 /// The pass, for a target with these rules.

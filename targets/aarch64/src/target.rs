@@ -3,7 +3,7 @@
 use rllc_aarch64_facts::{facts, flag, op};
 use rllc_mir::frame::StackId;
 use rllc_mir::target_info::{InfoField, InfoKind, InfoValue};
-use rllc_mir::{Abi, Facts, FeatureSet, Function, Inst, Operand, Target, Triple};
+use rllc_mir::{Abi, Facts, FeatureSet, Function, Inst, Operand, PhysReg, Target, Triple};
 
 use crate::AArch64;
 
@@ -54,6 +54,14 @@ impl Target for AArch64 {
         let is_whole = low.target_flags() == flag::AARCH64_PAGEOFF | flag::AARCH64_NC
             && func.operand(page, 1) == low.with_target_flags(flag::AARCH64_PAGE);
         is_whole.then(|| low.with_target_flags(0))
+    }
+
+    fn is_zero_register(&self, register: PhysReg) -> bool {
+        facts().is_constant_register(register)
+    }
+
+    fn clears_upper_bits(&self) -> bool {
+        true
     }
 
     fn cpu<'a>(&self, triple: &Triple, name: &'a str) -> &'a str {

@@ -29,6 +29,10 @@ impl Target for AmdGpu {
         wave64().data_layout("amdgcn").unwrap_or_default()
     }
 
+    fn is_zero_register(&self, register: rllc_mir::PhysReg) -> bool {
+        rllc_amdgpu_facts::wave64().register_name(register).starts_with("sgpr_null")
+    }
+
     fn cpu<'a>(&self, triple: &Triple, name: &'a str) -> &'a str {
         match name {
             "" if triple.mentions("amdhsa") => "generic-hsa",

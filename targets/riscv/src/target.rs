@@ -3,8 +3,8 @@
 use rllc_facts::OperandKind;
 use rllc_mir::frame::StackId;
 use rllc_mir::target_info::{InfoField, InfoKind};
-use rllc_mir::{Abi, Facts, FeatureSet, Function, Inst, Subtarget, Target, Triple};
-use rllc_riscv_facts::{feature, rv32, rv64};
+use rllc_mir::{Abi, Facts, FeatureSet, Function, Inst, PhysReg, Subtarget, Target, Triple};
+use rllc_riscv_facts::{feature, reg, rv32, rv64};
 
 use crate::RiscV;
 
@@ -38,6 +38,10 @@ impl Target for RiscV {
 
     fn abi(&self, func: &Function, requested: Option<&str>) -> Abi {
         crate::calls::abi(func, requested)
+    }
+
+    fn is_zero_register(&self, register: PhysReg) -> bool {
+        [reg::X0, reg::X0_W, reg::X0_H].contains(&register)
     }
 
     fn cpu<'a>(&self, triple: &Triple, name: &'a str) -> &'a str {

@@ -57,6 +57,44 @@ impl Interpreter<'_> {
                 let (bits, width) = (self.number(&args[0])?.term()?, self.width(&args[1])?);
                 Datum::Bits(bits.extend(width, builtin == Builtin::Sext))
             }
+            Builtin::Bit | Builtin::Extract => {
+                let (bits, offset) =
+                    (self.number(&args[0])?.term()?, self.number(&args[1])?.term()?);
+                let shifted = bits >> offset.clamp_to(bits.width());
+                match args.get(2) {
+                    Some(width) => Datum::Bits(shifted.zext(self.width(width)?)),
+                    None => truth(shifted.bit(0)),
+                }
+            }
+            Builtin::Concat => {
+                let parts = args.iter().rev().map(|part| match self.number(part)? {
+                    Datum::Bits(bits) => Ok(bits),
+                    Datum::Word(holds) if holds.width() == 1 => Ok(holds),
+                    _ => Err(Exit::unsupported("it concatenates a number that has no width")),
+                });
+                Datum::Bits(Term::join(parts.collect::<Result<Vec<_>, _>>()?))
+            }
+            Builtin::SextFrom => {
+                let (bits, count) =
+                    (self.number(&args[0])?.term()?, self.number(&args[1])?.term()?);
+                let width = bits.width();
+                self.succeeds &= (count - count.like(1)).is_below(width);
+                Datum::Bits(match count.value().map(|count| count.at_most(width)) {
+                    Some(count) => bits.zext(count.max(1)).sext(width),
+                    None => {
+                        let above = (count.like(width.into()) - count).zext(width);
+                        (bits << above).ashr(above)
+                    }
+                })
+            }
+            Builtin::IsSymbol => {
+                let wanted = self.number(&args[1])?.number()?;
+                truth(matches!(self.value(&args[0])?,
+                    Datum::Operand(Operand::Symbol(_, flags)) if i64::from(flags) == wanted))
+            }
+            Builtin::IsNumber => {
+                truth(matches!(self.value(&args[0])?, Datum::Operand(Operand::Immediate(_))))
+            }
             Builtin::Signed | Builtin::Unsigned => {
                 let bits = self.number(&args[0])?.term()?;
                 let extra = u32::from(builtin == Builtin::Unsigned);
@@ -64,7 +102,8 @@ impl Interpreter<'_> {
             }
             Builtin::Compare => {
                 let (predicate, [a, b]) = (self.number(&args[0])?.predicate()?, self.pair(args)?);
-                let as_floats = || Some(Format::of_width(a.width())?.satisfies(a, predicate, b));
+                let [x, y] = [a, b].map(|bits| self.world.plain_float(bits));
+                let as_floats = || Some(Format::of_width(a.width())?.satisfies(x, predicate, y));
                 truth(a.compare(predicate, b).or_else(as_floats).ok_or(Exit::NoMatch)?)
             }
             Builtin::Overflows => {
@@ -94,7 +133,7 @@ impl Interpreter<'_> {
             }
             _ => {
                 let args = args.iter().map(|arg| match builtin {
-                    Builtin::Unspecified | Builtin::Load => self.number(arg),
+                    Builtin::Unspecified | Builtin::Load | Builtin::Arbitrary => self.number(arg),
                     _ => self.value(arg),
                 });
                 let args = args.collect::<Result<Vec<_>, _>>()?;

@@ -20,6 +20,10 @@ pub enum Operand {
     Predicate(Predicate),
     /// Each entry has 64 bits.
     Mask(Vec<Term>),
+    /// The whole address of a symbol, and the target flags that say which part is meant.
+    Symbol(Term, u16),
+    /// The one block that a rule's branches go to.
+    Label,
 }
 
 #[derive(Clone, PartialEq)]
@@ -124,6 +128,11 @@ impl Datum {
         let is_shift = matches!(operator, ShiftLeft | ShiftRight);
         let (a, b) = (self.term()?, right.term()?);
         let (a, b) = match (self, right) {
+            (Datum::Word(p), Datum::Word(q))
+                if (p.width(), q.width()) == (1, 1) && matches!(operator, Equal | NotEqual) =>
+            {
+                (p, q)
+            }
             (Datum::Word(_), Datum::Word(_)) => return Ok(on_words(operator, a, b, succeeds)),
             (Datum::Bits(_), _) if is_shift => (a, b.clamp_to(a.width())),
             (Datum::Word(_), _) => (a.sext(b.width()), b),
@@ -148,8 +157,24 @@ impl Datum {
     }
 }
 
+/// A short cut for the commonest case, which spares the wide terms that test for overflow.
+fn on_constants(operator: Binary, a: Term, b: Term) -> Option<i64> {
+    let (a, b) = (a.value()?.to_i64()?, b.value()?.to_i64()?);
+    match operator {
+        Binary::Add => a.checked_add(b),
+        Binary::Subtract => a.checked_sub(b),
+        Binary::Multiply => a.checked_mul(b),
+        Binary::Divide => a.checked_div(b),
+        Binary::Remainder => a.checked_rem(b),
+        _ => None,
+    }
+}
+
 fn on_words(operator: Binary, a: Term, b: Term, succeeds: &mut Term) -> Datum {
     use Binary::*;
+    if let Some(result) = on_constants(operator, a, b) {
+        return word(result);
+    }
     *succeeds &= match operator {
         ShiftLeft | ShiftRight => b.is_below(64),
         Add => (a.sext(65) + b.sext(65)).fits(64, true),

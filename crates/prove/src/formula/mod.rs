@@ -3,7 +3,7 @@
 mod builtins;
 mod datum;
 
-use rllc_mir::Type;
+use rllc_mir::{Feature, Opcode, PhysReg, Type};
 use rllc_rules::formula::{Builtin, Fold, Formula};
 use rllc_rules::{Binary, Unary};
 
@@ -42,6 +42,29 @@ pub trait World {
 
     fn conventions(&self) -> Conventions {
         Conventions::default()
+    }
+
+    fn has_feature(&mut self, _feature: Feature) -> Result<Term, Exit> {
+        Err(Exit::unsupported("only a machine instruction can ask for a feature"))
+    }
+
+    fn read_implicit(&mut self, _register: PhysReg) -> Result<Term, Exit> {
+        Err(Exit::unsupported("only a machine instruction can read a physical register"))
+    }
+
+    /// The bits that a generic opcode makes of scalars.
+    fn apply(&mut self, opcode: Opcode, width: u32, operands: &[Term]) -> Result<Term, Exit> {
+        Ok(outcome(self.conventions(), opcode, &[Type::scalar(width)], operands)?.0[0].bits)
+    }
+
+    /// If `opcode` is a machine instruction: its result, and when its operands can be encoded.
+    fn apply_instruction(&mut self, _: Opcode, _: &[Term]) -> Option<Result<(Term, Term), Exit>> {
+        None
+    }
+
+    /// A float, for a use that ignores which NaN it is.
+    fn plain_float(&mut self, bits: Term) -> Term {
+        bits
     }
 
     /// A width that may depend on a constant.
@@ -106,6 +129,7 @@ impl<'a> Interpreter<'a> {
                 _ => Err(Exit::unsupported("a formula takes a vector for a number")),
             },
             (_, Datum::Operand(Operand::Immediate(number))) => Ok(Datum::Word(number)),
+            (_, Datum::Operand(Operand::Symbol(address, _))) => Ok(Datum::Bits(address)),
             (_, value) => Ok(value),
         }
     }
@@ -119,6 +143,8 @@ impl<'a> Interpreter<'a> {
         Ok(match formula {
             Formula::Word(value) => word(*value),
             Formula::Opcode(opcode) => word(opcode.0),
+            Formula::Feature(feature) => truth(self.world.has_feature(*feature)?),
+            Formula::Implicit(register) => Datum::Bits(self.world.read_implicit(*register)?),
             Formula::Variable(index) => self.variables[*index].clone(),
             Formula::Lane(parts) => {
                 let (whole, index) = (self.value(&parts[0])?, self.number(&parts[1])?.term()?);
@@ -127,7 +153,9 @@ impl<'a> Interpreter<'a> {
                 self.succeeds &= index.is_below(lanes.len() as u32);
                 let pick =
                     |rest, (at, &lane)| Lane::select(index.equals(index.like(at)), lane, rest);
-                let lane = (0..).zip(&lanes).skip(1).fold(lanes[0], pick);
+                let known = index.value().and_then(|index| lanes.get(index.to_u64()? as usize));
+                let any = || (0..).zip(&lanes).skip(1).fold(lanes[0], pick);
+                let lane = known.copied().unwrap_or_else(any);
                 self.poison |= lane.poison;
                 wrap(lane.bits)
             }
@@ -163,11 +191,12 @@ impl<'a> Interpreter<'a> {
                     Some(width) => self.width(width)?,
                     None => operands[0].width(),
                 };
-                Datum::Bits(
-                    outcome(self.world.conventions(), opcode, &[Type::scalar(width)], &operands)?.0
-                        [0]
-                    .bits,
-                )
+                let machine = self.world.apply_instruction(opcode, &operands).transpose()?;
+                self.succeeds &= machine.map_or(Term::TRUE, |(_, is_valid)| is_valid);
+                Datum::Bits(match machine {
+                    Some((bits, _)) => bits,
+                    None => self.world.apply(opcode, width, &operands)?,
+                })
             }
             Formula::Fold { fold, domain, body } => self.fold(*fold, domain, body)?,
         })

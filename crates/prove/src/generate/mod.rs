@@ -6,6 +6,7 @@
 mod families;
 mod grid;
 mod mutate;
+mod samples;
 
 use rllc_mir::{Facts, Int, PhysReg, Predicate, Type};
 
@@ -14,6 +15,7 @@ use families::Shape::*;
 use families::{Choice, all_choices};
 pub use grid::{Grid, GridError};
 pub use mutate::Mutator;
+pub use samples::{Sampling, sample_instructions};
 
 const WIDTHS: [u32; 12] = [1, 8, 8, 16, 16, 32, 32, 32, 64, 64, 64, 128];
 const ODD_WIDTHS: [u32; 4] = [2, 5, 24, 48];

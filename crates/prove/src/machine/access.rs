@@ -225,20 +225,7 @@ impl Machine<'_, '_> {
             .operand(inst, 0)
             .as_vreg()
             .map_or(Kind::Bits, |at| Kind::of(self.function, at));
-        let start = self.touch(pointer, self.size_term(stored.bytes()), memory, false);
-        let loaded = if self.is_observable(memory) {
-            let address = Observed::new("address", &[pointer.lane]);
-            let operands = vec![address, self.own_view(start, stored.bytes())];
-            let position = self.record_access("load", operands, memory);
-            self.synchronize(memory, position);
-            Value::cut(&[self.result_of_event(position, kind, stored.bits()).into()], 0, stored)
-        } else {
-            let bytes = self.read_bytes(start, stored.bytes(), kind);
-            if memory.flags.contains(MemFlags::INVARIANT) {
-                self.expect_unchanged(start, &bytes);
-            }
-            self.decode(bytes, stored)
-        };
+        let loaded = self.read_value(pointer, memory, stored, kind);
         let narrow: Value = loaded
             .iter()
             .map(|lane| lane.poison_if(self.breaks_range(memory, lane.bits)))
@@ -250,7 +237,34 @@ impl Machine<'_, '_> {
             _ => self.world.evaluator.any_extend(bits, width),
         };
         let value = narrow.iter().map(|lane| lane.map(&mut extend)).collect();
+        let is_any = matches!(opcode, op::G_LOAD | op::G_INDEXED_LOAD);
+        let value =
+            self.adopt_high_bits(inst, value, if is_any { stored.element_bits() } else { width });
         self.define(inst, 0, value)
+    }
+
+    /// Makes a load of a value that has the type `stored` in memory.
+    pub(super) fn read_value(
+        &mut self,
+        pointer: Pointer,
+        memory: &MemOperand,
+        stored: Type,
+        kind: Kind,
+    ) -> Value {
+        let start = self.touch(pointer, self.size_term(stored.bytes()), memory, false);
+        if self.is_observable(memory) {
+            let address = Observed::new("address", &[pointer.lane]);
+            let operands = vec![address, self.own_view(start, stored.bytes())];
+            let position = self.record_access("load", operands, memory);
+            self.synchronize(memory, position);
+            let bits = self.result_of_event(position, kind, stored.bits());
+            return Value::cut(&[bits.into()], 0, stored);
+        }
+        let bytes = self.read_bytes(start, stored.bytes(), kind);
+        if memory.flags.contains(MemFlags::INVARIANT) {
+            self.expect_unchanged(start, &bytes);
+        }
+        self.decode(bytes, stored)
     }
 
     /// No counterexample may change what an invariant load reads.
@@ -288,14 +302,20 @@ impl Machine<'_, '_> {
         let stored = self.stored_type(inst, ty, memory)?;
         let narrow: Value =
             value.iter().map(|l| l.map(|b| b.zext(stored.element_bits()))).collect();
-        let start = self.touch(pointer, self.size_term(stored.bytes()), memory, true);
+        self.store_value(pointer, memory, &narrow);
+        Ok(())
+    }
+
+    /// Makes a store of all the bits of `value`.
+    pub(super) fn store_value(&mut self, pointer: Pointer, memory: &MemOperand, value: &Value) {
+        let size = self.size_term(Lane::total_width(value).div_ceil(8));
+        let start = self.touch(pointer, size, memory, true);
         let position = self.is_observable(memory).then(|| {
-            let operands = [("address", &[pointer.lane][..]), ("value", &narrow)];
+            let operands = [("address", &[pointer.lane][..]), ("value", value)];
             let operands = operands.map(|(name, lanes)| Observed::new(name, lanes));
             self.record_access("store", operands.into(), memory)
         });
-        self.write_value(start, &narrow);
+        self.write_value(start, value);
         position.into_iter().for_each(|position| self.synchronize(memory, position));
-        Ok(())
     }
 }

@@ -2,6 +2,7 @@
 
 use rllc_mir::{AtomicOrdering, Inst, MemOperand, Opcode, op};
 
+use super::access::Pointer;
 use super::draws::Kind;
 use super::memory::{Address, Write};
 use super::{Event, Machine, Observed, Origin, Sight, Stop};
@@ -11,6 +12,10 @@ use crate::term::Term;
 /// Whether it reads and writes one place at once.
 pub fn is_update(opcode: Opcode) -> bool {
     (op::G_ATOMIC_CMPXCHG_WITH_SUCCESS.0..=op::G_ATOMICRMW_USUB_SAT.0).contains(&opcode.0)
+}
+
+pub fn is_at_least(new: AtomicOrdering, old: AtomicOrdering) -> bool {
+    new >= old && (old, new) != (AtomicOrdering::Acquire, AtomicOrdering::Release)
 }
 
 /// Whether other threads' accesses are ordered with those around it.
@@ -95,8 +100,7 @@ impl Machine<'_, '_> {
         self.world.input("result of event", &[position], width, wish)
     }
 
-    /// Runs a `G_ATOMICRMW_*` or a compare-and-exchange. The event shows what it does to the value
-    /// that it finds, so two that compute the same are the same.
+    /// Runs a `G_ATOMICRMW_*` or a compare-and-exchange.
     pub(super) fn update(&mut self, inst: Inst, memory: &MemOperand) -> Result<(), Stop> {
         let (opcode, first) = (self.function.opcode(inst), self.function.def_count(inst));
         let (ty, width) = (self.type_of(inst, 0)?, memory.ty.bits());
@@ -108,41 +112,67 @@ impl Machine<'_, '_> {
         for index in first + 1..self.function.explicit_operands(inst).len() {
             operands.push(Lane::slice(&self.operand(inst, index)?, 0, width));
         }
-        let start = self.touch(pointer, self.size_term(width / 8), memory, true);
-        let layout = &self.world.plan.layout;
-        let old = match pointer.origin {
-            Origin::Object(number) if layout.object(number).is_private => {
-                let bytes = self.read_bytes(start, width / 8, Kind::Integer);
-                self.decode(bytes, rllc_mir::Type::scalar(width))[0].bits
-            }
-            _ => self.result_of_event(self.state.position, Kind::Integer, width),
-        };
-        let mut observed = vec![Observed::new("address", &[pointer.lane])];
-        let (action, new) = match operands[..] {
+        let (start, old) = self.start_update(pointer, memory);
+        let (new, succeeds) = match operands[..] {
             [expected, new] => {
                 let succeeds = expected.map(|bits| bits.equals(old));
-                observed.push(Observed::new("success", &[succeeds]));
                 if first == 2 {
                     let flag = self.type_of(inst, 1)?;
                     let lane = succeeds.map(|holds| self.world.evaluator.boolean(holds, flag));
                     self.define(inst, 1, Value::scalar(lane))?;
                 }
-                let stored = Lane::select(succeeds.bits, new, old.into());
-                ("exchange", stored.poison_if(succeeds.poison))
+                (new, Some(succeeds))
             }
             [operand] => {
                 let name = format!("{} of {}", self.function.info(inst).name(), memory.ty);
                 let unknown = || self.unknown_function(name.into(), &[old, operand.bits], width);
-                ("update", operand.map(|bits| updated(opcode, old, bits).unwrap_or_else(unknown)))
+                (operand.map(|bits| updated(opcode, old, bits).unwrap_or_else(unknown)), None)
             }
             _ => return Err(self.unsupported(inst)),
         };
+        self.finish_update((pointer, start, old), new, succeeds, memory);
+        let result = self.world.evaluator.any_extend(old, ty.bits());
+        let result = self.adopt_high_bits(inst, Value::scalar(result), width);
+        self.define(inst, 0, Value::cut(&result, 0, ty))
+    }
+
+    /// Where an atomic update goes, and what it finds there.
+    pub(super) fn start_update(
+        &mut self,
+        pointer: Pointer,
+        memory: &MemOperand,
+    ) -> (Address, Term) {
+        let width = memory.ty.bits();
+        let start = self.touch(pointer, self.size_term(width / 8), memory, true);
+        let old = match pointer.origin {
+            Origin::Object(number) if self.world.plan.layout.object(number).is_private => {
+                let bytes = self.read_bytes(start, width / 8, Kind::Integer);
+                self.decode(bytes, rllc_mir::Type::scalar(width))[0].bits
+            }
+            _ => self.result_of_event(self.state.position, Kind::Integer, width),
+        };
+        (start, old)
+    }
+
+    /// The event shows what it does to the value that it has found, so two that compute the same
+    /// are the same. Only a compare-and-exchange has `succeeds`.
+    pub(super) fn finish_update(
+        &mut self,
+        (pointer, start, old): (Pointer, Address, Term),
+        mut new: Lane,
+        succeeds: Option<Lane>,
+        memory: &MemOperand,
+    ) {
+        let mut observed = vec![Observed::new("address", &[pointer.lane])];
+        if let Some(succeeds) = succeeds {
+            observed.push(Observed::new("success", &[succeeds]));
+            new = Lane::select(succeeds.bits, new, old.into()).poison_if(succeeds.poison);
+        }
         observed.push(Observed::new("new value", &[new]));
-        observed.push(self.own_view(start, width / 8));
+        observed.push(self.own_view(start, old.width() / 8));
+        let action = if succeeds.is_some() { "exchange" } else { "update" };
         let position = self.record_access(action, observed, memory);
         self.write_value(start, &Value::scalar(new));
         self.synchronize(memory, position);
-        let result = self.world.evaluator.any_extend(old, ty.bits());
-        self.define(inst, 0, Value::cut(&[result.into()], 0, ty))
     }
 }

@@ -168,7 +168,13 @@ impl Machine<'_, '_> {
             (_, &[Operand::Block(to)]) if function.info(branch).is(Property::Barrier) => {
                 Ok(vec![(to, Term::TRUE)])
             }
-            _ => Err(self.unsupported(branch)),
+            _ => {
+                let meaning = self.world.plan.instruction(self.side, branch);
+                let label = meaning.and_then(|meaning| Some(meaning.branch.as_ref()?.label));
+                let to = label.and_then(|index| function.operand(branch, index).as_block());
+                let exit = to.zip(self.run_instruction(branch)?);
+                Ok(vec![exit.ok_or_else(|| self.unsupported(branch))?])
+            }
         }
     }
 
@@ -198,10 +204,10 @@ impl Machine<'_, '_> {
             let position = operands.iter().position(|operand| operand.as_block() == Some(from));
             let value = self.operand(phi, position.ok_or_else(|| self.unsupported(phi))? - 1)?;
             let ty = self.type_of(phi, 0)?;
-            if ty.bits() != Lane::total_width(&value) {
+            if ty.bits() != Lane::total_width(&value) && self.function.opcode(phi) == op::G_PHI {
                 return Err(self.unsupported(phi));
             }
-            phis.push(Value::cut(&value, 0, ty));
+            phis.push(self.resize(&value, ty));
         }
         Ok(Some(Edge { to, when, state: self.state.clone(), phis }))
     }

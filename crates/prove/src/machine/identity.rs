@@ -7,8 +7,9 @@ use std::fmt::Write;
 use std::rc::Rc;
 
 use indexmap::IndexSet;
-use rllc_mir::{Inst, MetadataId, Operand, print};
+use rllc_mir::{Inst, MetadataId, Operand, Property, print};
 
+use super::subregisters::register_type;
 use super::{Plan, Side};
 
 /// These say nothing of what an instruction does.
@@ -67,9 +68,10 @@ impl Plan<'_> {
     fn spell_out(&self, side: Side, inst: Inst) -> String {
         let function = self.side(side).code.function;
         let mut text = print::instruction(function, inst);
+        let is_generic = function.info(inst).is(Property::PreIsel);
         let (mut done, mut references) = (0, String::new());
         for (index, &operand) in function.operands(inst).iter().enumerate() {
-            let Some(meaning) = self.meaning(side, operand) else { continue };
+            let Some(meaning) = self.meaning(side, operand, is_generic) else { continue };
             let printed = match operand.as_reg() {
                 Some(reg) => print::register(function, reg),
                 None => print::operand(function, inst, index),
@@ -102,14 +104,20 @@ impl Plan<'_> {
     }
 
     /// What an operand stands for, where its spelling does not tell.
-    fn meaning(&self, side: Side, operand: Operand) -> Option<String> {
+    fn meaning(&self, side: Side, operand: Operand, is_generic: bool) -> Option<String> {
         let body = self.side(side);
         let function = body.code.function;
         let flags = operand.target_flags();
         Some(match operand {
             Operand::Reg(read) => match read.reg.as_virtual() {
-                Some(reg) if function.ty(reg).is_valid() => function.ty(reg).to_string(),
-                Some(reg) => format!("{:?}", function.class(reg)),
+                // Selection drops the types of a machine instruction's operands, and narrows classes.
+                Some(reg) => match function.class(reg).filter(|_| !is_generic) {
+                    Some(class) => {
+                        let facts = function.facts();
+                        format!("{:?} {}", facts.bank_of_class(class), facts.class(class).size())
+                    }
+                    None => register_type(function, reg).unwrap_or_default().to_string(),
+                },
                 // An event compares the registers that it reads by their names.
                 None if read.is_implicit() && !read.is_def() => String::new(),
                 None => return None,

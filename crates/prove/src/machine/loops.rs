@@ -11,6 +11,7 @@ use super::control::Edge;
 use super::memory::Write;
 use super::plan::Body;
 use super::registers::{Change, Preserved};
+use super::subregisters::register_type;
 use super::{Event, Machine, Observed, Side, Sight, Stop};
 use crate::semantics::{Lane, Value};
 use crate::term::{Choice, Term};
@@ -86,7 +87,10 @@ fn undef_values(function: &Function) -> FxHashSet<VReg> {
     let mut pending: Vec<Inst> = function.all_insts().filter(makes_undef).collect();
     let mut found = FxHashSet::default();
     while let Some(inst) = pending.pop() {
-        let is_settled = function.opcode(inst) == op::G_FREEZE || !function.memory(inst).is_empty();
+        let (opcode, info) = (function.opcode(inst), function.info(inst));
+        let is_settled = matches!(opcode, op::G_FREEZE | op::INSERT_SUBREG | op::REG_SEQUENCE)
+            || opcode.is_target_specific() && !info.name().starts_with("G_")
+            || !function.memory(inst).is_empty();
         for reg in function.results(inst).filter(|&reg| !is_settled && found.insert(reg)) {
             pending.extend(function.users(reg));
         }
@@ -100,11 +104,15 @@ fn links(functions: [&Function; 2], headers: [Block; 2], undefs: &FxHashSet<VReg
         phis.map(|phi| functions[side].vreg(phi, 0)).collect()
     });
     let name = |side: usize, reg| rllc_mir::print::register(functions[side], reg);
-    let (old_type, new_type) =
-        (|at: usize| functions[0].ty(old[at]), |at: usize| functions[1].ty(new[at]));
+    let ty = |side: usize, reg| register_type(functions[side], reg).unwrap_or_default();
+    let (old_type, new_type) = (|at: usize| ty(0, old[at]), |at: usize| ty(1, new[at]));
     let namesake = |at: usize| {
         let is_same = |&other: &usize| {
-            old_type(at) == new_type(other) && name(0, old[at]) == name(1, new[other])
+            let holds_it = match functions[1].ty(new[other]).is_valid() {
+                true => old_type(at) == new_type(other),
+                false => old_type(at).bits() <= new_type(other).bits(),
+            };
+            holds_it && name(0, old[at]) == name(1, new[other])
         };
         (0..new.len()).find(is_same)
     };
@@ -183,12 +191,21 @@ impl Machine<'_, '_> {
         let plan = self.world.plan;
         let this = &plan.loops.as_ref().map_err(Stop::clone)?[number];
         let after = plan.side(Side::After).code.function;
+        let is_plain = |(phi, value): (Inst, &Value)| {
+            after.operand_type(phi, 0).is_valid() || value.iter().all(|at| at.poison == Term::FALSE)
+        };
+        if self.side == Side::After
+            && !self.phis(this.headers[1]).into_iter().zip(phis).all(is_plain)
+        {
+            return Err(Stop::Loop("poison goes round a loop in a register without a type"));
+        }
         let mut operands = Vec::new();
         for link in &this.links {
             let value = match (self.side, link.relation) {
                 (Side::Before, Relation::Extended { is_signed }) => {
                     let phi = after.insts(this.headers[1]).nth(link.new[0]);
-                    let width = phi.map_or(0, |phi| after.operand_type(phi, 0).element_bits());
+                    let ty = phi.and_then(|phi| register_type(after, after.vreg(phi, 0)));
+                    let width = ty.map_or(0, Type::element_bits);
                     phis[link.old]
                         .iter()
                         .map(|at| at.map(|bits| bits.extend(width, is_signed)))
@@ -245,8 +262,8 @@ impl Machine<'_, '_> {
         let after = plan.side(Side::After).code.function;
         let mut new = Vec::new();
         for (at, phi) in after.insts(this.headers[1]).filter(|&at| after.is_phi(at)).enumerate() {
-            let ty =
-                Some(after.operand_type(phi, 0)).filter(|&ty| crate::semantics::is_modelled(ty));
+            let ty = register_type(after, after.vreg(phi, 0));
+            let ty = ty.filter(|&ty| crate::semantics::is_modelled(ty));
             let ty = ty.ok_or(Stop::Unsupported("a loop's phi"))?;
             let link = this.links.iter().find(|link| link.new.contains(&at));
             let name = format!("new phi {at} of loop {number}");
@@ -265,6 +282,9 @@ impl Machine<'_, '_> {
                 }
                 _ => self.any_value(&name, ty, link.is_none_or(|link| link.may_be_undef)),
             });
+            if !after.operand_type(phi, 0).is_valid() {
+                new[at] = new[at].iter().map(|lane| lane.bits).collect();
+            }
         }
         if self.side == Side::After {
             return Ok(new);

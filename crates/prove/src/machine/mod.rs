@@ -5,6 +5,7 @@
 
 mod access;
 mod atomics;
+mod carriers;
 mod control;
 mod copies;
 mod draws;
@@ -18,7 +19,9 @@ mod opaque;
 mod plan;
 mod pointers;
 mod registers;
+mod selected;
 mod step;
+mod subregisters;
 mod sweep;
 mod trace;
 
@@ -27,6 +30,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::semantics::{Evaluator, Value};
 use crate::term::{Term, Unknown};
+pub use atomics::is_at_least;
 pub use draws::Draws;
 pub use layout::{ADDRESS_OF, Object, Storage};
 use memory::Memory;

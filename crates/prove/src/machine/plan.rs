@@ -3,14 +3,19 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use rllc_mir::{Abi, Block, Function, Inst, MemFlags, PhysReg, Property, post_order};
+use rllc_mir::{
+    Abi, Block, Function, Inst, MemFlags, Operand, PhysReg, Properties, Property, VReg, post_order,
+    print,
+};
+use rllc_rules::formula::Meaning;
 use rustc_hash::FxHashMap;
 
 use super::layout::Layout;
 use super::loops::{self, Loop};
-use super::pointers::Pointers;
+use super::pointers::{Guide, Pointers};
 use super::registers::Roles;
 use super::{Code, Side, Stop};
+use crate::semantics::Conventions;
 
 pub struct Plan<'a> {
     sides: [Body<'a>; 2],
@@ -20,6 +25,11 @@ pub struct Plan<'a> {
     pub(super) loops: Result<Vec<Loop>, Stop>,
     /// Whether volatile accesses that no target can make in one piece have been cut up.
     pub splits_volatile_accesses: bool,
+    /// Whether the old code is generic, and the new code is selected.
+    pub(super) is_selection: bool,
+    /// If so, for a register of the old code the one that the new code defines under its name.
+    pub(super) namesakes: FxHashMap<VReg, VReg>,
+    conventions: Conventions,
 }
 
 /// One of the two functions.
@@ -32,19 +42,62 @@ pub struct Body<'a> {
     pub(super) identities: FxHashMap<Inst, OnceCell<Rc<str>>>,
 }
 
+impl<'a> Body<'a> {
+    fn new(code: Code<'a>, side: Side, layout: &mut Layout, guide: Option<&Guide>) -> Body<'a> {
+        let function = code.function;
+        let pointers = Pointers::new(function, |at| Some(layout.find(code, side, at)?.0), guide);
+        layout.expose(&pointers.exposed, side);
+        let mut order = post_order(function);
+        order.reverse();
+        let ranks = order.iter().copied().zip(0..).collect();
+        let identities = function.all_insts().map(|inst| (inst, OnceCell::new())).collect();
+        Body { code, order, ranks, pointers, identities }
+    }
+}
+
+fn is_selected(function: &Function) -> bool {
+    function.properties.contains(Properties::SELECTED)
+        || !function.all_insts().any(|inst| function.info(inst).is(Property::PreIsel))
+}
+
+fn namesakes(old: &Function, new: &Function) -> FxHashMap<VReg, VReg> {
+    let defined = new.all_insts().flat_map(|inst| new.results(inst));
+    let by_name: FxHashMap<_, _> = defined.map(|reg| (print::register(new, reg), reg)).collect();
+    old.vregs().filter_map(|reg| Some((reg, *by_name.get(&print::register(old, reg))?))).collect()
+}
+
+/// An instruction has its entry's meaning only if it has no further operands, and sets no more.
+fn meaning_of(
+    conventions: Conventions,
+    function: &Function,
+    inst: Inst,
+) -> Option<&'static Meaning> {
+    let meaning = conventions.instruction(function.opcode(inst))?;
+    let (explicit, rest) = function.operands(inst).split_at_checked(meaning.operands.len())?;
+    let is_implicit =
+        |operand: &Operand| operand.as_reg_operand().is_some_and(|at| at.is_implicit());
+    let is_described = |operand: &Operand| {
+        let mut results = meaning.implicit_results.iter();
+        !operand.is_def() || results.any(|result| operand.as_reg() == Some(result.0.into()))
+    };
+    let fits = rest.iter().all(|operand| is_implicit(operand) && is_described(operand));
+    (fits && !explicit.iter().any(is_implicit)).then_some(meaning)
+}
+
 impl<'a> Plan<'a> {
-    pub fn new(before: Code<'a>, after: Code<'a>) -> Plan<'a> {
+    pub fn new(before: Code<'a>, after: Code<'a>, conventions: Conventions) -> Plan<'a> {
         let mut layout = Layout::new([before, after]);
-        let sides = [(Side::Before, before), (Side::After, after)].map(|(side, code)| {
-            let function = code.function;
-            let pointers = Pointers::new(function, |at| Some(layout.find(code, side, at)?.0));
-            layout.expose(&pointers.exposed, side);
-            let mut order = post_order(function);
-            order.reverse();
-            let ranks = order.iter().copied().zip(0..).collect();
-            let identities = function.all_insts().map(|inst| (inst, OnceCell::new())).collect();
-            Body { code, order, ranks, pointers, identities }
-        });
+        let is_selection = !is_selected(before.function) && is_selected(after.function);
+        let namesakes = match is_selection {
+            true => namesakes(before.function, after.function),
+            false => FxHashMap::default(),
+        };
+        let old = Body::new(before, Side::Before, &mut layout, None);
+        let origins =
+            namesakes.iter().map(|(&reg, &new)| (new, old.pointers.origin(reg))).collect();
+        let meaning = &|inst| meaning_of(conventions, after.function, inst);
+        let guide = is_selection.then_some(Guide { origins, meaning });
+        let sides = [old, Body::new(after, Side::After, &mut layout, guide.as_ref())];
         let abi =
             before.function.subtarget.target.abi(before.function, before.module.flag("target-abi"));
         Plan {
@@ -54,7 +107,15 @@ impl<'a> Plan<'a> {
             sides,
             layout,
             abi,
+            is_selection,
+            namesakes,
+            conventions,
         }
+    }
+
+    /// The meaning of a machine instruction.
+    pub(super) fn instruction(&self, side: Side, inst: Inst) -> Option<&'static Meaning> {
+        meaning_of(self.conventions, self.side(side).code.function, inst)
     }
 
     pub fn side(&self, side: Side) -> &Body<'a> {

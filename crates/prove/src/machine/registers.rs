@@ -66,6 +66,8 @@ struct Entry {
 #[derive(Default)]
 pub struct Roles {
     entries: FxHashMap<Slot, (Rc<Entry>, u32)>,
+    /// The bytes that a write to a narrower register leaves arbitrary, if any of them is read.
+    clobbered_with: FxHashMap<PhysReg, Vec<Slot>>,
     /// The registers that count as results where a return names none.
     pub implied_results: IndexSet<PhysReg>,
     /// Those that either function sets and that a callee or the caller relies on.
@@ -99,6 +101,15 @@ impl Roles {
             };
             roles.long_lived.extend(live_ins.map(|at| at.0).filter(|&at| is_argument(at)));
         }
+        let written = functions.iter().flat_map(|function| {
+            function.all_insts().flat_map(|inst| physical_operands(function, inst))
+        });
+        for (register, _) in written.filter(|at| at.1).collect::<IndexSet<_>>() {
+            let above = bytes_above(facts, register);
+            if above.iter().any(|slot| roles.entries.contains_key(slot)) {
+                roles.clobbered_with.insert(register, above);
+            }
+        }
         roles.implied_results = unread_copies(functions[0]);
         roles
     }
@@ -110,7 +121,7 @@ impl Roles {
             // The prologue saves the link register that a call overwrites.
             _ if function.info(inst).is(Property::Call) => return,
             Some(mask) if is_partly_preserved(facts, mask, register) => &mut self.callee_saved,
-            None if is_def => &mut self.perhaps_callee_saved,
+            None if is_def && is_allocatable(facts, register) => &mut self.perhaps_callee_saved,
             _ => return,
         };
         role.extend(is_def.then_some(register));
@@ -136,6 +147,24 @@ impl Roles {
             self.entries.entry(slot).or_insert((entry.clone(), number));
         }
     }
+}
+
+fn is_allocatable(facts: &Facts, register: PhysReg) -> bool {
+    let mut classes = facts.all_classes().map(|class| facts.class(class));
+    classes.any(|class| class.is_allocatable() && class.contains(register))
+}
+
+/// The bytes above a register that have no name of their own, and so are written with it.
+fn bytes_above(facts: &Facts, register: PhysReg) -> Vec<Slot> {
+    let is_unnamed = |slot: &Slot| facts.minimal_class(slot.0).is_none();
+    let wholes = facts.super_registers(register).filter(|&whole| {
+        let mut parts = facts.sub_registers(whole).map(|(_, part)| part);
+        parts.all(|part| facts.registers_overlap(part, register) || is_unnamed(&(part, 0)))
+    });
+    let widest = wholes.map(|whole| (natural_width(facts, whole), whole)).max();
+    let all = widest.map(|(width, whole)| slots(facts, whole, width)).unwrap_or_default();
+    let own = slots(facts, register, natural_width(facts, register));
+    all.into_iter().filter(|slot| !own.contains(slot)).collect()
 }
 
 fn is_partly_preserved(facts: &Facts, mask: RegMask, register: PhysReg) -> bool {
@@ -213,7 +242,7 @@ impl Machine<'_, '_> {
 
     pub(super) fn read_register(&mut self, register: PhysReg, width: u32) -> Vec<Lane> {
         let facts = self.function.facts();
-        if facts.is_constant_register(register) {
+        if self.function.subtarget.target.is_zero_register(register) {
             return vec![Term::zero(width).into()];
         }
         let bytes: Vec<Byte> = (slots(facts, register, width).into_iter())
@@ -227,7 +256,12 @@ impl Machine<'_, '_> {
     pub(super) fn write_register(&mut self, register: PhysReg, lanes: &[Lane]) {
         let width = Lane::total_width(lanes);
         let slots = slots(self.function.facts(), register, width);
-        let bytes = slots.into_iter().zip(Byte::split(lanes)).collect();
+        let mut bytes: Vec<_> = slots.into_iter().zip(Byte::split(lanes)).collect();
+        if let Some(above) = self.world.plan.roles.clobbered_with.get(&register) {
+            let (evaluator, count) = (&mut self.world.evaluator, above.len() as u32);
+            let rest = Byte::split(&[evaluator.choose(8 * count).into()]);
+            bytes.extend(above.iter().copied().zip(rest));
+        }
         self.state.registers.push(Change::Written(bytes));
         self.register_widths.insert(register, width);
     }

@@ -4,6 +4,7 @@ use rllc_mir::{FloatFormat, Inst, InstFlags, Int, Operand, Reg, Type, VReg, op, 
 
 use super::draws::Kind;
 use super::pointers::symbol_operand;
+use super::subregisters::register_type;
 use super::trace::Licence;
 use super::{Machine, Register, Stop};
 use crate::semantics::{self, APPROXIMATE, Argument, Flags, Lane, Operation, Value};
@@ -23,39 +24,56 @@ impl Machine<'_, '_> {
 
     /// The type of a register operand. One that has none is a scalar of its size.
     pub(super) fn type_of(&self, inst: Inst, index: usize) -> Result<Type, Stop> {
-        let (function, facts) = (self.function, self.function.facts());
-        let operand =
-            function.operands(inst).get(index).and_then(|operand| operand.as_reg_operand());
-        let operand = operand.filter(|operand| operand.subreg.0 == 0);
-        let ty = operand.and_then(|operand| match operand.reg.as_virtual() {
-            Some(reg) if function.ty(reg).is_valid() => Some(function.ty(reg)),
-            Some(reg) => Some(Type::scalar(facts.class(function.class(reg)?).size())),
-            None => Some(Type::scalar(self.register_width(operand.reg.as_physical()?))),
+        let operand = self.function.operands(inst).get(index).and_then(|at| at.as_reg_operand());
+        let ty = operand.and_then(|operand| match operand.subreg.0 {
+            0 => self.type_of_register(operand.reg),
+            _ => Some(Type::scalar(self.function.facts().subreg_size(operand.subreg))),
         });
         ty.filter(|&ty| semantics::is_modelled(ty)).ok_or_else(|| self.unsupported(inst))
     }
 
+    fn type_of_register(&self, reg: Reg) -> Option<Type> {
+        match reg.as_virtual() {
+            Some(reg) => register_type(self.function, reg),
+            None => Some(Type::scalar(self.register_width(reg.as_physical()?))),
+        }
+    }
+
     pub(super) fn operand(&mut self, inst: Inst, index: usize) -> Result<Value, Stop> {
-        let ty = self.type_of(inst, index)?;
-        let operand = self.function.operand(inst, index).as_reg_operand();
-        let operand = operand.filter(|at| !at.flags.contains(rllc_mir::RegFlags::UNDEF));
-        let reg = operand.map(|operand| operand.reg).unwrap_or_default();
+        let operand = self.function.operands(inst).get(index).and_then(|at| at.as_reg_operand());
+        let ty = operand.and_then(|operand| self.type_of_register(operand.reg));
+        let (Some(operand), Some(ty)) = (operand, ty.filter(|&ty| semantics::is_modelled(ty)))
+        else {
+            return Err(self.unsupported(inst));
+        };
+        let is_undef = operand.flags.contains(rllc_mir::RegFlags::UNDEF);
+        let whole = self.read(if is_undef { Reg::default() } else { operand.reg }, ty);
+        match operand.subreg.0 {
+            0 => Ok(whole),
+            _ => self.part((inst, index), &whole, operand.subreg),
+        }
+    }
+
+    fn read(&mut self, reg: Reg, ty: Type) -> Value {
         if let Some(register) = reg.as_physical() {
-            return Ok(self.read_typed(register, ty));
+            return self.read_typed(register, ty);
         } else if let Some(input) =
             reg.as_virtual().filter(|&reg| self.function.defs(reg).next().is_none())
         {
-            return Ok(self.free_register(input, ty));
+            return self.free_register(input, ty);
         }
-        let evaluator = &mut self.world.evaluator;
-        Ok(match reg.as_virtual().and_then(|reg| self.values.get_mut(&reg)) {
-            Some(register) if register.was_read => evaluator.use_again(&register.value),
+        // Selection moves the first use of a value, so no use may differ from the others.
+        let (evaluator, is_selection) = (&mut self.world.evaluator, self.world.plan.is_selection);
+        match reg.as_virtual().and_then(|reg| self.values.get_mut(&reg)) {
+            Some(register) if register.was_read || is_selection => {
+                evaluator.use_again(&register.value)
+            }
             Some(register) => {
                 register.was_read = true;
                 register.value.clone()
             }
             None => (0..ty.lanes()).map(|_| evaluator.undef(ty.element_bits())).collect(),
-        })
+        }
     }
 
     /// A register without a definition is an input of a fragment, and may be poison in any lane.
@@ -89,6 +107,7 @@ impl Machine<'_, '_> {
             {
                 value = Value::select(self.world.evaluator.reached, &value, &old.value);
             }
+            self.note_carrier(reg, &value);
             self.values.insert(reg, Register { value, was_read: false });
         }
         Ok(())
@@ -113,7 +132,8 @@ impl Machine<'_, '_> {
         }
         self.enter(inst);
         let is_done = self.take_address(inst)?
-            || self.function.opcode(inst) == op::COPY && self.copy(inst)?
+            || self.move_bits(inst)?
+            || self.run_instruction(inst)?.is_some()
             || self.access_memory(inst)?
             || self.mark(inst)?
             || self.call_library(inst)?
@@ -142,18 +162,6 @@ impl Machine<'_, '_> {
             return Err(self.unsupported(inst));
         }
         self.define(inst, 0, Value::scalar(start + start.like(offset))).map(|()| true)
-    }
-
-    /// A copy from or to a physical register takes its size from the other operand.
-    fn copy(&mut self, inst: Inst) -> Result<bool, Stop> {
-        let physical =
-            |index| self.function.operand(inst, index).as_reg().and_then(Reg::as_physical);
-        let value = match (physical(0), physical(1)) {
-            (Some(_), _) => self.operand(inst, 1)?,
-            (None, Some(source)) => self.read_typed(source, self.type_of(inst, 0)?),
-            (None, None) => return Ok(false),
-        };
-        self.define(inst, 0, value).map(|()| true)
     }
 
     /// Runs an instruction that the semantics knows.
@@ -207,7 +215,10 @@ impl Machine<'_, '_> {
             false => self.evaluate(&operation),
         };
         let Some(values) = values else { return Ok(false) };
-        for (index, value) in values.into_iter().enumerate() {
+        for (index, mut value) in values.into_iter().enumerate() {
+            if index == 0 {
+                value = self.adopt_choices(inst, &operation, value);
+            }
             if semantics::is_float_operand(opcode, index) {
                 self.note_licence(set, &value);
             }

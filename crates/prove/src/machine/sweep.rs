@@ -5,7 +5,7 @@
 //! from it is then the same term on both sides, so the solver sees only what has changed.
 
 use indexmap::{IndexMap, IndexSet};
-use rllc_mir::{Int, Opcode, op};
+use rllc_mir::{Int, Opcode, VReg, op};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Machine, Side};
@@ -41,6 +41,8 @@ pub struct Sweep {
     /// The terms with lower ids are the new code's.
     first_own_id: u32,
     unmatched: FxHashSet<Term>,
+    /// What each register of selected code holds, and from which epoch on.
+    pub(super) carriers: FxHashMap<VReg, (Value, u32)>,
 }
 
 impl Sweep {
@@ -59,11 +61,17 @@ impl Sweep {
             edges: FxHashMap::default(),
             first_own_id: 0,
             unmatched: FxHashSet::default(),
+            carriers: FxHashMap::default(),
         }
     }
 
     pub fn start_old_code(&mut self) {
         self.first_own_id = term::count() as u32;
+    }
+
+    /// Whether the new code has this very value.
+    pub(super) fn has(&self, value: Term) -> bool {
+        self.values.contains_key(&value)
     }
 
     fn sample(&mut self, term: Term) {
@@ -218,7 +226,10 @@ impl Machine<'_, '_> {
         let (reached, undefined) = (self.world.evaluator.reached, self.world.evaluator.undefined);
         let Some(sweep) = &mut self.world.sweep else { return when };
         match sweep.edges.get(&edge).copied() {
-            _ if self.side == Side::After => _ = sweep.edges.insert(edge, when),
+            _ if when == Term::FALSE => {}
+            known if self.side == Side::After => {
+                _ = sweep.edges.insert(edge, when | known.unwrap_or(Term::FALSE))
+            }
             Some(other) if other != when && !(when | undefined).depends_on(Choice::SOURCE) => {
                 let agrees = |premise| sweep.proves(premise, when.equals(other));
                 if agrees(!undefined & reached) && agrees(!undefined & !reached) {

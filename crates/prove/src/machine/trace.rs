@@ -119,6 +119,8 @@ pub struct Trace {
     pub is_cut_short: bool,
     /// A reason why a difference between the runs may not be a fault.
     pub caveat: Option<String>,
+    /// A reason why their agreement is no proof.
+    pub gap: Option<String>,
 }
 
 impl Machine<'_, '_> {

@@ -22,7 +22,7 @@ struct Pair<'a> {
 
 /// Proves that `after` refines `before`, or refutes it, or else tests it.
 pub fn check_pair(before: Code<'_>, after: Code<'_>, options: &Options) -> Verdict {
-    let pair = Pair { plan: Plan::new(before, after), options };
+    let pair = Pair { plan: Plan::new(before, after, options.conventions), options };
     let mut search = Search::new(&pair);
     if let Some(found) =
         search.sample(FIRST_SAMPLES.min(options.samples), options.solver().share(8))
@@ -44,7 +44,7 @@ pub fn check_pair(before: Code<'_>, after: Code<'_>, options: &Options) -> Verdi
 
 /// Runs both functions on seeded inputs, without an attempt at a proof.
 pub fn test_pair(before: Code<'_>, after: Code<'_>, options: &Options) -> Verdict {
-    let pair = Pair { plan: Plan::new(before, after), options };
+    let pair = Pair { plan: Plan::new(before, after, options.conventions), options };
     let mut search = Search::new(&pair);
     match search.sample(options.samples, options.solver().share(2)) {
         Some(found) => Verdict::Refuted(found),

@@ -1,10 +1,11 @@
 //! The conditions under which one run may stand for another.
 
 use indexmap::IndexSet;
-use rllc_mir::AtomicOrdering;
 use rustc_hash::FxHashSet;
 
-use crate::machine::{Address, Event, Object, Observed, Origin, Side, Sight, Trace, Wish, World};
+use crate::machine::{
+    Address, Event, Object, Observed, Origin, Side, Sight, Trace, Wish, World, is_at_least,
+};
 use crate::semantics::Lane;
 use crate::term::{self, Choice, Op, Term};
 
@@ -43,11 +44,6 @@ fn disjuncts(condition: Term) -> Vec<Term> {
     let joints = term::subterms_where(&[condition], |term| term.op() == Op::Or);
     let parts = joints.into_iter().flat_map(Term::arguments).chain([condition]);
     parts.filter(|part| part.op() != Op::Or && *part != Term::FALSE).collect()
-}
-
-fn is_at_least(new: AtomicOrdering, old: AtomicOrdering) -> bool {
-    let are_opposed = (old, new) == (AtomicOrdering::Acquire, AtomicOrdering::Release);
-    new as u8 >= old as u8 && !are_opposed
 }
 
 impl Runs<'_> {

@@ -199,7 +199,8 @@ impl Pair<'_> {
 
     fn check_fixtures(&self, runs: &Runs<'_>) -> Result<(), Setback> {
         let [old, new] = [&runs.before, &runs.after].map(|trace| &trace.fixtures);
-        let reason = match &self.plan.layout.obstacle {
+        let gap = runs.before.gap.as_ref().or(runs.after.gap.as_ref());
+        let reason = match self.plan.layout.obstacle.as_ref().or(gap) {
             Some(obstacle) => Failure::NotModelled(obstacle.clone()),
             None if old != new => Failure::NotModelled(
                 "a label, a marker or an access without exact semantics has changed".to_owned(),

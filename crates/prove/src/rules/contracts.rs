@@ -4,11 +4,12 @@
 //! other function without one puts the rule out of reach.
 
 use indexmap::IndexSet;
-use rllc_mir::{Feature, Type};
+use rllc_mir::{Feature, Opcode, Type};
 use rllc_rules::formula::{Builtin, Contract, Formula};
 use rllc_rules::{Binary, Extern, Kind};
 
-use super::graph::{Instruction, is_shared};
+use super::emitted::result_alone;
+use super::graph::{Instruction, is_shared, used_bits};
 use super::matching::Case;
 use super::memory::Access;
 use super::values::input;
@@ -62,6 +63,15 @@ impl Case<'_, '_> {
                 self.answers.insert(key, results.clone());
                 Ok(results)
             }
+            // Neither changes a value, though a rule may ask about a bank.
+            None if self.selecting.is_some()
+                && matches!(declared.results[..], [Kind::Class | Kind::Bank]) =>
+            {
+                if declared.results == [Kind::Bank] {
+                    self.guess.get_or_insert_with(|| declared.name.clone());
+                }
+                Ok(vec![Datum::Word(Term::apply(&key, &[], 64))])
+            }
             None if !is_test => {
                 Err(Exit::Unsupported(format!("{}() has no contract", declared.name)))
             }
@@ -71,7 +81,13 @@ impl Case<'_, '_> {
                 } else if declared.partial {
                     self.succeeds &= Term::apply(&format!("{key} succeeds"), &[], 1);
                 }
-                self.any_results(declared, &args, &key, None)
+                let results = self.any_results(declared, &args, &key, None)?;
+                if let (Some(selecting), [Kind::Feature], Some(Contract::Subtarget)) =
+                    (&mut self.selecting, &declared.parameters[..], contract)
+                {
+                    selecting.asked.push((Feature(args[0].number()? as _), results[0].truth()?));
+                }
+                Ok(results)
             }
         }
     }
@@ -142,6 +158,10 @@ impl Case<'_, '_> {
                 (Kind::Reg, Some(ty)) => {
                     let ty = self.pick(&Vec::from_iter(self.shapes.grid.neighbours(ty)))?;
                     Datum::Register(self.graph.add_register(ty))
+                }
+                // A stack object is as good as a register that holds its address.
+                (Kind::Operand, Some(ty)) if self.selecting.is_some() && ty.is_pointer() => {
+                    Datum::Operand(Operand::Register(self.graph.add_register(ty)))
                 }
                 (Kind::Opcode, _) => {
                     let named: IndexSet<_> =
@@ -281,6 +301,15 @@ impl World for Case<'_, '_> {
         Ok(input(register, self.type_of(register), 0).to_vec())
     }
 
+    fn apply_instruction(
+        &mut self,
+        opcode: Opcode,
+        operands: &[Term],
+    ) -> Option<Result<(Term, Term), Exit>> {
+        let meaning = self.conventions.instruction(opcode)?;
+        Some(result_alone(self.target.subtarget, self.conventions, opcode, meaning, operands))
+    }
+
     fn settle_width(&mut self, width: &Datum) -> Result<u32, Exit> {
         let widths: IndexSet<u32> =
             WIDTHS.iter().chain(&self.shapes.grid.widths).copied().collect();
@@ -314,6 +343,14 @@ impl World for Case<'_, '_> {
                 truth(may_be_undef(register))
             }
             (Builtin::Users, [register]) => self.users(self.register(register)?),
+            (Builtin::UsedBits, [register]) => {
+                let register = self.register(register)?;
+                match self.is_whole_function {
+                    false => Datum::Word(used_bits(register).zext(64)),
+                    true if self.users(register) == word(0) => word(0),
+                    true => return Err(Exit::unsupported("its users have no meaning here")),
+                }
+            }
             (Builtin::Root, _) => Datum::Instruction(self.root),
             (Builtin::Opcode, &[Datum::Elsewhere(opcode)]) => Datum::Word(opcode),
             (Builtin::Opcode, [subject]) => {

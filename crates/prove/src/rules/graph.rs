@@ -28,6 +28,8 @@ pub struct Instruction {
     pub operands: Vec<Operand>,
     pub access: Option<Access>,
     pub is_erased: bool,
+    /// Whether its implicit definitions are marked dead.
+    pub has_dead_flags: bool,
 }
 
 /// The root is the first instruction.
@@ -41,7 +43,15 @@ impl Instruction {
     /// Without flags.
     pub fn new(opcode: Opcode, results: usize, operands: Vec<Operand>) -> Instruction {
         let flags = Term::zero(64);
-        Instruction { opcode, flags, results, operands, access: None, is_erased: false }
+        Instruction {
+            opcode,
+            flags,
+            results,
+            operands,
+            access: None,
+            is_erased: false,
+            has_dead_flags: false,
+        }
     }
 
     pub fn registers(&self) -> impl Iterator<Item = RegisterId> {
@@ -116,4 +126,9 @@ impl Graph {
 /// Whether the register has uses beyond the pattern, which then see its value.
 pub fn is_shared(register: RegisterId) -> Term {
     !Term::apply(&format!("%{register} is private"), &[], 1)
+}
+
+/// How many of the low bits of a register its uses read.
+pub fn used_bits(register: RegisterId) -> Term {
+    Term::apply(&format!("the used bits of %{register}"), &[], 16)
 }

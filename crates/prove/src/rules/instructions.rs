@@ -49,11 +49,20 @@ impl Case<'_, '_> {
         let is_open = info.is(Property::Variadic) && !VARIADIC.contains(&opcode);
         let address =
             memory::address_position(opcode).filter(|_| id == 0 || memory::is_load(opcode));
-        if !is_known || is_open || address.is_none() && effects.into_iter().any(|e| info.is(e)) {
+        let has_effect = effects.into_iter().any(|effect| info.is(effect))
+            && !(opcode == op::G_BRCOND && self.selecting.is_some());
+        if !is_known || is_open || address.is_none() && has_effect {
+            return Err(Exit::no_semantics(info.name()));
+        }
+        let is_update = info.is(Property::MayLoad) && info.is(Property::MayStore);
+        if self.selecting.is_some() && is_update {
             return Err(Exit::no_semantics(info.name()));
         }
         let shapes = self.shapes.of(opcode, anchor);
-        let shape = self.pick(&shapes)?;
+        let shape = match self.selecting {
+            Some(_) => self.pick(&self.legal_shapes(opcode, &shapes, address.is_some()))?,
+            None => self.pick(&shapes)?,
+        };
         let given = match anchor {
             Anchor::Result(..) if opcode == op::G_UNMERGE_VALUES => self.tape.choose(shape.results),
             Anchor::Result(position, _) if position < shape.results => Some(position),
@@ -71,8 +80,10 @@ impl Case<'_, '_> {
             return Err(Exit::no_semantics(info.name()));
         }
         if let Some(position) = address {
-            let ty = self.pick(&self.shapes.memory_types(opcode, shape.types[0]))?;
-            instruction.access = Some(Access::unknown(id, opcode, ty, shape.types[position]));
+            let ty = self.pick(&self.legal_memory_types(opcode, &shape.types))?;
+            let access = Access::unknown(id, opcode, ty, shape.types[position]);
+            let is_atomic = access.is_atomic & self.selecting.is_none().into();
+            instruction.access = Some(Access { is_atomic, ..access });
         }
         let flag = |bit: u32| match possible_flags(opcode).bits() >> bit & 1 {
             0 => Term::FALSE,
@@ -115,6 +126,8 @@ impl Case<'_, '_> {
             op::G_SMULFIX | op::G_UMULFIX | op::G_SMULFIXSAT | op::G_UMULFIXSAT => {
                 operands.push(Operand::Immediate(below(3, ty.element_bits())));
             }
+            op::G_BRCOND if ty.is_scalar() => operands.push(Operand::Label),
+            op::G_BRCOND => return Err(Exit::NoMatch),
             op::G_IS_FPCLASS => operands.push(Operand::Immediate(unknown(2, 10).zext(64))),
             op::G_MEMSET | op::G_BZERO => operands.push(Operand::Immediate(below(3, 2))),
             op::G_SHUFFLE_VECTOR if !ty.is_vector() => return Err(Exit::NoMatch),

@@ -4,7 +4,8 @@ use indexmap::IndexSet;
 use rllc_mir::{Facts, op};
 
 use super::contracts::{contraction_is_allowed, may_be_undef};
-use super::graph::{Graph, Instruction, is_shared};
+use super::emitted::Selection;
+use super::graph::{Graph, Instruction, is_shared, used_bits};
 use super::solving::{Lemmas, substituted};
 use super::values::{Undefs, Values, input};
 use super::{Outcome, UndefCaveat, contraction, memory};
@@ -29,6 +30,7 @@ pub struct Rewrite<'a> {
     pub observed: &'a IndexSet<RegisterId>,
     /// A test without a contract.
     pub guess: Option<&'a str>,
+    pub selection: Option<&'a Selection<'a>>,
 }
 
 /// The old code, run.
@@ -73,6 +75,14 @@ impl<'a> Rewrite<'a> {
             || if is_known_to_apply || applies() { Ok(Outcome::Holds) } else { Err(Exit::NoMatch) };
         let claim = failure.map_or_else(|| self.run_target(source, &undefs), Err);
         let mut claim = claim.map_err(|exit| if applies() { exit } else { Exit::NoMatch })?;
+        let is_missing = |(exists, _): &&(Term, String)| {
+            *exists != Term::TRUE
+                && !matches!(solver.solve(!excuse & !*exists), Answer::Unsatisfiable)
+        };
+        let missing = claim.after.emitted.needs.iter().find(is_missing).map(|(_, needs)| {
+            Exit::Unsupported(format!("{needs}, which the rule does not ask for"))
+        });
+        let holds = || missing.map_or_else(holds, Err);
         if let Some(is_permitted) = contraction::permission(self.before, self.after)
             && let Answer::Unsatisfiable = solver.solve(self.guard & !is_permitted)
         {
@@ -166,6 +176,17 @@ impl<'a> Rewrite<'a> {
         1 + usize::from(self.before.instructions.iter().any(|i| i.opcode == op::G_FREEZE))
     }
 
+    /// A result without the bits that the guard says are not read.
+    fn used_part(&self, register: RegisterId, value: &Value) -> Value {
+        let count = self.selection.map(|_| used_bits(register));
+        match (count.filter(|count| term::subterms(&[self.guard]).contains(count)), &value[..]) {
+            (Some(count), [lane]) => Value::scalar(
+                lane.map(|bits| bits & !(bits.like(-1) << count.clamp_to(bits.width()))),
+            ),
+            _ => value.clone(),
+        }
+    }
+
     fn is_gone(&self, register: RegisterId) -> bool {
         self.after.definition(register).is_some_and(|definition| definition.is_erased)
     }
@@ -205,16 +226,22 @@ impl<'a> Rewrite<'a> {
     fn run_target<'b>(&'b self, source: Source<'b>, undefs: &'b Undefs) -> Result<Claim<'b>, Exit> {
         let Source { values: before, mut evaluator, results, excuse } = source;
         let mut after = Values::new(self.after, self.facts, undefs);
+        after.selection = self.selection;
         after.run_all(&mut evaluator)?;
         let mut goals = vec![(!evaluator.undefined, "has undefined behaviour")];
+        let validity = after.emitted.validity.iter();
+        goals.extend(validity.map(|&is_valid| (is_valid, "has an operand that cannot be encoded")));
         for (id, old) in results {
             if self.is_gone(id) {
                 goals.push((!is_shared(id), "erases a result that has other uses"));
                 continue;
             }
-            let lanes = Lane::refinement(&old, &after.read(id, &mut evaluator)?);
+            let new = after.read(id, &mut evaluator)?;
+            let lanes = Lane::refinement(&self.used_part(id, &old), &self.used_part(id, &new));
             goals.extend(lanes.into_iter().map(|same| (is_shared(id).implies(same), "")));
         }
+        let [old, new] = [&before, &after].map(|side| Term::any(side.emitted.branches.clone()));
+        goals.push((old.equals(new), "branches otherwise"));
         goals.extend(memory::goals(&before.effects, &after.effects)?);
         Ok(Claim { before, after, excuse, goals })
     }

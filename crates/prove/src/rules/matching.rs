@@ -4,12 +4,13 @@
 //! by the tape, a constant or a flag by a new unknown. The tests that remain form the guard.
 
 use indexmap::IndexSet;
-use rllc_mir::{Opcode, Type};
+use rllc_mir::{Opcode, PhysReg, RegBank, Type};
 use rllc_rules::table::{Expr, ExprId, List, ROOT, Slot, Step};
 use rllc_rules::{Binary, Kind, Unary};
 use rustc_hash::FxHashMap;
 
 use super::graph::Graph;
+use super::selection::Selecting;
 use super::shapes::{Anchor, Shapes};
 use super::tape::Tape;
 use super::{RuleBook, RuleTarget};
@@ -38,6 +39,7 @@ pub struct Case<'a, 'book> {
     /// The results of calls, and the answers to other questions that get the same one each time.
     pub answers: FxHashMap<String, Vec<Datum>>,
     pub decisions: FxHashMap<String, bool>,
+    pub selecting: Option<Selecting>,
 }
 
 impl<'a, 'book> Case<'a, 'book> {
@@ -63,6 +65,7 @@ impl<'a, 'book> Case<'a, 'book> {
             guess: None,
             answers: FxHashMap::default(),
             decisions: FxHashMap::default(),
+            selecting: None,
         }
     }
 
@@ -191,7 +194,14 @@ impl<'a, 'book> Case<'a, 'book> {
                 let definition = self.definition(self.register(slot(reg))?, Opcode(opcode))?;
                 bound = Some((result, vec![Datum::Instruction(definition)]));
             }
-            Step::Foldable { .. } | Step::Bank { .. } => {}
+            Step::Foldable { inst } => {
+                let access = self.graph.instructions[self.instruction(slot(inst))?].access;
+                passes = Term::all(access.map(|access| access.time.is_zero()));
+            }
+            Step::Bank { reg, bank } => {
+                let ty = self.graph.registers[self.register(slot(reg))?].ty;
+                passes = (self.selecting.is_none() || self.bank_holds(RegBank(bank), ty)).into();
+            }
             Step::Repeatable { inst } => {
                 let access = self.graph.instructions[self.instruction(slot(inst))?].access;
                 passes =
@@ -259,7 +269,10 @@ impl<'a, 'book> Case<'a, 'book> {
                 Datum::Operand(match kind {
                     Kind::Reg => Operand::Register(self.register(&value)?),
                     Kind::Pred => Operand::Predicate(value.predicate()?),
-                    Kind::Int | Kind::Bits => Operand::Immediate(value.term()?.sext(64)),
+                    Kind::Int | Kind::Bits | Kind::SubReg => {
+                        Operand::Immediate(value.term()?.sext(64))
+                    }
+                    Kind::PhysReg => self.zero_register(PhysReg(value.number()? as _))?,
                     _ => return Err(Exit::unsupported("it has an operand of the target's own")),
                 })
             }

@@ -191,6 +191,21 @@ impl Access {
         Ok(results)
     }
 
+    /// What a machine instruction with this memory operand loads, on a little-endian target.
+    pub fn read(self, instruction: InstructionId, address: Term, bits: u32) -> (Term, Effect) {
+        let length = address.like((bits / 8).into());
+        let effect =
+            Effect { instruction, access: self, address, length, reads: true, written: Vec::new() };
+        (self.load(address, bits, false).bits, effect)
+    }
+
+    /// Likewise, its store.
+    pub fn write(self, instruction: InstructionId, address: Term, bits: Term) -> Effect {
+        let written: Vec<Term> = (0..bits.width() / 8).map(|at| bits.extract(8 * at, 8)).collect();
+        let length = address.like(written.len() as i64);
+        Effect { instruction, access: self, address, length, reads: false, written }
+    }
+
     /// As it follows an instruction.
     pub fn describe(&self, model: &mut Model) -> String {
         let mut word = |holds: Term, text| if model.value(holds).is_one() { text } else { "" };

@@ -6,6 +6,7 @@
 mod conformance;
 mod contraction;
 mod contracts;
+mod emitted;
 mod graph;
 mod instructions;
 mod judging;
@@ -13,6 +14,7 @@ mod matching;
 mod memory;
 mod report;
 mod rewriting;
+mod selection;
 mod shapes;
 mod solving;
 mod tape;
@@ -21,7 +23,7 @@ mod values;
 
 use indexmap::{IndexMap, IndexSet};
 use rllc_mir::ir::DataLayout;
-use rllc_mir::{Facts, Feature, Opcode, Type};
+use rllc_mir::{Facts, Feature, Opcode, Subtarget, Type};
 use rllc_rules::formula::Contract;
 use rllc_rules::table::{Action, Program, Step};
 use rllc_rules::{CheckedArm, Compiler, Extern};
@@ -32,9 +34,12 @@ use crate::solver::why_undecided;
 use crate::term;
 use crate::verdict::{Counterexample, Options};
 pub use conformance::{Call, Given};
+use emitted::Selection;
 use judging::Rewrite;
 use matching::Case;
 pub use report::{RuleReport, Status, UndefCaveat};
+use selection::Selecting;
+pub use selection::{Legality, LegalityQuestion};
 use shapes::Shapes;
 use solving::Lemmas;
 use tape::Tape;
@@ -60,11 +65,14 @@ pub struct RuleTarget<'a> {
     pub conventions: Conventions,
     pub data_layout: &'a DataLayout,
     pub lane_index: Type,
+    pub subtarget: &'a Subtarget,
     /// Whether the user has chosen the features. If not, any are possible but `fixed_features`.
     pub has_subtarget: bool,
     pub fixed_features: &'a [Feature],
     /// Runs an extern whose arguments and result are words.
     pub call: &'a dyn Fn(u16, &[i64]) -> Option<i64>,
+    /// The best answer on any of the subtargets that are possible.
+    pub legality: &'a dyn Fn(&LegalityQuestion) -> Legality,
     /// To try beside the usual ones.
     pub extra_types: &'a [Type],
     /// Of a lane of the root.
@@ -97,6 +105,7 @@ struct Run<'a> {
     book: &'a RuleBook<'a>,
     target: &'a RuleTarget<'a>,
     options: &'a Options,
+    is_selection: bool,
     lemmas: Lemmas,
     report: RuleReport,
 }
@@ -120,6 +129,7 @@ impl<'a> RuleBook<'a> {
     pub fn check(
         &self,
         arms: &[(CheckedArm, usize)],
+        is_selection: bool,
         target: &RuleTarget<'_>,
         options: &Options,
     ) -> RuleReport {
@@ -127,6 +137,7 @@ impl<'a> RuleBook<'a> {
             book: self,
             target,
             options,
+            is_selection,
             lemmas: Lemmas::default(),
             report: RuleReport::default(),
         };
@@ -141,6 +152,13 @@ impl<'a> RuleBook<'a> {
                 let reason = format!("no type that was tried reaches the arm on line {line}");
                 run.report.gap.get_or_insert(Status::Unknown(reason));
             }
+        }
+        if is_selection && matches!(run.report.status(), Some(Status::NeverApplicable)) {
+            let reason = "no legal type that was tried reaches it".to_owned();
+            run.report
+                .statuses
+                .values_mut()
+                .for_each(|status| *status = Status::Unknown(reason.clone()));
         }
         run.report
     }
@@ -168,31 +186,62 @@ struct Task<'a> {
     ty: Type,
     tries_undef: bool,
     sketches_floats: bool,
+    /// Of the root of a `select` rule.
+    least: Legality,
 }
 
-fn matches_floats(arm: &CheckedArm) -> bool {
+fn matched_opcodes(arm: &CheckedArm) -> impl Iterator<Item = Opcode> {
     let inner = arm.steps.iter().filter_map(|&(step, _)| match step {
         Step::Def { opcode, .. } => Some(Opcode(opcode)),
         _ => None,
     });
-    inner.chain([arm.root]).any(|opcode| is_float_operand(opcode, 0))
+    inner.chain([arm.root])
 }
 
 impl<'a> Run<'a> {
     /// Whether any type reaches the arm.
     fn check_arm(&mut self, arm: &CheckedArm, line: usize) -> bool {
         let grid = Grid::new(self.book, self.target, arm);
+        if self.is_selection {
+            return self.check_selection(arm, line, grid);
+        }
         let (roots, last_resorts) = (grid.roots(), grid.last_resorts());
         let mut shapes = Shapes::new(self.book.facts, self.target, grid);
         let mut tried: IndexMap<Type, bool> = IndexMap::new();
         let mut applies_at = |ty: Type| {
             // Undefs are tried in long vectors only where nothing shorter fits.
             let tries_undef = ty.lanes() <= 2 || !tried.values().any(|&applies| applies);
-            let task = Task { arm, line, ty, tries_undef, sketches_floats: false };
+            let task = Task {
+                arm,
+                line,
+                ty,
+                tries_undef,
+                sketches_floats: false,
+                least: Legality::Illegal,
+            };
             *tried.entry(ty).or_insert_with(|| self.check_type(task, &mut shapes))
         };
         let reached = roots.iter().filter(|types| types.iter().any(|&ty| applies_at(ty))).count();
         reached > 0 || last_resorts.into_iter().filter(|&ty| applies_at(ty)).count() > 0
+    }
+
+    /// Likewise, at each type that a register can hold.
+    fn check_selection(&mut self, arm: &CheckedArm, line: usize, grid: Grid) -> bool {
+        let (types, grid) = (grid.register_types(), grid.with_words());
+        let mut shapes = Shapes::new(self.book.facts, self.target, grid);
+        let accesses = |opcode| memory::address_position(opcode).is_some();
+        self.report.leaves_out_atomics |= matched_opcodes(arm).any(accesses);
+        let task =
+            |ty, least| Task { arm, line, ty, tries_undef: false, sketches_floats: false, least };
+        let is_reached = [Legality::Legal, Legality::Custom].into_iter().any(|least| {
+            types.iter().filter(|&&ty| self.check_type(task(ty, least), &mut shapes)).count() > 0
+        });
+        // What is illegal here may be legal with a feature that no instruction's entry names.
+        is_reached
+            || types.iter().all(|&ty| {
+                let (status, _) = self.check_cases(task(ty, Legality::Illegal), &mut shapes);
+                matches!(status, Status::Proved | Status::NeverApplicable)
+            })
     }
 
     /// Whether the arm applies.
@@ -201,7 +250,8 @@ impl<'a> Run<'a> {
         if is_refuted || task.ty.element_bits() > self.target.max_width {
             return false;
         }
-        let sketched = matches_floats(task.arm)
+        let sketched = matched_opcodes(task.arm)
+            .any(|opcode| is_float_operand(opcode, 0))
             .then(|| self.check_cases(Task { sketches_floats: true, ..task }, shapes));
         let (status, undef) = match sketched {
             Some(settled @ (Status::Proved | Status::NeverApplicable, _)) => settled,
@@ -221,7 +271,7 @@ impl<'a> Run<'a> {
         task: Task<'_>,
         shapes: &mut Shapes<'a>,
     ) -> (Status, Option<UndefCaveat>) {
-        let Task { arm, line, ty, sketches_floats, .. } = task;
+        let Task { arm, line, ty, sketches_floats, least, .. } = task;
         let conventions = Conventions { sketches_floats, ..self.target.conventions };
         let (mut tape, mut status, mut undef) = (Tape::default(), Status::NeverApplicable, None);
         let tries_undef = task.tries_undef && self.report.undef.is_none();
@@ -237,6 +287,7 @@ impl<'a> Run<'a> {
             let outcome = term::scope(|| {
                 let mut case =
                     Case { conventions, ..Case::new(self.book, self.target, &mut tape, shapes) };
+                case.selecting = self.is_selection.then(|| Selecting { least, asked: Vec::new() });
                 case.match_root(arm.root, ty)?;
                 arm.steps.iter().try_for_each(|&(step, _)| case.step(step))?;
                 case.name_registers(arm);
@@ -244,6 +295,11 @@ impl<'a> Run<'a> {
                 let mut matched = case.graph.clone();
                 let failure = arm.actions.iter().try_for_each(|&action| case.act(action)).err();
                 case.settle_unread_splats(&mut matched);
+                let selection = self.is_selection.then(|| {
+                    let (subtarget, matched) = (self.target.subtarget, matched.instructions.len());
+                    case.erase_dead(matched);
+                    Selection { subtarget, features: case.known_features(matched), matched }
+                });
                 let rewrite = Rewrite {
                     facts: self.book.facts,
                     conventions,
@@ -253,6 +309,7 @@ impl<'a> Run<'a> {
                     guard: case.guard,
                     observed: &case.observed,
                     guess: case.guess.as_deref(),
+                    selection: selection.as_ref(),
                 };
                 let outcome =
                     rewrite.judge(failure, options.solver(), status != Status::NeverApplicable)?;

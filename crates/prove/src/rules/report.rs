@@ -43,6 +43,8 @@ pub struct RuleReport {
     /// A Rust function that rewrites for some arm, which is then not checked.
     pub rust_action: Option<String>,
     pub undef: Option<UndefCaveat>,
+    /// Whether it is a `select` rule for accesses, whose atomic orderings are not looked at.
+    pub(super) leaves_out_atomics: bool,
     /// Unknown, if no type has reached some arm.
     pub(super) gap: Option<Status>,
 }
@@ -79,6 +81,7 @@ impl fmt::Display for RuleReport {
                 format!(", but wrong if {input} is undef")
             }
             Some(UndefCaveat { input, .. }) => format!(", but not if {input} is undef"),
+            None if self.leaves_out_atomics => ", for accesses that are not atomic".to_owned(),
             None => String::new(),
         };
         match self.worst() {

@@ -1,6 +1,6 @@
 //! Carries out the actions of an arm.
 
-use rllc_mir::{Opcode, Property, op};
+use rllc_mir::{Opcode, Property, RegClass, Type, op};
 use rllc_rules::formula::Contract;
 use rllc_rules::table::{Action, Arg, Expr, ExprId, List, Mode};
 use rllc_rules::{CheckedArm, Kind};
@@ -10,7 +10,7 @@ use super::matching::Case;
 use super::memory::{self, Access};
 use super::solving::{constants, substituted};
 use crate::formula::{Datum, Exit, Operand, RegisterId};
-use crate::semantics::Value;
+use crate::semantics::{Value, operand_width};
 use crate::term::Term;
 
 impl Case<'_, '_> {
@@ -58,17 +58,34 @@ impl Case<'_, '_> {
         }
     }
 
-    /// The operand that an argument of an instruction to build stands for.
-    fn argument(&mut self, arg: u32) -> Result<Operand, Exit> {
+    /// The operand that an argument of an instruction to build stands for. A new register without
+    /// a type or a class has `width` bits.
+    fn argument(&mut self, arg: u32, width: Option<u32>) -> Result<Operand, Exit> {
         match self.book.program.args[arg as usize] {
             Arg::Def(register) => Ok(Operand::Register(self.register_value(register)?)),
-            Arg::Fresh { slot, ty: Some(ty), .. } => {
-                let ty = self.value(ty)?.ty()?;
+            Arg::Fresh { slot, ty, class, .. } => {
+                let facts = self.target.subtarget.facts;
+                let ty = match (ty, class, width) {
+                    (Some(ty), ..) => self.value(ty)?.ty()?,
+                    (_, Some(class), _) => Type::scalar(
+                        facts.class(RegClass(self.value(class)?.number()? as _)).size(),
+                    ),
+                    (.., Some(width)) => Type::scalar(width),
+                    _ => return Err(Exit::unsupported("it builds a register of unknown size")),
+                };
                 let register = self.graph.add_register(ty);
                 self.slots[usize::from(slot)] = Datum::Register(register);
                 Ok(Operand::Register(register))
             }
-            Arg::Use(operand) if let Datum::Operand(operand) = self.value(operand)? => Ok(operand),
+            Arg::Part(whole, index) if self.selecting.is_some() => {
+                let (whole, index) = (self.register_value(whole)?, self.value(index)?.number()?);
+                Ok(self.sub_register(whole, index))
+            }
+            Arg::Use(operand) => match self.value(operand)? {
+                Datum::Operand(operand) => Ok(operand),
+                Datum::Register(register) => Ok(Operand::Register(register)),
+                _ => Err(Exit::unsupported("it has an operand of the target's own")),
+            },
             _ => Err(Exit::unsupported("it has an operand of the target's own")),
         }
     }
@@ -79,7 +96,9 @@ impl Case<'_, '_> {
             matches!(self.book.program.args[arg as usize], Arg::Def(_) | Arg::Fresh { .. })
         };
         let results = args.iter().filter(is_result).count();
-        let operands = args.iter().map(|&arg| self.argument(arg)).collect::<Result<_, _>>()?;
+        let facts = self.target.subtarget.facts;
+        let operand = |(index, &arg)| self.argument(arg, operand_width(facts, opcode, index));
+        let operands = args.iter().enumerate().map(operand).collect::<Result<_, _>>()?;
         Ok(Instruction { flags, ..Instruction::new(opcode, results, operands) })
     }
 
@@ -95,6 +114,11 @@ impl Case<'_, '_> {
 
     fn check_access(&self, instruction: &Instruction, access: Access) -> Result<(), Exit> {
         let (opcode, name) = (instruction.opcode, self.book.facts.opcode_name(instruction.opcode));
+        if self.conventions.instruction(opcode).is_some() {
+            return Ok(());
+        } else if opcode.is_target_specific() && self.conventions.meaning(opcode).is_none() {
+            return Err(Exit::no_semantics(name));
+        }
         let types: Vec<_> = instruction.registers().map(|id| self.graph.registers[id].ty).collect();
         let address = memory::address_position(opcode);
         let Some(address) = address.or(opcode.is_target_specific().then_some(instruction.results))
@@ -119,6 +143,7 @@ impl Case<'_, '_> {
                 }
                 let flags = flags.map_or(Ok(kept_flags), |flags| self.value(flags)?.term())?;
                 let mut instruction = self.build(opcode, args, flags)?;
+                instruction.has_dead_flags = mode != Mode::Raw;
                 let info = self.book.facts.opcode(opcode);
                 if info.is(Property::MayLoad) || info.is(Property::MayStore) {
                     let access = match (mode, kept_access) {
@@ -136,7 +161,9 @@ impl Case<'_, '_> {
             }
             Action::Constant { dest, kind, value, .. } => {
                 let bits = self.value(value)?.term()?;
-                let Operand::Register(id) = self.argument(dest)? else { return Err(Exit::NoMatch) };
+                let Operand::Register(id) = self.argument(dest, None)? else {
+                    return Err(Exit::NoMatch);
+                };
                 let register = &mut self.graph.registers[id];
                 if kind == Kind::Float && bits.width() != register.ty.element_bits() {
                     return Err(Exit::IllTyped(format!(

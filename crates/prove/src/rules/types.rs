@@ -272,6 +272,19 @@ impl Grid {
         roots
     }
 
+    /// The types for the root of a `select` rule, of which the legal ones are checked.
+    pub fn register_types(&self) -> IndexSet<Type> {
+        let usual = [1, 8, 16, 32, 64, 128].into_iter().flat_map(of_size);
+        let pointers = self.pointers.iter().flat_map(|&ty| [ty, Type::vector(2, ty)]);
+        usual.chain(pointers).chain(self.named.iter().copied()).collect()
+    }
+
+    /// Legal code has its conditions and amounts in words.
+    pub fn with_words(mut self) -> Grid {
+        self.exact_widths.extend([32, 64]);
+        self
+    }
+
     /// For an arm that applies at none of the [roots](Self::roots).
     pub fn last_resorts(&self) -> Vec<Type> {
         let doubled = self.widths.iter().chain(&self.sizes).flat_map(|&bits| [2 * bits, bits / 2]);

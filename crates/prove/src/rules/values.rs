@@ -2,6 +2,7 @@
 
 use rllc_mir::{Facts, InstFlags, Property, Type, op};
 
+use super::emitted::{Emitted, Selection};
 use super::graph::{Graph, Instruction};
 use super::memory::Effect;
 use super::shapes::is_valid;
@@ -27,6 +28,9 @@ pub struct Values<'a> {
     order: Vec<InstructionId>,
     /// In the order of the program.
     pub effects: Vec<Effect>,
+    /// For the new code of a `select` rule.
+    pub selection: Option<&'a Selection<'a>>,
+    pub emitted: Emitted,
 }
 
 /// Any value or poison in each lane. A contract speaks of the one with the number 0.
@@ -64,6 +68,8 @@ impl<'a> Values<'a> {
             is_started: vec![false; graph.instructions.len()],
             order: Vec::new(),
             effects: Vec::new(),
+            selection: None,
+            emitted: Emitted::default(),
         }
     }
 
@@ -125,6 +131,27 @@ impl<'a> Values<'a> {
 
     fn run(&mut self, id: InstructionId, evaluator: &mut Evaluator) -> Result<(), Exit> {
         self.is_started[id] = true;
+        let selection = self.selection.filter(|selection| id >= selection.matched);
+        let emitted = selection.map(|selection| self.run_emitted(id, selection, evaluator));
+        let values = match emitted.transpose()?.flatten() {
+            Some(values) => values,
+            None => self.run_generic(id, evaluator)?.into_vec(),
+        };
+        for (register, value) in self.graph.instructions[id].results().zip(values) {
+            if self.graph.registers[register].definition == Some(id) {
+                self.values[register] = Some(value);
+            }
+        }
+        self.order.push(id);
+        Ok(())
+    }
+
+    fn run_generic(
+        &mut self,
+        id: InstructionId,
+        evaluator: &mut Evaluator,
+    ) -> Result<Results, Exit> {
+        self.emitted.forget_flags();
         let instruction = &self.graph.instructions[id];
         let (opcode, info) = (instruction.opcode, self.facts.opcode(instruction.opcode));
         let types: Vec<Type> =
@@ -134,6 +161,7 @@ impl<'a> Values<'a> {
         let agree = typed().all(|(i, a)| typed().all(|(j, b)| i != j || a == b));
         let is_valid = types.iter().all(|&ty| is_modelled(ty))
             && (opcode.is_target_specific()
+                || opcode == op::IMPLICIT_DEF
                 || (info.is(Property::Variadic) || agree) && is_valid(opcode, &types));
         if !is_valid {
             let types: Vec<String> = types.iter().map(Type::to_string).collect();
@@ -145,8 +173,14 @@ impl<'a> Values<'a> {
                 Operand::Register(register) => Argument::Value(self.read(register, evaluator)?),
                 Operand::Immediate(n) | Operand::Int(n) | Operand::Float(n) => Argument::Number(n),
                 Operand::Predicate(predicate) => Argument::Predicate(predicate),
-                Operand::Mask(_) => continue,
+                Operand::Mask(_) | Operand::Symbol(..) | Operand::Label => continue,
             });
+        }
+        if let (op::G_BRCOND, [Argument::Value(value)]) = (opcode, &arguments[..]) {
+            let condition = evaluator.condition(value[0], false);
+            evaluator.undefined_if(condition.poison);
+            self.emitted.branches.push(condition.bits);
+            return Ok(Results::new());
         }
         let bits = InstFlags::all().iter().map(|flag| (flag, instruction.has(flag)));
         let flags = Flags { set: InstFlags::empty(), conditional: bits.collect() };
@@ -159,14 +193,7 @@ impl<'a> Values<'a> {
             _ if opcode.is_target_specific() => evaluator.evaluate_target(&operation, None),
             _ => evaluator.evaluate(&operation),
         };
-        let values = values.ok_or_else(|| Exit::no_semantics(info.name()))?;
-        for (register, value) in instruction.results().zip(values) {
-            if self.graph.registers[register].definition == Some(id) {
-                self.values[register] = Some(value);
-            }
-        }
-        self.order.push(id);
-        Ok(())
+        values.ok_or_else(|| Exit::no_semantics(info.name()))
     }
 
     pub fn value(&self, register: RegisterId, model: &mut Model) -> Option<String> {
@@ -233,6 +260,8 @@ impl<'a> Values<'a> {
             Operand::Immediate(number) | Operand::Int(number) | Operand::Float(number) => {
                 model.value(*number).to_string()
             }
+            Operand::Label => "%bb".to_owned(),
+            Operand::Symbol(address, _) => format!("@{:#x}", model.value(*address).to_unsigned()),
             Operand::Predicate(predicate) => predicate.name().to_owned(),
             Operand::Mask(mask) => {
                 let entries = mask.iter().map(|&entry| model.value(entry).to_string());

@@ -29,6 +29,25 @@ pub fn breaks_promise(operation: &Operation, x: Term) -> Term {
         | operation.flags.has(InstFlags::NINF) & format.is_infinite(x)
 }
 
+/// When old code that computes `exact` may give `other` in its place.
+pub fn may_give_instead(opcode: Opcode, operands: &[Term], exact: Term, other: Term) -> Term {
+    let is_exact = matches!(
+        opcode,
+        op::G_FNEG | op::G_FABS | op::G_FCOPYSIGN | op::G_FCONSTANT | op::G_FCANONICALIZE
+    ) || matches!(opcode, op::G_FMINNUM_IEEE | op::G_FMAXNUM_IEEE);
+    let format = Format::of_width(exact.width()).filter(|_| is_float_operand(opcode, 0));
+    let Some(format) = format.filter(|_| !is_exact) else { return Term::FALSE };
+    match (opcode, operands) {
+        (op::G_FMINNUM | op::G_FMAXNUM, &[a, b]) => {
+            let may_be_nan =
+                format.is_nan(exact) | format.is_signalling(a) | format.is_signalling(b);
+            let is_tie = format.is_zero(a) & format.is_zero(b);
+            may_be_nan & format.is_nan(other) | is_tie & (other.equals(a) | other.equals(b))
+        }
+        _ => format.is_nan(exact) & format.is_nan(other),
+    }
+}
+
 /// The same for an operation and its repetition, whatever their flags.
 fn identity(operation: &Operation, operands: &[Term]) -> u64 {
     let mut operands = operands.to_vec();
@@ -226,6 +245,12 @@ impl Evaluator {
                 let signals = format.is_signalling(a) | format.is_signalling(b);
                 signals.select(format.quieted(format.nan_from(self.choose(a.width()))), result)
             }
+            // Processors differ in whether a signalling NaN loses to a number.
+            op::G_FMINNUM | op::G_FMAXNUM if self.is_source() && !self.is_mirroring => {
+                let signals = format.is_signalling(a) | format.is_signalling(b);
+                let result = (signals & self.choose(1)).select(a.like(-1), result);
+                self.with_open_nan(format, 0, result)
+            }
             // Before a rewrite it may be any NaN, as for arithmetic.
             _ if self.is_source() && !self.is_mirroring => self.with_open_nan(format, 0, result),
             _ => result,
@@ -233,7 +258,7 @@ impl Evaluator {
     }
 
     /// `x` with the default NaN for an open one, for a use that ignores which NaN it is.
-    fn plain_float(&self, x: Term) -> Term {
+    pub(super) fn plain_float(&self, x: Term) -> Term {
         self.plain_floats.get(&x).copied().unwrap_or(x)
     }
 
@@ -277,8 +302,10 @@ impl Evaluator {
             (op::G_FPOWI, &[a, _]) => power(format, a, operands[1].value()?.to_i64()?),
             (op::G_FPEXT | op::G_FPTRUNC, &[a]) => format.scale(a, Term::FALSE, to),
             (op::G_FCANONICALIZE, _) => {
-                let a = operands[0];
-                return Some(format.is_nan(a).select(format.quieted(a), a));
+                // Before a rewrite it may be any quiet NaN.
+                let (a, is_open) = (operands[0], self.is_source() && !self.is_mirroring);
+                let nan = if is_open { self.with_open_nan(format, 0, a) } else { a };
+                return Some(format.is_nan(a).select(format.quieted(nan), a));
             }
             (opcode, &[a]) => format.round_to_integral(a, rounding(opcode)?),
             _ => return None,

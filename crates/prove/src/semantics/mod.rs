@@ -4,6 +4,7 @@
 //! interpreter; with inputs that are unknown it builds the formula for the solver.
 
 mod float;
+mod instruction;
 mod integer;
 mod soft_float;
 mod target_opcodes;
@@ -18,7 +19,10 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
 use crate::term::{Choice, Model, Op, Origin, Substitution, Term, Unknown};
-pub use float::{APPROXIMATE, breaks_promise};
+pub use float::{APPROXIMATE, breaks_promise, may_give_instead};
+pub use instruction::{
+    Given, Outcome, Processor, Stored, execute, operand_width, spell_features, subregister_place,
+};
 pub use soft_float::Format;
 pub use target_opcodes::{has_meaning_at, next_type};
 pub use typing::{is_float_operand, is_modelled, is_well_typed};
@@ -304,6 +308,25 @@ impl Evaluator {
             term.substitute(Choice::UNDEF, &substitution)
         };
         value.iter().map(|l| Lane { bits: replace(l.bits), poison: replace(l.poison) }).collect()
+    }
+
+    /// Plain bits for what one use sees of `value`, as a machine instruction reads it. The choices
+    /// keep the places of their undefs, so that the other side can follow them.
+    pub fn settle(&mut self, value: &Value) -> Value {
+        let settle = |lane: &Lane| {
+            let mut substitution = Substitution::default();
+            for undef in lane.bits.variables(Choice::UNDEF) {
+                if let Op::Variable { origin, .. } = undef.op() {
+                    substitution.insert(undef, self.choice(self.side, origin, undef.width()));
+                }
+            }
+            let bits = lane.bits.substitute(Choice::UNDEF, &substitution);
+            match lane.poison {
+                Term::FALSE => bits,
+                _ => self.freeze(&Value::scalar(Lane { bits, ..*lane }))[0].bits,
+            }
+        };
+        value.iter().map(settle).collect()
     }
 
     /// `value` with one arbitrary choice for its undefs, and for each lane that is poison.

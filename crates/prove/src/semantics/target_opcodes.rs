@@ -1,4 +1,4 @@
-//! The opcodes that targets add, as their `semantics` folders describe them. One that is not
+//! The generic opcodes that targets add, as their `semantics` folders describe them. One that is not
 //! described is an unknown function, which limits what can be checked but never what is sound.
 
 use rllc_mir::{Opcode, Type};
@@ -49,8 +49,8 @@ fn unspecified(opcode: Opcode) -> String {
 
 fn variables(meaning: &Meaning, immediate: impl Fn(usize) -> Term) -> Vec<Datum> {
     let variable = |(index, form): (usize, &OperandForm)| match form {
-        OperandForm::Register(_) => Datum::Register(index),
         OperandForm::Immediate => Datum::Operand(Operand::Immediate(immediate(index))),
+        _ => Datum::Register(index),
     };
     meaning.operands.iter().enumerate().map(variable).collect()
 }
@@ -81,7 +81,12 @@ pub fn has_meaning_at(meaning: &Meaning, types: &[Type]) -> bool {
 
 impl Conventions {
     pub(crate) fn meaning(&self, opcode: Opcode) -> Option<&'static Meaning> {
-        self.target_opcodes?.of(opcode)
+        self.target_opcodes?.of(opcode).filter(|meaning| meaning.is_generic)
+    }
+
+    /// The meaning of a machine instruction.
+    pub(crate) fn instruction(&self, opcode: Opcode) -> Option<&'static Meaning> {
+        self.target_opcodes?.of_instruction(opcode)
     }
 }
 

@@ -51,7 +51,7 @@ pub fn is_well_typed(opcode: Opcode, types: &[Type]) -> bool {
             let has_lanes = opcode == op::G_CONCAT_VECTORS;
             parts.len() > 1
                 && all_equal(parts)
-                && whole.bits() == parts.iter().map(|ty| ty.bits()).sum()
+                && whole.bits() == parts.iter().map(|ty| ty.bits()).sum::<u32>()
                 && (opcode == op::G_UNMERGE_VALUES
                     || types.iter().all(|ty| ty.is_vector() == has_lanes))
         }

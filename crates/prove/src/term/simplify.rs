@@ -196,6 +196,13 @@ fn extract(a: Term, offset: u32, width: u32) -> Option<Term> {
             let offset = offset.min(narrow.width() - 1);
             Some(narrow.extract(offset, width.min(narrow.width() - offset)).sext(width))
         }
+        // A left shift, of which no new zero is taken.
+        (Op::Mul, &[x, factor])
+            if let Some(factor) = factor.value().filter(Int::is_power_of_two)
+                && let Some(offset) = offset.checked_sub(factor.trailing_zeros()) =>
+        {
+            Some(x.extract(offset, width))
+        }
         // Low bits depend only on low bits.
         (Op::Not, &[inner]) if offset == 0 => Some(!part(inner)),
         (op @ (Op::And | Op::Or | Op::Xor | Op::Add | Op::Sub | Op::Mul), &[x, y])

@@ -1,23 +1,28 @@
-//! Contracts and instructions' meanings, from tokens to [`Formula`]s.
+//! Contracts, and the terms of any formula, from tokens to [`Formula`]s.
 
-use rllc_facts::{Facts, Opcode};
+use rllc_facts::{Facts, PhysReg};
 
 use super::cursor::Cursor;
 use super::expand::Budget;
 use super::items::Promise;
 use super::lex::Token;
 use super::terms::Parser;
-use super::{Extern, ExternStyle, Form, Items, Name, Range, Rule, Term};
+use super::{Extern, ExternStyle, Form, Items, Name, Range, Term};
 use crate::diagnostic::{Result, counted};
-use crate::formula::{Builtin, Contract, Fold, Formula, Meaning, OperandForm};
+use crate::formula::{Builtin, Contract, Fold, Formula};
 use crate::{Binary, Kind, Span};
 
-struct Resolver<'a> {
-    facts: &'a Facts,
-    variables: Vec<Name>,
+/// The orderings of atomic accesses, from the weakest that an instruction can have.
+const ORDERINGS: [&str; 5] = ["monotonic", "acquire", "release", "acq_rel", "seq_cst"];
+
+pub(super) struct Resolver<'a> {
+    pub facts: &'a Facts,
+    pub variables: Vec<Name>,
+    /// Those that the instruction reads implicitly.
+    pub registers: &'a [PhysReg],
 }
 
-fn parse<T>(
+pub(super) fn parse<T>(
     items: &Items,
     tokens: &[Token],
     span: Span,
@@ -37,7 +42,8 @@ pub(crate) fn read_contract(
 ) -> Result<Contract> {
     let span = promise.keyword.span;
     let formula = |visible: usize| {
-        let mut resolver = Resolver { facts, variables: promise.labels[..visible].to_vec() };
+        let variables = promise.labels[..visible].to_vec();
+        let mut resolver = Resolver { facts, variables, registers: &[] };
         let terms = parse(items, &promise.body, span, |parser| parser.terms())?;
         Ok(join(Binary::And, resolver.list(&terms)?))
     };
@@ -63,51 +69,6 @@ pub(crate) fn read_contract(
     }
 }
 
-pub(crate) fn read_meaning(
-    items: &Items,
-    facts: &Facts,
-    name: &str,
-    span: Span,
-    entry: &Rule,
-) -> Result<(Opcode, Meaning)> {
-    let known = facts.opcodes().map(|opcode| facts.opcode_name(opcode));
-    let opcode = facts.find_opcode(name).ok_or_else(|| span.unknown("opcode", name, known))?;
-    if let Some(token) = entry.header.first() {
-        return token.span.fail("an instruction has one `for`, whose variables its name must use");
-    }
-    let mut resolver = Resolver { facts, variables: Vec::new() };
-    parse(items, &entry.body, span, |parser| {
-        parser.cursor.expect("operands")?;
-        let operands = parser.terms()?;
-        let operands = operands.iter().map(|term| resolver.operand(term)).collect::<Result<_>>()?;
-        let mut clauses = |keyword: &str| {
-            let mut formulas = Vec::new();
-            while parser.cursor.eat(keyword) {
-                formulas.extend(resolver.list(&parser.terms()?)?);
-            }
-            Ok(formulas)
-        };
-        let (conditions, requirements) = (clauses("when")?, clauses("requires")?);
-        let names = resolver.variables.clone();
-        let results = names.iter().take(facts.opcode(opcode).num_defs()).map(|result| {
-            if parser.cursor.is_done() {
-                return span.fail(format!("this does not say what `{result}` is"));
-            } else if !parser.cursor.eat(result) {
-                return parser.cursor.expected(&format!("the result `{result}`"));
-            }
-            let mut lane = Name::from("");
-            if parser.cursor.eat("[") {
-                lane = parser.cursor.name()?.0;
-                parser.cursor.expect("]")?;
-            }
-            parser.cursor.expect("=")?;
-            resolver.under(lane, &parser.term()?)
-        });
-        let results = results.collect::<Result<_>>()?;
-        Ok((opcode, Meaning { operands, conditions, requirements, results }))
-    })
-}
-
 fn binary(operator: Binary, left: Formula, right: Formula) -> Formula {
     Formula::Binary(operator, Box::new([left, right]))
 }
@@ -118,27 +79,11 @@ fn join(operator: Binary, formulas: Vec<Formula>) -> Formula {
 }
 
 impl Resolver<'_> {
-    /// `name`, `name:type` or `imm(name)`.
-    fn operand(&mut self, term: &Term) -> Result<OperandForm> {
-        let (name, form) = match &term.form {
-            Form::Annotated(parts) => {
-                (&parts[0], OperandForm::Register(Some(self.formula(&parts[1])?)))
-            }
-            Form::Call { name, args, .. } if &**name == "imm" && args.len() == 1 => {
-                (&args[0], OperandForm::Immediate)
-            }
-            _ => (term, OperandForm::Register(None)),
-        };
-        let Form::Name(name) = &name.form else { return name.span.fail("expected a name") };
-        self.variables.push(name.clone());
-        Ok(form)
-    }
-
-    fn list(&mut self, terms: &[Term]) -> Result<Vec<Formula>> {
+    pub fn list(&mut self, terms: &[Term]) -> Result<Vec<Formula>> {
         terms.iter().map(|term| self.formula(term)).collect()
     }
 
-    fn under(&mut self, variable: Name, term: &Term) -> Result<Formula> {
+    pub fn under(&mut self, variable: Name, term: &Term) -> Result<Formula> {
         self.variables.push(variable);
         let formula = self.formula(term);
         self.variables.pop();
@@ -149,17 +94,27 @@ impl Resolver<'_> {
         let variable = self.variables.iter().rposition(|known| &**known == name);
         let word = || Some(Formula::Word(crate::constants::plain_constant(name)?.1));
         let opcode = || self.facts.find_opcode(name).map(Formula::Opcode);
-        let found = variable.map(Formula::Variable).or_else(word).or_else(opcode);
+        let ordering = || ORDERINGS.iter().zip(0..).find(|row| *row.0 == name);
+        let ordering = || ordering().map(|row| Formula::Word(row.1));
+        let found = variable.map(Formula::Variable).or_else(word).or_else(opcode).or_else(ordering);
         found.ok_or_else(|| {
             let builtins = Builtin::ALL.iter().map(|row| row.1);
             span.unknown("name", name, self.variables.iter().map(|name| &**name).chain(builtins))
         })
     }
 
-    fn formula(&mut self, term: &Term) -> Result<Formula> {
+    pub fn formula(&mut self, term: &Term) -> Result<Formula> {
         Ok(match &term.form {
             Form::Number(number) => Formula::Word(*number),
             Form::Name(name) => self.name(name, term.span)?,
+            Form::Feature(name) => {
+                let unknown = || term.span.unknown("feature", name, self.facts.all_feature_names());
+                Formula::Feature(self.facts.find_feature(name).ok_or_else(unknown)?)
+            }
+            Form::PhysReg(name) => match self.facts.find_register(name) {
+                Some(register) if self.registers.contains(&register) => Formula::Implicit(register),
+                _ => return term.span.fail(format!("the instruction does not read `${name}`")),
+            },
             Form::Unary(operator, operand) => {
                 Formula::Unary(*operator, Box::new(self.formula(operand)?))
             }
@@ -180,6 +135,21 @@ impl Resolver<'_> {
             }
             _ => return term.span.fail("expected a formula"),
         })
+    }
+
+    /// The target flags of these names, together.
+    fn target_flags(&self, names: &[Term]) -> Result<Formula> {
+        let tables = [self.facts.direct_flags(), self.facts.bitmask_flags()];
+        let flag = |term: &Term| {
+            let Form::Feature(name) = &term.form else {
+                return term.span.fail("expected a string");
+            };
+            let known = tables.iter().flat_map(|table| table.iter()).map(|row| row.0);
+            let found = tables.iter().find_map(|table| table.find(name));
+            found.ok_or_else(|| term.span.unknown("target flag", name, known))
+        };
+        let flags = names.iter().try_fold(0, |all, name| flag(name).map(|one| all | one))?;
+        Ok(Formula::Word(flags.into()))
     }
 
     fn within(&mut self, subject: &Formula, range: &Range) -> Result<Formula> {
@@ -226,6 +196,10 @@ impl Resolver<'_> {
         }
         let builtin = Builtin::ALL.iter().find(|row| row.1 == name && parameters.is_empty());
         Ok(match (builtin, parameters, args) {
+            (Some((Builtin::IsSymbol, ..)), _, [operand, flags @ ..]) => {
+                let args = vec![self.formula(operand)?, self.target_flags(flags)?];
+                Formula::Call(Builtin::IsSymbol, args)
+            }
             (Some((builtin, _, arity)), ..) if arity.contains(&args.len()) => {
                 Formula::Call(*builtin, self.list(args)?)
             }

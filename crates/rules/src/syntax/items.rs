@@ -117,6 +117,8 @@ pub struct Items {
     /// Each `pub` name, and where its signature lies.
     pub exports: Vec<(Name, Span)>,
     pub(super) is_semantics: bool,
+    /// Their loops are unrolled once all files are read, since they share their lists.
+    pub instructions: Vec<((Name, Span), Rule)>,
 }
 
 pub(super) fn declare<T>(items: &mut Named<T>, (name, span): (Name, Span), item: T) -> Result<()> {

@@ -31,11 +31,16 @@ pub(super) fn expand_family(
     let mut family = Vec::new();
     Unroller { items, span, budget: &mut Budget::new(span, 1) }.repeat(cursor, |_, tokens| {
         let at = tokens.iter().position(|token| token.class == Class::End);
-        let Some(at) = at.filter(|&at| !tokens[at].text.contains('{')) else {
+        let Some(at) = at.filter(|&at| items.is_semantics || !tokens[at].text.contains('{')) else {
             return span.fail("a rule's name can use only the variables of its first `for`");
         };
         let (header, body) = (tokens[..at].to_vec(), tokens[at + 1..].to_vec());
-        family.push((tokens[at].text.clone(), Rule { header, body, ..*rule }));
+        let (name, member) = (tokens[at].text.clone(), Rule { header, body, ..*rule });
+        // An instruction's name uses all its loops.
+        match name.contains('{') {
+            true => family.extend(expand_family(items, (name, span), &member)?),
+            false => family.push((name, member)),
+        }
         Ok(())
     })?;
     let family_size = family.len();

@@ -14,12 +14,14 @@ mod inline;
 mod items;
 mod lex;
 mod loops;
+mod meanings;
 mod read;
 mod scoped;
 mod terms;
 
 pub(crate) use ast::*;
-pub(crate) use formulas::{read_contract, read_meaning};
+pub(crate) use formulas::read_contract;
 pub(crate) use inline::{check_pattern, expand_rule};
 pub use items::{Extern, ExternStyle, RuleKind};
 pub(crate) use items::{Group, Items, Rule};
+pub(crate) use meanings::read_meanings;

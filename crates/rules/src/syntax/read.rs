@@ -101,6 +101,10 @@ impl Items {
         let header = cursor.until(|token| token.is("{")).to_vec();
         let body = braced(cursor)?;
         let (rule, span) = (Rule { kind, header, body, family_size: 1 }, name.1);
+        if self.is_semantics {
+            self.instructions.push((name, rule));
+            return Ok(());
+        }
         let family = match name.0.contains('{') {
             true => expand_family(self, name, &rule)?,
             false => vec![(name.0, rule)],

@@ -18,8 +18,9 @@ pub(crate) mod variadic;
 
 use rllc_aarch64_facts::op;
 use rllc_mir::Function;
-use rllc_passes::rules::apply_pass_rules;
-use rllc_passes::select::{self, InstructionSelector, awaits_selection, constrain_operand};
+use rllc_passes::select::{
+    self, InstructionSelector, apply_selection_rules, awaits_selection, constrain_operand,
+};
 use rllc_passes::{MachineIRBuilder, Pass, PassError};
 
 pub use post_select_optimize::PASS as POST_SELECT_OPTIMIZE;
@@ -35,7 +36,7 @@ impl InstructionSelector for AArch64 {
             op::COPY => registers::select_copy(b, root),
             op::PHI | op::G_PHI => registers::select_phi(b.func, root),
             _ if awaits_selection(b.func, root) => {
-                !neon::is_unavailable(b.func, root) && apply_pass_rules(b).is_some()
+                !neon::is_unavailable(b.func, root) && apply_selection_rules(b)
             }
             op::LOAD_STACK_GUARD if b.func.class(b.func.vreg(root, 0)).is_none() => {
                 constrain_operand(b, root, 0, rllc_aarch64_facts::class::GPR64);

@@ -8,8 +8,7 @@ pub(crate) mod tuples;
 
 use rllc_amdgpu_facts::{feature, op, reg};
 use rllc_mir::{Function, RegClass, VReg};
-use rllc_passes::rules::apply_pass_rules;
-use rllc_passes::select::{self, InstructionSelector, awaits_selection};
+use rllc_passes::select::{self, InstructionSelector, apply_selection_rules, awaits_selection};
 use rllc_passes::{MachineIRBuilder, Pass};
 
 use crate::AmdGpu;
@@ -19,13 +18,13 @@ pub static PASS: Pass = select::pass(&crate::rules::SELECTION);
 impl InstructionSelector for AmdGpu {
     fn select(&self, b: &mut MachineIRBuilder<'_>) -> bool {
         match b.func.opcode(b.root) {
-            op::COPY if registers::makes_lane_mask(&b.context()) => apply_pass_rules(b).is_some(),
+            op::COPY if registers::makes_lane_mask(&b.context()) => apply_selection_rules(b),
             op::COPY => {
                 registers::become_copy(b);
                 true
             }
             op::PHI | op::G_PHI => registers::select_phi(b),
-            _ => !awaits_selection(b.func, b.root) || apply_pass_rules(b).is_some(),
+            _ => !awaits_selection(b.func, b.root) || apply_selection_rules(b),
         }
     }
 

@@ -4,8 +4,7 @@ pub mod addresses;
 pub mod operands;
 
 use rllc_mir::{Type, op};
-use rllc_passes::rules::apply_pass_rules;
-use rllc_passes::select::{self, InstructionSelector, awaits_selection};
+use rllc_passes::select::{self, InstructionSelector, apply_selection_rules, awaits_selection};
 use rllc_passes::{MachineIRBuilder, Pass};
 use rllc_riscv_facts::class;
 
@@ -23,7 +22,7 @@ impl InstructionSelector for RiscV {
             op::COPY => give_result_a_class(b),
             op::G_PTR_ADD => as_integer_operation(b, op::G_ADD),
             op::G_PTRMASK => as_integer_operation(b, op::G_AND),
-            _ => !awaits_selection(b.func, b.root) || apply_pass_rules(b).is_some(),
+            _ => !awaits_selection(b.func, b.root) || apply_selection_rules(b),
         }
     }
 }

@@ -25,6 +25,7 @@ syntax match rllcName "\v(\w|::|\{\w+\})+" contained
 syntax keyword rllcKeyword match case when let yield apply emit for in if then else
 syntax keyword rllcKeyword raw update dead before replace erase with priority always as pub
 syntax keyword rllcKeyword means ensures advisory evaluated subtarget operands requires
+syntax keyword rllcKeyword needs orders loads stores branches
 syntax keyword rllcFlag nuw nsw nusw exact disjoint nneg samesign inbounds
 syntax keyword rllcFlag nnan ninf nsz arcp contract afn reassoc nofpexcept
 syntax keyword rllcConstant true false root no_flags eq ne f_ord f_uno f_true f_false

@@ -21,16 +21,16 @@ use crate::tree::Forest;
 /// The table of the `select` rules that no pass lists.
 pub const SELECTION_TABLE: &str = "selection";
 const GROUP_DEPTH_LIMIT: usize = 32;
-/// Of one group or pass, counting a member each time that it is reached.
+/// The most members of one group or pass, counting a member each time that it is reached.
 const MEMBER_LIMIT: usize = 100_000;
-/// Of one rule, counting each order of its `{a, b}`.
+/// The most arms of one rule, counting each order of its `{a, b}`.
 const ARM_LIMIT: usize = 50_000;
 
 pub struct CheckedRule {
     pub name: String,
     pub span: Span,
     pub kind: RuleKind,
-    /// Each with the line of its `match`.
+    /// The arms, each with the line of its `match`.
     pub arms: Vec<(CheckedArm, usize)>,
 }
 
@@ -58,7 +58,7 @@ impl<'a> Compiler<'a> {
         findings.keep(items.check_types());
         let (pools, checked) = Default::default();
         let mut compiler = Compiler { facts, sources, items, pools, checked, findings };
-        // No Rust was built for these.
+        // A user's file cannot declare externs, since no Rust was built for them.
         let foreign = compiler.externs().find(|(_, span)| span.layer == Layer::User);
         if let Some((_, span)) = foreign {
             compiler.findings.add(span.mistake("only built-in rules can declare externs"));
@@ -75,7 +75,7 @@ impl<'a> Compiler<'a> {
         &self.sources
     }
 
-    /// In the order of the numbers by which programs call them.
+    /// The externs, in the order of the numbers by which programs call them.
     pub fn externs(&self) -> impl Iterator<Item = (&Extern, Span)> {
         self.items.externs.values().map(|(span, function)| (function, *span))
     }

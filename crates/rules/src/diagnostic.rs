@@ -7,7 +7,7 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
 use crate::source::{Source, Span};
 
-/// Of one compilation. Each costs a pass over its file, and nobody reads more.
+/// The most diagnostics of one compilation. Each costs a pass over its file, and nobody reads more.
 const DIAGNOSTIC_LIMIT: usize = 100;
 
 /// Whether a diagnostic stops the compilation.
@@ -60,7 +60,7 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-/// A diagnostic that has not met its source text yet.
+/// A diagnostic whose span is not yet resolved to a line and column.
 #[derive(Clone, Debug)]
 pub(crate) struct Mistake {
     severity: Severity,

@@ -17,7 +17,7 @@ type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 
 const GENERIC_LABEL: &str = "passes/rules";
 
-/// For the crate that holds the generic rules. It tells the targets where they are.
+/// Compiles the generic rules, for the crate that holds them, and tells the targets where they are.
 pub fn generic_rules() {
     report(own_folder("rules").and_then(|folder| {
         println!("cargo::metadata=rules={}", folder.display());
@@ -25,7 +25,7 @@ pub fn generic_rules() {
     }));
 }
 
-/// For a target's crate, whose rules can use the generic ones.
+/// Compiles a target's rules, which can use the generic ones.
 pub fn target_rules(target: &str, facts: &Facts) {
     report(own_folder("rules").and_then(|folder| {
         let generic = PathBuf::from(env::var("DEP_RLLC_PASSES_RULES")?);

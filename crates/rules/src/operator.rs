@@ -76,7 +76,7 @@ impl Binary {
         })
     }
 
-    /// On everything that is one word. Truth is 1. Only `<<` may overflow, as masks need it to.
+    /// Applies the operator to one-word values; true is 1. Only `<<` may overflow, as masks need.
     #[inline]
     pub fn on_words(self, left: i64, right: i64) -> Option<i64> {
         Some(match self {

@@ -36,7 +36,7 @@ impl Source {
         }
     }
 
-    /// Counted from 1.
+    /// The line and column of a byte offset, counted from 1.
     pub fn line_and_column(&self, offset: usize) -> (usize, usize) {
         let before = &self.text[..offset];
         let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
@@ -45,7 +45,7 @@ impl Source {
 }
 
 impl Span {
-    /// Up to the end of `last`, unless substitution brought that from elsewhere.
+    /// Extends the span to the end of `last`, unless substitution brought that from elsewhere.
     pub(crate) fn to(self, last: Span) -> Span {
         let follows = self.source == last.source && (self.end..self.end + 200).contains(&last.end);
         Span { end: if follows { last.end } else { self.end }, ..self }

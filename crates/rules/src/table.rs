@@ -63,11 +63,11 @@ pub enum Step {
         opcode: u16,
         through_copies: bool,
     },
-    /// The root can do this instruction's work in its own place.
+    /// The instruction can be folded into the root without moving a load or side effect unsafely.
     Foldable {
         inst: Slot,
     },
-    /// This instruction stays, so its memory access may be made once more at the root.
+    /// The instruction is not erased, and its memory access can safely be repeated at the root.
     Repeatable {
         inst: Slot,
     },
@@ -220,7 +220,7 @@ pub enum Test {
 
 #[derive(Clone, Copy)]
 pub struct Arm {
-    /// Its own number in its table.
+    /// The arm's number in its table.
     pub number: usize,
     /// The rule's number in its table.
     pub rule: usize,
@@ -233,7 +233,7 @@ pub struct RuleEntry<'a> {
     pub name: &'a str,
     pub path: &'a str,
     pub line: &'a str,
-    /// Whether options leave it enabled.
+    /// Whether the rule is listed under `always`, so that no option disables it.
     pub always: bool,
     groups: &'a str,
 }
@@ -270,7 +270,7 @@ impl Table {
         Arm { number: index, rule: rule as usize, line, actions: List(start, length) }
     }
 
-    /// In the order of their numbers.
+    /// The rules, in the order of their numbers.
     pub fn rules(&self) -> impl Iterator<Item = RuleEntry<'_>> {
         self.catalog.lines().map(|row| {
             let mut fields = row.splitn(5, '\t');

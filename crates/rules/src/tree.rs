@@ -24,8 +24,8 @@ pub(crate) struct Forest {
     slots: usize,
 }
 
-/// Tests of the target alone, such as of its features, go before the first look at another
-/// instruction. Neighbouring arms then share them, and one failure rules out all those arms.
+/// Moves subtarget tests, such as of features, before the first look at another instruction.
+/// Neighbouring arms then share them, and one failure rules out all those arms.
 fn in_order_of_trial(pools: &Pools, arm: &CheckedArm) -> Vec<Step> {
     let mut steps: Vec<Step> = arm.steps.iter().map(|&(step, _)| step).collect();
     let reads_code = |step: &Step| match *step {

@@ -6,14 +6,14 @@ use crate::{Compiler, Span};
 pub struct Export<'a> {
     pub name: &'a str,
     pub span: Span,
-    /// As it is declared, from its keyword to its results.
+    /// The declaration as it is written, from its keyword to its results.
     pub signature: &'a str,
     /// The lines of the `///` comment above it.
     pub documentation: Vec<&'a str>,
 }
 
 impl Compiler<'_> {
-    /// In the order of the files.
+    /// The `pub` names, in the order of the files.
     pub fn vocabulary(&self) -> impl Iterator<Item = Export<'_>> {
         self.items.exports.iter().map(|(name, span)| {
             let text = &self.sources()[span.source].text;

@@ -1,4 +1,4 @@
-//! Which rules a pass runs, once its options have had their say.
+//! Which rules a pass runs, after `-rules=` and the options that enable and disable rules.
 
 use rllc_mir::Opcode;
 use rllc_rules::table::{Arm, NO_NODE, Program, RuleEntry, Table};
@@ -12,15 +12,15 @@ use crate::{Backend, Context, Options, Pass, PassError};
 pub(crate) struct ActiveRules {
     built_in: Option<&'static RuleTable>,
     disabled: Vec<bool>,
-    /// From `-rules=`.
+    /// The user's rules, from `-rules=`.
     user: Option<(&'static Library, Program, Table)>,
-    /// About the user's rules.
+    /// Warnings about the user's rules.
     pub warnings: Vec<Diagnostic>,
     explainer: Option<Explainer>,
 }
 
 impl Pass {
-    /// The names of the options that choose among its rules: to disable, and to enable alone.
+    /// The names of the pass's `-disable-rule` and `-only-enable-rule` options.
     pub fn rule_options(&self) -> Option<[String; 2]> {
         let prefix = self.rules.map(|_| self.name.to_lowercase().replace('-', ""))?;
         Some(["disable-rule", "only-enable-rule"].map(|suffix| format!("{prefix}-{suffix}")))
@@ -122,7 +122,7 @@ impl ActiveRules {
     }
 }
 
-/// Both options take lists of names, numbers, ranges and `*`; `!` turns an item's effect round.
+/// Which rules the two options disable. Each lists names, numbers, ranges and `*`; `!` negates one.
 fn disabled_rules(
     table: &Table,
     options: &Options,

@@ -56,7 +56,7 @@ impl Applier<'_, '_> {
         }
     }
 
-    /// Takes from `rest` the actions that this one governs.
+    /// Runs one action. `Action::Before` also runs the actions that it covers, from `rest`.
     fn act(&mut self, action: Action, rest: &mut &[u32]) {
         match action {
             Action::Before { inst, count } => {
@@ -197,7 +197,7 @@ impl Applier<'_, '_> {
             return;
         }
         let sources = slots.iter().map(|&slot| self.slots[slot as usize].get::<Inst>());
-        // A sanitizer finds the access by its sections.
+        // Keeps `!pcsections`, by which a sanitizer finds the access.
         let sections =
             sources.clone().find_map(|source| self.builder.func.extras(source).pc_sections);
         if sections.is_some() {

@@ -23,7 +23,7 @@ struct WrittenStep {
     /// `FILE:LINE:COLUMN`
     place: String,
     text: String,
-    /// What it tests, to be shown if it fails.
+    /// The expressions that the step tests, whose values are shown if it fails.
     subjects: Vec<(ExprId, Kind)>,
 }
 
@@ -67,7 +67,7 @@ impl WrittenStep {
         WrittenStep { step, place, text: source.text[span.start..span.end].to_owned(), subjects }
     }
 
-    /// Why it failed, with the values that it found.
+    /// Why the step failed, with the values that it found.
     fn failure(&self, evaluator: &Evaluator<'_, '_>) -> String {
         let (func, text) = (evaluator.cx.func, &self.text);
         let register = |slot: u8| evaluator.slots[usize::from(slot)].get::<VReg>();

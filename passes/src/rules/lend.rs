@@ -1,5 +1,5 @@
-//! What lets an `extern` ask for no more than it needs. The generated glue calls `as_ref` or
-//! `as_mut`, and the type of the function's first parameter picks the implementation.
+//! Lets an `extern` take just the function, and not the whole context or builder. The generated
+//! glue calls `as_ref` or `as_mut`, and the type of the first parameter picks the implementation.
 
 use rllc_mir::Function;
 

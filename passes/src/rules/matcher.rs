@@ -93,7 +93,7 @@ impl Evaluator<'_, '_> {
         self.step_in(self.cx.func, &step)
     }
 
-    /// Given apart from the context, the function's tables can stay in registers during a walk.
+    /// Takes the function apart from the context, so that its tables stay in registers in a walk.
     #[inline(always)]
     fn step_in(&mut self, function: &Function, step: &Step) -> Option<()> {
         let cx = self.cx;
@@ -132,7 +132,7 @@ impl Evaluator<'_, '_> {
         }
     }
 
-    /// Results go to the next free slots, so the arguments are all before them.
+    /// Calls an extern. Its results go to the next free slots, so its arguments all precede them.
     #[inline(always)]
     fn bind_call(&mut self, slot: Slot, function: u16, args: List) -> Option<()> {
         let (slots, results) = self.slots.split_at_mut(slot.into());

@@ -45,7 +45,7 @@ pub mod generated {
     pub use super::{Library, Native, RuleTable, Value};
 }
 
-/// Writes its results, unless it fails.
+/// An extern that only reads. It writes its results to the last slice, or returns false.
 type Query = fn(&Context<'_>, &[Value], &mut [Value]) -> bool;
 
 /// The Rust side of an `extern`.
@@ -60,9 +60,9 @@ pub struct Library {
     /// The generic library, for a target's. Its externs are numbered first.
     pub base: Option<&'static Library>,
     pub program: Program,
-    /// Path and text.
+    /// The path and text of each rule file.
     pub sources: &'static [(&'static str, &'static str)],
-    /// Likewise, of the `.shapes` files on which `rprove` runs the rules.
+    /// The path and text of each `.shapes` file, on which `rprove` runs the rules.
     pub shapes: &'static [(&'static str, &'static str)],
     pub natives: &'static [Native],
 }
@@ -117,7 +117,7 @@ struct Rules<'a> {
     program: &'a Program,
     table: &'a Table,
     kind: RuleKind,
-    /// By rule number; empty if none is.
+    /// Whether each rule is disabled, by rule number; empty if none is.
     disabled: &'a [bool],
 }
 

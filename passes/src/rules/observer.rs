@@ -22,7 +22,7 @@ pub struct Observer {
     /// How many combines may fire in all. Functions must then run in order.
     pub limit: Option<usize>,
     combines: AtomicUsize,
-    /// By pass and rule.
+    /// How often each rule has fired, by pass and rule name.
     counts: Mutex<BTreeMap<(&'static str, String), Firings>>,
 }
 
@@ -49,7 +49,7 @@ impl Observer {
         self.limit.is_some_and(|limit| self.combines.load(Ordering::Relaxed) >= limit)
     }
 
-    /// Returns whether it was the last that the limit allows.
+    /// Counts a combine, and returns whether it was the last that the limit allows.
     pub(crate) fn count_combine(&self) -> bool {
         self.combines.fetch_add(1, Ordering::Relaxed);
         self.is_spent()
@@ -66,11 +66,11 @@ impl fmt::Display for Observer {
     }
 }
 
-/// The text of each instruction before a rewrite, since one that is edited in place forgets it.
+/// The text of each instruction before a rewrite, since an edit in place loses the old text.
 #[derive(Default)]
 pub(crate) struct Listing {
     lines: SecondaryMap<Inst, String>,
-    /// How much of the journal it reflects; `None` before the first rewrite.
+    /// How much of the edit journal the texts reflect; `None` before the first rewrite.
     seen: Option<usize>,
 }
 
@@ -106,8 +106,8 @@ impl Listing {
     }
 }
 
-/// Under `-trace-rules`, logs what has changed since the last call as the work of `step`,
-/// which is no rule. The first call only takes stock.
+/// Under `-trace-rules`, logs what has changed since the last call as the work of `step`, which is
+/// not a rule. The first call only takes a snapshot.
 #[inline]
 pub(crate) fn trace(func: &Function, pass: &PassContext<'_>, step: fmt::Arguments<'_>) {
     if pass.options.observer.as_ref().is_some_and(|observer| observer.traces) {

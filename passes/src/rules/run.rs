@@ -50,7 +50,7 @@ fn try_all_rules<'a>(b: &mut MachineIRBuilder<'a>) -> Option<Fired<'a>> {
     })
 }
 
-/// The passes rely on valid code, which a user's rule need not build.
+/// Verifies what a user's rule has built: it may be invalid, and the passes rely on valid MIR.
 fn verify_rewrite(cx: &Context<'_>, seen: usize, fired: Fired<'_>) -> Result<(), PassError> {
     let (func, module) = (cx.func, cx.pass.module);
     if edits_look_valid(func, module, dominator_tree(cx), &func.changes()[seen..]) {

@@ -10,7 +10,7 @@ use rllc_mir::{
 };
 use rllc_rules::Kind;
 
-/// A tag of its own is quicker to test than one folded into a field.
+/// A value of any kind. A separate tag is quicker to test than one packed into a field's niche.
 #[derive(Clone)]
 #[repr(u64)]
 pub enum Value {

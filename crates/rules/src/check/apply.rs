@@ -114,7 +114,7 @@ impl<'a> Checker<'a> {
         Ok((slot, self.value(kind, Expr::Slot(slot))))
     }
 
-    /// Has the match compute `value`, so that nothing can fail once editing has begun.
+    /// Computes `value` during the match, so that nothing can fail once editing has begun.
     fn early(&mut self, value: Value, span: Span) -> Result<Value> {
         let is_late = |slot| self.late_slots.contains(&slot);
         if !self.pools.is_settled(value.expr) && self.pools.reads(value.expr, &is_late) {

@@ -11,7 +11,7 @@ use crate::{Binary, Kind, Span, Unary};
 const LITERAL_WEIGHT: i64 = 2;
 
 impl Checker<'_> {
-    /// What follows `when`.
+    /// Checks a condition that follows `when`.
     pub(super) fn condition(&mut self, term: &Term) -> Result<()> {
         let condition = self.expression_of(term, Kind::Bool)?;
         match self.pools.get(condition) {
@@ -26,7 +26,7 @@ impl Checker<'_> {
         Ok(())
     }
 
-    /// A pattern that is a value.
+    /// Checks a pattern that is a value, which the subject must equal.
     pub(super) fn equals(&mut self, subject: Value, term: &Term) -> Result<()> {
         if subject.kind != Kind::Type {
             self.specificity += LITERAL_WEIGHT;

@@ -308,7 +308,7 @@ impl<'a> Checker<'a> {
         self.any_of(&tests, span)
     }
 
-    /// Balanced, so that a long set does not make a deep expression.
+    /// The OR of the tests, as a balanced tree, so that a long set does not make a deep expression.
     fn any_of(&mut self, tests: &[Value], span: Span) -> Result<Value> {
         if let &[only] = tests {
             return Ok(only);

@@ -29,12 +29,12 @@ const STEP_LIMIT: usize = 1000;
 /// One way for a rule to match, and what it then does.
 #[derive(Clone, Debug)]
 pub struct CheckedArm {
-    /// Of its `match`.
+    /// The span of the arm's `match`.
     pub span: Span,
     pub root: Opcode,
     /// Higher is tried first.
     pub rank: i64,
-    /// Each with the text that it comes from.
+    /// The steps, each with the text that it comes from.
     pub steps: Vec<(Step, Span)>,
     pub actions: Vec<Action>,
     pub slots: usize,

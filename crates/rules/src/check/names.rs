@@ -18,7 +18,7 @@ impl<'a> Checker<'a> {
         Some(value)
     }
 
-    /// A `define` is pasted into its caller, so the names in it are the caller's.
+    /// Warns if a `define` mentions one of its caller's captures, which pasting lets it see.
     pub(super) fn warn_of_capture(&mut self, name: &str, span: Span) {
         if let Some(body) = self.items.body_around(span).filter(|body| body.is_definition) {
             let (definition, name) = (&body.name, spelling(name));
@@ -29,7 +29,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// `i32`, `GPR32` or `ICMP_EQ` would be a new name, and so would match anything.
+    /// Rejects LLVM's `i32`, `GPR32` or `ICMP_EQ`, which would be a new capture and match anything.
     pub(super) fn reject_foreign_capture(&self, name: &str, kind: Kind, span: Span) -> Result<()> {
         let lower = name.to_lowercase();
         let is_home =
@@ -80,7 +80,7 @@ impl<'a> Checker<'a> {
         unknown(span, "name", name, bound.map(|name| spelling(name)).chain(opcodes))
     }
 
-    /// In TableGen, `$x` is a capture.
+    /// The error for an unknown `$x`, which a TableGen user may have meant as a capture.
     pub(super) fn unknown_register(&self, name: &str, span: Span) -> Mistake {
         let known = self.facts.all_registers().map(|reg| self.facts.register_name(reg));
         let near =
@@ -115,7 +115,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// A public pattern gives an internal function only what that is for.
+    /// A user's rule may call an internal function only through a `pub` pattern or definition.
     fn may_call(&self, function: &Extern, span: Span) -> bool {
         let in_public_body = || self.items.body_around(span).is_some_and(|body| body.is_public);
         !self.is_users || function.is_public || span.layer != Layer::User && in_public_body()

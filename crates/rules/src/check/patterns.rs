@@ -23,7 +23,7 @@ pub(super) fn register_name(term: &Term) -> Option<&Name> {
 }
 
 impl<'a> Checker<'a> {
-    /// The last line is the root.
+    /// Checks the lines of a `match`, and returns the opcode of the last, which is the root.
     pub(super) fn match_lines(&mut self, lines: &'a [Line]) -> Result<Opcode> {
         let defs: Vec<_> = lines.iter().flat_map(|line| &line.defs).collect();
         for (index, def) in defs.iter().enumerate() {

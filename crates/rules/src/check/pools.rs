@@ -8,7 +8,7 @@ use crate::table::{Action, Arg, Expr, ExprId, List, Program, Slot, Step};
 #[derive(Default)]
 pub(crate) struct Pools {
     exprs: IndexSet<Expr, FxBuildHasher>,
-    /// By expression: its nodes, counting a shared one each time that it is evaluated.
+    /// The nodes in each expression, counting a shared one each time that it is evaluated.
     sizes: Vec<usize>,
     steps: IndexSet<Step, FxBuildHasher>,
     args: IndexSet<Arg, FxBuildHasher>,

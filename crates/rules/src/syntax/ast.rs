@@ -57,7 +57,7 @@ pub(crate) enum Form {
 #[derive(Clone, Debug)]
 pub(crate) struct Range {
     pub low: Term,
-    /// With whether it is included; `None` for a single value.
+    /// The upper bound, and whether it is inclusive; `None` for a single value.
     pub high: Option<(Term, bool)>,
 }
 
@@ -125,7 +125,7 @@ pub(crate) struct Case {
     pub either_count: u32,
 }
 
-/// Parts a name that is local to one use of a named pattern from that use's number, as in `%x#2`.
+/// Separates a name local to one use of a named pattern from that use's number, as in `%x#2`.
 pub(crate) const LOCAL_MARK: char = '#';
 
 /// A name as it is written.
@@ -164,7 +164,7 @@ impl Term {
         }
     }
 
-    /// Those of its parts that are patterns, if it is one. The others are expressions.
+    /// The parts of a pattern that are themselves patterns. Its other parts are expressions.
     pub fn subpatterns_mut(&mut self) -> Vec<&mut Term> {
         match &mut self.form {
             Form::Call { args, .. } => args.iter_mut().collect(),

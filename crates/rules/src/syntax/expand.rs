@@ -16,7 +16,7 @@ pub(super) struct Budget {
 }
 
 impl Budget {
-    /// The members of a family share one.
+    /// The budget of one rule. The members of a family divide one budget among them.
     pub(super) fn new(rule: Span, family_size: usize) -> Budget {
         Budget { tokens: EXPANSION_LIMIT / family_size, rule }
     }

@@ -16,7 +16,7 @@ use super::loops::Unroller;
 use crate::Span;
 use crate::diagnostic::{Mistake, Result, counted};
 
-/// Each `{a, b}` doubles an arm.
+/// The most `{a, b}` in one arm, since each doubles it.
 const EITHER_LIMIT: u32 = 8;
 /// Bounds the depth of an inlined term, and so of all recursion on it.
 const DEPTH_LIMIT: usize = 200;

@@ -13,11 +13,11 @@ pub type Named<T> = IndexMap<Name, (Span, T), FxBuildHasher>;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum ExternStyle {
-    /// Reads the function.
+    /// Reads the machine function.
     Query,
     /// Depends on its arguments alone.
     Pure,
-    /// Edits the function.
+    /// Edits the machine function.
     Action,
 }
 
@@ -25,7 +25,7 @@ pub enum ExternStyle {
 #[derive(Clone, Debug)]
 pub struct Extern {
     pub name: String,
-    /// Within its crate.
+    /// The Rust function's path within its crate.
     pub rust_path: String,
     pub style: ExternStyle,
     pub parameters: Vec<Kind>,
@@ -46,7 +46,7 @@ impl Extern {
 /// A contract that is not checked yet.
 pub struct Promise {
     pub keyword: Token,
-    /// Of the parameters, then of the results.
+    /// The labels of the parameters, then of the results.
     pub labels: Vec<Name>,
     pub body: Vec<Token>,
 }

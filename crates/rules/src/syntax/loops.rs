@@ -12,7 +12,7 @@ const NESTING_LIMIT: usize = 16;
 
 pub(super) struct Unroller<'a> {
     pub items: &'a Items,
-    /// Of the rule or pattern.
+    /// The span of the rule or pattern.
     pub span: Span,
     pub budget: &'a mut Budget,
 }

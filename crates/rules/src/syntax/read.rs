@@ -34,8 +34,8 @@ impl Items {
         }
     }
 
-    /// Whether these start a line with a keyword and a name. TableGen's `def` counts, so that it
-    /// is reported and not taken for the end of a `define`.
+    /// Whether the tokens start a line with a keyword and a name. TableGen's `def` counts, so that
+    /// it is reported and not taken for the end of a `define`.
     fn starts_item(&self, tokens: &[Token]) -> bool {
         let is_any = |token: &Token, words: &[&str]| words.iter().any(|word| token.is(word));
         match tokens {
@@ -119,7 +119,7 @@ impl Items {
 fn braced(cursor: &mut Cursor<'_>) -> Result<Vec<Token>> {
     cursor.expect("{")?;
     let body = cursor.until(|_| false);
-    // A bracket that is left open takes the closing brace for its own.
+    // An unclosed bracket has consumed the item's closing brace.
     if cursor.is_done()
         && let [body @ .., last] = body
         && last.is("}")

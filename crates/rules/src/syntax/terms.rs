@@ -1,4 +1,4 @@
-//! Terms and instructions, by precedence climbing. A use of a `define` is replaced by its body here.
+//! Terms and instructions, by precedence climbing. Each use of a `define` is expanded here.
 
 use rllc_mir::InstFlags;
 
@@ -11,7 +11,7 @@ use crate::diagnostic::{Result, counted};
 use crate::{Binary, Span, Unary, tablegen};
 
 const DEPTH_LIMIT: usize = 100;
-/// The level of comparisons, which `in` shares.
+/// The precedence of comparisons, which `in` shares.
 const COMPARISON: u8 = 3;
 
 pub(super) struct Parser<'a, 'tokens> {
@@ -338,7 +338,7 @@ impl<'a> Parser<'a, '_> {
     }
 }
 
-/// In parentheses, unless it is one token, so that an argument stays one term.
+/// Wraps the tokens in parentheses, unless there is only one, so that an argument stays one term.
 fn enclose(tokens: &[Token]) -> Vec<Token> {
     let [first, .., last] = tokens else { return tokens.to_vec() };
     let symbol = |text: &str, near: &Token| {
@@ -347,7 +347,7 @@ fn enclose(tokens: &[Token]) -> Vec<Token> {
     [&symbol("(", first), tokens, &symbol(")", last)].concat()
 }
 
-/// Hexadecimal numbers may use all 64 bits.
+/// Parses an integer. A hexadecimal one may use all 64 bits.
 fn number(token: &Token) -> Result<Form> {
     let digits = token.text.replace('_', "");
     let form = match digits.strip_prefix("0x") {

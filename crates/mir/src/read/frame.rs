@@ -122,8 +122,11 @@ impl<'a> Reader<'a> {
 
     fn alloca_name(&mut self, yaml: &mut Yaml<'a>) -> Result<Option<crate::Symbol>> {
         let name = yaml.scalar()?;
+        // Most objects have no name, and looking for a missing one reads the whole IR function.
+        if name.is_empty() {
+            return Ok(None);
+        }
         match self.locals.get(&spell(&name.text))? {
-            _ if name.is_empty() => Ok(None),
             Some(local) if self.locals.is_alloca(local) => {
                 Ok(Some(self.function.intern(&name.text)))
             }

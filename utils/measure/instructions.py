@@ -111,7 +111,9 @@ def function(machine: Machine, number: int, sample: Sample) -> str:
     defined = [re.sub("sp$", "common", registers[slot]) for slot in results]
     operands = [text.split(":")[0] for text in sample["operands"][len(results) :]]
     operands += sample["implicit"]
-    lines += [f"{', '.join(defined)}{' = ' * bool(defined)}{sample['opcode']} {', '.join(operands)}"]
+    lines += [
+        f"{', '.join(defined)}{' = ' * bool(defined)}{sample['opcode']} {', '.join(operands)}"
+    ]
     if "flags" in sample["outputs"]:
         lines += [f"%left:{machine.word} = {machine.read_flags}"]
         lines += move(machine, f"%left:{machine.word}", FLAGS, is_load=False)

@@ -141,6 +141,7 @@ impl Module {
         let Some(document) = document else {
             function.properties = Properties::IS_SSA | Properties::TRACKS_LIVENESS;
             function.header.alignment = subtarget.target.function_alignment(subtarget);
+            subtarget.target.start_function(&mut function);
             return Ok(function);
         };
         function.header.alignment = 1;

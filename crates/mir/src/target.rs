@@ -85,6 +85,9 @@ pub trait Target: TargetChecks {
         0
     }
 
+    /// Sets the fields of a function that has only IR.
+    fn start_function(&self, _function: &mut Function) {}
+
     /// Computes the fields that llc computes after parsing a function.
     fn finish_reading(&self, _function: &mut Function) {}
 

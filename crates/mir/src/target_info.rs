@@ -21,6 +21,8 @@ pub enum InfoValue {
 pub struct TargetInfo(Vec<(&'static str, InfoValue)>);
 
 impl TargetInfo {
+    pub const EMPTY: TargetInfo = TargetInfo(Vec::new());
+
     pub fn get(&self, key: &str) -> Option<&InfoValue> {
         self.0.iter().find(|(each, _)| *each == key).map(|(_, value)| value)
     }
@@ -32,6 +34,10 @@ impl TargetInfo {
 
     pub fn bool(&self, key: &str) -> Option<bool> {
         if let &InfoValue::Bool(value) = self.get(key)? { Some(value) } else { None }
+    }
+
+    pub fn number(&self, key: &str) -> Option<i64> {
+        if let &InfoValue::Number(value) = self.get(key)? { Some(value) } else { None }
     }
 
     pub fn register(&self, key: &str) -> Option<PhysReg> {
@@ -67,4 +73,7 @@ pub enum InfoKind {
     Block(&'static [InfoField]),
     /// A mapping that is printed between braces.
     Flow(&'static [InfoField]),
+    /// A field that has this value unless the function says otherwise. `-simplify-mir` leaves it
+    /// out when it does.
+    Or(&'static InfoKind, &'static InfoValue),
 }

@@ -19,9 +19,15 @@ pub trait LegalizerHooks: Sync {
         Ok(())
     }
 
-    fn calling_convention(&self) -> &'static dyn CallingConvention;
+    /// `None` if the target makes no libcalls.
+    fn calling_convention(&self) -> Option<&'static dyn CallingConvention> {
+        None
+    }
 
-    fn stack_pointer(&self) -> PhysReg;
+    /// `None` if no single register is the stack pointer of every function.
+    fn stack_pointer(&self) -> Option<PhysReg> {
+        None
+    }
 
     /// The register with this assembly name, if it is reserved.
     #[doc(alias = "getRegisterByName")]

@@ -38,7 +38,7 @@ pub trait InstructionSelector: Sync {
     }
 
     /// Runs once everything is selected, while registers still have types.
-    fn finish(&self, _func: &mut Function) {}
+    fn finish(&self, _b: &mut MachineIRBuilder<'_>) {}
 }
 
 /// Selects the root by the first rule that matches, if any does.
@@ -89,7 +89,7 @@ fn run(func: &mut Function, pass: &PassContext<'_>) -> Result<(), PassError> {
         }
     }
     check_classes(&b.context())?;
-    pass.backend.selector().finish(b.func);
+    pass.backend.selector().finish(b);
     b.func.vregs().for_each(|reg| b.func.set_type(reg, Type::NONE));
     Ok(())
 }

@@ -6,6 +6,7 @@ mod delay;
 mod function_info;
 mod legality;
 mod mode;
+mod resources;
 mod select;
 mod subtarget;
 mod target;

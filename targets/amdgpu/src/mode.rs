@@ -5,7 +5,7 @@ use rllc_mir::Function;
 use crate::subtarget::{Generation, is_shader};
 
 /// Every switch is on unless the file says otherwise; as in llc, IR attributes do not count.
-fn switch(func: &Function, key: &str) -> bool {
+pub fn switch(func: &Function, key: &str) -> bool {
     func.header.target_info.nested("mode").and_then(|mode| mode.bool(key)).unwrap_or(true)
 }
 

@@ -81,6 +81,18 @@ impl Target for AmdGpu {
         crate::function_info::FIELDS
     }
 
+    fn function_alignment(&self, _subtarget: &rllc_mir::Subtarget) -> u64 {
+        1
+    }
+
+    fn start_function(&self, func: &mut rllc_mir::Function) {
+        crate::function_info::describe_from_ir(func);
+    }
+
+    fn finish_reading(&self, func: &mut rllc_mir::Function) {
+        crate::function_info::complete(func);
+    }
+
     fn register_flags(&self) -> &'static [&'static str] {
         &["WWM_REG"]
     }

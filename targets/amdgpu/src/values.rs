@@ -1,36 +1,12 @@
 //! What is known of the results of AMDGPU's own opcodes and intrinsics.
 
-use rllc_amdgpu_facts::feature;
 use rllc_amdgpu_facts::intrinsic;
 use rllc_amdgpu_facts::op::*;
-use rllc_mir::{Function, Inst, Subtarget, VReg};
+use rllc_mir::{Inst, VReg};
 use rllc_passes::analysis::{KnownBits, Query, ValueTracking};
 
-use crate::subtarget::{is_graphics_stage, wave_size};
-
-const LARGEST_WORK_GROUP: u32 = 1024;
-
-/// The most work items that run the function together.
-fn work_group_size(func: &Function) -> u32 {
-    let requested = || {
-        let range =
-            func.header.ir.attributes.get("amdgpu-flat-work-group-size")?.split_once(',')?;
-        let (least, most) = (range.0.trim().parse().ok()?, range.1.trim().parse().ok()?);
-        (1 <= least && (least..=LARGEST_WORK_GROUP).contains(&most)).then_some(most)
-    };
-    let default =
-        if is_graphics_stage(func) { wave_size(&func.subtarget) } else { LARGEST_WORK_GROUP };
-    requested().unwrap_or(default)
-}
-
-fn local_memory_size(subtarget: &Subtarget) -> u64 {
-    let sizes = [
-        (feature::ADDRESSABLELOCALMEMORYSIZE327680, 327_680),
-        (feature::ADDRESSABLELOCALMEMORYSIZE163840, 163_840),
-        (feature::ADDRESSABLELOCALMEMORYSIZE65536, 65_536),
-    ];
-    sizes.into_iter().find(|&(mark, _)| subtarget.has(mark)).map_or(32_768, |(_, size)| size)
-}
+use crate::resources::{local_memory_size, work_group_sizes};
+use crate::subtarget::wave_size;
 
 pub fn known_bits(
     values: &ValueTracking<'_>,
@@ -62,11 +38,11 @@ pub fn known_bits(
                 | intrinsic::amdgcn_workitem_id_y
                 | intrinsic::amdgcn_workitem_id_z,
             ),
-        ) => Some(at_most((work_group_size(values.func) - 1).into())),
+        ) => Some(at_most((work_group_sizes(values.func).end() - 1).into())),
         (_, Some(intrinsic::amdgcn_mbcnt_lo)) => counted(wave_size(&values.func.subtarget)),
         (_, Some(intrinsic::amdgcn_mbcnt_hi)) => counted(32),
         (_, Some(intrinsic::amdgcn_groupstaticsize)) => {
-            Some(at_most(local_memory_size(&values.func.subtarget)))
+            Some(at_most(local_memory_size(&values.func.subtarget).into()))
         }
         _ => None,
     }

@@ -161,7 +161,14 @@ fn target_info(
     fields: &[InfoField],
 ) {
     for &(key, kind) in fields {
-        match (info.get(key), kind) {
+        let (value, kind) = match (info.get(key), kind) {
+            (value, InfoKind::Or(&kind, default)) => {
+                let value = value.unwrap_or(default);
+                (Some(value).filter(|&value| !yaml.simplify || value != default), kind)
+            }
+            given => given,
+        };
+        match (value, kind) {
             (None, InfoKind::Count) => yaml.field(key, 0),
             (Some(&InfoValue::Bool(value)), _) => yaml.field(key, value),
             (Some(&InfoValue::Number(value)), _) => yaml.field(key, value),

@@ -24,6 +24,7 @@ impl Reader<'_> {
     fn info_value(&self, yaml: &mut Yaml<'_>, kind: InfoKind) -> Result<InfoValue> {
         let start = yaml.offset();
         Ok(match kind {
+            InfoKind::Or(&kind, _) => self.info_value(yaml, kind)?,
             InfoKind::Bool => InfoValue::Bool(yaml.boolean()?),
             InfoKind::Number | InfoKind::Count => InfoValue::Number(yaml.number()?),
             InfoKind::Alignment => match yaml.decimal_number::<i64>()? {

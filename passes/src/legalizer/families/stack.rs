@@ -55,7 +55,7 @@ pub fn natural_alignment(ty: Type) -> u64 {
 pub fn dyn_stackalloc_address(b: &mut MachineIRBuilder<'_>) -> Outcome<VReg> {
     let ([result, size], alignment) = (registers(&b.context()), immediate(&b.context(), 2)?);
     let pointer = b.func.ty(result);
-    let top = b.build(COPY, pointer, operands![hooks(b.pass).stack_pointer()]);
+    let top = b.build(COPY, pointer, operands![hooks(b.pass).stack_pointer().ok_or(Unable)?]);
     let top = b.cast(pointer.as_integers(), top);
     let mut bottom = binary(b, G_SUB, top, size);
     if alignment > 1 {
@@ -66,13 +66,14 @@ pub fn dyn_stackalloc_address(b: &mut MachineIRBuilder<'_>) -> Outcome<VReg> {
 
 pub fn lower_dyn_stackalloc(b: &mut MachineIRBuilder<'_>) -> Outcome {
     let address = dyn_stackalloc_address(b)?;
-    b.copy(hooks(b.pass).stack_pointer(), address);
+    b.copy(hooks(b.pass).stack_pointer().ok_or(Unable)?, address);
     b.copy(b.func.vreg(b.root, 0), address);
     replaced(b)
 }
 
 pub fn lower_stack_save_or_restore(b: &mut MachineIRBuilder<'_>) -> Outcome {
-    let ([saved], stack_pointer) = (registers(&b.context()), hooks(b.pass).stack_pointer());
+    let ([saved], stack_pointer) =
+        (registers(&b.context()), hooks(b.pass).stack_pointer().ok_or(Unable)?);
     match b.func.opcode(b.root) {
         G_STACKSAVE => b.copy(saved, stack_pointer),
         _ => b.copy(stack_pointer, saved),

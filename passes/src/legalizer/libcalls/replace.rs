@@ -164,7 +164,7 @@ fn set_state(b: &mut MachineIRBuilder<'_>, name: &str) -> Outcome {
 
 fn atomic(b: &mut MachineIRBuilder<'_>, operation: &str) -> Outcome {
     use AtomicOrdering::*;
-    let prefix = hooks(b.pass).calling_convention().atomic_prefix().ok_or(Unable)?;
+    let prefix = hooks(b.pass).calling_convention().ok_or(Unable)?.atomic_prefix().ok_or(Unable)?;
     let access = *b.func.memory(b.root).first().ok_or(Unable)?;
     let ordering = match (access.ordering, access.failure_ordering) {
         (AcquireRelease | SequentiallyConsistent, _)

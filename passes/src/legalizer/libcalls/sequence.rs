@@ -4,13 +4,13 @@ use rllc_mir::frame::FrameFlags;
 use rllc_mir::{Function, Inst, InstFlags, Operand, Type, VReg, op};
 
 use super::{CallValue, Libcall, Location};
-use crate::legalizer::{Outcome, hooks, pieces};
+use crate::legalizer::{Outcome, Unable, hooks, pieces};
 use crate::{MachineIRBuilder, operands};
 
 /// Builds the call. The root is left to the caller; after a tail call, the return is erased.
 #[doc(alias = "createLibcall")]
 pub fn create_libcall(b: &mut MachineIRBuilder<'_>, call: &Libcall<'_>) -> Outcome {
-    let convention = hooks(b.pass).calling_convention();
+    let convention = hooks(b.pass).calling_convention().ok_or(Unable)?;
     let call = &Libcall { name: convention.function_name(&b.context(), call.name)?, ..*call };
     let arguments = convention.assign(&b.context(), call.arguments)?;
     let results = convention.assign(&b.context(), call.result.as_slice())?;

@@ -20,11 +20,11 @@ impl LegalizerHooks for AArch64 {
         custom::intrinsic(b)
     }
 
-    fn calling_convention(&self) -> &'static dyn CallingConvention {
-        &calls::Convention
+    fn calling_convention(&self) -> Option<&'static dyn CallingConvention> {
+        Some(&calls::Convention)
     }
 
-    fn stack_pointer(&self) -> PhysReg {
-        reg::SP
+    fn stack_pointer(&self) -> Option<PhysReg> {
+        Some(reg::SP)
     }
 }

@@ -17,7 +17,6 @@ pub(crate) mod test_bit;
 pub(crate) mod variadic;
 
 use rllc_aarch64_facts::op;
-use rllc_mir::Function;
 use rllc_passes::select::{
     self, InstructionSelector, apply_selection_rules, awaits_selection, constrain_operand,
 };
@@ -58,7 +57,8 @@ impl InstructionSelector for AArch64 {
         Ok(())
     }
 
-    fn finish(&self, func: &mut Function) {
+    fn finish(&self, b: &mut MachineIRBuilder<'_>) {
+        let func = &mut *b.func;
         func.frame.max_call_frame_size = Some(crate::target::largest_call_frame(func));
     }
 }

@@ -32,7 +32,9 @@ impl InstructionSelector for AmdGpu {
         registers::natural_class(func, reg)
     }
 
-    fn finish(&self, func: &mut Function) {
+    fn finish(&self, b: &mut MachineIRBuilder<'_>) {
+        crate::function_info::assign_stack_registers(b.func, b.pass.options.opt_level);
+        let func = &mut *b.func;
         if func.subtarget.has(feature::WAVEFRONTSIZE32) {
             narrow_implicit_vcc(func);
         }

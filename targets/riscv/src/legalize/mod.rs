@@ -20,12 +20,12 @@ impl LegalizerHooks for RiscV {
         custom::intrinsic(b)
     }
 
-    fn calling_convention(&self) -> &'static dyn CallingConvention {
-        &calls::Convention
+    fn calling_convention(&self) -> Option<&'static dyn CallingConvention> {
+        Some(&calls::Convention)
     }
 
-    fn stack_pointer(&self) -> PhysReg {
-        reg::X2
+    fn stack_pointer(&self) -> Option<PhysReg> {
+        Some(reg::X2)
     }
 
     fn reserved_register(&self, func: &Function, name: &str) -> Option<PhysReg> {

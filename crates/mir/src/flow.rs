@@ -41,6 +41,8 @@ pub fn post_order(function: &Function) -> Vec<Block> {
 }
 
 /// Answers dominance queries in constant time, until the control-flow graph changes.
+#[doc(alias = "MachineDominatorTree")]
+#[derive(Clone)]
 pub struct Dominators {
     /// Each reachable block's interval in a pre-order walk of the dominator tree. It holds the
     /// intervals of the blocks that it dominates; an unreachable block's is empty.
@@ -48,7 +50,7 @@ pub struct Dominators {
 }
 
 impl Dominators {
-    pub fn new(function: &Function) -> Dominators {
+    pub(crate) fn new(function: &Function) -> Dominators {
         let (order, parents) = immediate_dominators(function);
 
         let mut sizes = vec![1; order.len()];

@@ -1,8 +1,6 @@
 //! Dominance, answered in constant time from a tree that is built on first use.
-//!
-//! A pass that asks must leave the control-flow graph as it is.
 
-use rllc_mir::{Block, Dominators, Inst};
+use rllc_mir::{Block, Inst};
 
 use crate::Context;
 
@@ -16,9 +14,5 @@ pub fn dominates(cx: &Context<'_>, first: Inst, second: Inst) -> bool {
 
 /// Without [`crate::Settings::dominators`], a block is known to dominate only itself.
 pub fn block_dominates(cx: &Context<'_>, first: Block, second: Block) -> bool {
-    first == second || cx.settings.dominators && dominator_tree(cx).dominates(first, second)
-}
-
-pub(crate) fn dominator_tree<'a>(cx: &Context<'a>) -> &'a Dominators {
-    cx.pass.analyses.dominators.get_or_init(|| Dominators::new(cx.func))
+    first == second || cx.settings.dominators && cx.func.dominators().dominates(first, second)
 }

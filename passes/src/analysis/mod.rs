@@ -30,11 +30,10 @@ pub use poison::*;
 pub use query::{Query, ValueTracking};
 pub use range::{ConstantRange, Overflow};
 pub use report::REPORT;
-pub use rllc_mir::{Dominators, post_order};
+pub use rllc_mir::post_order;
 
 /// The analyses' caches.
 #[derive(Default)]
 pub(crate) struct Analyses {
-    dominators: OnceCell<Dominators>,
     float_pointers: OnceCell<rustc_hash::FxHashSet<String>>,
 }

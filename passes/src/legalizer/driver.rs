@@ -223,7 +223,7 @@ impl Driver<'_> {
             match change {
                 Change::Changed(inst) if Some(inst) == last => edited = last,
                 Change::Created(inst) | Change::Changed(inst) => self.queue(inst),
-                Change::Erased(_) | Change::LostUse(_) => {}
+                Change::Erased(_) | Change::LostUse(_) | Change::Flow(_) => {}
             }
         }
         edited.into_iter().for_each(|inst| self.queue(inst));

@@ -84,7 +84,7 @@ impl Listing {
                     Change::Created(inst) | Change::Changed(inst) | Change::Erased(inst) => {
                         Some(inst)
                     }
-                    Change::LostUse(_) => None,
+                    Change::LostUse(_) | Change::Flow(_) => None,
                 })
                 .collect(),
         };

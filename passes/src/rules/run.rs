@@ -6,7 +6,6 @@ use rllc_mir::verify::{edits_look_valid, verify};
 
 use super::observer::{Listing, observe};
 use super::{Fired, RuleTable, Rules, Value, apply, matcher};
-use crate::analysis::dominator_tree;
 use crate::{Context, MachineIRBuilder, PassError};
 
 /// What the executor keeps from one rewrite of a function to the next.
@@ -53,7 +52,7 @@ fn try_all_rules<'a>(b: &mut MachineIRBuilder<'a>) -> Option<Fired<'a>> {
 /// Verifies what a user's rule has built: it may be invalid, and the passes rely on valid MIR.
 fn verify_rewrite(cx: &Context<'_>, seen: usize, fired: Fired<'_>) -> Result<(), PassError> {
     let (func, module) = (cx.func, cx.pass.module);
-    if edits_look_valid(func, module, dominator_tree(cx), &func.changes()[seen..]) {
+    if edits_look_valid(func, module, &func.changes()[seen..]) {
         return Ok(());
     }
     verify(func, module, true).map_err(|report| PassError::Invalid(fired.to_string(), report))

@@ -28,9 +28,9 @@ pub struct BlockData {
     pub attributes: BlockAttributes,
     /// Registers with their lane masks; all ones is the whole register.
     pub live_ins: Vec<(PhysReg, u64)>,
-    successors: SmallVec<[Successor; 2]>,
-    predecessors: SmallVec<[Block; 4]>,
-    layout_index: u32,
+    pub(super) successors: SmallVec<[Successor; 2]>,
+    pub(super) predecessors: SmallVec<[Block; 4]>,
+    pub(super) layout_index: u32,
     first: PackedOption<Inst>,
     last: PackedOption<Inst>,
     /// A cache: this PHI and everything before it in the block are known to be PHIs.
@@ -45,14 +45,6 @@ pub enum Position {
 }
 
 impl Function {
-    /// Adds an empty block at the end of the function.
-    pub fn add_block(&mut self) -> Block {
-        let layout_index = self.layout.len() as u32;
-        let block = self.blocks.push(BlockData { layout_index, ..BlockData::default() });
-        self.layout.push(block);
-        block
-    }
-
     /// The blocks in program order; the first is the entry.
     #[inline]
     pub fn blocks(&self) -> &[Block] {
@@ -80,11 +72,6 @@ impl Function {
 
     pub fn predecessors(&self, block: Block) -> &[Block] {
         &self.blocks[block].predecessors
-    }
-
-    pub fn add_successor(&mut self, block: Block, successor: Successor) {
-        self.blocks[block].successors.push(successor);
-        self.blocks[successor.block].predecessors.push(block);
     }
 
     #[inline]
@@ -125,6 +112,11 @@ impl Function {
     /// The instructions that precede `inst` in its block, nearest first.
     pub fn insts_before(&self, inst: Inst) -> impl Iterator<Item = Inst> + '_ {
         successors(self.previous_inst(inst), |&inst| self.previous_inst(inst))
+    }
+
+    /// The PHIs at the top of a block.
+    pub fn phis(&self, block: Block) -> impl Iterator<Item = Inst> + '_ {
+        self.insts(block).take_while(|&inst| self.is_phi(inst))
     }
 
     /// Every instruction, in program order.
@@ -240,6 +232,21 @@ impl Function {
             self.blocks[block].known_phi = previous;
         }
         self.join(block, previous.expand(), next.expand());
+    }
+
+    /// Moves `first` and all that follows it to the empty block `to`.
+    pub(super) fn splice_tail(&mut self, first: Inst, to: Block) {
+        debug_assert!(self.first_inst(to).is_none());
+        let from = self.block_of(first);
+        self.blocks[from].known_phi = None.into();
+        self.blocks[to].last = self.blocks[from].last;
+        self.join(from, self.previous_inst(first), None);
+        self.join(to, None, Some(first));
+        let mut next = Some(first);
+        while let Some(inst) = next {
+            self.insts[inst].block = to;
+            next = self.next_inst(inst);
+        }
     }
 
     #[inline]

@@ -17,6 +17,8 @@ pub enum Change {
     Erased(Inst),
     /// The register was an input of an instruction that then changed or was erased.
     LostUse(VReg),
+    /// The block was added, removed or split, or its successors changed.
+    Flow(Block),
 }
 
 impl Function {
@@ -32,7 +34,7 @@ impl Function {
     }
 
     #[inline]
-    fn note(&mut self, change: Change) {
+    pub(super) fn note(&mut self, change: Change) {
         if let Some(journal) = &mut self.journal {
             journal.push(change);
         }

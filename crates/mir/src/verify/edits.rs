@@ -1,17 +1,12 @@
 //! A quick look at what one rewrite has touched, in time that does not grow with the function.
 
 use super::Verifier;
-use crate::{Change, Dominators, Function, Inst, Module, VReg};
+use crate::{Change, Function, Inst, Module, VReg};
 
 /// Whether these changes leave their instructions well typed and their registers in SSA form. If
 /// not, [`super::verify`] decides, since it accepts some code that is not in SSA form.
-pub fn edits_look_valid(
-    function: &Function,
-    module: &Module,
-    dominators: &Dominators,
-    changes: &[Change],
-) -> bool {
-    let mut verifier = Verifier::new(function, module, dominators, true);
+pub fn edits_look_valid(function: &Function, module: &Module, changes: &[Change]) -> bool {
+    let mut verifier = Verifier::new(function, module, true);
     changes.iter().all(|&change| match change {
         Change::Erased(inst) => function.results(inst).all(|reg| verifier.is_available(reg)),
         Change::Created(inst) | Change::Changed(inst) if !function.is_erased(inst) => {

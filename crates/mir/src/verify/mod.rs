@@ -47,8 +47,7 @@ pub fn verify(function: &Function, module: &Module, for_passes: bool) -> Result<
     if function.properties.contains(Properties::FAILED_ISEL) {
         return Ok(());
     }
-    let dominators = Dominators::new(function);
-    let mut verifier = Verifier::new(function, module, &dominators, for_passes);
+    let mut verifier = Verifier::new(function, module, for_passes);
     for &block in function.blocks() {
         verifier.check_block(block);
     }
@@ -87,12 +86,7 @@ struct Verifier<'a> {
 type Message = Cow<'static, str>;
 
 impl<'a> Verifier<'a> {
-    fn new(
-        function: &'a Function,
-        module: &'a Module,
-        dominators: &'a Dominators,
-        for_passes: bool,
-    ) -> Self {
+    fn new(function: &'a Function, module: &'a Module, for_passes: bool) -> Self {
         let target: &dyn TargetChecks = function.subtarget.target;
         Verifier {
             function,
@@ -100,7 +94,7 @@ impl<'a> Verifier<'a> {
             facts: function.facts(),
             target,
             for_passes,
-            dominators,
+            dominators: function.dominators(),
             live: physical::LiveRegisters::new(function.facts()),
             doubtful: Vec::new(),
             call_frame: target.call_frame_opcodes(),

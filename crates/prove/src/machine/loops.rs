@@ -4,7 +4,7 @@
 //! code's. Both then go on from one arbitrary state, and a back edge ends the path with the same
 //! event. So the two agree on every trip, and loop for ever together or not at all.
 
-use rllc_mir::{Block, Dominators, Function, Inst, Operand, Type, VReg, op};
+use rllc_mir::{Block, Function, Inst, Operand, Type, VReg, op};
 use rustc_hash::FxHashSet;
 
 use super::control::Edge;
@@ -43,7 +43,7 @@ enum Relation {
 
 fn headers(body: &Body<'_>) -> Result<Vec<Block>, Stop> {
     let function = body.code.function;
-    let (dominators, mut found) = (Dominators::new(function), Vec::new());
+    let (dominators, mut found) = (function.dominators(), Vec::new());
     for (rank, &block) in body.order.iter().enumerate() {
         let is_later = |from: &&Block| body.ranks.get(from).is_some_and(|&at| at >= rank);
         let mut latches = function.predecessors(block).iter().filter(is_later).peekable();

@@ -23,6 +23,20 @@ fn fits_signed(offset: i64, bits: u32) -> bool {
     matches!(offset >> (bits - 1), -1 | 0)
 }
 
+/// The width of a flat instruction's signed immediate.
+pub fn flat_offset_bits(subtarget: &Subtarget) -> u32 {
+    match Generation::of(subtarget) {
+        Generation::Gfx12 => 24,
+        Generation::Gfx10 => 12,
+        _ => 13,
+    }
+}
+
+/// The width of a buffer instruction's unsigned immediate.
+pub fn buffer_offset_bits(subtarget: &Subtarget) -> u32 {
+    if Generation::of(subtarget) >= Generation::Gfx12 { 23 } else { 12 }
+}
+
 /// For the flat instruction of `space`: `FLAT`, `GLOBAL` or `PRIVATE`.
 pub fn is_flat_offset(subtarget: &Subtarget, offset: i64, space: u32) -> bool {
     let generation = Generation::of(subtarget);
@@ -38,17 +52,13 @@ pub fn is_flat_offset(subtarget: &Subtarget, offset: i64, space: u32) -> bool {
         }
         _ => true,
     };
-    let bits = match generation {
-        Generation::Gfx12 => 24,
-        Generation::Gfx10 => 12,
-        _ => 13,
-    };
+    let bits = flat_offset_bits(subtarget);
     offset == 0
         || subtarget.has(feature::FLAT_INST_OFFSETS) && is_usable && fits_signed(offset, bits)
 }
 
 pub fn is_buffer_offset(subtarget: &Subtarget, offset: i64) -> bool {
-    fits_unsigned(offset, if Generation::of(subtarget) >= Generation::Gfx12 { 23 } else { 12 })
+    fits_unsigned(offset, buffer_offset_bits(subtarget))
 }
 
 fn is_global_offset(subtarget: &Subtarget, offset: i64) -> bool {

@@ -51,12 +51,25 @@ impl Target for AmdGpu {
     }
 
     /// Leaves exactly one wavefront size: the one asked for, or the processor's, or its
-    /// generation's. SRAM ECC is assumed on wherever it is supported and not switched off.
+    /// generation's. SRAM ECC and XNACK are on wherever they are supported and not switched off.
     fn settle_features(&self, features: &mut FeatureSet, requested: &str) {
-        if !features.has(feature::SRAMECC_SUPPORT) {
-            features.remove(feature::SRAMECC);
-        } else if !requested.split(',').any(|change| change == "-sramecc") {
-            features.insert(feature::SRAMECC);
+        for (mode, support, off) in [
+            (feature::SRAMECC, feature::SRAMECC_SUPPORT, "-sramecc"),
+            (feature::XNACK, feature::XNACK_SUPPORT, "-xnack"),
+        ] {
+            if !features.has(support) {
+                features.remove(mode);
+            } else if !requested.split(',').any(|change| change == off) {
+                features.insert(mode);
+            }
+        }
+        // GFX6 has no flat instructions, and GFX8 dropped the buffer ones with a 64-bit address.
+        if !requested.contains("flat-for-global") {
+            if features.has(feature::GFX8_INSTS) {
+                features.insert(feature::FLAT_FOR_GLOBAL);
+            } else if !features.has(feature::FLAT_ADDRESS_SPACE) {
+                features.remove(feature::FLAT_FOR_GLOBAL);
+            }
         }
         let is_wave32 =
             match ["+wavefrontsize32", "+wavefrontsize64"].map(|size| requested.contains(size)) {

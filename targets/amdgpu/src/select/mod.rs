@@ -1,5 +1,6 @@
 //! Instruction selection: what the rules in rules/select leave to Rust.
 
+pub(crate) mod memory;
 pub(crate) mod operands;
 pub(crate) mod packed;
 pub(crate) mod registers;
@@ -17,6 +18,7 @@ pub static PASS: Pass = select::pass(&crate::rules::SELECTION);
 
 impl InstructionSelector for AmdGpu {
     fn select(&self, b: &mut MachineIRBuilder<'_>) -> bool {
+        memory::local::lift_address_limit(b);
         match b.func.opcode(b.root) {
             op::COPY if registers::makes_lane_mask(&b.context()) => apply_selection_rules(b),
             op::COPY => {

@@ -1,7 +1,7 @@
 //! Questions that rules ask about the origin of an operand.
 
 use rllc_amdgpu_facts::op;
-use rllc_mir::{Function, Inst, VReg};
+use rllc_mir::{Function, VReg};
 use rllc_passes::Context;
 use rllc_passes::analysis::{direct_constant, skip_copies};
 
@@ -16,11 +16,6 @@ pub fn shift_amount(cx: &Context<'_>, amount: VReg, bits: i64) -> VReg {
         (!unchanged & (bits as u64 - 1) == 0).then_some(source)
     };
     unmasked().unwrap_or(amount)
-}
-
-pub fn is_global(func: &Function, access: Inst) -> bool {
-    const GLOBAL_ADDRESS_SPACE: u32 = 1;
-    matches!(func.memory(access), [only] if only.address_space == GLOBAL_ADDRESS_SPACE)
 }
 
 /// Whether the mask is 0 in inactive lanes. A V_CMP clears those bits, and logic keeps them clear.

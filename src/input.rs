@@ -152,7 +152,7 @@ fn owner_of(pass: &str) -> Option<&'static str> {
 pub(crate) fn backend_for(triple: &Triple) -> Result<&'static dyn Backend, Error> {
     let architectures = |backend: &&dyn Backend| backend.target().architectures();
     let found =
-        BACKENDS.iter().find(|backend| architectures(backend).contains(&triple.architecture()));
+        BACKENDS.iter().find(|backend| backend.target().has_architecture(triple.architecture()));
     found.copied().ok_or_else(|| {
         let known: Vec<_> = BACKENDS.iter().flat_map(architectures).copied().collect();
         Error::Usage(format!(

@@ -212,8 +212,11 @@ fn invalid(function: &Function, after: Option<&str>, report: &Report) -> Error {
     let banner = after.map_or(String::new(), |step| format!("# After {step}\n"));
     let (name, body) = (&function.name, print::body(function));
     let listing = format!("# Machine code for function {name}:\n{body}");
+    let note = function.release_note().unwrap_or_default();
     Error::Invalid {
-        report: format!("\n{banner}{listing}# End machine code for function {name}.\n{report}"),
+        report: format!(
+            "\n{banner}{listing}# End machine code for function {name}.\n{report}{note}"
+        ),
         count: report.count(),
     }
 }

@@ -239,6 +239,18 @@ impl ScheduledPass {
         self.run_watched(func, module, options, log, None)
     }
 
+    /// Legality tables and selection rules go by widths, and would take a `bf16` for a half.
+    fn check_floats(&self, func: &Function, context: &PassContext<'_>) -> Result<(), PassError> {
+        let goes_by_widths = Properties::LEGALIZED | Properties::SELECTED;
+        if !func.has_typed_scalars() || !self.pass.establishes.intersects(goes_by_widths) {
+            return Ok(());
+        }
+        let found = func.all_insts().find_map(|inst| Some((inst, func.ambiguous_float(inst)?)));
+        found.map_or(Ok(()), |(inst, ty)| {
+            Err(context.give_up(func, &format!("llc 22's passes cannot compute with {ty}"), inst))
+        })
+    }
+
     pub fn run_watched(
         &self,
         func: &mut Function,
@@ -251,8 +263,13 @@ impl ScheduledPass {
             PassContext::new(self.pass.name, module, options, self.backend, &self.rules, watcher);
         let mut outcome = Ok(());
         if !func.properties.contains(Properties::FAILED_ISEL) {
-            outcome = (self.pass.run)(func, &context);
+            if !self.pass.kind.is_combiner() {
+                func.copy_between_kinds();
+            }
+            outcome =
+                self.check_floats(func, &context).and_then(|()| (self.pass.run)(func, &context));
             func.record_changes(false);
+            func.infer_scalar_kinds();
         }
         log.push_str(&context.log.take());
         func.properties |= self.pass.establishes;

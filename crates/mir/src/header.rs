@@ -6,8 +6,9 @@ use bitflags::bitflags;
 use rllc_facts::PhysReg;
 
 use crate::ir::Signature;
+use crate::releases::Dialect;
 use crate::target_info::TargetInfo;
-use crate::{Inst, Reg, Symbol, VReg};
+use crate::{Inst, Reg, ScalarKind, Symbol, VReg};
 
 bitflags! {
     /// The function's boolean fields that are not [`crate::Properties`].
@@ -47,6 +48,9 @@ pub struct Header {
     pub machine_metadata: Vec<(u32, String)>,
     /// `machineFunctionInfo`
     pub target_info: TargetInfo,
+    pub(crate) dialect: Dialect,
+    /// By virtual register, if the function has typed scalars.
+    pub(crate) scalar_kinds: Option<Vec<Option<ScalarKind>>>,
 }
 
 #[derive(Clone)]

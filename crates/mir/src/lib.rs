@@ -2,6 +2,7 @@
 //!
 //! Internal to rllc; the `rllc` crate holds the stable API. Nothing here names a target.
 
+mod asm;
 pub mod debug_info;
 mod edges;
 mod flags;
@@ -22,6 +23,8 @@ mod predicate;
 pub mod print;
 #[doc(alias = "MIRParser")]
 mod read;
+mod releases;
+mod scalar_kind;
 mod source;
 mod target;
 pub mod target_info;
@@ -46,6 +49,7 @@ pub use rllc_facts::{
     Facts, Feature, FeatureSet, Intrinsic, Opcode, PhysReg, Property, RegBank, RegClass, RegMask,
     SubReg, ValueKind, intrinsic, op,
 };
+pub use scalar_kind::{ScalarKind, Typed, is_float_operand};
 pub use source::Source;
 pub use target::{Abi, Subtarget, Target};
 pub use triple::Triple;

@@ -90,6 +90,8 @@ pub struct MemOperand {
     pub flags: MemFlags,
     /// [`Type::NONE`] for an unknown size.
     pub ty: Type,
+    /// The kind that the file gave `ty`. A new access has that of its value.
+    pub kind: Option<crate::ScalarKind>,
     pub source: MemSource,
     pub offset: i64,
     /// The alignment of the source in bytes, before `offset` is added.

@@ -29,6 +29,11 @@ pub trait Target: TargetChecks {
     /// What its triples may start with. The first is the default.
     fn architectures(&self) -> &'static [&'static str];
 
+    /// Whether a triple that starts with `name` is this target's.
+    fn has_architecture(&self, name: &str) -> bool {
+        self.architectures().contains(&name)
+    }
+
     /// The facts for these features. Names are the same in all of a target's facts.
     fn facts(&self, triple: &Triple, features: &FeatureSet) -> &'static Facts;
 

@@ -1,6 +1,6 @@
 //! Replacing one register by another, as far as their banks and classes allow.
 
-use rllc_mir::{Constraint, Function, VReg};
+use rllc_mir::{Constraint, Function, InstFlags, VReg, op};
 
 use crate::MachineIRBuilder;
 
@@ -8,6 +8,7 @@ use crate::MachineIRBuilder;
 #[doc(alias = "canReplaceReg")]
 pub fn can_replace(func: &Function, old: VReg, new: VReg) -> bool {
     func.ty(old) == func.ty(new)
+        && !func.kinds_conflict(old, new)
         && match (func.constraint(old), func.constraint(new)) {
             (Constraint::None, _) => true,
             (Constraint::Bank(bank), Constraint::Class(class)) => {
@@ -22,6 +23,11 @@ impl MachineIRBuilder<'_> {
     /// conflict, builds `old = COPY new` instead. The caller erases the old definition.
     #[doc(alias = "replaceRegWith")]
     pub fn replace_reg(&mut self, old: VReg, new: VReg) {
+        if self.func.kinds_conflict(old, new) {
+            self.build_raw(op::G_BITCAST, &[old.into()], &[new.into()], InstFlags::empty());
+            return;
+        }
+        self.func.inherit_scalar_kind(new, old);
         let merged = match (self.func.constraint(old), self.func.constraint(new)) {
             _ if self.func.ty(old) != self.func.ty(new) && self.func.ty(old).is_valid() => None,
             (Constraint::None, only) | (only, Constraint::None) => Some(only),

@@ -3,7 +3,7 @@
 //! The order of visits decides which rule gets to an instruction first, and so is llc's.
 
 use indexmap::IndexSet;
-use rllc_mir::{Change, Function, Inst, VReg};
+use rllc_mir::{Change, Function, Inst, VReg, is_float_operand, op};
 
 use crate::analysis::{is_trivially_dead, post_order};
 use crate::rules::{Observer, apply_pass_rules};
@@ -62,6 +62,8 @@ impl Combiner {
     pub fn run(self, func: &mut Function, pass: &PassContext<'_>) -> Result<(), PassError> {
         let mut run = Run {
             combiner: self,
+            spares_floats: func.has_typed_scalars()
+                && func.vregs().any(|reg| func.has_ambiguous_float(reg)),
             budget: REWRITES_FOR_ANY_FUNCTION + REWRITES_PER_INSTRUCTION * func.inst_capacity(),
             builder: MachineIRBuilder::new(func, pass, self.settings),
             worklist: Worklist::default(),
@@ -76,8 +78,18 @@ impl Combiner {
     }
 }
 
+/// Whether the format of a float may matter to a rule for this root. It does not to the sign bit.
+fn computes_with_floats(func: &Function, inst: Inst) -> bool {
+    let opcode = func.opcode(inst);
+    let has_floats = (0..2).any(|position| is_float_operand(opcode, position));
+    (has_floats || opcode == op::G_SELECT || func.ambiguous_float(inst).is_some())
+        && !matches!(opcode, op::G_FNEG | op::G_FABS)
+}
+
 struct Run<'a> {
     combiner: Combiner,
+    /// Whether the function has a `bf16`, which a rule on floats would take for a half.
+    spares_floats: bool,
     builder: MachineIRBuilder<'a>,
     worklist: Worklist,
     /// Instructions to revisit once the worklist is empty.
@@ -112,6 +124,9 @@ impl Run<'_> {
                 .pop(self.builder.func)
                 .or_else(|| self.postponed.pop(self.builder.func))
         {
+            if self.spares_floats && computes_with_floats(self.builder.func, inst) {
+                continue;
+            }
             self.builder.focus(inst);
             let Some(fired) = apply_pass_rules(&mut self.builder) else { continue };
             // A watcher must see an invalid rewrite too.

@@ -7,6 +7,15 @@ use rllc_mir::{Facts, FeatureSet, MemSource, Opcode, Target, Triple};
 
 use crate::{AmdGpu, addressing, delay};
 
+/// After LLVM 22 a triple can name a processor or a family: `amdgpu9.00` is gfx900, and `amdgpu10.3`
+/// is gfx10-3-generic.
+fn cpu_of_architecture(name: &str) -> Option<&'static str> {
+    let version = name.strip_prefix("amdgpu")?;
+    let exact = format!("gfx{}", version.replace('.', ""));
+    let family = format!("gfx{}-generic", version.replace('.', "-"));
+    wave64().all_cpu_names().find(|&cpu| cpu == exact || cpu == family)
+}
+
 impl Target for AmdGpu {
     fn name(&self) -> &'static str {
         "amdgpu"
@@ -14,6 +23,10 @@ impl Target for AmdGpu {
 
     fn architectures(&self) -> &'static [&'static str] {
         &["amdgcn"]
+    }
+
+    fn has_architecture(&self, name: &str) -> bool {
+        matches!(name, "amdgcn" | "amdgpu") || cpu_of_architecture(name).is_some()
     }
 
     fn facts(&self, _triple: &Triple, features: &FeatureSet) -> &'static Facts {
@@ -35,6 +48,7 @@ impl Target for AmdGpu {
 
     fn cpu<'a>(&self, triple: &Triple, name: &'a str) -> &'a str {
         match name {
+            "" if let Some(cpu) = cpu_of_architecture(triple.architecture()) => cpu,
             "" if triple.mentions("amdhsa") => "generic-hsa",
             "" => "generic",
             _ => name,

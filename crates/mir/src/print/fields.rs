@@ -17,15 +17,17 @@ pub(super) fn fields(function: &Function, yaml: &mut Emitter<'_>) {
     yaml.field("alignment", header.alignment.max(1));
     for (key, switch) in Switch::KEYS {
         let value = switch.get(function);
-        if Switch::is_computed(key) {
-            yaml.field(key, value)
-        } else {
-            yaml.optional(key, value, false)
+        match header.dialect.key(key) {
+            Some(spelling) if Switch::is_computed(key) => yaml.field(spelling, value),
+            Some(spelling) => yaml.optional(spelling, value, false),
+            None => {}
         }
     }
     let unnamed = function.vregs().filter(|&register| function.vreg_name(register).is_none());
-    let are_plain =
-        header.preferred_registers.is_empty() && header.register_flags.is_empty() && !yaml.simplify;
+    let are_plain = header.preferred_registers.is_empty()
+        && header.register_flags.is_empty()
+        && !yaml.simplify
+        && header.dialect.is_current();
     yaml.sequence("registers", unnamed, |yaml, register| {
         match constraint_name(function, register) {
             class if are_plain && class.len() <= SHORT_CLASS_NAME => {
@@ -97,7 +99,7 @@ fn declaration(function: &Function, yaml: &mut Emitter<'_>, declared: VReg, clas
             "preferred-register",
             &preferred.map(|entry| register(function, entry.1)).unwrap_or_default(),
         );
-        if !yaml.simplify || !flags.is_empty() {
+        if !yaml.simplify && function.header.dialect.key("flags").is_some() || !flags.is_empty() {
             yaml.flow_sequence("flags", flags, |yaml, entry| yaml.item(entry.1));
         }
     });
@@ -160,8 +162,13 @@ fn target_info(
     info: &TargetInfo,
     fields: &[InfoField],
 ) {
-    for &(key, kind) in fields {
-        let (value, kind) = match (info.get(key), kind) {
+    let dialect = &function.header.dialect;
+    let is_older = !dialect.is_current() && dialect.is_older();
+    for &(ours, kind) in fields {
+        let Some(key) = dialect.key(ours) else { continue };
+        let (value, kind) = match (info.get(ours), kind) {
+            // An older release has no key that its own output lacks.
+            (None, _) if is_older => continue,
             (value, InfoKind::Or(&kind, default)) => {
                 let value = value.unwrap_or(default);
                 (Some(value).filter(|&value| !yaml.simplify || value != default), kind)

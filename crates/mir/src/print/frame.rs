@@ -5,11 +5,14 @@ use super::yaml::{Emitter, Quoted};
 use super::{block, captured, register};
 use crate::Function;
 use crate::frame::{DebugVariable, FrameFlags, ObjectKind, SavePoint, StackObject};
+use crate::releases::{Difference, FRAME_POINTER_POLICY};
 
 pub(super) fn frame_info(function: &Function, yaml: &mut Emitter<'_>) {
-    let frame = &function.frame;
-    let flags = |yaml: &mut Emitter<'_>, keys: &[(&str, FrameFlags)]| {
-        keys.iter().for_each(|&(key, flag)| yaml.optional(key, frame.flags.contains(flag), false));
+    let (frame, dialect) = (&function.frame, &function.header.dialect);
+    let flags = |yaml: &mut Emitter<'_>, keys: &[(&'static str, FrameFlags)]| {
+        for (key, flag) in keys.iter().filter_map(|&(key, flag)| Some((dialect.key(key)?, flag))) {
+            yaml.optional(key, frame.flags.contains(flag), false);
+        }
     };
     let object = |index: Option<i32>| {
         index
@@ -26,6 +29,9 @@ pub(super) fn frame_info(function: &Function, yaml: &mut Emitter<'_>) {
         yaml.optional("offsetAdjustment", frame.offset_adjustment, 0);
         yaml.field("maxAlignment", frame.max_alignment.max(1));
         flags(yaml, &FrameFlags::KEYS[4..6]);
+        if let Some(policy) = &dialect.frame_pointer_policy {
+            yaml.text(FRAME_POINTER_POLICY, policy);
+        }
         yaml.text("stackProtector", &object(frame.stack_protector));
         yaml.text("functionContext", &object(frame.function_context));
         let unknown = u32::MAX.into();
@@ -33,8 +39,18 @@ pub(super) fn frame_info(function: &Function, yaml: &mut Emitter<'_>) {
         yaml.optional("cvBytesOfCalleeSavedRegisters", frame.codeview_callee_saved_bytes, 0);
         flags(yaml, &FrameFlags::KEYS[6..]);
         yaml.optional("localFrameSize", frame.local_frame_size, 0);
-        yaml.rare_sequence("savePoint", &frame.save_points, save_point);
-        yaml.rare_sequence("restorePoint", &frame.restore_points, save_point);
+        for (key, points) in
+            [("savePoint", &frame.save_points), ("restorePoint", &frame.restore_points)]
+        {
+            if points.len() < 2 && dialect.has(Difference::SingleSavePoint) {
+                yaml.text(
+                    key,
+                    &points.first().map(|point| block(function, point.0)).unwrap_or_default(),
+                );
+            } else {
+                yaml.rare_sequence(key, points, save_point);
+            }
+        }
     });
 }
 

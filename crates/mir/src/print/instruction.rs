@@ -4,7 +4,8 @@ use rllc_facts::{OperandInfo, Property};
 
 use super::Printer;
 use super::text::{Separator, Short, put};
-use crate::{Extras, Inst, InstFlags, Operand, RegOperand, Type, op};
+use crate::releases::Difference;
+use crate::{Extras, Inst, InstFlags, Operand, RegOperand, ScalarKind, Type, Typed, op};
 
 /// Decides which registers of an instruction show their type: of those that must have the same
 /// type, only the first.
@@ -35,10 +36,18 @@ impl Printer<'_> {
                 put!(self.out, *keyword, " ");
             }
         }
-        put!(self.out, info.name());
+        let (dialect, mut first_input) = (&function.header.dialect, definitions);
+        if dialect.is_current() || self.for_message {
+            put!(self.out, info.name());
+        } else {
+            let opcode = function.opcode(inst);
+            put!(self.out, dialect.opcode_name(opcode).unwrap_or(info.name()));
+            let is_short = opcode == op::SUBREG_TO_REG && dialect.has(Difference::ShortSubregToReg);
+            first_input += usize::from(is_short);
+        }
 
         let (mut shows_ties, mut separator) = (None, Short::of(b" "));
-        for (index, operand) in operands.iter().enumerate().skip(definitions) {
+        for (index, operand) in operands.iter().enumerate().skip(first_input) {
             put!(self.out, separator);
             separator = Short::of(b", ");
             let Operand::Reg(operand) = operand else {
@@ -62,26 +71,34 @@ impl Printer<'_> {
         let mut separator = Separator(" :: ");
         for access in function.memory(inst) {
             put!(self.out, &mut separator);
-            self.memory_operand(access);
+            self.memory_operand(inst, access);
         }
     }
 
     #[inline(always)]
     fn register_type(&mut self, operand: &RegOperand, index: usize, filter: &mut TypeFilter) {
-        let Some(ty) = operand.reg.as_virtual().map(|register| self.function.ty(register)) else {
-            return;
-        };
+        let Some(register) = operand.reg.as_virtual() else { return };
+        let ty = self.function.ty(register);
         let type_index = filter.described.get(index).and_then(|described| described.type_index());
         let bit = type_index.map_or(0, |type_index| 1 << type_index);
         if ty.is_valid() && filter.shown_indices & bit == 0 {
             filter.shown_indices |= bit;
             match ty {
+                _ if self.function.has_typed_scalars() => {
+                    self.typed(ty, self.function.scalar_kind(register))
+                }
                 Type::S32 => put!(self.out, "(s32)"),
                 Type::S64 => put!(self.out, "(s64)"),
                 _ if ty.is_pointer() && ty.address_space() == 0 => put!(self.out, "(p0)"),
                 _ => put!(self.out, "(", ty, ")"),
             }
         }
+    }
+
+    /// A type with its kind, in parentheses.
+    #[inline(never)]
+    pub(super) fn typed(&mut self, ty: Type, kind: ScalarKind) {
+        put!(self.out, format_args!("({})", Typed(ty, kind)));
     }
 
     /// Whether the ties are other than the opcode implies.

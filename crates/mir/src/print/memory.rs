@@ -3,13 +3,15 @@
 use super::Printer;
 use super::text::{Displacement, put};
 use crate::ir::names::quote;
-use crate::{AtomicOrdering, MemFlags, MemOperand, MemSource};
+use crate::{AtomicOrdering, Inst, MemFlags, MemOperand, MemSource, ScalarKind};
 
 impl Printer<'_> {
-    pub(super) fn memory_operand(&mut self, access: &MemOperand) {
+    pub(super) fn memory_operand(&mut self, inst: Inst, access: &MemOperand) {
         put!(self.out, "(");
         self.access_kind(access);
-        if access.ty.is_valid() {
+        if access.ty.is_valid() && self.function.has_typed_scalars() {
+            self.typed(access.ty, self.accessed_kind(inst, access));
+        } else if access.ty.is_valid() {
             put!(self.out, "(", access.ty, ")")
         } else {
             put!(self.out, "unknown-size")
@@ -41,6 +43,13 @@ impl Printer<'_> {
             put!(self.out, ", addrspace ", access.address_space);
         }
         put!(self.out, ")");
+    }
+
+    fn accessed_kind(&self, inst: Inst, access: &MemOperand) -> ScalarKind {
+        let value = self.function.operands(inst).first().and_then(|operand| operand.as_vreg());
+        let of_value = value.map(|value| self.function.scalar_kind(value));
+        let of_value = of_value.filter(|&kind| kind != ScalarKind::Any);
+        access.kind.or(of_value).unwrap_or(ScalarKind::Integer)
     }
 
     /// Everything before the type.

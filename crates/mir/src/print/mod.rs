@@ -1,6 +1,5 @@
 //! Prints MIR as llc does, byte for byte, except where llc's text would not read back.
 
-mod asm;
 mod body;
 mod fields;
 mod frame;

@@ -1,12 +1,13 @@
 //! Operands.
 
+use super::Printer;
 use super::text::{Displacement, Separator, Short, put};
-use super::{Printer, asm};
 use crate::ir::names::{quote, spell};
 use crate::read::cursor::is_name_byte;
+use crate::releases::Difference;
 use crate::{
     Block, Constraint, Function, Inst, MetadataId, Operand, PhysReg, Reg, RegFlags, RegOperand,
-    SubReg, Symbol, VReg, op,
+    SubReg, Symbol, VReg, asm, op,
 };
 
 const REGISTER_FLAGS: [(&str, RegFlags); 5] = [
@@ -147,18 +148,35 @@ impl Printer<'_> {
         if is_subreg && (1..self.facts.num_subregs() as i64).contains(&value) {
             return put!(self.out, "%subreg.", self.facts.subreg_name(SubReg(value as u16)));
         }
+        if matches!(opcode, op::INLINEASM | op::INLINEASM_BR) && !self.for_message {
+            return self.asm_immediate(inst, index, value);
+        }
         match self.function.subtarget.target.mnemonic(opcode, value) {
             Some(mnemonic) => put!(self.out, &*mnemonic),
             None => put!(self.out, value),
         }
-        let comment = match opcode {
-            _ if self.for_message => None,
-            op::INLINEASM | op::INLINEASM_BR => asm::comment(self.function, inst, index),
-            _ => self.function.subtarget.target.operand_comment(self.function, inst, index),
-        };
-        if let Some(comment) = comment {
+        if !self.for_message
+            && let Some(comment) =
+                self.function.subtarget.target.operand_comment(self.function, inst, index)
+        {
             put!(self.out, " /* ", &*comment, " */");
         }
+    }
+
+    fn asm_immediate(&mut self, inst: Inst, index: usize, value: i64) {
+        let dialect = &self.function.header.dialect;
+        let Some(text) = asm::describe(self.function, inst, index) else {
+            return put!(self.out, value);
+        };
+        if dialect.has(Difference::SymbolicAsm) {
+            return put!(self.out, &*text);
+        }
+        let renumbered = asm::group_at(self.function, inst, index).and_then(|group| {
+            let mut numbers = dialect.class_numbers.iter();
+            let (_, number) = numbers.find(|(class, _)| Some(*class) == group.class())?;
+            Some(i64::from(group.with_data(*number).0))
+        });
+        put!(self.out, renumbered.unwrap_or(value), " /* ", &*text, " */");
     }
 
     fn register_set(&mut self, keyword: &str, list: u32, separator: &str) {

@@ -5,7 +5,7 @@
 
 use super::Reader;
 use super::cursor::{Cursor, short_number};
-use super::error::{Result, fail};
+use super::error::{Result, SyntaxError, fail};
 use super::yaml::{Key, Scalar, Yaml};
 use crate::header::{DebugValueSubstitution, Switch};
 use crate::{Constraint, VReg};
@@ -124,8 +124,8 @@ impl<'a> Reader<'a> {
                     deferred.values.push((name, yaml.clone()));
                     yaml.skip_value()?;
                 }
-                name => match Switch::KEYS.iter().find(|(each, _)| *each == name) {
-                    Some(&(name, switch)) if Switch::is_computed(name) => {
+                name => match self.switch(name) {
+                    Some((name, switch)) if Switch::is_computed(name) => {
                         if !yaml.eat_none() {
                             let key = Key { name, offset: key.offset };
                             deferred.claims.push((key, switch, yaml.boolean()?));
@@ -138,6 +138,11 @@ impl<'a> Reader<'a> {
             Ok(())
         })?;
         yaml.finish().map(|()| deferred)
+    }
+
+    fn switch(&mut self, key: &str) -> Option<(&'static str, Switch)> {
+        let find = |key| Switch::KEYS.into_iter().find(|(each, _)| *each == key);
+        find(key).or_else(|| find(self.function.header.dialect.read_key(key)))
     }
 
     /// Reads one item of `registers:`, and with a fast path those after it that are formatted as
@@ -188,10 +193,9 @@ impl<'a> Reader<'a> {
         })?;
         let ((offset, id), class) = (required(id, "id", start)?, required(class, "class", start)?);
         let Some(constraint) = self.find_constraint(&class.text) else {
-            return class.fail(format!(
-                "use of undefined register class or register bank '{}'",
-                class.text
-            ));
+            let message =
+                format!("use of undefined register class or register bank '{}'", class.text);
+            return class.fail(message).map_err(SyntaxError::unknown_name);
         };
         let register = self.declare_listed(id, offset, constraint)?;
         if !preferred.is_empty() {

@@ -9,6 +9,7 @@ use crate::frame::{
 };
 use crate::ir::lexer::Lexer;
 use crate::ir::names::spell;
+use crate::releases::{Difference, FRAME_POINTER_POLICY};
 
 impl<'a> Reader<'a> {
     pub(super) fn frame_info(&mut self, yaml: &mut Yaml<'a>) -> Result<()> {
@@ -37,11 +38,12 @@ impl<'a> Reader<'a> {
                     self.function.frame.function_context =
                         yaml.optional(|cursor| self.frame_index(cursor))?;
                 }
-                "savePoint" => {
-                    self.function.frame.save_points = yaml.list(|yaml| self.save_point(yaml))?
-                }
-                "restorePoint" => {
-                    self.function.frame.restore_points = yaml.list(|yaml| self.save_point(yaml))?
+                "savePoint" => self.function.frame.save_points = self.save_points(yaml)?,
+                "restorePoint" => self.function.frame.restore_points = self.save_points(yaml)?,
+                FRAME_POINTER_POLICY => {
+                    let dialect = &mut self.function.header.dialect;
+                    dialect.frame_pointer_policy = Some(yaml.scalar()?.text.into_owned());
+                    dialect.add(Difference::FramePointerPolicy);
                 }
                 name => match FrameFlags::KEYS.iter().find(|(each, _)| *each == name) {
                     Some(&(_, flag)) if yaml.boolean()? => frame.flags |= flag,
@@ -51,6 +53,16 @@ impl<'a> Reader<'a> {
             }
             Ok(())
         })
+    }
+
+    fn save_points(&mut self, yaml: &mut Yaml<'a>) -> Result<Vec<SavePoint>> {
+        let is_single = |text: &str| text.is_empty() || text.starts_with("%bb.");
+        if !yaml.clone().scalar().is_ok_and(|scalar| is_single(&scalar.text)) {
+            return yaml.list(|yaml| self.save_point(yaml));
+        }
+        self.function.header.dialect.add(Difference::SingleSavePoint);
+        let block = yaml.optional(|cursor| self.block_reference(cursor))?;
+        Ok(block.map(|block| (block, Vec::new())).into_iter().collect())
     }
 
     fn save_point(&self, yaml: &mut Yaml<'a>) -> Result<SavePoint> {

@@ -24,6 +24,9 @@ pub(super) struct Seen {
     pub ties_are_rewritten: Option<bool>,
     /// Whether a definition has had a sub-register index.
     pub partial_definition: bool,
+    pub shuffle: bool,
+    /// Where inline assembly first gives a class by a number alone, and its register has another.
+    pub unnamed_asm_class: Option<usize>,
 }
 
 /// Fills in `function`, which has its name and subtarget, from the `document` of the file.
@@ -56,8 +59,9 @@ pub(crate) fn read_function<'a>(
         ties: Vec::new(),
         untyped_result: None,
     };
-    let fields = reader.fields(&mut Yaml::new(module.source(), document))?;
+    let fields = reader.fields(&mut Yaml::new(module.source(), document.clone()))?;
     reader.understand(fields)?;
+    reader.finish_dialect(&module.source()[document])?;
     Ok(reader.function)
 }
 

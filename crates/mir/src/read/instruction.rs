@@ -4,7 +4,8 @@ use rllc_facts::{OpcodeInfo, Property};
 
 use super::Reader;
 use super::cursor::Cursor;
-use super::error::{Result, fail};
+use super::error::{Result, SyntaxError, fail};
+use crate::releases::Difference;
 use crate::{Block, Extras, Inst, InstFlags, Opcode, Operand, Position, RegFlags, op};
 
 impl Cursor<'_> {
@@ -40,7 +41,7 @@ impl Reader<'_> {
         self.share_result_type(opcode)?;
         self.seen.phi |= matches!(opcode, op::PHI | op::G_PHI);
         self.seen.fake_use |= opcode == op::FAKE_USE;
-        let mut extras = None;
+        let (mut extras, start) = (None, cursor.offset());
         loop {
             if let Some(register) = self.plain_use(cursor) {
                 self.operands.push(register.into());
@@ -63,7 +64,7 @@ impl Reader<'_> {
                 return cursor.fail("expected ',' before the next machine operand");
             }
         }
-        self.complete_operands(opcode, cursor.offset())?;
+        self.complete_operands(opcode, start, cursor)?;
         let inst = self.function.insert(Position::End(block), opcode, &self.operands, flags);
         if let Some(extras) = extras {
             self.function.set_extras(inst, extras);
@@ -87,7 +88,7 @@ impl Reader<'_> {
     }
 
     #[inline]
-    fn opcode(&self, cursor: &mut Cursor<'_>, flags: &mut InstFlags) -> Result<Opcode> {
+    fn opcode(&mut self, cursor: &mut Cursor<'_>, flags: &mut InstFlags) -> Result<Opcode> {
         loop {
             let (start, may_be_flag) = (cursor.offset(), cursor.peek().is_ascii_lowercase());
             let word = cursor.identifier();
@@ -95,10 +96,15 @@ impl Reader<'_> {
                 *flags |= flag;
                 continue;
             }
-            return match self.facts.find_opcode(word) {
+            return match self
+                .facts
+                .find_opcode(word)
+                .or_else(|| self.function.header.dialect.read_opcode(word))
+            {
                 Some(opcode) => Ok(opcode),
                 None if word.is_empty() => fail(start, "expected a machine instruction"),
-                None => fail(start, format!("unknown machine instruction name '{word}'")),
+                None => fail(start, format!("unknown machine instruction name '{word}'"))
+                    .map_err(SyntaxError::unknown_name),
             };
         }
     }
@@ -148,14 +154,27 @@ impl Reader<'_> {
 
     /// Gives the operands the order, ties and early clobbers that the opcode implies.
     #[inline]
-    fn complete_operands(&mut self, opcode: Opcode, end: usize) -> Result<()> {
+    fn complete_operands(
+        &mut self,
+        opcode: Opcode,
+        start: usize,
+        cursor: &Cursor<'_>,
+    ) -> Result<()> {
         let is_asm = matches!(opcode, op::INLINEASM | op::INLINEASM_BR);
         if !is_asm && !self.operands.is_sorted_by_key(|operand| operand.is_implicit()) {
             self.operands.sort_by_key(|operand| operand.is_implicit());
         }
         if !opcode.is_generic() {
+            if is_asm {
+                self.complete_asm(cursor.since(start), start)?;
+            } else if opcode == op::SUBREG_TO_REG
+                && self.operands.get(1).is_some_and(|operand| operand.as_reg().is_some())
+            {
+                self.operands.insert(1, Operand::Imm(0));
+                self.function.header.dialect.add(Difference::ShortSubregToReg);
+            }
             let info = self.facts.opcode(opcode);
-            self.check_implicit_operands(info, end)?;
+            self.check_implicit_operands(info, cursor.offset())?;
             for (index, described) in info.operands().iter().enumerate().take(self.operands.len()) {
                 let Operand::Reg(operand) = &mut self.operands[index] else { continue };
                 if operand.is_implicit() {

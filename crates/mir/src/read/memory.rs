@@ -5,7 +5,7 @@ use super::cursor::Cursor;
 use super::error::{Result, fail};
 use crate::ir::lexer::Lexer;
 use crate::ir::locals::Local;
-use crate::{AtomicOrdering, MemFlags, MemOperand, MemSource, Type};
+use crate::{AtomicOrdering, MemFlags, MemOperand, MemSource, ScalarKind, Type};
 
 fn ordering(cursor: &mut Cursor<'_>) -> AtomicOrdering {
     let found = AtomicOrdering::KEYWORDS.iter().find(|(keyword, _)| cursor.keyword(keyword));
@@ -24,7 +24,12 @@ impl Reader<'_> {
             access.ordering = ordering(cursor);
             access.failure_ordering = ordering(cursor);
         }
-        access.ty = self.memory_type(cursor)?;
+        let kind;
+        (access.ty, kind) = self.memory_type(cursor)?;
+        access.kind = Some(kind);
+        if kind != ScalarKind::Any {
+            self.function.header.scalar_kinds.get_or_insert_default();
+        }
         access.base_align = u64::from(access.ty.bytes()).next_power_of_two();
         if cursor.peek().is_ascii_alphabetic() {
             let preposition = access.flags.preposition();
@@ -72,18 +77,22 @@ impl Reader<'_> {
         }
     }
 
-    fn memory_type(&self, cursor: &mut Cursor<'_>) -> Result<Type> {
+    fn memory_type(&self, cursor: &mut Cursor<'_>) -> Result<(Type, ScalarKind)> {
+        let plain = |ty| Ok((ty, ScalarKind::Any));
         if cursor.peek() == b'(' {
             cursor.parenthesized(|cursor| match cursor.keyword("s0") {
-                true => Ok(Type::scalar(0)),
+                true => plain(Type::scalar(0)),
                 false => self.low_level_type(cursor),
             })
         } else if cursor.keyword("unknown-size") {
-            Ok(Type::NONE)
+            plain(Type::NONE)
         } else if cursor.peek().is_ascii_digit() {
             let start = cursor.offset();
             let bits = cursor.integer::<u32>()?.checked_mul(8);
-            bits.map_or_else(|| fail(start, "the size is too large"), |bits| Ok(Type::scalar(bits)))
+            bits.map_or_else(
+                || fail(start, "the size is too large"),
+                |bits| plain(Type::scalar(bits)),
+            )
         } else {
             cursor.fail(
                 "expected memory LLT, the size integer literal or 'unknown-size' after memory operation",

@@ -3,9 +3,11 @@
 //! The reader refuses what llc's parser refuses, at the same place. Registers, blocks and stack
 //! objects are renumbered as llc does. Whether the code makes sense is the verifier's question.
 
+mod asm;
 mod blocks;
 mod cfi;
 pub(crate) mod cursor;
+mod dialect;
 pub(crate) mod error;
 mod fields;
 mod frame;

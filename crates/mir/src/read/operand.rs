@@ -2,12 +2,12 @@
 
 use super::Reader;
 use super::cursor::{Cursor, is_name_byte};
-use super::error::{Result, fail};
+use super::error::{Result, SyntaxError, fail};
 use super::numbering::Numbering;
 use crate::ir::lexer::Lexer;
 use crate::ir::locals::{Local, Locals};
 use crate::ir::{Constant, Global, IrType};
-use crate::{Operand, Predicate, RegFlags, Symbol};
+use crate::{Operand, Predicate, RegFlags, Symbol, Type};
 
 /// Reads the id after `prefix`, which is next, and looks it up.
 #[inline]
@@ -156,9 +156,10 @@ impl<'a> Reader<'a> {
                 }
                 let found = self.facts.find_intrinsic(&cursor.name()?);
                 cursor.skip_gap();
-                found.map_or_else(|| fail(cursor.offset() + 1, "unknown intrinsic name"), Ok)
+                let unknown = || SyntaxError::new(cursor.offset() + 1, "unknown intrinsic name");
+                found.ok_or_else(|| unknown().unknown_name())
             })?),
-            "shufflemask" => self.function.shuffle_mask_operand(&shuffle_mask(cursor)?),
+            "shufflemask" => self.shuffle_mask(cursor)?,
             "blockaddress" => {
                 let target = cursor.parenthesized(|cursor| self.block_address(cursor))?;
                 Operand::BlockAddress { target, offset: cursor.displacement()?, flags: 0 }
@@ -203,8 +204,20 @@ impl<'a> Reader<'a> {
             }
             _ if let Some(mask) = self.facts.find_mask(word) => Operand::RegMask(mask.0.into()),
             _ if let Some(directive) = self.cfi_directive(word, cursor)? => directive,
-            _ => return fail(start, "expected a machine operand"),
+            _ if let Some(word) = self.spelled_out_asm_word(word, cursor)? => word,
+            _ => return Err(SyntaxError::new(start, "expected a machine operand").unknown_name()),
         })
+    }
+
+    fn shuffle_mask(&mut self, cursor: &mut Cursor<'_>) -> Result<Operand> {
+        let lanes = mask_lanes(cursor)?;
+        let ty = |index| Some(self.function.ty(Operand::as_vreg(*self.operands.get(index)?)?));
+        // Before LLVM 22, the result could be one lane of the sources.
+        if lanes.len() < 2 && ty(0) != ty(1).map(Type::element) {
+            return cursor.fail("shufflemask should have > 1 element");
+        }
+        self.seen.shuffle = true;
+        Ok(self.function.shuffle_mask_operand(&lanes))
     }
 
     fn register_set(&mut self, cursor: &mut Cursor<'_>) -> Result<u32> {
@@ -275,7 +288,7 @@ fn predicate(
     cursor.parenthesized(|cursor| cursor.known(find, |_| complaint.into())).map(Operand::Predicate)
 }
 
-fn shuffle_mask(cursor: &mut Cursor<'_>) -> Result<Vec<i32>> {
+fn mask_lanes(cursor: &mut Cursor<'_>) -> Result<Vec<i32>> {
     if !cursor.mark(b'(') {
         return cursor.fail("expected syntax shufflemask(<integer or undef>, ...)");
     }
@@ -285,9 +298,6 @@ fn shuffle_mask(cursor: &mut Cursor<'_>) -> Result<Vec<i32>> {
     }
     if !cursor.mark(b')') {
         return cursor.fail("shufflemask should be terminated by ')'.");
-    }
-    if lanes.len() < 2 {
-        return cursor.fail("shufflemask should have > 1 element");
     }
     Ok(lanes)
 }

@@ -4,8 +4,8 @@ use rllc_facts::Opcode;
 
 use super::Reader;
 use super::cursor::{Cursor, is_name_byte};
-use super::error::{Result, fail};
-use crate::{Constraint, PhysReg, Reg, RegFlags, RegOperand, Type, VReg};
+use super::error::{Result, SyntaxError, fail};
+use crate::{Constraint, PhysReg, Reg, RegFlags, RegOperand, ScalarKind, Type, VReg};
 
 const UNTYPED: &str = "generic virtual registers must have a type";
 
@@ -109,7 +109,8 @@ impl Reader<'_> {
         let name = cursor.register_name();
         cursor.skip_gap();
         let register = self.facts.find_register(name);
-        register.map_or_else(|| fail(start, format!("unknown register name '{name}'")), Ok)
+        let unknown = || SyntaxError::new(start, format!("unknown register name '{name}'"));
+        register.ok_or_else(|| unknown().unknown_name())
     }
 
     #[inline]
@@ -150,7 +151,8 @@ impl Reader<'_> {
         let name = cursor.identifier();
         let earlier = self.is_declared(register).then(|| self.function.constraint(register));
         let Some(constraint) = self.find_constraint(name) else {
-            return fail(start, "expected '_', register class, or register bank name");
+            let message = "expected '_', register class, or register bank name";
+            return Err(SyntaxError::new(start, message).unknown_name());
         };
         let complaint = match (earlier, constraint) {
             _ if earlier.is_none_or(|earlier| earlier == constraint) => {
@@ -244,11 +246,10 @@ impl Reader<'_> {
         let described = self.facts.opcode(opcode).operands();
         let type_index = |index: usize| described.get(index)?.type_index();
         let is_shared = type_index(0).is_some() && type_index(0) == type_index(1);
-        let ty = self.operands[0].as_vreg().map_or(Type::NONE, |first| self.function.ty(first));
-        if !is_shared || !ty.is_valid() {
-            return fail(offset, UNTYPED);
-        }
-        self.give_type(second, ty, offset)
+        let first = self.operands[0].as_vreg().filter(|&first| self.function.ty(first).is_valid());
+        let Some(first) = first.filter(|_| is_shared) else { return fail(offset, UNTYPED) };
+        self.function.inherit_scalar_kind(second, first);
+        self.give_type(second, self.function.ty(first), offset)
     }
 
     fn give_type(&mut self, register: VReg, ty: Type, offset: usize) -> Result<()> {
@@ -271,8 +272,11 @@ impl Reader<'_> {
         let Some(register) = operand.reg.as_virtual() else {
             return cursor.fail("unexpected type on physical register");
         };
-        let ty = self.low_level_type(cursor)?;
+        let (ty, kind) = self.low_level_type(cursor)?;
         cursor.expect(b')')?;
+        if kind != ScalarKind::Any {
+            self.give_kind(register, kind, cursor.offset())?;
+        }
         self.give_type(register, ty, cursor.offset())
     }
 

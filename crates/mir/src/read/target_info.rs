@@ -8,20 +8,25 @@ use crate::target_info::{InfoField, InfoKind, InfoValue, TargetInfo};
 
 impl Reader<'_> {
     pub(super) fn target_info(
-        &self,
+        &mut self,
         yaml: &mut Yaml<'_>,
         fields: &[InfoField],
     ) -> Result<TargetInfo> {
         let mut info = TargetInfo::default();
-        yaml.mapping(|yaml, key| match fields.iter().find(|(name, _)| *name == key.name) {
-            Some(_) if yaml.eat_none() => Ok(()),
-            Some(&(name, kind)) => self.info_value(yaml, kind).map(|value| info.set(name, value)),
-            None => key.unknown(),
+        yaml.mapping(|yaml, key| {
+            let find = |key| fields.iter().find(|(name, _)| *name == key);
+            match find(key.name).or_else(|| find(self.function.header.dialect.read_key(key.name))) {
+                Some(_) if yaml.eat_none() => Ok(()),
+                Some(&(name, kind)) => {
+                    self.info_value(yaml, kind).map(|value| info.set(name, value))
+                }
+                None => key.unknown(),
+            }
         })?;
         Ok(info)
     }
 
-    fn info_value(&self, yaml: &mut Yaml<'_>, kind: InfoKind) -> Result<InfoValue> {
+    fn info_value(&mut self, yaml: &mut Yaml<'_>, kind: InfoKind) -> Result<InfoValue> {
         let start = yaml.offset();
         Ok(match kind {
             InfoKind::Or(&kind, _) => self.info_value(yaml, kind)?,

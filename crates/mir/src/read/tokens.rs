@@ -1,7 +1,7 @@
 //! The small pieces of a function body. Each method leaves the cursor on the next token.
 
 use super::cursor::{Cursor, byte_set};
-use super::error::{Result, fail};
+use super::error::{Result, SyntaxError, fail};
 
 static STARTS_GAP: [bool; 256] = byte_set(b" \t\r;/");
 
@@ -93,7 +93,7 @@ impl<'a> Cursor<'a> {
     ) -> Result<T> {
         let start = self.offset();
         let word = self.identifier();
-        find(word).map_or_else(|| fail(start, complaint(word)), Ok)
+        find(word).ok_or_else(|| SyntaxError::new(start, complaint(word)).unknown_name())
     }
 
     /// The digits of an id such as that of `%stack.3.name`; whatever follows is left.

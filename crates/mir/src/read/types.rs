@@ -2,29 +2,46 @@
 
 use super::Reader;
 use super::cursor::Cursor;
-use super::error::{Result, fail};
-use crate::Type;
+use super::error::{Result, SyntaxError, fail};
+use crate::scalar_kind::FLOAT_NAMES;
+use crate::{ScalarKind, Type};
 
 const MAX_BITS: u64 = u16::MAX as u64;
 const MAX_LANES: u64 = u16::MAX as u64;
 const MAX_ADDRESS_SPACE: u64 = (1 << 24) - 1;
 
+impl Cursor<'_> {
+    #[inline(always)]
+    fn at_element_type(&self) -> bool {
+        match self.peek() {
+            b's' | b'p' => true,
+            b'<' => false,
+            b'i' => self.peek_at(1).is_ascii_digit(),
+            _ => FLOAT_NAMES.iter().any(|(name, _)| { *self }.eat_word(name)),
+        }
+    }
+}
+
 impl Reader<'_> {
     #[inline]
-    pub(super) fn low_level_type(&self, cursor: &mut Cursor<'_>) -> Result<Type> {
-        if matches!(cursor.peek(), b's' | b'p') {
+    pub(super) fn low_level_type(&self, cursor: &mut Cursor<'_>) -> Result<(Type, ScalarKind)> {
+        if cursor.at_element_type() {
             return self.element_type(cursor, "invalid size for scalar type");
         }
         self.vector_type(cursor)
     }
 
     #[inline(always)]
-    fn element_type(&self, cursor: &mut Cursor<'_>, bad_size: &str) -> Result<Type> {
-        let (start, is_pointer) = (cursor.offset(), cursor.peek() == b'p');
-        cursor.advance(1);
-        if !cursor.peek().is_ascii_digit() {
+    fn element_type(&self, cursor: &mut Cursor<'_>, bad_size: &str) -> Result<(Type, ScalarKind)> {
+        let (start, letter) = (cursor.offset(), cursor.peek());
+        let is_pointer = letter == b'p';
+        if !(matches!(letter, b's' | b'p' | b'i') && cursor.peek_at(1).is_ascii_digit()) {
+            if let Some(&(_, format)) = FLOAT_NAMES.iter().find(|(name, _)| cursor.keyword(name)) {
+                return Ok((Type::scalar(format.bits()), ScalarKind::Float(format)));
+            }
             return fail(start, "expected integers after 's'/'p' type character");
         }
+        cursor.advance(1);
         let ty = match (is_pointer, cursor.unsigned()) {
             (false, Some(bits @ 1..=MAX_BITS)) => Type::scalar(bits as u32),
             (true, Some(0)) => self.default_pointer,
@@ -38,16 +55,15 @@ impl Reader<'_> {
             }
         };
         cursor.skip_gap();
-        Ok(ty)
+        Ok((ty, if letter == b'i' { ScalarKind::Integer } else { ScalarKind::Any }))
     }
 
-    fn vector_type(&self, cursor: &mut Cursor<'_>) -> Result<Type> {
+    fn vector_type(&self, cursor: &mut Cursor<'_>) -> Result<(Type, ScalarKind)> {
         let start = cursor.offset();
         if !cursor.mark(b'<') {
-            return cursor.fail(
-                "expected sN, pA, <M x sN>, <M x pA>, <vscale x M x sN>, or <vscale x M x pA> \
-                 for GlobalISel type",
-            );
+            let message = "expected sN, pA, <M x sN>, <M x pA>, <vscale x M x sN>, or \
+                           <vscale x M x pA> for GlobalISel type";
+            return Err(SyntaxError::new(start, message).unknown_name());
         }
         let is_scalable = cursor.keyword("vscale");
         let malformed = || {
@@ -63,17 +79,15 @@ impl Reader<'_> {
             return fail(lanes_offset, format!("invalid number of vector elements; {range}"));
         };
         cursor.skip_gap();
-        if !cursor.keyword("x") || !matches!(cursor.peek(), b's' | b'p') {
+        if !cursor.keyword("x") || !cursor.at_element_type() {
             return malformed();
         }
-        let element = self.element_type(cursor, "invalid size for scalar element in vector")?;
+        let (element, kind) =
+            self.element_type(cursor, "invalid size for scalar element in vector")?;
         if !cursor.mark(b'>') {
             return malformed();
         }
-        Ok(if is_scalable {
-            Type::scalable(lanes as u32, element)
-        } else {
-            Type::vector(lanes as u32, element)
-        })
+        let shape = if is_scalable { Type::scalable } else { Type::vector };
+        Ok((shape(lanes as u32, element), kind))
     }
 }

@@ -7,7 +7,7 @@ use std::fmt::Write;
 use std::rc::Rc;
 
 use indexmap::IndexSet;
-use rllc_mir::{Inst, MetadataId, Operand, Property, print};
+use rllc_mir::{Inst, MetadataId, Operand, Property, Typed, print};
 
 use super::subregisters::register_type;
 use super::{Plan, Side};
@@ -115,6 +115,9 @@ impl Plan<'_> {
                     Some(class) => {
                         let facts = function.facts();
                         format!("{:?} {}", facts.bank_of_class(class), facts.class(class).size())
+                    }
+                    None if function.has_ambiguous_float(reg) => {
+                        Typed(function.ty(reg), function.scalar_kind(reg)).to_string()
                     }
                     None => register_type(function, reg).unwrap_or_default().to_string(),
                 },

@@ -131,6 +131,9 @@ impl Machine<'_, '_> {
             return Err(Stop::TooLarge);
         }
         self.enter(inst);
+        if self.function.ambiguous_float(inst).is_some() {
+            return self.run_opaque(inst);
+        }
         let is_done = self.take_address(inst)?
             || self.move_bits(inst)?
             || self.run_instruction(inst)?.is_some()

@@ -23,9 +23,10 @@ pub use float::{APPROXIMATE, breaks_promise, may_give_instead};
 pub use instruction::{
     Given, Outcome, Processor, Stored, execute, operand_width, spell_features, subregister_place,
 };
+pub use rllc_mir::is_float_operand;
 pub use soft_float::Format;
 pub use target_opcodes::{has_meaning_at, next_type};
-pub use typing::{is_float_operand, is_modelled, is_well_typed};
+pub use typing::{is_modelled, is_well_typed};
 pub use value::{Lane, Value};
 
 /// A value of the source with more undefs than this keeps them for all its uses.

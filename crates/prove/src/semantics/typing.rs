@@ -1,6 +1,6 @@
 //! The types at which an opcode has a meaning.
 
-use rllc_mir::{Opcode, Type, op};
+use rllc_mir::{Opcode, Type, is_float_operand, op};
 
 use super::Format;
 
@@ -90,23 +90,4 @@ pub fn is_well_typed(opcode: Opcode, types: &[Type]) -> bool {
 
 fn is_reduction(opcode: Opcode) -> bool {
     (op::G_VECREDUCE_SEQ_FADD.0..=op::G_VECREDUCE_UMIN.0).contains(&opcode.0)
-}
-
-/// Whether the register operand at `position`, counting results, holds floats.
-pub fn is_float_operand(opcode: Opcode, position: usize) -> bool {
-    let within = |first: Opcode, last: Opcode| (first.0..=last.0).contains(&opcode.0);
-    match opcode {
-        op::G_FCONSTANT | op::G_SITOFP | op::G_UITOFP => position == 0,
-        op::G_FPOWI | op::G_FLDEXP => position < 2,
-        op::G_FFREXP => position != 1,
-        op::G_FCMP | op::G_IS_FPCLASS | op::G_LROUND | op::G_LLROUND => position > 0,
-        op::G_FPTOSI | op::G_FPTOUI | op::G_FPTOSI_SAT | op::G_FPTOUI_SAT => position > 0,
-        op::G_INTRINSIC_LRINT | op::G_INTRINSIC_LLRINT => position > 0,
-        op::G_INTRINSIC_TRUNC | op::G_INTRINSIC_ROUND | op::G_INTRINSIC_ROUNDEVEN => true,
-        _ => {
-            within(op::G_FADD, op::G_FMAXIMUMNUM)
-                || within(op::G_FCEIL, op::G_FNEARBYINT)
-                || within(op::G_VECREDUCE_SEQ_FADD, op::G_VECREDUCE_FMINIMUM)
-        }
-    }
 }

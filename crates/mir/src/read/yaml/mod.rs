@@ -15,7 +15,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::cursor::Cursor;
-use super::error::{Result, fail};
+use super::error::{Result, SyntaxError, fail};
 pub(crate) use documents::documents;
 pub(crate) use scalar::{NAMED_ESCAPES, Scalar};
 
@@ -50,7 +50,7 @@ pub(crate) struct Key<'a> {
 
 impl Key<'_> {
     pub fn unknown<T>(self) -> Result<T> {
-        fail(self.offset, format!("unknown key '{}'", self.name))
+        fail(self.offset, format!("unknown key '{}'", self.name)).map_err(SyntaxError::unknown_name)
     }
 }
 

@@ -72,7 +72,11 @@ impl Rules<'_, '_> {
             "bitcast cannot convert between pointers and other types",
         );
         self.expect(size(to) == size(from), "bitcast sizes must match");
-        self.require(to != from, "bitcast must change the type")
+        let function = self.verifier.function;
+        let registers = self.operands[0].as_vreg().zip(self.operands[1].as_vreg());
+        let changes_kind = registers
+            .is_some_and(|(to, from)| function.scalar_kind(to) != function.scalar_kind(from));
+        self.require(to != from || changes_kind, "bitcast must change the type")
     }
 
     pub(super) fn pointer_cast(&mut self) -> Checked {

@@ -46,6 +46,16 @@ inline const std::map<std::string, TargetSpec> Targets = {
        {"V_ADD_U32_sdwa", "vdst src0_modifiers src0 src1_modifiers src1 clamp dst_sel dst_unused "
                           "src0_sel src1_sel"},
        {"V_WRITELANE_B32", "vdst src0 src1 vdst_in"},
+       {"V_WMMA_SCALE_F32_16X16X128_F8F6F4_f8_f8_w32_twoaddr",
+        "vdst src0 src1 src2_modifiers src2 scale_src0 scale_src1 matrix_a_fmt matrix_b_fmt "
+        "matrix_a_scale matrix_b_scale matrix_a_scale_fmt matrix_b_scale_fmt matrix_a_reuse "
+        "matrix_b_reuse neg_lo neg_hi"},
+       {"V_SWMMAC_F32_16X16X32_FP8_FP8_w64_twoaddr",
+        "vdst src0 src1 srcTiedDef src2 index_key_8bit"},
+       {"V_SWMMAC_F32_16X16X32_FP8_FP8_w32_twoaddr",
+        "vdst src0 src1 srcTiedDef src2 index_key_16bit"},
+       {"V_SWMMAC_F32_16X16X128_FP8_FP8_w32_twoaddr",
+        "vdst src0 src1 srcTiedDef src2 index_key_32bit matrix_a_reuse matrix_b_reuse"},
        {"S_MOVK_I32", "sdst simm16"},
        {"S_LOAD_DWORD_SGPR_IMM", "sdst sbase soffset offset cpol"},
        {"GLOBAL_STORE_DWORD_SADDR", "vaddr vdata saddr offset cpol"},

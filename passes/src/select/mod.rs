@@ -17,7 +17,11 @@ use crate::{
 };
 pub use emit::*;
 
-const NO_LEGALITY_CHECK: &str = "disable-gisel-legality-check";
+pub const NO_LEGALITY_CHECK: PassOption = PassOption {
+    name: "disable-gisel-legality-check",
+    value: None,
+    help: "Do not check whether an instruction that cannot be selected is legal",
+};
 
 /// A target's part in selection.
 pub trait InstructionSelector: Sync {
@@ -49,11 +53,7 @@ pub fn apply_selection_rules(b: &mut MachineIRBuilder<'_>) -> bool {
 /// The pass, for a target with these rules.
 pub const fn pass(rules: &'static RuleTable) -> Pass {
     Pass {
-        options: &[PassOption {
-            name: NO_LEGALITY_CHECK,
-            value: None,
-            help: "Do not check whether an instruction that cannot be selected is legal",
-        }],
+        options: &[NO_LEGALITY_CHECK],
         rules: Some(rules),
         establishes: Properties::SELECTED,
         ..Pass::new(
@@ -144,7 +144,7 @@ fn select_one(b: &mut MachineIRBuilder<'_>, inst: Inst) -> bool {
 }
 
 fn cannot_select(cx: &Context<'_>, inst: Inst) -> PassError {
-    let is_checked = cx.pass.options.switch(NO_LEGALITY_CHECK) != Some(true)
+    let is_checked = cx.pass.options.switch(NO_LEGALITY_CHECK.name) != Some(true)
         && awaits_selection(cx.func, inst)
         && cx.func.intrinsic(inst).is_none();
     if is_checked

@@ -262,7 +262,7 @@ impl<'a> Checker<'a> {
     /// Emits an instruction, and returns its results. `want` is for the first of them.
     fn build(&mut self, line: &Line, dests: &[Term], want: Want) -> Result<Vec<Value>> {
         let (info, span) = (self.opcode_info(line)?, line.opcode.span);
-        if line.open || line.through_copies || !line.either.is_empty() {
+        if line.open && !self.is_selection || line.through_copies || !line.either.is_empty() {
             return span.fail("`..`, `~=` and `{a, b}` are for instructions that a rule matches");
         }
         info.map_or(Ok(()), |info| check_shape(info, line, dests.len()))?;
@@ -284,6 +284,9 @@ impl<'a> Checker<'a> {
                 let operand = self.convert(value, Kind::Operand, term.span)?;
                 Arg::Use(self.early(operand, term.span)?.expr)
             });
+        }
+        if line.open {
+            inputs.extend(self.default_operands(info, dests.len() + inputs.len(), span)?);
         }
         let needs_type = !self.is_selection && info.is_none_or(|info| info.is(Property::PreIsel));
         let (mut args, mut results) = (Vec::new(), Vec::new());
@@ -325,6 +328,24 @@ impl<'a> Checker<'a> {
             }
         }
         Ok(results)
+    }
+
+    /// The zeros that `..` stands for, after `given` results and operands.
+    fn default_operands(
+        &mut self,
+        info: Option<OpcodeInfo<'_>>,
+        given: usize,
+        span: Span,
+    ) -> Result<Vec<Arg>> {
+        let Some(info) = info.filter(|info| !info.is(Property::PreIsel)) else {
+            return span.fail("`..` needs a target's opcode, and not one that the match computes");
+        };
+        let rest = info.operands().get(given..).unwrap_or_default();
+        if rest.iter().any(|operand| operand.class().is_some()) {
+            return span.fail(format!("`..` cannot stand for a register of `{}`", info.name()));
+        }
+        let zero = self.word(Kind::Int, 0);
+        Ok(vec![Arg::Use(self.convert(zero, Kind::Operand, span)?.expr); rest.len()])
     }
 
     /// MIR's types do not tell floats from integers, so the verifier accepts `x * const(2)`.

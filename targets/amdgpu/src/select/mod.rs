@@ -1,11 +1,15 @@
 //! Instruction selection: what the rules in rules/select leave to Rust.
 
 pub(crate) mod memory;
+pub(crate) mod indexing;
+pub(crate) mod matrix;
+pub(crate) mod modifiers;
 pub(crate) mod operands;
 pub(crate) mod packed;
 pub(crate) mod registers;
 pub(crate) mod truth_table;
 pub(crate) mod tuples;
+pub(crate) mod wmma;
 
 use rllc_amdgpu_facts::{feature, op, reg};
 use rllc_mir::{Function, RegClass, VReg};
@@ -14,7 +18,10 @@ use rllc_passes::{MachineIRBuilder, Pass};
 
 use crate::AmdGpu;
 
-pub static PASS: Pass = select::pass(&crate::rules::SELECTION);
+pub static PASS: Pass = Pass {
+    options: &[select::NO_LEGALITY_CHECK, indexing::INDEX_MODE],
+    ..select::pass(&crate::rules::SELECTION)
+};
 
 impl InstructionSelector for AmdGpu {
     fn select(&self, b: &mut MachineIRBuilder<'_>) -> bool {

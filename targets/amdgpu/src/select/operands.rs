@@ -33,3 +33,25 @@ pub fn is_clear_in_idle_lanes(func: &Function, mask: VReg) -> bool {
     }
     false
 }
+
+/// Whether the mask is 0 in the lanes that are inactive at the root.
+pub fn is_clear_in_idle_lanes_here(cx: &Context<'_>, mask: VReg) -> bool {
+    const MAX_STEPS: usize = 32;
+    let (func, mut pending) = (cx.func, vec![mask]);
+    for _ in 0..MAX_STEPS {
+        let Some(mask) = pending.pop() else { break };
+        let def = func.def(mask).filter(|&def| func.block_of(def) == func.block_of(cx.root));
+        let Some(def) = def else { continue };
+        match func.opcode(def) {
+            op::G_ICMP | op::G_FCMP => return true,
+            op::COPY if func.inputs(def).any(|bit| !is_lane_mask(func, bit)) => return true,
+            op::G_AND => pending.extend(func.inputs(def)),
+            _ => {}
+        }
+    }
+    false
+}
+
+pub fn flushes_denormals(func: &Function, value: VReg) -> bool {
+    crate::mode::flushes_denormals(func, func.ty(value).element_bits())
+}

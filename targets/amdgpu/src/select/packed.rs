@@ -1,60 +1,106 @@
-//! Operands of packed (VOP3P) instructions, whose `op_sel` can swap or repeat a register's halves.
+//! Operands of packed (VOP3P) instructions, whose modifiers can swap, repeat or negate the halves
+//! of a register.
 
-use rllc_amdgpu_facts::{bank, op};
-use rllc_mir::{Function, Type, VReg};
-use rllc_passes::analysis::{constant_value, direct_constant, skip_copies};
+use rllc_amdgpu_facts::{bank, feature, op};
+use rllc_mir::{Function, Position, VReg};
+use rllc_passes::MachineIRBuilder;
+use rllc_passes::analysis::def_if;
 
-use super::registers::has_true16;
+use super::modifiers::{NEG, NEG_HI, OP_SEL, OP_SEL_HI, in_bank_of, shifts_by_half};
 
-// The `op_sel` and `op_sel_hi` bits of a source modifier: the first or second lane reads the upper
-// half.
-const FIRST_READS_UPPER: i64 = 4;
-const SECOND_READS_UPPER: i64 = 8;
+/// How many instructions are looked through, as in llc.
+const MAX_STEPS: usize = 4;
 
-/// Bounds the walk over copies and casts, which keeps selection linear.
-const MAX_STEPS: usize = 8;
-
-/// The earliest register that has `lane` as a half, and whether as the upper one.
-fn origin(func: &Function, lane: VReg) -> (VReg, bool) {
-    let (mut value, mut is_upper) = (lane, false);
-    for _ in 0..MAX_STEPS {
-        let Some(def) = func.def(value) else { break };
-        let source =
-            func.inputs(def).next().filter(|&source| matches!(func.ty(source).bits(), 16 | 32));
-        let Some(source) = source else { break };
-        match func.opcode(def) {
-            op::COPY | op::G_BITCAST if func.ty(source).bits() == func.ty(value).bits() => {}
-            op::G_TRUNC if func.ty(source).is_scalar() => {}
-            op::G_UNMERGE_VALUES => is_upper = func.vreg(def, 1) == value,
-            op::G_LSHR if !is_upper && is_shift_by_half(func, source, func.vreg(def, 2)) => {
-                is_upper = true;
-            }
-            _ => break,
-        }
-        value = source;
-    }
-    (value, is_upper)
+/// Where a lane comes from.
+#[derive(Clone, Copy)]
+struct Origin {
+    register: VReg,
+    is_upper: bool,
+    is_negated: bool,
 }
 
-fn is_shift_by_half(func: &Function, value: VReg, amount: VReg) -> bool {
-    func.ty(value) == Type::S32
-        && constant_value(func, amount).and_then(|amount| amount.to_u64()) == Some(16)
+impl Origin {
+    /// The same lane, which has `bits`, one instruction earlier.
+    fn earlier(self, func: &Function, bits: u32) -> Option<Origin> {
+        let def = func.def(self.register)?;
+        let register = func.inputs(def).next()?;
+        let (from, to) = (func.ty(register), func.ty(self.register));
+        let splits_pair = from.bits() == 2 * bits && to.bits() == bits;
+        let (is_upper, negates) = match func.opcode(def) {
+            op::COPY | op::G_BITCAST if from.bits() == to.bits() => (self.is_upper, false),
+            op::G_FNEG => (self.is_upper, self.is_upper || to.element_bits() == bits),
+            op::G_TRUNC if splits_pair && from.is_scalar() => (false, false),
+            op::G_UNMERGE_VALUES if splits_pair => (func.vreg(def, 1) == self.register, false),
+            op::G_LSHR if !self.is_upper && to.bits() > bits && shifts_by_half(func, def) => {
+                (true, false)
+            }
+            op::G_SHL if self.is_upper && shifts_by_half(func, def) => (false, false),
+            _ => return None,
+        };
+        Some(Origin { register, is_upper, is_negated: self.is_negated != negates })
+    }
+
+    /// `register` itself, and then each earlier place of its lower or upper lane.
+    fn trace(func: &Function, register: VReg, is_upper: bool, bits: u32) -> Origins {
+        let start = Origin { register, is_upper, is_negated: false };
+        let all = std::iter::successors(Some(start), |origin| origin.earlier(func, bits));
+        all.take(1 + MAX_STEPS).collect()
+    }
+}
+
+type Origins = smallvec::SmallVec<[Origin; 1 + MAX_STEPS]>;
+
+/// The earliest register of `bits`-wide halves that holds both lanes.
+fn common_origin(func: &Function, lanes: [Origins; 2], bits: u32) -> Option<[Origin; 2]> {
+    let [firsts, seconds] = lanes;
+    let mut pairs = seconds.iter().rev().filter(|lane| func.ty(lane.register).bits() == 2 * bits);
+    pairs.find_map(|&second| {
+        Some([*firsts.iter().find(|first| first.register == second.register)?, second])
+    })
+}
+
+/// The modifiers that make two lanes from their register.
+fn modifiers([first, second]: [Origin; 2]) -> i64 {
+    i64::from(first.is_negated) * NEG
+        + i64::from(second.is_negated) * NEG_HI
+        + i64::from(first.is_upper) * OP_SEL
+        + i64::from(second.is_upper) * OP_SEL_HI
+}
+
+fn find_lanes(func: &Function, pair: VReg, may_rearrange: bool) -> Option<(VReg, i64)> {
+    let bits = func.ty(pair).element_bits();
+    let in_place = [false, true].map(|is_upper| {
+        let mut origins = Origin::trace(func, pair, is_upper, bits);
+        let stayed = origins.iter().take_while(|origin| origin.is_upper == is_upper).count();
+        origins.truncate(stayed);
+        origins
+    });
+    let whole = common_origin(func, in_place, bits)?;
+    let rearranged = || {
+        let build = def_if(func, whole[0].register, op::G_BUILD_VECTOR)
+            .filter(|&build| may_rearrange && func.ty(func.vreg(build, 1)).bits() == bits)?;
+        let lanes = [1, 2].map(|lane| Origin::trace(func, func.vreg(build, lane), false, bits));
+        let lanes = common_origin(func, lanes, bits)?;
+        Some((lanes[0].register, modifiers(lanes) ^ modifiers(whole) & (NEG | NEG_HI)))
+    };
+    let (source, modifiers) = rearranged().unwrap_or((whole[0].register, modifiers(whole)));
+    // A copy from an SGPR stays, since it keeps the operand off the constant bus.
+    let is_copied = def_if(func, pair, op::COPY).is_some_and(|copy| func.vreg(copy, 1) == source);
+    let leaves_bank = func.bank(source) != func.bank(pair) && func.bank(source) != Some(bank::VGPR);
+    (!(is_copied && leaves_bank)).then_some((source, modifiers))
 }
 
 pub fn lanes_of(func: &Function, pair: VReg) -> (VReg, i64) {
-    let rearranged = || {
-        let def = func
-            .def(skip_copies(func, pair))
-            .filter(|&def| func.opcode(def) == op::G_BUILD_VECTOR)?;
-        let [(source, first), (other, second)] =
-            [1, 2].map(|lane| origin(func, func.vreg(def, lane)));
-        let fills_register = func.ty(source).bits() == 32 || !has_true16(func);
-        // A splat of a constant is better selected as one packed constant.
-        (source == other && fills_register && direct_constant(func, source).is_none()).then(|| {
-            (source, i64::from(first) * FIRST_READS_UPPER + i64::from(second) * SECOND_READS_UPPER)
-        })
-    };
-    let stays_in_bank =
-        |source| func.bank(pair) == Some(bank::VGPR) || func.bank(source) == func.bank(pair);
-    rearranged().filter(|&(source, _)| stays_in_bank(source)).unwrap_or((pair, SECOND_READS_UPPER))
+    find_lanes(func, pair, true).unwrap_or((pair, OP_SEL_HI))
+}
+
+pub fn dot_lanes_of(func: &Function, pair: VReg) -> (VReg, i64) {
+    find_lanes(func, pair, !func.subtarget.has(feature::GFX940_INSTS)).unwrap_or((pair, OP_SEL_HI))
+}
+
+pub fn in_bank_of_pair(b: &mut MachineIRBuilder<'_>, source: VReg, pair: VReg) -> VReg {
+    match b.func.def(pair).filter(|_| b.func.bank(pair) == Some(bank::VGPR)) {
+        Some(def) => b.at(Position::Before(def), |b| in_bank_of(b, source, pair)),
+        None => source,
+    }
 }

@@ -146,3 +146,8 @@ pub fn keep_rest_of(func: &mut Function, result: VReg, old: VReg) {
     func.add_operand(inst, tied(old, RegFlags::IMPLICIT, 0).into());
     func.set_operand(inst, 0, tied(result, RegFlags::DEF, last).into());
 }
+
+pub fn also_reads(func: &mut Function, result: VReg, input: VReg) {
+    let Some(inst) = func.def(result) else { return };
+    func.add_operand(inst, RegOperand::new(input, RegFlags::IMPLICIT).into());
+}

@@ -1,6 +1,6 @@
 //! Questions that rules ask about the origin of an operand.
 
-use rllc_amdgpu_facts::op;
+use rllc_amdgpu_facts::{intrinsic, op};
 use rllc_mir::{Function, VReg};
 use rllc_passes::Context;
 use rllc_passes::analysis::{direct_constant, skip_copies};
@@ -27,6 +27,7 @@ pub fn is_clear_in_idle_lanes(func: &Function, mask: VReg) -> bool {
         let Some(def) = func.def(skip_copies(func, mask)) else { return false };
         match func.opcode(def) {
             op::G_ICMP | op::G_FCMP if is_lane_mask(func, func.vreg(def, 0)) => {}
+            _ if func.intrinsic(def) == Some(intrinsic::amdgcn_class) => {}
             op::G_AND | op::G_OR | op::G_XOR => pending.extend(func.inputs(def)),
             _ => return false,
         }

@@ -63,5 +63,10 @@ pub trait Backend: Sync {
         |_, _| crate::legality::Action::Unknown
     }
 
+    /// The same, where an option of the legalizer chooses another table.
+    fn legality_under(&self, _options: &crate::Options) -> crate::legality::Table {
+        self.legality()
+    }
+
     fn selector(&self) -> &'static dyn crate::select::InstructionSelector;
 }

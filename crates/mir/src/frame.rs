@@ -151,6 +151,8 @@ pub struct Frame {
     pub fixed_objects: Vec<StackObject>,
     /// Variables that are in a register on entry.
     pub entry_values: Vec<(PhysReg, DebugVariable)>,
+    /// Where the globals are that each function lays out for itself, as in a GPU's local memory.
+    pub global_offsets: FxHashMap<Symbol, u32>,
     /// Grows through [`Frame::add_constant`].
     pub constants: Vec<PoolConstant>,
     constant_indices: FxHashMap<PoolKey, usize>,

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::ir::lexer::{Lexer, Token};
 use crate::ir::locals::Locals;
 use crate::ir::names::{spell, unspell};
-use crate::ir::{Attributes, Constant, DataLayout, Global, GlobalKind, Linkage};
+use crate::ir::{Attachments, Attributes, Constant, DataLayout, Global, GlobalKind, Linkage};
 use crate::read::cursor::Cursor;
 use crate::read::error::{Result, fail};
 use crate::read::{ReadError, read_function};
@@ -194,12 +194,8 @@ impl Module {
     /// The half-open, wrapping intervals of a `!range` node.
     pub fn value_ranges(&self, node: MetadataId) -> Option<Vec<(Int, Int)>> {
         let MetadataId::Numbered(number) = node else { return None };
-        let bounds =
-            elements(self.metadata(number)?).map(|text| match Lexer::new(text, 0).constant() {
-                Ok(Constant::Int(bound)) => Some(bound),
-                _ => None,
-            });
-        let bounds: Vec<Int> = bounds.collect::<Option<_>>()?;
+        let bounds: Vec<Int> =
+            elements(self.metadata(number)?).map(integer).collect::<Option<_>>()?;
         let (pairs, []) = bounds.as_chunks() else { return None };
         pairs
             .iter()
@@ -218,11 +214,19 @@ impl Module {
         })
     }
 
+    fn attached(&self, attachments: &Attachments, kind: &str) -> Option<&str> {
+        let &(_, id) = attachments.iter().find(|each| each.0 == kind)?;
+        self.metadata(self.source.ir.metadata.number_of(id)?)
+    }
+
+    /// The integers in the node of this kind, such as `reqd_work_group_size`.
+    pub fn attached_numbers(&self, attachments: &Attachments, kind: &str) -> Option<Vec<u64>> {
+        elements(self.attached(attachments, kind)?).map(|text| integer(text)?.to_u64()).collect()
+    }
+
     /// Whether the module has a profile, in which the function was never called.
     pub fn is_never_run(&self, function: &Function) -> bool {
-        let number =
-            function.header.ir.profile.and_then(|id| self.source.ir.metadata.number_of(id));
-        number.and_then(|number| self.metadata(number)).is_some_and(|node| {
+        self.attached(&function.header.ir.attachments, "prof").is_some_and(|node| {
             elements(node).take(2).eq(["!\"function_entry_count\"", "i64 0"])
                 && self.flag("ProfileSummary").is_some()
         })
@@ -257,6 +261,13 @@ impl Module {
             Some(_) => Locals::read(&self.source.ir, function, self.source()),
             None => Ok(Locals::of_stub(&self.source.ir, function)),
         }
+    }
+}
+
+fn integer(element: &str) -> Option<Int> {
+    match Lexer::new(element, 0).constant() {
+        Ok(Constant::Int(value)) => Some(value),
+        _ => None,
     }
 }
 

@@ -13,7 +13,7 @@ use rllc_mir::{Function, Inst, Opcode, Subtarget, Type};
 pub use clauses::Clauses;
 pub use query::{Access, Query};
 
-use crate::{Backend, Context};
+use crate::Context;
 
 /// A target's legality rules.
 pub type Table = fn(&Query, &Subtarget) -> Action;
@@ -58,20 +58,23 @@ impl Action {
 #[derive(Clone, Copy)]
 pub struct LegalizerInfo<'a> {
     func: &'a Function,
-    backend: &'static dyn Backend,
+    table: Table,
     is_before_legalizer: bool,
 }
 
 impl<'a> LegalizerInfo<'a> {
     #[inline]
     pub(crate) fn new(cx: &Context<'a>) -> Self {
-        let (func, backend) = (cx.func, cx.pass.backend);
-        LegalizerInfo { func, backend, is_before_legalizer: cx.is_before_legalizer() }
+        LegalizerInfo {
+            func: cx.func,
+            table: cx.pass.legality,
+            is_before_legalizer: cx.is_before_legalizer(),
+        }
     }
 
     #[doc(alias = "getAction")]
     pub fn action(&self, query: &Query) -> Action {
-        self.backend.legality()(query, &self.func.subtarget)
+        (self.table)(query, &self.func.subtarget)
     }
 
     pub fn action_of(&self, inst: Inst) -> Action {

@@ -3,14 +3,18 @@
 use rllc_mir::op::*;
 use rllc_mir::{MemOperand, Type};
 
-use super::families::{shuffles, vectors};
+use super::families::{packed_lanes, shuffles, vectors};
 use super::operands::{cast_input, cast_result};
 use super::{Outcome, Unable, require};
 use crate::MachineIRBuilder;
 
 pub(super) fn bitcast(b: &mut MachineIRBuilder<'_>, index: usize, ty: Type) -> Outcome {
     let root = b.root;
-    require(index == 0)?;
+    match (b.func.opcode(root), index) {
+        (G_EXTRACT_VECTOR_ELT, 1) => return packed_lanes::extract(b, ty),
+        (G_INSERT_VECTOR_ELT, 0) => return packed_lanes::insert(b, ty),
+        _ => require(index == 0)?,
+    }
     match b.func.opcode(root) {
         opcode @ (G_LOAD | G_STORE) => {
             let access = *b.func.memory(root).first().ok_or(Unable)?;

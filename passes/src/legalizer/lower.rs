@@ -30,6 +30,7 @@ pub(super) fn lower(b: &mut MachineIRBuilder<'_>) -> Outcome {
         G_INSERT => merges::lower_insert(b),
         G_LOAD | G_SEXTLOAD | G_ZEXTLOAD => memory::lower_load(b),
         G_STORE => memory::lower_store(b),
+        G_MEMCPY | G_MEMCPY_INLINE | G_MEMMOVE | G_MEMSET => memory::lower_mem_op(b),
         G_ATOMIC_CMPXCHG_WITH_SUCCESS => memory::lower_cmpxchg_with_success(b),
         G_DYN_STACKALLOC => stack::lower_dyn_stackalloc(b),
         G_STACKSAVE | G_STACKRESTORE => stack::lower_stack_save_or_restore(b),

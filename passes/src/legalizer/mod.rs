@@ -39,25 +39,33 @@ use crate::{Pass, PassKind, PassOption};
 const CSE_OPTION: &str = "enable-cse-in-legalizer";
 const INSERT_OPTION: &str = "allow-ginsert-as-artifact";
 
-pub static PASS: Pass = Pass {
-    options: &[
-        PassOption {
-            name: CSE_OPTION,
-            value: None,
-            help: "Do CSE and constant folding while legalizing (default: true)",
-        },
-        PassOption {
-            name: INSERT_OPTION,
-            value: None,
-            help: "Legalize G_INSERT as late as the other artifacts (default: true)",
-        },
-    ],
-    rules: Some(&crate::rules::generic::LOWERING),
-    establishes: Properties::LEGALIZED,
-    ..Pass::new(
-        "legalizer",
-        PassKind::Generic,
-        "Rewrite instructions into ones the target supports",
-        driver::run,
-    )
-};
+/// The options that the pass has for every target.
+pub const OPTIONS: [PassOption; 2] = [
+    PassOption {
+        name: CSE_OPTION,
+        value: None,
+        help: "Do CSE and constant folding while legalizing (default: true)",
+    },
+    PassOption {
+        name: INSERT_OPTION,
+        value: None,
+        help: "Legalize G_INSERT as late as the other artifacts (default: true)",
+    },
+];
+
+pub static PASS: Pass = pass(&OPTIONS);
+
+/// The pass, for a target that adds to its [`OPTIONS`].
+pub const fn pass(options: &'static [PassOption]) -> Pass {
+    Pass {
+        options,
+        rules: Some(&crate::rules::generic::LOWERING),
+        establishes: Properties::LEGALIZED,
+        ..Pass::new(
+            "legalizer",
+            PassKind::Generic,
+            "Rewrite instructions into ones the target supports",
+            driver::run,
+        )
+    }
+}

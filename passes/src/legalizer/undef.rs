@@ -141,6 +141,7 @@ fn reads_twice(opcode: Opcode, action: Action, input: usize) -> bool {
     match (action, opcode) {
         (Action::Lower | Action::Custom, G_FSHL | G_FSHR) => input == 2,
         (Action::Lower | Action::Custom, G_ABS) => true,
+        (Action::Custom, G_SDIV | G_UDIV | G_SREM | G_UREM | G_SDIVREM | G_UDIVREM) => input == 0,
         (Action::Lower, G_SELECT) => input == 0,
         (Action::Lower, G_VECTOR_COMPRESS) => input == 1,
         (Action::Lower, G_SREM | G_UREM | G_SMIN | G_SMAX | G_UMIN | G_UMAX | G_ABDS | G_ABDU)

@@ -12,6 +12,8 @@ pub const LOCAL: u32 = 3;
 pub const CONSTANT: u32 = 4;
 pub const PRIVATE: u32 = 5;
 pub const CONSTANT_32_BIT: u32 = 6;
+pub const BUFFER_FAT: u32 = 7;
+pub const BUFFER_RESOURCE: u32 = 8;
 /// Pointers into these hold a buffer descriptor.
 pub const BUFFERS: std::ops::RangeInclusive<u32> = 7..=9;
 

@@ -5,6 +5,7 @@ mod combine;
 mod delay;
 mod function_info;
 mod legality;
+mod legalize;
 mod mode;
 mod resources;
 mod select;
@@ -30,6 +31,7 @@ static PASSES: &[&Pass] = &[
     // One to a line, in pipeline order.
     &combine::PRELEGALIZER,
     &rllc_passes::localizer::PASS,
+    &legalize::PASS,
     &combine::POSTLEGALIZER,
     &combine::REGBANK,
     &select::PASS,
@@ -63,6 +65,17 @@ impl Backend for AmdGpu {
 
     fn legality(&self) -> rllc_passes::legality::Table {
         legality::action
+    }
+
+    fn legality_under(&self, options: &rllc_passes::Options) -> rllc_passes::legality::Table {
+        match options.switch(legalize::NEW_LEGALITY) {
+            Some(true) => legality::action_with_any_access_type,
+            _ => legality::action,
+        }
+    }
+
+    fn legalizer(&self) -> Option<&'static dyn rllc_passes::legalizer::LegalizerHooks> {
+        Some(&BACKEND)
     }
 
     fn relocation_model(&self, _triple: &Triple, _requested: RelocationModel) -> RelocationModel {

@@ -24,9 +24,18 @@ pub fn clamps_nan_to_zero(func: &Function) -> bool {
 
 /// Whether denormals of this width count as zero, both as inputs and as results.
 pub fn flushes_denormals(func: &Function, width: u32) -> bool {
-    let keys = match width {
+    denormal_bits(func, width) == 0
+}
+
+/// The two bits of the MODE register for denormals of this width: inputs, then results.
+pub fn denormal_bits(func: &Function, width: u32) -> i64 {
+    let [input, output] = denormal_keys(width).map(|key| i64::from(switch(func, key)));
+    input | output << 1
+}
+
+fn denormal_keys(width: u32) -> [&'static str; 2] {
+    match width {
         32 => ["fp32-input-denormals", "fp32-output-denormals"],
         _ => ["fp64-fp16-input-denormals", "fp64-fp16-output-denormals"],
-    };
-    keys.into_iter().all(|key| !switch(func, key))
+    }
 }

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use rllc_amdgpu_facts::feature;
-use rllc_mir::{Function, Subtarget};
+use rllc_mir::{Function, Module, Subtarget};
 
 use crate::function_info::Convention;
 use crate::subtarget::{Generation, has_flat_scratch, is_graphics_stage, wave_size};
@@ -27,6 +27,14 @@ pub fn work_group_sizes(func: &Function) -> RangeInclusive<u32> {
         _ if is_graphics_stage(func) => 1..=wave_size(&func.subtarget),
         _ => 1..=LARGEST_WORK_GROUP,
     }
+}
+
+/// The greatest ID of a work item along an axis, numbered from 0.
+#[doc(alias = "getMaxWorkitemID")]
+pub fn last_work_item(func: &Function, module: &Module, axis: usize) -> u32 {
+    let required = module.attached_numbers(&func.header.ir.attachments, "reqd_work_group_size");
+    let size = required.and_then(|sizes| u32::try_from(*sizes.get(axis)?).ok());
+    size.unwrap_or_else(|| *work_group_sizes(func).end()).saturating_sub(1)
 }
 
 /// The bytes of LDS that one work group can address.

@@ -74,6 +74,11 @@ impl TargetLowering for AmdGpu {
         }
     }
 
+    /// There are no libcalls to fall back on.
+    fn max_stores_per_mem_op(&self, _func: &Function, _opcode: Opcode) -> usize {
+        1 << 20
+    }
+
     /// A vector is just a register tuple, so using a lane's scalar is always cheaper.
     fn prefers_scalar_lanes(&self) -> bool {
         true

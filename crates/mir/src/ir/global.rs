@@ -73,6 +73,8 @@ pub struct Global {
     pub alignment: Option<u64>,
     /// What the address is sure to be a multiple of: the stated alignment, or else the type's.
     pub known_alignment: u64,
+    /// A function's are in its signature.
+    pub attachments: Attachments,
     /// Only functions have one.
     pub signature: Option<Arc<Signature>>,
     /// Where a definition's body is in the file, inside its braces.
@@ -101,6 +103,9 @@ impl Global {
     }
 }
 
+/// The metadata of a global, such as `!prof`: each kind, with the file's number of its node.
+pub type Attachments = Vec<(String, u32)>;
+
 /// A function's type and attributes. The default is that of `void ()`.
 #[derive(Clone, Debug, Default)]
 pub struct Signature {
@@ -111,8 +116,7 @@ pub struct Signature {
     pub return_attributes: Attributes,
     pub parameters: Vec<Parameter>,
     pub is_variadic: bool,
-    /// The file's number of its `!prof` node.
-    pub profile: Option<u32>,
+    pub attachments: Attachments,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -24,8 +24,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 pub use constant::Constant;
 pub use global::{
-    Attributes, DenormalMode, Denormals, Global, GlobalKind, Linkage, Parameter, Signature,
-    TlsModel, Visibility,
+    Attachments, Attributes, DenormalMode, Denormals, Global, GlobalKind, Linkage, Parameter,
+    Signature, TlsModel, Visibility,
 };
 pub use layout::{DataLayout, Layout};
 pub use types::IrType;

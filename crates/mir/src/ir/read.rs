@@ -220,10 +220,24 @@ impl Reader<'_> {
         }
         while !self.lexer.at_entity()? {
             if !self.placement(&mut global)? {
+                let token = self.lexer.peek()?;
                 self.lexer.skip_item()?;
+                if let Token::Name(b'!', kind) = token {
+                    self.attach(&kind, &mut global.attachments)?;
+                }
             }
         }
         self.add(global, start)
+    }
+
+    /// Notes the numbered node that follows `!kind`, if one does.
+    fn attach(&mut self, kind: &str, attachments: &mut super::Attachments) -> Result<()> {
+        if kind.starts_with(char::is_alphabetic)
+            && let Token::Name(b'!', number) = self.lexer.peek()?
+        {
+            attachments.extend(number.parse().map(|number| (kind.to_owned(), number)));
+        }
+        Ok(())
     }
 
     fn add(&mut self, global: Global, offset: usize) -> Result<()> {
@@ -320,12 +334,10 @@ impl Reader<'_> {
                         Token::Name(b'#', group) => {
                             self.group_uses.push((self.module.globals.len(), group.into_owned()));
                         }
-                        Token::Name(b'!', name) if name == "prof" => {
-                            if let Token::Name(b'!', number) = self.lexer.peek()? {
-                                signature.profile = number.parse().ok();
-                            }
-                        }
                         Token::Name(b'!', name) if name.is_empty() => _ = self.lexer.skip_item()?,
+                        Token::Name(b'!', kind) => {
+                            self.attach(&kind, &mut signature.attachments)?
+                        }
                         _ => {}
                     }
                 }

@@ -7,7 +7,7 @@ use super::stack::{Place, natural_alignment};
 use crate::analysis::{constant_value, def_if, direct_constant, splat_value};
 use crate::legalizer::operands::pad_input;
 use crate::legalizer::shorthand::{binary, compare, select, with_constant};
-use crate::legalizer::{Outcome, index_type, pieces, registers, replaced, require};
+use crate::legalizer::{Outcome, pieces, registers, replaced, require};
 use crate::{Context, MachineIRBuilder, operands};
 
 /// The operands of the root, a `G_EXTRACT_VECTOR_ELT` or `G_INSERT_VECTOR_ELT`.
@@ -142,8 +142,9 @@ pub fn lane_place(b: &mut MachineIRBuilder<'_>, slot: Place, ty: Type, mut index
         let clamp = if ty.lanes().is_power_of_two() { G_AND } else { G_UMIN };
         index = with_constant(b, clamp, index, ty.lanes() - 1);
     }
-    if b.func.ty(index) != index_type(b.func) {
-        index = b.ext_or_trunc(G_SEXT, index_type(b.func), index);
+    let offset_type = b.func.ty(slot.address).as_integers();
+    if b.func.ty(index) != offset_type {
+        index = b.ext_or_trunc(G_SEXT, offset_type, index);
     }
     let offset = with_constant(b, G_MUL, index, ty.element().bytes());
     let address = binary(b, G_PTR_ADD, slot.address, offset);

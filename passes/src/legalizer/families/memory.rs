@@ -3,6 +3,8 @@
 use rllc_mir::op::*;
 use rllc_mir::{InstFlags, MemOperand, Predicate, Type, VReg};
 
+use crate::analysis::constant_value;
+use crate::combine::memory::memcpy::{inline_mem_op, mem_op_accesses};
 use crate::legalizer::shorthand::{
     binary, compare_into, extract_lane, keep_low_bits, with_constant,
 };
@@ -198,6 +200,15 @@ fn pack_lanes(b: &mut MachineIRBuilder<'_>, vector: VReg, stored: Type) -> VReg 
         let lane = with_constant(b, G_SHL, lane, place * stored.element_bits());
         binary(b, G_OR, packed, lane)
     })
+}
+
+/// A `G_MEMCPY`, `G_MEMMOVE` or `G_MEMSET` of a known length becomes loads and stores.
+pub fn lower_mem_op(b: &mut MachineIRBuilder<'_>) -> Outcome {
+    let length = constant_value(b.func, b.func.vreg(b.root, 2)).and_then(|length| length.to_u64());
+    let length = length.and_then(|length| i64::try_from(length).ok()).ok_or(Unable)?;
+    let accesses = mem_op_accesses(&b.context(), b.root, length).ok_or(Unable)?;
+    inline_mem_op(b, &accesses);
+    Ok(())
 }
 
 pub fn lower_cmpxchg_with_success(b: &mut MachineIRBuilder<'_>) -> Outcome {

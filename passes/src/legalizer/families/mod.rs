@@ -8,6 +8,7 @@ pub mod floats;
 pub mod lanes;
 pub mod memory;
 pub mod merges;
+pub mod packed_lanes;
 pub mod reductions;
 pub mod shifts;
 pub mod shuffles;

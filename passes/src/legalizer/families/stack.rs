@@ -29,21 +29,25 @@ impl Place {
     pub fn temporary(b: &mut MachineIRBuilder<'_>, ty: Type) -> Place {
         let alignment = natural_alignment(ty);
         let index = b.func.frame.add_object(ty.bytes().into(), alignment);
-        let address = b.build(G_FRAME_INDEX, pointer_type(b.func), &[Operand::FrameIndex(index)]);
+        let subtarget = &b.func.subtarget;
+        let pointer = subtarget.pointer_type(subtarget.target.address_space_of(MemSource::Stack));
+        let address = b.build(G_FRAME_INDEX, pointer, &[Operand::FrameIndex(index)]);
         Place { address, source: MemSource::FrameIndex(index), alignment }
     }
 
     pub fn load(self, b: &mut MachineIRBuilder<'_>, dest: impl Into<Dest>) -> VReg {
         let dest = dest.into();
-        let access =
-            MemOperand::new(MemFlags::LOAD, b.dest_type(dest), self.source, self.alignment);
+        let access = self.access(b.func, MemFlags::LOAD, b.dest_type(dest));
         b.load(G_LOAD, dest, self.address, access)
     }
 
     pub fn store(self, b: &mut MachineIRBuilder<'_>, value: VReg) {
-        let access =
-            MemOperand::new(MemFlags::STORE, b.func.ty(value), self.source, self.alignment);
-        b.store(value, self.address, access);
+        b.store(value, self.address, self.access(b.func, MemFlags::STORE, b.func.ty(value)));
+    }
+
+    fn access(self, func: &Function, flags: MemFlags, ty: Type) -> MemOperand {
+        let address_space = func.ty(self.address).address_space();
+        MemOperand { address_space, ..MemOperand::new(flags, ty, self.source, self.alignment) }
     }
 }
 

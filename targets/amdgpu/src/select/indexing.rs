@@ -25,8 +25,8 @@ fn split_offset(cx: &Context<'_>, index: VReg) -> Option<(VReg, u32)> {
         return None;
     }
     let (base, offset) = (func.vreg(sum, 1), constant_value(func, func.vreg(sum, 2))?.to_u64()?);
-    let is_sum =
-        func.opcode(sum) == op::G_ADD || offset & !cx.values().known_bits(base).zeros.to_u64()? == 0;
+    let is_sum = func.opcode(sum) == op::G_ADD
+        || offset & !cx.values().known_bits(base).zeros.to_u64()? == 0;
     is_sum.then_some((base, offset.try_into().ok()?))
 }
 

@@ -30,7 +30,8 @@ pub(super) fn fits(func: &Function, opcode: Opcode, name: &str, reg: VReg) -> bo
 /// Whether the subtarget has the MFMA or SMFMAC, whose first factor has `bits` in each lane.
 fn is_supported(func: &Function, name: &str, bits: u32) -> bool {
     let has = |feature: Feature| func.subtarget.has(feature);
-    let is_dropped = name.ends_with("BF16") || matches!(name, "V_MFMA_I32_16X16X16I8" | "V_MFMA_I32_32X32X8I8");
+    let is_dropped =
+        name.ends_with("BF16") || matches!(name, "V_MFMA_I32_16X16X16I8" | "V_MFMA_I32_32X32X8I8");
     match bits {
         65.. => has(feature::GFX950_INSTS),
         _ if name.ends_with("P8") || name.ends_with("BF8") => has(feature::FP8_INSTS),
@@ -66,7 +67,8 @@ pub fn mfma_opcode(func: &Function, call: Inst) -> Option<Opcode> {
     const F8F6F4_ELEMENTS: u32 = 32;
     let result = func.results(call).next()?;
     let tied = if func.ty(result).bits() > SMALL_ACCUMULATOR { "_mac" } else { "" };
-    let in_vgprs = func.bank(result) == Some(bank::VGPR) && func.subtarget.has(feature::GFX90A_INSTS);
+    let in_vgprs =
+        func.bank(result) == Some(bank::VGPR) && func.subtarget.has(feature::GFX90A_INSTS);
     let home = if in_vgprs { "_vgprcd" } else { "" };
     variant(func, call, "V_MFMA", |name, factors| {
         format!("{}{tied}{home}", formats(func, name, factors, F8F6F4_ELEMENTS))

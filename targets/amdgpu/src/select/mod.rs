@@ -1,8 +1,8 @@
 //! Instruction selection: what the rules in rules/select leave to Rust.
 
-pub(crate) mod memory;
 pub(crate) mod indexing;
 pub(crate) mod matrix;
+pub(crate) mod memory;
 pub(crate) mod modifiers;
 pub(crate) mod operands;
 pub(crate) mod packed;

@@ -85,7 +85,8 @@ fn find_lanes(func: &Function, pair: VReg, may_rearrange: bool) -> Option<(VReg,
     };
     let (source, modifiers) = rearranged().unwrap_or((whole[0].register, modifiers(whole)));
     // A copy from an SGPR stays, since it keeps the operand off the constant bus.
-    let is_copied = def_if(func, pair, op::COPY).and_then(|copy| func.inputs(copy).next()) == Some(source);
+    let is_copied =
+        def_if(func, pair, op::COPY).and_then(|copy| func.inputs(copy).next()) == Some(source);
     let leaves_bank = func.bank(source) != func.bank(pair) && func.bank(source) != Some(bank::VGPR);
     (!(is_copied && leaves_bank)).then_some((source, modifiers))
 }

@@ -80,8 +80,11 @@ fn fold_signs(func: &Function, matrix: VReg, is_factor: bool) -> Option<(Input, 
     };
     let mut parts: SmallVec<_> = func.inputs(def_if(func, matrix, joins)?).collect();
     let mut modifiers = 0;
-    let foldable: &[_] =
-        if is_factor { &[(op::G_FNEG, NEG | NEG_HI)] } else { &[(op::G_FNEG, NEG), (op::G_FABS, ABS)] };
+    let foldable: &[_] = if is_factor {
+        &[(op::G_FNEG, NEG | NEG_HI)]
+    } else {
+        &[(op::G_FNEG, NEG), (op::G_FABS, ABS)]
+    };
     for &(opcode, bits) in foldable {
         if let Some(stripped) = strip_all(func, &parts, opcode) {
             (parts, modifiers) = (stripped, modifiers | bits);
@@ -137,7 +140,9 @@ impl Wmma {
         let mut accumulator = switch("src2_modifiers") & (NEG | ABS) | switch("op_sel") & OP_SEL;
         let negation = if name.ends_with("16") { NEG | NEG_HI } else { NEG };
         let [a, b] = ["src0_modifiers", "src1_modifiers"].map(switch);
-        for (source, modifiers, switch) in [("src0", "src0_modifiers", a), ("src1", "src1_modifiers", b)] {
+        for (source, modifiers, switch) in
+            [("src0", "src0_modifiers", a), ("src1", "src1_modifiers", b)]
+        {
             let mut bits = if switch == 0 { 0 } else { negation };
             if folds_signs
                 && name.ends_with("_F16")
@@ -182,7 +187,8 @@ pub fn wmma(func: &Function, call: Inst) -> Option<Wmma> {
     let is_sparse = name.starts_with("V_SWMMAC");
     let (factors, addend) = ([found.reg("src0")?, found.reg("src1")?], found.reg("src2")?);
     let constant = inline_splat(func, addend).filter(|_| is_gfx12 && !is_sparse);
-    let (wave, form) = (wave_size(&func.subtarget), if constant.is_some() { "three" } else { "two" });
+    let (wave, form) =
+        (wave_size(&func.subtarget), if constant.is_some() { "three" } else { "two" });
     let formats = formats(func, &name, factors, F8F6F4_ELEMENTS);
     found.opcode = func.facts().find_opcode(&match is_gfx12 {
         true => format!("{name}{formats}_w{wave}_{form}addr"),
@@ -212,7 +218,10 @@ fn join(b: &mut MachineIRBuilder<'_>, parts: &[VReg], beside: VReg) -> Option<Op
     let class = class_beside(b.func, beside, i64::from(word) * parts.len() as i64)?;
     let mut inputs = Vec::new();
     for (position, &part) in (0..).zip(parts) {
-        inputs.extend([Operand::from(part), b.func.facts().subreg_covering(position * word, word)?.into()]);
+        inputs.extend([
+            Operand::from(part),
+            b.func.facts().subreg_covering(position * word, word)?.into(),
+        ]);
     }
     let tuple = b.build_raw(op::REG_SEQUENCE, &[class.into()], &inputs, InstFlags::empty());
     (1..=inputs.len()).for_each(|index| give_natural_class(b.func, tuple, index));

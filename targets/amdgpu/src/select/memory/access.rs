@@ -1,8 +1,8 @@
 //! A memory instruction that has been matched, and building it.
 
 use rllc_amdgpu_facts::class::{SGPR_128, SReg_32, SReg_64, VGPR_32};
-use rllc_amdgpu_facts::subreg::{sub0, sub0_sub1, sub1, sub2_sub3};
 use rllc_amdgpu_facts::op;
+use rllc_amdgpu_facts::subreg::{sub0, sub0_sub1, sub1, sub2_sub3};
 use rllc_mir::{Function, Inst, InstFlags, Opcode, Operand, RegClass, VReg};
 use rllc_passes::select::{build_for_root, constrain_operands, emit, mark_implicit_defs_dead};
 use rllc_passes::{Dest, MachineIRBuilder};
@@ -79,7 +79,12 @@ impl Access {
     }
 
     /// Builds it before the root. `data` fills the register operands that have no input, in order.
-    pub(super) fn build(&self, b: &mut MachineIRBuilder<'_>, dests: &[Dest], data: &[VReg]) -> Inst {
+    pub(super) fn build(
+        &self,
+        b: &mut MachineIRBuilder<'_>,
+        dests: &[Dest],
+        data: &[VReg],
+    ) -> Inst {
         let info = b.func.facts().opcode(self.opcode);
         let mut given = SmallVec::<[Option<Operand>; 10]>::from_elem(None, info.operands().len());
         for &(name, input) in &self.inputs {
@@ -126,7 +131,12 @@ impl Access {
     }
 }
 
-fn define(b: &mut MachineIRBuilder<'_>, opcode: Opcode, class: RegClass, inputs: &[Operand]) -> Operand {
+fn define(
+    b: &mut MachineIRBuilder<'_>,
+    opcode: Opcode,
+    class: RegClass,
+    inputs: &[Operand],
+) -> Operand {
     let inst = b.build_raw(opcode, &[class.into()], inputs, InstFlags::empty());
     mark_implicit_defs_dead(b.func, inst);
     b.func.vreg(inst, 0).into()
@@ -152,7 +162,12 @@ fn compute(b: &mut MachineIRBuilder<'_>, input: Input) -> Operand {
                 Some(base) => base.into(),
                 None => define(b, op::S_MOV_B64, SReg_64, &[Operand::Imm(0)]),
             };
-            define(b, op::REG_SEQUENCE, SGPR_128, &[base, sub0_sub1.into(), upper, sub2_sub3.into()])
+            define(
+                b,
+                op::REG_SEQUENCE,
+                SGPR_128,
+                &[base, sub0_sub1.into(), upper, sub2_sub3.into()],
+            )
         }
     }
 }

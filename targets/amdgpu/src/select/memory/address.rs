@@ -82,9 +82,8 @@ pub(super) fn narrow_offset(cx: &Context<'_>, offset: VReg, how: Extension) -> O
     let merge = def_through_copies_if(func, offset, op::G_MERGE_VALUES)?;
     let [_, low, high] = func.operands(merge) else { return None };
     let (low, high) = (low.as_vreg()?, high.as_vreg()?);
-    let is_sign_of_low = |shift| {
-        func.vreg(shift, 1) == low && direct_integer(func, func.vreg(shift, 2)) == Some(31)
-    };
+    let is_sign_of_low =
+        |shift| func.vreg(shift, 1) == low && direct_integer(func, func.vreg(shift, 2)) == Some(31);
     let is_extension = match how {
         Extension::Zero => direct_integer(func, high) == Some(0),
         Extension::Sign => {
@@ -101,7 +100,8 @@ fn index_of(cx: &Context<'_>, offset: VReg, how: Extension) -> Option<VReg> {
     let size = u64::from(func.memory(cx.root).first()?.ty.bytes());
     let product = def_through_copies(func, narrow_offset(cx, offset, how).unwrap_or(offset))?;
     let constant = |index| constant_value(func, func.vreg(product, index))?.to_u64();
-    let is_wide_product = |index: usize| constant(index + 1) == Some(size) && constant(index + 2) == Some(0);
+    let is_wide_product =
+        |index: usize| constant(index + 1) == Some(size) && constant(index + 2) == Some(0);
     let index = match (func.opcode(product), how) {
         (op::G_SHL, _) if size.is_power_of_two() && constant(2) == Some(size.ilog2().into()) => 1,
         (op::G_MUL, _)
@@ -129,7 +129,11 @@ fn index_of(cx: &Context<'_>, offset: VReg, how: Extension) -> Option<VReg> {
 
 /// The register that an instruction adds to its base to add `offset`, and the cache policy that
 /// goes with it. GFX1250 can scale the register.
-pub(super) fn offset_register(cx: &Context<'_>, offset: VReg, how: Extension) -> Option<(VReg, i64)> {
+pub(super) fn offset_register(
+    cx: &Context<'_>,
+    offset: VReg,
+    how: Extension,
+) -> Option<(VReg, i64)> {
     let can_scale = cx.func.subtarget.has(feature::GFX1250_INSTS);
     match can_scale.then(|| index_of(cx, offset, how)).flatten() {
         Some(index) => Some((narrow_offset(cx, index, how)?, SCALE_OFFSET)),

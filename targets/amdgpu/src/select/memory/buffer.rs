@@ -110,7 +110,8 @@ fn divergent_stack_address(cx: &Context<'_>, address: VReg) -> (Input, i64) {
         return (Input::VectorConstant(constant - low), low);
     }
     // Before GFX9 the VGPR is checked against the buffer's size by itself.
-    let is_in_range = |base| Generation::of(subtarget) >= Generation::Gfx9 || is_non_negative(cx, base);
+    let is_in_range =
+        |base| Generation::of(subtarget) >= Generation::Gfx9 || is_non_negative(cx, base);
     let (base, offset) = base_and_offset(func, address)
         .filter(|&(base, offset)| is_buffer_offset(subtarget, offset) && is_in_range(base))
         .unwrap_or((address, 0));

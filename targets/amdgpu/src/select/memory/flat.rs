@@ -100,10 +100,12 @@ fn with_scalar_base(
 
 /// Whether the VALU can add `offset` to an SGPR pair without first moving it to registers.
 fn is_cheaper_in_vgprs(func: &Function, offset: i64) -> bool {
-    let constant_bus_limit = if Generation::of(&func.subtarget) >= Generation::Gfx10 { 2 } else { 1 };
+    let constant_bus_limit =
+        if Generation::of(&func.subtarget) >= Generation::Gfx10 { 2 } else { 1 };
     let is_literal = |&word: &u32| {
         let word = rllc_mir::Float { format: rllc_mir::FloatFormat::Single, bits: word.into() };
         !is_inline_float(&func.subtarget, word)
     };
-    [offset as u32, (offset >> 32) as u32].into_iter().filter(is_literal).count() < constant_bus_limit
+    [offset as u32, (offset >> 32) as u32].into_iter().filter(is_literal).count()
+        < constant_bus_limit
 }

@@ -33,8 +33,9 @@ fn in_mode(cx: &Context<'_>, opcode: Opcode, mode: &str, source: Source) -> Opti
     let func = cx.func;
     let bytes = func.results(cx.root).next().map_or(0, |result| func.ty(result).bytes());
     let is_aligned = func.memory(cx.root).iter().all(|access| access.align() >= bytes.into());
-    let clobbers =
-        func.subtarget.has(feature::XNACK) && bytes > 4 && (source == Source::Buffer || !is_aligned);
+    let clobbers = func.subtarget.has(feature::XNACK)
+        && bytes > 4
+        && (source == Source::Buffer || !is_aligned);
     let stem = func.facts().opcode_name(opcode).strip_suffix("_IMM")?;
     let name = [stem, mode, if clobbers { "_ec" } else { "" }].concat();
     Access::new(func, func.facts().find_opcode(&name)?, &[])
@@ -51,7 +52,12 @@ fn with_immediate(cx: &Context<'_>, opcode: Opcode, bytes: i64, source: Source) 
     Some(in_mode(cx, opcode, "_IMM_ci", source).filter(|_| is_literal)?.with("offset", bytes / 4))
 }
 
-fn with_register(cx: &Context<'_>, opcode: Opcode, offset: Input, source: Source) -> Option<Access> {
+fn with_register(
+    cx: &Context<'_>,
+    opcode: Opcode,
+    offset: Input,
+    source: Source,
+) -> Option<Access> {
     let mode = if has_both_offsets(cx.func) { "_SGPR_IMM" } else { "_SGPR" };
     Some(in_mode(cx, opcode, mode, source)?.with("soffset", offset))
 }
@@ -69,10 +75,12 @@ pub fn scalar_access(cx: &Context<'_>, address: VReg, opcode: Opcode) -> Option<
     if !is_scalar(cx.func, address) || cx.func.ty(address).bits() != 64 {
         return None;
     }
-    let folded = direct_sum(cx.func, address).and_then(|sum| match direct_integer(cx.func, sum.offset) {
-        Some(bytes) => indexed(cx, sum.base, bytes, opcode).or_else(|| displaced(cx, sum.base, bytes, opcode)),
-        None => indexed(cx, address, 0, opcode),
-    });
+    let folded =
+        direct_sum(cx.func, address).and_then(|sum| match direct_integer(cx.func, sum.offset) {
+            Some(bytes) => indexed(cx, sum.base, bytes, opcode)
+                .or_else(|| displaced(cx, sum.base, bytes, opcode)),
+            None => indexed(cx, address, 0, opcode),
+        });
     folded.or_else(|| displaced(cx, address, 0, opcode))
 }
 
@@ -116,7 +124,8 @@ pub fn scalar_buffer_access(
         let offset = encoded(func, bytes, source)?;
         Some(with_register(cx, opcode, base.into(), source)?.with("offset", offset))
     };
-    let access = constant().or_else(both).or_else(|| with_register(cx, opcode, offset.into(), source));
+    let access =
+        constant().or_else(both).or_else(|| with_register(cx, opcode, offset.into(), source));
     Some(access?.with("sbase", descriptor))
 }
 

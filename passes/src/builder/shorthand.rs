@@ -2,7 +2,10 @@
 
 use std::cmp::Ordering;
 
-use rllc_mir::{Float, Inst, InstFlags, Int, MemOperand, Opcode, Operand, Reg, Type, VReg, op};
+use rllc_mir::{
+    Float, Inst, InstFlags, Int, MemOperand, Opcode, Operand, PhysReg, Reg, RegClass, Type, VReg,
+    op,
+};
 use smallvec::SmallVec;
 
 use crate::analysis::{direct_constant, is_plain_bits};
@@ -56,6 +59,27 @@ impl MachineIRBuilder<'_> {
     #[doc(alias = "buildCopy")]
     pub fn copy(&mut self, dest: impl Into<Dest>, source: impl Into<Reg>) -> Inst {
         self.build_raw(op::COPY, &[dest.into()], operands![source.into()], InstFlags::empty())
+    }
+
+    /// The virtual register that holds what `register` held when the function started.
+    #[doc(alias = "getFunctionLiveInPhysReg")]
+    pub fn live_in(&mut self, register: PhysReg, class: RegClass) -> VReg {
+        let mut live_ins = self.func.header.live_ins.iter();
+        let known = live_ins.find_map(|&(live, value)| value.filter(|_| live == register));
+        let value = known.unwrap_or_else(|| {
+            let value = self.func.new_vreg_of_class(class);
+            self.func.header.live_ins.push((register, Some(value)));
+            value
+        });
+        if self.func.def(value).is_none() {
+            let entry = self.func.blocks()[0];
+            self.at(self.func.block_start(entry), |b| b.copy(value, register));
+            let live_ins = &mut self.func.block_mut(entry).live_ins;
+            if live_ins.iter().all(|&(live, _)| live != register) {
+                live_ins.push((register, u64::MAX));
+            }
+        }
+        value
     }
 
     /// As [`Self::build`], for inputs that are all registers.

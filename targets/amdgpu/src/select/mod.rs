@@ -7,6 +7,7 @@ pub(crate) mod modifiers;
 pub(crate) mod operands;
 pub(crate) mod packed;
 pub(crate) mod registers;
+pub(crate) mod symbols;
 pub(crate) mod truth_table;
 pub(crate) mod tuples;
 pub(crate) mod wmma;

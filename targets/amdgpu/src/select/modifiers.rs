@@ -44,6 +44,13 @@ pub fn source_modifiers(cx: &Context<'_>, operand: VReg) -> (VReg, i64) {
     }
 }
 
+pub fn negation_modifier(cx: &Context<'_>, operand: VReg) -> (VReg, i64) {
+    match source_modifiers(cx, operand) {
+        negation @ (_, NEG) => negation,
+        _ => strip(cx.func, operand, op::G_FNEG, NEG),
+    }
+}
+
 /// Whether `inst` shifts a value by half its width.
 pub fn shifts_by_half(func: &Function, inst: Inst) -> bool {
     let amount = constant_value(func, func.vreg(inst, 2)).and_then(|amount| amount.to_u64());

@@ -40,6 +40,24 @@ pub fn base_and_offset(func: &Function, address: VReg) -> Option<(VReg, i64)> {
     (offset != 0).then_some((sum.base, offset))
 }
 
+/// An integer as a register plus an unsigned constant. An addition must have the `needed` flags.
+pub(super) fn split_constant(
+    cx: &Context<'_>,
+    sum: VReg,
+    needed: InstFlags,
+) -> Option<(VReg, i64)> {
+    let func = cx.func;
+    let inst = def_through_copies(func, sum)?;
+    let [_, base, constant] = func.operands(inst) else { return None };
+    let (base, constant) = (base.as_vreg()?, constant_value(func, constant.as_vreg()?)?);
+    let is_sum = match func.opcode(inst) {
+        op::G_ADD => func.flags(inst).contains(needed),
+        op::G_OR => cx.values().are_bits_zero(base, &constant),
+        _ => false,
+    };
+    is_sum.then_some((base, constant.to_u64()? as i64))
+}
+
 pub(super) fn is_scalar(func: &Function, reg: VReg) -> bool {
     func.bank(reg) == Some(bank::SGPR)
 }

@@ -105,7 +105,11 @@ fn uniform_stack_address(func: &Function, address: VReg) -> Option<(Operand, i64
 
 fn divergent_stack_address(cx: &Context<'_>, address: VReg) -> (Input, i64) {
     let (func, subtarget) = (cx.func, &cx.func.subtarget);
-    if let Some(constant) = direct_integer(func, address).filter(|&value| value != PRIVATE_NULL) {
+    if let Some(constant) = direct_integer(func, address) {
+        // An access through null is undefined. llc leaves the address whole, with this offset.
+        if constant == PRIVATE_NULL {
+            return (address.into(), constant);
+        }
         let low = constant & ((1 << buffer_offset_bits(subtarget)) - 1);
         return (Input::VectorConstant(constant - low), low);
     }
@@ -166,6 +170,18 @@ pub fn buffer_access(func: &Function, inst: Inst, opcode: Opcode) -> Option<Acce
     let access = with_vgprs(func, opcode, index, vector.as_vreg()?)?;
     let access = access.with("srsrc", descriptor).with("soffset", scalar).with("offset", offset);
     Some(with_auxiliary_bits(func, access.with_some("format", format), auxiliary.as_imm()?))
+}
+
+pub fn transfer_access(func: &Function, inst: Inst, opcode: Opcode) -> Option<Access> {
+    let &[_, descriptor, _, _, ref index @ .., vector, scalar, offset, auxiliary] =
+        func.explicit_operands(inst)
+    else {
+        return None;
+    };
+    let index = index.first().and_then(|index| index.as_vreg());
+    let access = with_vgprs(func, opcode, index, vector.as_vreg()?)?;
+    let access = access.with("srsrc", descriptor).with("soffset", scalar).with("offset", offset);
+    Some(with_auxiliary_bits(func, access, auxiliary.as_imm()?))
 }
 
 fn is_typed(func: &Function, opcode: Opcode) -> bool {

@@ -5,7 +5,7 @@ use rllc_mir::{Function, InstFlags, Opcode, VReg};
 use rllc_passes::Context;
 use rllc_passes::analysis::skip_copies;
 
-use super::address::{Extension, Sum, base_and_offset, is_scalar, offset_register};
+use super::address::{Extension, Sum, base_and_offset, is_scalar, narrow_offset, offset_register};
 use super::{Access, Input, is_in};
 use crate::addressing::{
     CONSTANT, CONSTANT_32_BIT, FLAT, GLOBAL, flat_offset_bits, is_flat_offset,
@@ -15,11 +15,13 @@ use crate::subtarget::{Generation, is_inline_float};
 pub(super) const GLOBAL_SPACES: [u32; 3] = [GLOBAL, CONSTANT, CONSTANT_32_BIT];
 
 pub fn flat_access(cx: &Context<'_>, address: VReg, opcode: Opcode) -> Option<Access> {
+    let is_reachable = is_in(cx.func, cx.root, &[FLAT]) || is_in(cx.func, cx.root, &GLOBAL_SPACES);
+    (is_reachable && cx.func.subtarget.has(feature::FLAT_ADDRESS_SPACE))
+        .then(|| flat_address(cx, address, opcode))?
+}
+
+pub fn flat_address(cx: &Context<'_>, address: VReg, opcode: Opcode) -> Option<Access> {
     let func = cx.func;
-    let is_reachable = is_in(func, cx.root, &[FLAT]) || is_in(func, cx.root, &GLOBAL_SPACES);
-    if !func.subtarget.has(feature::FLAT_ADDRESS_SPACE) || !is_reachable {
-        return None;
-    }
     let has_scalar_base = func.subtarget.has(feature::FLAT_GVS_MODE);
     let uniform = has_scalar_base.then(|| with_scalar_base(cx, address, opcode, true)).flatten();
     // The base alone decides which memory is meant, so it must be in the same object.
@@ -35,6 +37,27 @@ pub fn global_access(cx: &Context<'_>, address: VReg, opcode: Opcode) -> Option<
 pub fn global_address(cx: &Context<'_>, address: VReg, opcode: Opcode) -> Option<Access> {
     with_scalar_base(cx, address, opcode, true)
         .or_else(|| with_vector_base(cx.func, address, opcode, GLOBAL, InstFlags::empty()))
+}
+
+pub fn whole_global_address(cx: &Context<'_>, address: VReg, opcode: Opcode) -> Option<Access> {
+    with_scalar_base(cx, address, opcode, false)
+        .or_else(|| Some(Access::new(cx.func, opcode, &[])?.with("vaddr", address)))
+}
+
+pub fn transfer_address(cx: &Context<'_>, address: VReg, opcode: Opcode) -> Option<Access> {
+    let func = cx.func;
+    let indexed = || {
+        let sum = Sum::defining(func, address)?;
+        let base = Some(skip_copies(func, sum.base)).filter(|&base| is_scalar(func, base))?;
+        Some((base, narrow_offset(cx, sum.offset, Extension::Zero)?.into()))
+    };
+    let uniform = [address, skip_copies(func, address)].into_iter().find(|&it| is_scalar(func, it));
+    Some(match uniform.map(|base| (base, Input::VectorConstant(0))).or_else(indexed) {
+        Some((base, vector)) => {
+            Access::new(func, opcode, &["_SADDR"])?.with("saddr", base).with("vaddr", vector)
+        }
+        None => Access::new(func, opcode, &[])?.with("vaddr", address),
+    })
 }
 
 fn with_vector_base(

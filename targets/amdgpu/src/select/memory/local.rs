@@ -1,10 +1,12 @@
 //! DS instructions, which access local (LDS) and region (GDS) memory.
 
-use rllc_amdgpu_facts::{op, reg};
-use rllc_mir::{InstFlags, Opcode, Operand};
-use rllc_passes::analysis::{may_load, may_store};
+use rllc_amdgpu_facts::{class, op, reg};
+use rllc_mir::{Function, InstFlags, Opcode, Operand, VReg};
+use rllc_passes::analysis::{def_through_copies_if, may_load, may_store, skip_copies};
+use rllc_passes::select::{constrain_operand, emit, mark_implicit_defs_dead};
 use rllc_passes::{Context, MachineIRBuilder};
 
+use super::address::{direct_integer, split_constant};
 use super::{is_in, variant};
 use crate::addressing::{LOCAL, REGION};
 use crate::subtarget::Generation;
@@ -27,4 +29,43 @@ pub fn ds_variant(cx: &Context<'_>, opcode: Opcode) -> Opcode {
     let ignores_m0 =
         Generation::of(&cx.func.subtarget) >= Generation::Gfx9 && is_in(cx.func, cx.root, &[LOCAL]);
     ignores_m0.then(|| variant(cx.func, opcode, &["_gfx9"])).flatten().unwrap_or(opcode)
+}
+
+pub fn ordered_count_stage(func: &Function) -> Option<i64> {
+    match func.header.ir.calling_convention.as_str() {
+        "amdgpu_ps" => Some(1),
+        "amdgpu_vs" => Some(2),
+        "amdgpu_gs" => Some(3),
+        "amdgpu_hs" | "amdgpu_ls" | "amdgpu_es" => None,
+        _ => Some(0),
+    }
+}
+
+/// The place of the first GWS resource in M0.
+const GWS_BASE_SHIFT: i64 = 16;
+
+pub fn address_gws_resource(b: &mut MachineIRBuilder<'_>, resource: VReg) -> i64 {
+    // Bank selection reads a divergent number from its first lane. A constant can be taken out
+    // of the number that is read, if nothing else needs the sum.
+    let reader =
+        def_through_copies_if(b.func, resource, op::V_READFIRSTLANE_B32).filter(|&reader| {
+            b.func.has_one_use(b.func.vreg(reader, 0)) && b.func.has_one_use(resource)
+        });
+    let number = reader.and_then(|reader| b.func.operand(reader, 1).as_vreg()).unwrap_or(resource);
+    if let Some(offset) = direct_integer(b.func, skip_copies(b.func, number)) {
+        b.build_raw(op::S_MOV_B32, &[reg::M0.into()], &[Operand::Imm(0)], InstFlags::empty());
+        return (offset as u32).into();
+    }
+    let (mut base, offset) =
+        split_constant(&b.context(), number, InstFlags::empty()).unwrap_or((number, 0));
+    if let Some(reader) = reader {
+        b.func.set_reg(reader, 1, base);
+        constrain_operand(b, reader, 1, class::VGPR_32);
+        base = b.func.vreg(reader, 0);
+    }
+    let shift =
+        emit(b, op::S_LSHL_B32, &[class::SReg_32.into()], &[base.into(), GWS_BASE_SHIFT.into()]);
+    mark_implicit_defs_dead(b.func, shift);
+    b.copy(reg::M0, b.func.vreg(shift, 0));
+    offset
 }

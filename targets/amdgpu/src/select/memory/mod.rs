@@ -8,9 +8,11 @@ mod access;
 pub(crate) mod address;
 pub(crate) mod buffer;
 pub(crate) mod flat;
+pub(crate) mod image;
 pub(crate) mod local;
 pub(crate) mod scalar;
 pub(crate) mod scratch;
+pub(crate) mod transfer;
 
 pub use access::*;
 use rllc_mir::{Function, Inst};

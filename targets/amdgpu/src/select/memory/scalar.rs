@@ -4,9 +4,9 @@
 use rllc_amdgpu_facts::{feature, op};
 use rllc_mir::{Function, InstFlags, Opcode, VReg};
 use rllc_passes::Context;
-use rllc_passes::analysis::{constant_value, def_if, def_through_copies};
+use rllc_passes::analysis::def_if;
 
-use super::address::{Extension, Sum, direct_integer, is_scalar, offset_register};
+use super::address::{Extension, Sum, direct_integer, is_scalar, offset_register, split_constant};
 use super::{Access, Input};
 use crate::subtarget::Generation;
 
@@ -33,9 +33,8 @@ fn in_mode(cx: &Context<'_>, opcode: Opcode, mode: &str, source: Source) -> Opti
     let func = cx.func;
     let bytes = func.results(cx.root).next().map_or(0, |result| func.ty(result).bytes());
     let is_aligned = func.memory(cx.root).iter().all(|access| access.align() >= bytes.into());
-    let clobbers = func.subtarget.has(feature::XNACK)
-        && bytes > 4
-        && (source == Source::Buffer || !is_aligned);
+    let clobbers =
+        func.subtarget.has(feature::XNACK) && source == Source::Memory && bytes > 4 && !is_aligned;
     let stem = func.facts().opcode_name(opcode).strip_suffix("_IMM")?;
     let name = [stem, mode, if clobbers { "_ec" } else { "" }].concat();
     Access::new(func, func.facts().find_opcode(&name)?, &[])
@@ -120,7 +119,9 @@ pub fn scalar_buffer_access(
         with_immediate(cx, opcode, bytes.into(), source)
     };
     let both = || {
-        let (base, bytes) = sum_with_constant(cx, offset).filter(|_| has_both_offsets(func))?;
+        // The hardware's sum does not wrap.
+        let (base, bytes) =
+            split_constant(cx, offset, InstFlags::NUW).filter(|_| has_both_offsets(func))?;
         let offset = encoded(func, bytes, source)?;
         Some(with_register(cx, opcode, base.into(), source)?.with("offset", offset))
     };
@@ -129,20 +130,11 @@ pub fn scalar_buffer_access(
     Some(access?.with("sbase", descriptor))
 }
 
-/// `offset` as a register plus an unsigned constant. The hardware's sum does not wrap.
-fn sum_with_constant(cx: &Context<'_>, offset: VReg) -> Option<(VReg, i64)> {
-    let func = cx.func;
-    let inst = def_through_copies(func, offset)?;
-    let [_, base, constant] = func.operands(inst) else { return None };
-    let (base, constant) = (base.as_vreg()?, constant_value(func, constant.as_vreg()?)?);
-    let is_sum = match func.opcode(inst) {
-        op::G_ADD => func.flags(inst).contains(InstFlags::NUW),
-        op::G_OR => cx.values().are_bits_zero(base, &constant),
-        _ => false,
+pub fn prefetch_address(func: &Function, address: VReg) -> (VReg, i64) {
+    let displaced = || {
+        let sum = direct_sum(func, address)?;
+        let offset = encoded(func, direct_integer(func, sum.offset)?, Source::Memory)?;
+        (offset >= 0).then_some((sum.base, offset))
     };
-    is_sum.then_some((base, constant.to_u64()? as i64))
-}
-
-pub fn prefetch_offset(func: &Function, bytes: i64) -> Option<i64> {
-    encoded(func, bytes, Source::Memory).filter(|&offset| offset >= 0)
+    displaced().unwrap_or((address, 0))
 }

@@ -183,7 +183,9 @@ impl TargetChecks for AmdGpu {
     }
 
     fn may_lack_type(&self, opcode: Opcode, index: usize) -> bool {
-        matches!(opcode, op::G_AMDGPU_WAVE_ADDRESS | op::G_SI_CALL) && index == 1
+        // llc's `regbankselect` gives an unused carry a class and no type.
+        let has_carry = matches!(opcode, op::G_AMDGPU_MAD_U64_U32 | op::G_AMDGPU_MAD_I64_I32);
+        (has_carry || matches!(opcode, op::G_AMDGPU_WAVE_ADDRESS | op::G_SI_CALL)) && index == 1
     }
 
     /// Which numbered registers are reserved depends on occupancy and on the function's frame.

@@ -75,6 +75,11 @@ pub fn mfma_opcode(func: &Function, call: Inst) -> Option<Opcode> {
     })
 }
 
+pub fn unscaled_mfma_opcode(func: &Function, call: Inst) -> Option<Opcode> {
+    let scaled = func.facts().opcode_name(mfma_opcode(func, call)?);
+    func.facts().find_opcode(&format!("V_MFMA_{}", scaled.strip_prefix("V_MFMA_SCALE_")?))
+}
+
 pub fn smfmac_opcode(func: &Function, call: Inst) -> Option<Opcode> {
     variant(func, call, "V_SMFMAC", |_, _| String::new())
 }

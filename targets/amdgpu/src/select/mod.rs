@@ -13,7 +13,7 @@ pub(crate) mod tuples;
 pub(crate) mod wmma;
 
 use rllc_amdgpu_facts::{feature, op, reg};
-use rllc_mir::{Function, RegClass, VReg};
+use rllc_mir::{Function, RegClass, Type, VReg};
 use rllc_passes::select::{self, InstructionSelector, apply_selection_rules, awaits_selection};
 use rllc_passes::{MachineIRBuilder, Pass};
 
@@ -33,6 +33,7 @@ impl InstructionSelector for AmdGpu {
                 registers::become_copy(b);
                 true
             }
+            op::PHI if b.func.ty(b.func.vreg(b.root, 0)) == Type::S1 => true,
             op::PHI | op::G_PHI => registers::select_phi(b),
             _ => !awaits_selection(b.func, b.root) || apply_selection_rules(b),
         }

@@ -1,7 +1,7 @@
 //! Questions that rules ask about the origin of an operand.
 
-use rllc_amdgpu_facts::{intrinsic, op};
-use rllc_mir::{Function, VReg};
+use rllc_amdgpu_facts::{bank, intrinsic, op};
+use rllc_mir::{Constraint, Function, VReg};
 use rllc_passes::Context;
 use rllc_passes::analysis::{direct_constant, skip_copies};
 
@@ -39,13 +39,14 @@ pub fn is_clear_in_idle_lanes(func: &Function, mask: VReg) -> bool {
 pub fn is_clear_in_idle_lanes_here(cx: &Context<'_>, mask: VReg) -> bool {
     const MAX_STEPS: usize = 32;
     let (func, mut pending) = (cx.func, vec![mask]);
+    let is_uniform_bit = |bit| func.constraint(bit) == Constraint::Bank(bank::SGPR);
     for _ in 0..MAX_STEPS {
         let Some(mask) = pending.pop() else { break };
         let def = func.def(mask).filter(|&def| func.block_of(def) == func.block_of(cx.root));
         let Some(def) = def else { continue };
         match func.opcode(def) {
             op::G_ICMP | op::G_FCMP => return true,
-            op::COPY if func.inputs(def).any(|bit| !is_lane_mask(func, bit)) => return true,
+            op::COPY if func.inputs(def).any(is_uniform_bit) => return true,
             op::G_AND => pending.extend(func.inputs(def)),
             _ => {}
         }

@@ -71,6 +71,21 @@ pub fn upper_half_of(func: &Function, half: VReg) -> Option<VReg> {
     (func.ty(word).bits() == 32).then_some(word)
 }
 
+/// A register that can be read whole, and has `half` as its lower half. A true16 VGPR can be given
+/// a whole register only if nothing else reads it.
+fn as_low_half(func: &Function, half: VReg) -> Option<VReg> {
+    if natural_class(func, half) != Some(class::VGPR_16) {
+        return Some(half);
+    }
+    let def = func.def(half)?;
+    match func.opcode(def) {
+        op::G_TRUNC | op::G_UNMERGE_VALUES => {
+            func.inputs(def).next().filter(|&word| func.ty(word).bits() == 32)
+        }
+        _ => (func.has_one_use(half) && !func.is_phi(def)).then_some(half),
+    }
+}
+
 pub fn mix_modifiers(cx: &Context<'_>, operand: VReg) -> (VReg, i64) {
     let plain @ (source, modifiers) = source_modifiers(cx, operand);
     let half = def_if(cx.func, source, op::G_FPEXT).map(|extend| cx.func.vreg(extend, 1));
@@ -88,14 +103,20 @@ pub fn mix_modifiers(cx: &Context<'_>, operand: VReg) -> (VReg, i64) {
     let (half, modifiers) = fold_signs(half, modifiers | OP_SEL_HI);
     match upper_half_of(cx.func, half) {
         Some(word) => fold_signs(word, modifiers | OP_SEL),
-        // The instruction reads whole registers.
-        None if natural_class(cx.func, half) == Some(class::VGPR_16) => plain,
-        None => (half, modifiers),
+        None => as_low_half(cx.func, half).map_or(plain, |word| (word, modifiers)),
     }
 }
 
 pub fn in_bank_of(b: &mut MachineIRBuilder<'_>, source: VReg, operand: VReg) -> VReg {
     if source == operand || b.func.bank(source) == Some(bank::VGPR) {
+        return source;
+    }
+    // A processor with true16 can read two SGPRs.
+    let (func, root) = (&*b.func, b.root);
+    if natural_class(func, operand) == Some(class::VGPR_16)
+        && func.inputs(root).count() <= 2
+        && func.inputs(root).any(|input| input == operand)
+    {
         return source;
     }
     let copy = b.func.new_vreg_like(operand);

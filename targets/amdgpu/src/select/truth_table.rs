@@ -103,7 +103,7 @@ pub fn truth_table(func: &Function, result: VReg) -> Option<TruthTable> {
     let is_worthwhile = match (func.ty(result), found.operations) {
         (Type::S32, 2) => !is_fused_pair(func, func.def(result)?),
         (Type::S32, operations) => operations >= 4,
-        (Type::S16, operations) => operations >= 4 && !has_true16(func),
+        (Type::S16, operations) => operations >= 4,
         _ => false,
     };
     if !is_worthwhile || found.sources.is_empty() {
@@ -131,7 +131,9 @@ pub fn look_up(b: &mut MachineIRBuilder<'_>, result: VReg, found: &TruthTable) {
     if b.func.ty(result) == Type::S32 {
         emit(b, op::V_BITOP3_B32_e64, &[result.into()], &[x, y, z, table]);
     } else {
-        let opcode = if b.func.subtarget.has(feature::TRUE16) {
+        let opcode = if has_true16(b.func) {
+            op::V_BITOP3_B16_gfx1250_t16_e64
+        } else if b.func.subtarget.has(feature::TRUE16) {
             op::V_BITOP3_B16_gfx1250_fake16_e64
         } else {
             op::V_BITOP3_B16_e64

@@ -7,6 +7,7 @@ use rllc_passes::MachineIRBuilder;
 use rllc_passes::analysis::def_if;
 
 use super::modifiers::{NEG, NEG_HI, OP_SEL, OP_SEL_HI, in_bank_of, shifts_by_half};
+use crate::subtarget::Generation;
 
 /// How many instructions are looked through, as in llc.
 const MAX_STEPS: usize = 4;
@@ -96,7 +97,9 @@ pub fn lanes_of(func: &Function, pair: VReg) -> (VReg, i64) {
 }
 
 pub fn dot_lanes_of(func: &Function, pair: VReg) -> (VReg, i64) {
-    find_lanes(func, pair, !func.subtarget.has(feature::GFX940_INSTS)).unwrap_or((pair, OP_SEL_HI))
+    let has_hazard = func.subtarget.has(feature::GFX940_INSTS)
+        || Generation::of(&func.subtarget) == Generation::Gfx11;
+    find_lanes(func, pair, !has_hazard).unwrap_or((pair, OP_SEL_HI))
 }
 
 pub fn in_bank_of_pair(b: &mut MachineIRBuilder<'_>, source: VReg, pair: VReg) -> VReg {

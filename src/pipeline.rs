@@ -75,7 +75,7 @@ impl<'a> Pipeline<'a> {
         stop: Option<Bound<'_>>,
         options: Options,
     ) -> Result<Self, Error> {
-        let all = input.backend.pipeline(options.opt_level);
+        let all = input.backend.pipeline_for(&options);
         let position = |bound| {
             let (Bound::Before(name) | Bound::After(name)) = bound;
             match all.iter().position(|each| *each == name) {

@@ -3,7 +3,7 @@
 use rllc_mir::{Target, Triple};
 
 use crate::rules::{Library, generic};
-use crate::{OptLevel, Pass, RelocationModel, TargetLowering};
+use crate::{OptLevel, Options, Pass, RelocationModel, TargetLowering};
 
 pub trait Backend: Sync {
     /// What the reader, printer and verifier need.
@@ -42,6 +42,11 @@ pub trait Backend: Sync {
 
     /// The names of llc's GlobalISel passes in order, including those that rllc lacks.
     fn pipeline(&self, level: OptLevel) -> &'static [&'static str];
+
+    /// The same, where options choose other passes.
+    fn pipeline_for(&self, options: &Options) -> &'static [&'static str] {
+        self.pipeline(options.opt_level)
+    }
 
     /// What becomes of a function that a pass gives up on, unless the command line says.
     fn default_abort_mode(&self, _level: OptLevel) -> crate::AbortMode {

@@ -21,6 +21,7 @@ pub mod reg_bank_select;
 pub mod rules;
 #[doc(alias = "InstructionSelect")]
 pub mod select;
+mod ssa_updater;
 #[doc(alias = "LoadStoreOpt")]
 pub mod store_merging;
 mod target_lowering;
@@ -38,6 +39,7 @@ pub use pass::{
 };
 #[doc(hidden)]
 pub use rllc_mir::Operand;
+pub use ssa_updater::SsaUpdater;
 pub use target_lowering::{BooleanContents, Misaligned, TargetLowering};
 
 /// A slice of operands, from anything that converts to one: `operands![value, 8]`.

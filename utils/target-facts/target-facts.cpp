@@ -25,6 +25,8 @@ using std::to_string;
 namespace llvm::AMDGPU {
 enum class OpName : uint8_t;
 OpName getOperandIdxName(uint16_t Opcode, int16_t Index);
+bool isIntrinsicSourceOfDivergence(unsigned Id);
+bool isIntrinsicAlwaysUniform(unsigned Id);
 } // namespace llvm::AMDGPU
 
 namespace {
@@ -257,7 +259,9 @@ private:
           {"speculatable", Attributes.hasFnAttr(Attribute::Speculatable)},
           {"willreturn", Attributes.hasFnAttr(Attribute::WillReturn)},
           {"nounwind", Attributes.hasFnAttr(Attribute::NoUnwind)},
-          {"overloaded", Intrinsic::isOverloaded(Id)}};
+          {"overloaded", Intrinsic::isOverloaded(Id)},
+          {"divergent", AMDGPU::isIntrinsicSourceOfDivergence(Id)},
+          {"uniform", AMDGPU::isIntrinsicAlwaysUniform(Id)}};
       Words Traits;
       for (auto [Trait, Holds] : Known)
         if (Holds)

@@ -60,4 +60,13 @@ impl IntrinsicInfo {
     pub fn is_overloaded(self) -> bool {
         self.has(6)
     }
+
+    /// Whether its result can differ between threads even if its arguments do not.
+    pub fn is_source_of_divergence(self) -> bool {
+        self.has(7)
+    }
+
+    pub fn is_always_uniform(self) -> bool {
+        self.has(8)
+    }
 }

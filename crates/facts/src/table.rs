@@ -111,8 +111,17 @@ pub type FeatureBits = [u64; 6];
 /// The words in a `.facts` file for the bits of each table's `traits`, from bit 0 up.
 pub const OPERAND_TRAITS: [&str; 2] = ["&", "?"];
 pub const REGISTER_TRAITS: [&str; 3] = ["constant", "reserved", "owns_dwarf"];
-pub const INTRINSIC_TRAITS: [&str; 7] =
-    ["reads", "writes", "convergent", "speculatable", "willreturn", "nounwind", "overloaded"];
+pub const INTRINSIC_TRAITS: [&str; 9] = [
+    "reads",
+    "writes",
+    "convergent",
+    "speculatable",
+    "willreturn",
+    "nounwind",
+    "overloaded",
+    "divergent",
+    "uniform",
+];
 /// The prefixes of value types, in the order of their `kind`; other types follow these.
 pub const VALUE_KINDS: [&str; 4] = ["i", "f", "bf", "Untyped"];
 

@@ -3,6 +3,7 @@
 //! Internal to rllc; the `rllc` crate holds the stable API. Nothing here names a target.
 
 mod asm;
+mod cycles;
 pub mod debug_info;
 mod edges;
 mod flags;
@@ -33,6 +34,7 @@ mod types;
 #[doc(alias = "MachineVerifier")]
 pub mod verify;
 
+pub use cycles::{Cycle, CycleData, Cycles};
 pub use flags::{InstFlags, Properties, RegFlags};
 pub use float::{Float, FloatFormat};
 pub use float_math::Rounding;

@@ -3,19 +3,40 @@
 use rllc_mir::{Function, Inst, Opcode, Operand, RegBank, Type, op};
 use smallvec::SmallVec;
 
+/// Where one operand's value goes.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct ValueMapping {
+    pub bank: RegBank,
+    /// The number of equal parts that it is split into; 1 keeps it whole.
+    pub parts: u8,
+}
+
+impl From<RegBank> for ValueMapping {
+    fn from(bank: RegBank) -> ValueMapping {
+        ValueMapping { bank, parts: 1 }
+    }
+}
+
 #[doc(alias = "InstructionMapping")]
 #[derive(Clone, Debug)]
 pub struct Mapping {
     /// By operand. An operand with no entry is left as it is.
-    banks: SmallVec<[Option<RegBank>; 8]>,
+    values: SmallVec<[Option<ValueMapping>; 8]>,
     /// Not counting repair copies. Only the greedy mode reads it.
     pub cost: u32,
+}
+
+/// For the leading operands, in order.
+impl FromIterator<Option<ValueMapping>> for Mapping {
+    fn from_iter<I: IntoIterator<Item = Option<ValueMapping>>>(values: I) -> Mapping {
+        Mapping { values: values.into_iter().collect(), cost: 1 }
+    }
 }
 
 impl Mapping {
     /// For the leading operands, in order.
     pub fn of(banks: &[RegBank]) -> Mapping {
-        Mapping { banks: banks.iter().copied().map(Some).collect(), cost: 1 }
+        banks.iter().map(|&bank| Some(bank.into())).collect()
     }
 
     /// Asks `choose` about each operand that is a register with a type.
@@ -24,11 +45,11 @@ impl Mapping {
         inst: Inst,
         choose: impl Fn(Operand, Type) -> RegBank,
     ) -> Mapping {
-        let banks = func.operands(inst).iter().map(|&operand| {
+        let values = func.operands(inst).iter().map(|&operand| {
             let ty = func.ty(operand.as_vreg()?);
-            ty.is_valid().then(|| choose(operand, ty))
+            ty.is_valid().then(|| choose(operand, ty).into())
         });
-        Mapping { banks: banks.collect(), cost: 1 }
+        values.collect()
     }
 
     pub fn uniform(func: &Function, inst: Inst, bank: RegBank) -> Mapping {
@@ -44,21 +65,23 @@ impl Mapping {
             return Some(Mapping::of(&[bank]));
         }
         let declared = func.info(inst).operands();
-        let banks = operands.enumerate().map(|(index, operand)| match operand.as_vreg() {
-            Some(_) => func.facts().bank_of_class(declared.get(index)?.class()?).map(Some),
+        let values = operands.enumerate().map(|(index, operand)| match operand.as_vreg() {
+            Some(_) => {
+                Some(Some(func.facts().bank_of_class(declared.get(index)?.class()?)?.into()))
+            }
             None => Some(None),
         });
-        Some(Mapping { banks: banks.collect::<Option<_>>()?, cost: 1 })
+        values.collect()
     }
 
     pub fn bank(&self, index: usize) -> Option<RegBank> {
-        *self.banks.get(index)?
+        Some((*self.values.get(index)?)?.bank)
     }
 
-    /// With `bank` for an operand that the mapping already covers.
-    pub fn with(mut self, index: usize, bank: RegBank) -> Mapping {
-        if let Some(slot) = self.banks.get_mut(index) {
-            *slot = Some(bank);
+    /// With `value` for an operand that the mapping already covers.
+    pub fn with(mut self, index: usize, value: impl Into<ValueMapping>) -> Mapping {
+        if let Some(slot) = self.values.get_mut(index) {
+            *slot = Some(value.into());
         }
         self
     }
@@ -67,8 +90,8 @@ impl Mapping {
         Mapping { cost, ..self }
     }
 
-    pub(super) fn banks(&self) -> impl Iterator<Item = (usize, RegBank)> + '_ {
-        self.banks.iter().enumerate().filter_map(|(index, bank)| Some((index, (*bank)?)))
+    pub(super) fn values(&self) -> impl Iterator<Item = (usize, ValueMapping)> + '_ {
+        self.values.iter().enumerate().filter_map(|(index, value)| Some((index, (*value)?)))
     }
 }
 

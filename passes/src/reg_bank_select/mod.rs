@@ -2,21 +2,28 @@
 //!
 //! Instructions are visited once, definitions before uses (loops aside). The target says which bank
 //! each operand should have. A register without one takes it; one with another is repaired with a
-//! copy.
+//! copy. A mapping may also split a value into parts, and the target then rewrites the instruction.
+//! It may add blocks as it does: new code has its banks already, and is not visited.
 
 #[doc(alias = "getInstrMapping")]
 mod mapping;
+mod repair;
 
-pub use mapping::{Mapping, is_float_arithmetic};
+pub use mapping::{Mapping, ValueMapping, is_float_arithmetic};
+pub use repair::{Repairs, part_type};
 use rllc_facts::Property;
-use rllc_mir::{
-    Constraint, Function, Inst, InstFlags, Operand, Position, Properties, Reg, RegBank, VReg, op,
-    post_order,
-};
+use rllc_mir::{Constraint, Function, Inst, Properties, Reg, RegBank, VReg, op, post_order};
 
+use crate::legalizer::{Outcome, Unable};
 use crate::{
     Context, MachineIRBuilder, Pass, PassContext, PassError, PassKind, PassOption, Settings, Stage,
 };
+
+/// The cost of a copy that cannot be made.
+pub const IMPOSSIBLE: u32 = u32::MAX;
+
+/// The cost of splitting a value or of putting it together, where an instruction costs 1.
+const SPLIT_COST: u32 = 10;
 
 const FAST: &str = "regbankselect-fast";
 const GREEDY: &str = "regbankselect-greedy";
@@ -36,18 +43,25 @@ pub static PASS: Pass = Pass {
 };
 
 pub trait RegisterBankInfo: Sync {
-    /// The banks that the operands of `inst` should have. Not asked about a PHI or copy whose bank
-    /// follows from [`Mapping::from_constraints`], unless [`RegisterBankInfo::maps_copy`] says so.
-    fn mapping(&self, cx: &Context<'_>, inst: Inst) -> Mapping;
+    /// The banks that the operands of `inst` should have, if the target knows the instruction.
+    /// Not asked about a PHI or copy whose bank follows from [`Mapping::from_constraints`], unless
+    /// [`RegisterBankInfo::maps_itself`] says so.
+    fn mapping(&self, cx: &Context<'_>, inst: Inst) -> Option<Mapping>;
 
-    /// Whether the target chooses the bank of this copy's result itself.
-    fn maps_copy(&self, _func: &Function, _copy: Inst) -> bool {
+    /// Whether the target chooses the bank of the result of this copy or PHI.
+    fn maps_itself(&self, _func: &Function, _inst: Inst) -> bool {
         false
+    }
+
+    /// The bank that `reg` has, or that follows from its class.
+    #[doc(alias = "getRegBank")]
+    fn bank(&self, func: &Function, reg: Reg) -> Option<RegBank> {
+        func.bank(reg)
     }
 
     /// The other mappings that the greedy mode weighs.
     #[doc(alias = "getInstrAlternativeMappings")]
-    fn alternatives(&self, _func: &Function, _inst: Inst) -> Vec<Mapping> {
+    fn alternatives(&self, _cx: &Context<'_>, _inst: Inst) -> Vec<Mapping> {
         Vec::new()
     }
 
@@ -59,6 +73,14 @@ pub trait RegisterBankInfo: Sync {
     /// Lets the target rewrite `inst` before `mapping` is applied. The builder is just before
     /// `inst`.
     fn prepare(&self, _b: &mut MachineIRBuilder<'_>, _inst: Inst, _mapping: &Mapping) {}
+
+    /// Makes the builder's root use the repaired operands. A target that splits values has to
+    /// replace it here, and gives a bank to every register that it makes.
+    #[doc(alias = "applyMappingImpl")]
+    fn apply(&self, b: &mut MachineIRBuilder<'_>, repairs: &Repairs) -> Outcome {
+        repairs.substitute(b.func, b.root);
+        Ok(())
+    }
 }
 
 fn run(func: &mut Function, pass: &PassContext<'_>) -> Result<(), PassError> {
@@ -70,12 +92,11 @@ fn run(func: &mut Function, pass: &PassContext<'_>) -> Result<(), PassError> {
     let settings = Settings { stage: Stage::AfterLegalizer, simplify: false, dominators: false };
     let b = &mut MachineIRBuilder::new(func, pass, settings);
     b.func.record_changes(false);
-    let mut pending = Vec::new();
-    for block in post_order(b.func).into_iter().rev() {
-        pending.extend(b.func.insts(block));
-        for inst in pending.drain(..) {
-            assign(b, hooks, inst, greedy)?;
-        }
+    let blocks = post_order(b.func).into_iter().rev();
+    let insts: Vec<Inst> = blocks.flat_map(|block| b.func.insts(block)).collect();
+    for inst in insts {
+        assign(b, hooks, inst, greedy)
+            .map_err(|Unable| pass.give_up(b.func, "unable to map instruction", inst))?;
     }
     Ok(())
 }
@@ -91,83 +112,64 @@ fn assign(
     hooks: &dyn RegisterBankInfo,
     inst: Inst,
     greedy: bool,
-) -> Result<(), PassError> {
+) -> Outcome {
     let opcode = b.func.opcode(inst);
     let is_selected = opcode.is_target_specific() && !b.func.info(inst).is(Property::PreIsel);
     if is_selected || matches!(opcode, op::INLINEASM | op::INLINEASM_BR | op::IMPLICIT_DEF) {
         return Ok(());
     }
     if opcode.is_hint() {
-        let bank = b
-            .func
-            .bank(b.func.vreg(inst, 1))
-            .ok_or_else(|| b.pass.give_up(b.func, "unable to map instruction", inst))?;
+        let bank = hooks.bank(b.func, b.func.vreg(inst, 1).into()).ok_or(Unable)?;
         let result = b.func.vreg(inst, 0);
         b.func.set_constraint(result, Constraint::Bank(bank));
         return Ok(());
     }
-    let may_follow = match opcode {
-        op::COPY => !hooks.maps_copy(b.func, inst),
-        _ => opcode == op::G_PHI || !opcode.is_generic(),
-    };
-    let following = may_follow.then(|| Mapping::from_constraints(b.func, inst)).flatten();
-    let mut mapping = following.unwrap_or_else(|| hooks.mapping(&b.context(), inst));
-    if greedy {
-        for alternative in hooks.alternatives(b.func, inst) {
-            if total_cost(b.func, hooks, inst, &alternative)
-                < total_cost(b.func, hooks, inst, &mapping)
-            {
-                mapping = alternative;
-            }
-        }
-    }
-    b.position = Position::Before(inst);
+    b.focus(inst);
+    let mapping = choose_mapping(&b.context(), hooks, greedy).ok_or(Unable)?;
     hooks.prepare(b, inst, &mapping);
-    for (index, wanted) in mapping.banks() {
+    let mut repairs = Repairs::default();
+    for (index, wanted) in mapping.values() {
         let Some(reg) = generic_register(b.func, inst, index) else { continue };
-        match b.func.bank(reg) {
+        match hooks.bank(b.func, reg.into()) {
             // A debug instruction must not affect the code, so it assigns a bank only to a register
             // that no other instruction would.
             _ if b.func.is_debug(inst)
                 && (b.func.def(reg).is_some() || b.func.use_count(reg) > 0) => {}
-            None => b.func.set_constraint(reg, Constraint::Bank(wanted)),
-            Some(bank) if bank == wanted || b.func.is_debug(inst) => {}
-            Some(_) => repair(b.func, inst, index, wanted),
+            None if wanted.parts == 1 => b.func.set_constraint(reg, Constraint::Bank(wanted.bank)),
+            Some(bank) if wanted == bank.into() || b.func.is_debug(inst) => {}
+            _ => repairs.add(b.func, inst, index, wanted),
         }
     }
-    Ok(())
+    hooks.apply(b, &repairs)
+}
+
+fn choose_mapping(cx: &Context<'_>, hooks: &dyn RegisterBankInfo, greedy: bool) -> Option<Mapping> {
+    let (func, inst) = (cx.func, cx.root);
+    let may_follow = func.is_phi(inst) || !func.opcode(inst).is_generic();
+    let may_follow = may_follow && !hooks.maps_itself(func, inst);
+    let following = may_follow.then(|| Mapping::from_constraints(func, inst)).flatten();
+    let default = following.or_else(|| hooks.mapping(cx, inst));
+    if !greedy {
+        return default;
+    }
+    let candidates = default.into_iter().chain(hooks.alternatives(cx, inst));
+    candidates.min_by_key(|mapping| total_cost(func, hooks, inst, mapping))
 }
 
 fn generic_register(func: &Function, inst: Inst, index: usize) -> Option<VReg> {
     func.operands(inst).get(index)?.as_vreg().filter(|&reg| func.ty(reg).is_valid())
 }
 
-/// The cost of `inst` under `mapping`, with the copies that it needs.
+/// The cost of `inst` under `mapping`, with the repairs that it needs.
 fn total_cost(func: &Function, hooks: &dyn RegisterBankInfo, inst: Inst, mapping: &Mapping) -> u32 {
-    let copies = mapping.banks().filter_map(|(index, wanted)| {
-        let actual =
-            func.bank(generic_register(func, inst, index)?).filter(|&bank| bank != wanted)?;
+    let repairs = mapping.values().filter_map(|(index, ValueMapping { bank: wanted, parts })| {
+        let reg = generic_register(func, inst, index)?;
+        if parts > 1 {
+            return Some(SPLIT_COST);
+        }
+        let actual = hooks.bank(func, reg.into()).filter(|&bank| bank != wanted)?;
         let is_def = func.operand(inst, index).is_def();
         Some(if is_def { hooks.copy_cost(actual, wanted) } else { hooks.copy_cost(wanted, actual) })
     });
-    mapping.cost + copies.sum::<u32>()
-}
-
-/// Puts a new register of `bank` in an operand, and copies between it and the old one.
-fn repair(func: &mut Function, inst: Inst, index: usize, bank: RegBank) {
-    let (old, block) = (func.vreg(inst, index), func.block_of(inst));
-    let ty = func.ty(old);
-    let new = func.new_constrained_vreg(ty, Constraint::Bank(bank));
-    let is_def = func.operand(inst, index).is_def();
-    let incoming = func.operands(inst).get(index + 1).and_then(|operand| operand.as_block());
-    let position = match (is_def, incoming) {
-        (true, _) if func.is_phi(inst) => func.after_phis(block),
-        (true, _) => func.after(inst),
-        (false, Some(predecessor)) if func.is_phi(inst) => func.before_leaving(predecessor, old),
-        (false, _) if func.is_terminator(inst) => func.before_terminators(block),
-        (false, _) => Position::Before(inst),
-    };
-    let (to, from): (VReg, Reg) = if is_def { (old, new.into()) } else { (new, old.into()) };
-    func.insert(position, op::COPY, &[Operand::def(to), from.into()], InstFlags::empty());
-    func.set_reg(inst, index, new);
+    repairs.fold(mapping.cost, u32::saturating_add)
 }

@@ -17,7 +17,7 @@ fn scalar_bank(is_float: bool) -> RegBank {
 }
 
 impl RegisterBankInfo for RiscV {
-    fn mapping(&self, cx: &Context<'_>, inst: Inst) -> Mapping {
+    fn mapping(&self, cx: &Context<'_>, inst: Inst) -> Option<Mapping> {
         let opcode = cx.func.opcode(inst);
         let (reg, ty) =
             (|index| cx.func.vreg(inst, index), |index| cx.func.operand_type(inst, index));
@@ -26,7 +26,7 @@ impl RegisterBankInfo for RiscV {
             Mapping::by_operand(cx.func, inst, |_, ty| if ty.is_vector() { VRB } else { scalars });
         let is_double = |index| ty(index) == Type::S64 && !cx.func.subtarget.has(feature::_64BIT);
         let is_atomic = || cx.func.memory(inst).iter().any(|access| access.is_atomic());
-        match opcode {
+        Some(match opcode {
             op::G_SPLAT_VECTOR if is_double(1) || is_written_as_float(cx.func, reg(1)) => {
                 guess.with(1, FPRB)
             }
@@ -59,7 +59,7 @@ impl RegisterBankInfo for RiscV {
             op::G_MERGE_VALUES if is_double(0) => guess.with(0, FPRB),
             op::G_UNMERGE_VALUES if is_double(2) => guess.with(2, FPRB),
             _ => guess,
-        }
+        })
     }
 }
 

@@ -1,20 +1,38 @@
 //! Edits of the control-flow graph.
 //!
-//! Each is noted in the journal and drops the cached dominator tree. The tree is borrowed from the
-//! function, so a stale one cannot be read. None of them builds or erases a branch.
+//! Each is noted in the journal and drops the cached analyses of the graph. Those are borrowed
+//! from the function, so a stale one cannot be read. No edit here builds or erases a branch.
+
+use std::sync::OnceLock;
 
 use super::{BlockData, Change, Function, Position, Successor};
 use crate::edges::normalize;
-use crate::{Block, Dominators, Operand};
+use crate::flow::Direction;
+use crate::{Block, Cycles, Dominators, Operand};
+
+/// Each is built on first use.
+#[derive(Clone, Default)]
+pub(super) struct FlowAnalyses {
+    dominators: OnceLock<Dominators>,
+    post_dominators: OnceLock<Dominators>,
+    cycles: OnceLock<Cycles>,
+}
 
 impl Function {
-    /// The dominator tree, built on first use.
     pub fn dominators(&self) -> &Dominators {
-        self.dominators.get_or_init(|| Dominators::new(self))
+        self.flow.dominators.get_or_init(|| Dominators::new(self, Direction::Forward))
+    }
+
+    pub fn post_dominators(&self) -> &Dominators {
+        self.flow.post_dominators.get_or_init(|| Dominators::new(self, Direction::Backward))
+    }
+
+    pub fn cycles(&self) -> &Cycles {
+        self.flow.cycles.get_or_init(|| Cycles::new(self))
     }
 
     fn note_flow(&mut self, block: Block) {
-        self.dominators.take();
+        self.flow = FlowAnalyses::default();
         self.note(Change::Flow(block));
     }
 

@@ -10,7 +10,7 @@ mod instructions;
 mod pools;
 mod registers;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use cranelift_entity::PrimaryMap;
 use rllc_facts::Facts;
@@ -22,7 +22,7 @@ pub use registers::{Constraint, Use};
 
 use crate::frame::Frame;
 use crate::header::Header;
-use crate::{Block, Dominators, Inst, MemOperand, Operand, Properties, Subtarget, VReg};
+use crate::{Block, Inst, MemOperand, Operand, Properties, Subtarget, VReg};
 
 #[doc(alias("MachineFunction", "MachineRegisterInfo"))]
 #[derive(Clone)]
@@ -36,7 +36,7 @@ pub struct Function {
     blocks: PrimaryMap<Block, BlockData>,
     /// The blocks in program order.
     layout: Vec<Block>,
-    dominators: OnceLock<Dominators>,
+    flow: control_flow::FlowAnalyses,
     insts: PrimaryMap<Inst, instructions::InstData>,
     vregs: PrimaryMap<VReg, registers::VRegData>,
     /// The operands of all instructions; each owns a run of them.
@@ -60,7 +60,7 @@ impl Function {
             frame: Frame::default(),
             blocks: PrimaryMap::new(),
             layout: Vec::new(),
-            dominators: OnceLock::new(),
+            flow: Default::default(),
             insts: PrimaryMap::new(),
             vregs: PrimaryMap::new(),
             operands: Vec::new(),

@@ -1,4 +1,4 @@
-//! Which pointers an IR function loads floats from or stores floats to.
+//! Which pointers an IR function loads floats from or stores floats to, and which have metadata.
 
 use std::borrow::Cow;
 
@@ -33,6 +33,27 @@ impl Module {
         let last: FxHashMap<_, _> = starts.filter_map(|at| access(&body[at..]).ok()?).collect();
         let floats = last.into_iter().filter(|&(_, is_float)| is_float);
         floats.filter_map(|(name, _)| locals.spelling_in_mir(&name)).collect()
+    }
+
+    /// The names of the values in `function`'s IR that have metadata of this kind, such as
+    /// `!nontemporal`, on the line that defines them.
+    pub fn values_with_metadata(&self, function: &Function, kind: &str) -> FxHashSet<String> {
+        let Some(global) = self.global(&super::names::spell(&function.name)) else {
+            return FxHashSet::default();
+        };
+        let (body, attachment) = (&self.source()[global.body.clone()], format!("{kind} !"));
+        let mut places = find_iter(body.as_bytes(), &attachment).peekable();
+        let Some(Ok(locals)) = places.peek().map(|_| self.locals(global)) else {
+            return FxHashSet::default();
+        };
+        let defined = |place: usize| {
+            let start = body[..place].rfind('\n').unwrap_or(0);
+            match Lexer::new(&body[start..place], 0).next().ok()? {
+                Token::Name(b'%', name) => locals.spelling_in_mir(&name),
+                _ => None,
+            }
+        };
+        places.filter_map(defined).collect()
     }
 
     /// Whether a global holds floats, judging by the first field of structures and then the

@@ -24,9 +24,9 @@ fn bank_of_type(ty: Type) -> RegBank {
 }
 
 impl RegisterBankInfo for AArch64 {
-    fn mapping(&self, cx: &Context<'_>, inst: Inst) -> Mapping {
+    fn mapping(&self, cx: &Context<'_>, inst: Inst) -> Option<Mapping> {
         let ty = |index| cx.func.operand_type(inst, index);
-        match cx.func.opcode(inst) {
+        Some(match cx.func.opcode(inst) {
             op::G_ADD
             | op::G_SUB
             | op::G_PTR_ADD
@@ -50,14 +50,16 @@ impl RegisterBankInfo for AArch64 {
                 })
             }
             _ => refined(Hints(cx), inst, by_operand(Hints(cx), inst)),
-        }
+        })
     }
 
-    fn maps_copy(&self, func: &Function, copy: Inst) -> bool {
-        func.operand_type(copy, 0).is_valid() && func.operand_type(copy, 1).is_valid()
+    fn maps_itself(&self, func: &Function, inst: Inst) -> bool {
+        func.opcode(inst) == op::COPY
+            && (0..2).all(|index| func.operand_type(inst, index).is_valid())
     }
 
-    fn alternatives(&self, func: &Function, inst: Inst) -> Vec<Mapping> {
+    fn alternatives(&self, cx: &Context<'_>, inst: Inst) -> Vec<Mapping> {
+        let func = cx.func;
         let bits = func.operands(inst).first().map_or(0, |_| func.operand_type(inst, 0).bits());
         match (func.opcode(inst), bits) {
             _ if func.explicit_operands(inst).len() < func.operands(inst).len() => Vec::new(),

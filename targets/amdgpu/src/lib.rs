@@ -1,9 +1,12 @@
 //! The AMDGPU target. Internal to rllc; the `rllc` crate holds the stable API.
 
 mod addressing;
+mod banks;
 mod combine;
 mod delay;
+mod divergence;
 mod function_info;
+mod lane_masks;
 mod legality;
 mod legalize;
 mod mode;
@@ -21,6 +24,7 @@ pub mod rules {
 }
 
 use rllc_mir::{Target, Triple};
+use rllc_passes::reg_bank_select::RegisterBankInfo;
 use rllc_passes::{Backend, OptLevel, Pass, RelocationModel, TargetLowering};
 
 pub struct AmdGpu;
@@ -33,9 +37,12 @@ static PASSES: &[&Pass] = &[
     &rllc_passes::localizer::PASS,
     &legalize::PASS,
     &combine::POSTLEGALIZER,
+    &divergence::LOWERING,
+    &rllc_passes::reg_bank_select::PASS,
     &combine::REGBANK,
     &select::PASS,
     &rllc_passes::analysis::REPORT,
+    &divergence::REPORT,
 ];
 
 impl Backend for AmdGpu {
@@ -75,6 +82,10 @@ impl Backend for AmdGpu {
     }
 
     fn legalizer(&self) -> Option<&'static dyn rllc_passes::legalizer::LegalizerHooks> {
+        Some(&BACKEND)
+    }
+
+    fn register_bank_info(&self) -> Option<&'static dyn RegisterBankInfo> {
         Some(&BACKEND)
     }
 

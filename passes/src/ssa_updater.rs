@@ -3,7 +3,7 @@
 //! Every block on the way back from a read to the assignments gets a tentative PHI. Those that
 //! merge only one value are dropped (Aycock and Horspool), and the rest are built.
 
-use rllc_mir::{Block, Constraint, Function, InstFlags, Operand, Position, Type, VReg, op};
+use rllc_mir::{Block, Constraint, Function, InstFlags, Operand, Type, VReg, op};
 use rustc_hash::FxHashMap;
 
 #[doc(alias = "MachineSSAUpdater")]
@@ -124,7 +124,10 @@ impl SsaUpdater {
             let value = self.at_end.get(from).unwrap_or_else(|| &self.at_start[from]);
             operands.extend([Operand::from(*value), Operand::from(*from)]);
         }
-        let (opcode, position): (_, Position) = match operands.len() {
+        let (opcode, position) = match operands.len() {
+            1 if self.at_end.contains_key(&block) => {
+                (op::IMPLICIT_DEF, func.before_terminators(block))
+            }
             1 => (op::IMPLICIT_DEF, func.after_phis(block)),
             _ => (op::PHI, func.block_start(block)),
         };

@@ -12,7 +12,9 @@ mod repair;
 pub use mapping::{Mapping, ValueMapping, is_float_arithmetic};
 pub use repair::{Repairs, part_type};
 use rllc_facts::Property;
-use rllc_mir::{Constraint, Function, Inst, Properties, Reg, RegBank, VReg, op, post_order};
+use rllc_mir::{
+    Constraint, Function, Inst, Position, Properties, Reg, RegBank, VReg, op, post_order,
+};
 
 use crate::legalizer::{Outcome, Unable};
 use crate::{
@@ -124,7 +126,7 @@ fn assign(
         b.func.set_constraint(result, Constraint::Bank(bank));
         return Ok(());
     }
-    b.focus(inst);
+    (b.root, b.position) = (inst, Position::Before(inst));
     let mapping = choose_mapping(&b.context(), hooks, greedy).ok_or(Unable)?;
     hooks.prepare(b, inst, &mapping);
     let mut repairs = Repairs::default();
@@ -137,7 +139,7 @@ fn assign(
                 && (b.func.def(reg).is_some() || b.func.use_count(reg) > 0) => {}
             None if wanted.parts == 1 => b.func.set_constraint(reg, Constraint::Bank(wanted.bank)),
             Some(bank) if wanted == bank.into() || b.func.is_debug(inst) => {}
-            _ => repairs.add(b.func, inst, index, wanted),
+            _ => repairs.add(b, index, wanted),
         }
     }
     hooks.apply(b, &repairs)

@@ -4,6 +4,7 @@ use rllc_mir::{Constraint, Function, Inst, InstFlags, Operand, Position, Type, V
 use smallvec::SmallVec;
 
 use super::mapping::ValueMapping;
+use crate::{Dest, MachineIRBuilder};
 
 type Parts = SmallVec<[VReg; 2]>;
 
@@ -31,7 +32,8 @@ impl Repairs {
 
     /// Adds a copy, or a merge after a definition, or an unmerge before a use.
     #[doc(alias = "repairReg")]
-    pub(super) fn add(&mut self, func: &mut Function, inst: Inst, index: usize, to: ValueMapping) {
+    pub(super) fn add(&mut self, b: &mut MachineIRBuilder<'_>, index: usize, to: ValueMapping) {
+        let (func, inst) = (&mut *b.func, b.root);
         let (old, is_def) = (func.vreg(inst, index), func.operand(inst, index).is_def());
         let (whole, bank) = (func.ty(old), Constraint::Bank(to.bank));
         let part = part_type(whole, to.parts.into());
@@ -44,13 +46,13 @@ impl Repairs {
             _ => op::G_MERGE_VALUES,
         };
         let (defs, uses) = if is_def { (&[old][..], &parts[..]) } else { (&parts[..], &[old][..]) };
-        let defs = defs.iter().map(|&reg| Operand::def(reg));
-        let operands: SmallVec<[Operand; 3]> =
-            defs.chain(uses.iter().map(|&it| it.into())).collect();
-        func.insert(position(func, inst, index), opcode, &operands, InstFlags::empty());
+        let defs: SmallVec<[Dest; 2]> = defs.iter().map(|&reg| reg.into()).collect();
+        let uses: SmallVec<[Operand; 2]> = uses.iter().map(|&reg| reg.into()).collect();
         if is_def && func.constraint(old) == Constraint::None {
             func.set_constraint(old, bank);
         }
+        let position = position(func, inst, index);
+        b.at(position, |b| b.build_raw(opcode, &defs, &uses, InstFlags::empty()));
         self.0.push((index, parts));
     }
 }

@@ -88,9 +88,9 @@ impl Verifier<'_> {
         let mut classes = self.facts.all_classes().map(|class| self.facts.class(class));
         classes.any(|class| {
             class.contains(register)
-                && class.size() == ty.bits()
+                && (class.size() == ty.bits() || ty == Type::S1)
                 && class.value_types().iter().any(|value| {
-                    value.kind() == ValueKind::Untyped
+                    value.kind() == ValueKind::Untyped && ty != Type::S1
                         || u32::from(value.element_bits) == ty.element_bits()
                 })
         })

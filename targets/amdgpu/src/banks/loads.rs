@@ -3,14 +3,14 @@
 use rllc_amdgpu_facts::bank::{SGPR, VGPR};
 use rllc_amdgpu_facts::{feature, op};
 use rllc_mir::ir::Parameter;
-use rllc_mir::{Function, Inst, MemFlags, MemOperand, MemSource, Type};
+use rllc_mir::{Constraint, Function, Inst, MemFlags, MemOperand, MemSource, Type};
 use rllc_passes::analysis::{has_ir_metadata, ir_parameter};
 use rllc_passes::legality::Action;
 use rllc_passes::legalizer::families::memory;
 use rllc_passes::legalizer::{Outcome, apply, pieces, registers, replaced};
 use rllc_passes::{Context, MachineIRBuilder, operands};
 
-use super::on_bank;
+use super::{on_bank, registers_since};
 use crate::addressing::{BUFFERS, CONSTANT, CONSTANT_32_BIT, FLAT, GLOBAL};
 use crate::function_info::Convention;
 use crate::subtarget::Generation;
@@ -131,5 +131,11 @@ pub fn split_vector_load(b: &mut MachineIRBuilder<'_>) -> Outcome {
     let ty = b.func.operand_type(b.root, 0);
     let part = resized(ty, MAX_VECTOR_LOAD_BITS);
     let split = if ty.is_vector() { Action::FewerElements } else { Action::NarrowScalar };
-    on_bank(b, VGPR, |b| apply(b, split(0, part)))
+    let first = b.func.vreg_count();
+    apply(b, split(0, part))?;
+    // The new addresses are computed per lane, wherever their base is.
+    for reg in registers_since(b.func, first) {
+        b.func.set_constraint(reg, Constraint::Bank(VGPR));
+    }
+    Ok(())
 }

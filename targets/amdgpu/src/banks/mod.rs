@@ -65,13 +65,18 @@ fn on_bank<'a, T>(
 ) -> T {
     let first = b.func.vreg_count();
     let result = build(b);
-    for reg in b.func.vregs().skip(first) {
+    for reg in registers_since(b.func, first) {
         if b.func.constraint(reg) == Constraint::None {
             let is_mask = bank == VGPR && b.func.ty(reg) == Type::S1;
             b.func.set_constraint(reg, Constraint::Bank(if is_mask { VCC } else { bank }));
         }
     }
     result
+}
+
+/// The registers that were made since the function had `count`.
+fn registers_since(func: &Function, count: usize) -> impl Iterator<Item = VReg> + use<> {
+    (count..func.vreg_count()).map(|number| VReg::from_u32(number as u32))
 }
 
 /// The explicit operands that are virtual registers with a type, each with its index.

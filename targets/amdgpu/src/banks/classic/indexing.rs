@@ -11,9 +11,7 @@ use rllc_passes::reg_bank_select::Repairs;
 use rllc_passes::{Context, MachineIRBuilder, operands};
 
 use crate::banks::{bank_of, is_on, moved_to, on, on_bank};
-fn uses_index_mode(cx: &Context<'_>) -> bool {
-    cx.func.subtarget.has(feature::VGPR_INDEX_MODE) && !cx.func.subtarget.has(feature::MOVREL)
-}
+use crate::select::indexing::uses_index_mode;
 
 /// The longest runs of compares and selects that beat the two ways of indexing.
 const INDEX_MODE_COST: u32 = 16;

@@ -30,10 +30,7 @@ pub fn preferred(cx: &Context<'_>, inst: Inst) -> Option<Mapping> {
         G_FREEZE => it.all(it.copy_bank()?),
         PHI => Mapping::of(&[it.banks().next()?]),
         G_PHI => Mapping::of(&[it.phi_bank()]),
-        REG_SEQUENCE => {
-            let is_scalar = func.inputs(inst).all(|part| bank_of(func, part) == Some(SGPR));
-            Mapping::of(&[if is_scalar { SGPR } else { VGPR }])
-        }
+        REG_SEQUENCE => Mapping::of(&[if it.is_scalar() { SGPR } else { VGPR }]),
 
         G_AND | G_OR | G_XOR if it.ty(0) == Type::S1 => it.boolean_logic(),
         G_AND | G_OR | G_XOR | G_MUL if it.ty(0).bits() == 64 && !it.is_scalar() => {

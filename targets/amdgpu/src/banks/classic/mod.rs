@@ -46,6 +46,7 @@ impl RegisterBankInfo for AmdGpu {
 
     fn apply(&self, b: &mut MachineIRBuilder<'_>, repairs: &Repairs) -> Outcome {
         let (root, opcode) = (b.root, b.func.opcode(b.root));
+        b.focus(root);
         if matches!(opcode, G_LOAD | G_SEXTLOAD | G_ZEXTLOAD) {
             return apply_to_load(b, repairs);
         }

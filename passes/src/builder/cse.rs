@@ -202,7 +202,7 @@ impl MachineIRBuilder<'_> {
             return None;
         }
         let results = dests.iter().map(|&dest| match dest {
-            Dest::New(ty, constraint) => (ty, constraint),
+            Dest::New(ty, constraint) => (ty, self.banked(ty, constraint)),
             Dest::Reg(reg) => reg.as_virtual().map_or_else(Default::default, |reg| {
                 (self.func.ty(reg), self.func.constraint(reg))
             }),

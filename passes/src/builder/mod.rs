@@ -11,7 +11,7 @@ mod shorthand;
 use rllc_facts::OpcodeInfo;
 use rllc_mir::{
     Constraint, Extras, Function, Inst, InstFlags, Opcode, Operand, PhysReg, Position, Reg,
-    RegClass, RegFlags, Type, VReg, op,
+    RegBank, RegClass, RegFlags, Type, VReg, op,
 };
 use smallvec::SmallVec;
 
@@ -60,6 +60,18 @@ impl From<PhysReg> for Dest {
     }
 }
 
+#[derive(Clone, Copy)]
+pub struct DefaultBanks {
+    pub booleans: RegBank,
+    pub others: RegBank,
+}
+
+impl DefaultBanks {
+    pub fn of(self, ty: Type) -> Constraint {
+        Constraint::Bank(if ty == Type::S1 { self.booleans } else { self.others })
+    }
+}
+
 /// Rewrites one instruction of a function, the *root*, by building others at a position.
 #[doc(alias = "CSEMIRBuilder")]
 pub struct MachineIRBuilder<'a> {
@@ -70,6 +82,8 @@ pub struct MachineIRBuilder<'a> {
     pub root: Inst,
     /// The insertion point.
     pub position: Position,
+    /// The banks of new results that are given only a type.
+    pub banks: Option<DefaultBanks>,
     cse: Cse,
     /// The debug location and such that new instructions get.
     inherited: Option<Extras>,
@@ -86,7 +100,7 @@ impl<'a> MachineIRBuilder<'a> {
         };
         let (cse, root) = (Cse::new(func, config), Inst::from_u32(0));
         let position = Position::Before(root);
-        MachineIRBuilder { func, pass, settings, root, position, cse, inherited: None }
+        MachineIRBuilder { func, pass, settings, root, position, banks: None, cse, inherited: None }
     }
 
     /// A read-only view of the function, for the analyses.
@@ -230,7 +244,9 @@ impl<'a> MachineIRBuilder<'a> {
         for &dest in dests {
             operands.push(Operand::def(match dest {
                 Dest::Reg(reg) => reg,
-                Dest::New(ty, constraint) => self.func.new_constrained_vreg(ty, constraint).into(),
+                Dest::New(ty, constraint) => {
+                    self.func.new_constrained_vreg(ty, self.banked(ty, constraint)).into()
+                }
             }));
         }
         let implicit = inputs.iter().rev().take_while(|input| input.is_implicit()).count();
@@ -243,6 +259,14 @@ impl<'a> MachineIRBuilder<'a> {
             info.implicit_uses().iter().for_each(|&reg| operands.push(Operand::implicit_use(reg)));
         }
         implicit.iter().for_each(|&input| operands.push(input));
+    }
+
+    #[inline(always)]
+    fn banked(&self, ty: Type, constraint: Constraint) -> Constraint {
+        match (self.banks, constraint) {
+            (Some(banks), Constraint::None) => banks.of(ty),
+            _ => constraint,
+        }
     }
 
     pub fn dest_type(&self, dest: Dest) -> Type {

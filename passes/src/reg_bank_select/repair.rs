@@ -32,7 +32,7 @@ impl Repairs {
 
     /// Adds a copy, or a merge after a definition, or an unmerge before a use.
     #[doc(alias = "repairReg")]
-    pub(super) fn add(&mut self, b: &mut MachineIRBuilder<'_>, index: usize, to: ValueMapping) {
+    pub fn add(&mut self, b: &mut MachineIRBuilder<'_>, index: usize, to: ValueMapping) {
         let (func, inst) = (&mut *b.func, b.root);
         let (old, is_def) = (func.vreg(inst, index), func.operand(inst, index).is_def());
         let (whole, bank) = (func.ty(old), Constraint::Bank(to.bank));

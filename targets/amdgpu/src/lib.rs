@@ -39,11 +39,31 @@ static PASSES: &[&Pass] = &[
     &combine::POSTLEGALIZER,
     &divergence::LOWERING,
     &rllc_passes::reg_bank_select::PASS,
+    &banks::by_uniformity::SELECT,
+    &banks::by_uniformity::LEGALIZE,
     &combine::REGBANK,
     &select::PASS,
     &rllc_passes::analysis::REPORT,
     &divergence::REPORT,
 ];
+
+/// llc's passes at every level, around those that select register banks.
+macro_rules! pipeline {
+    ($($banks:literal),*) => {
+        &[
+            "irtranslator",
+            "amdgpu-prelegalizer-combiner",
+            "localizer",
+            "legalizer",
+            "amdgpu-postlegalizer-combiner",
+            "amdgpu-global-isel-divergence-lowering",
+            $($banks,)*
+            "amdgpu-regbank-combiner",
+            "instruction-select",
+            "finalize-isel",
+        ]
+    };
+}
 
 impl Backend for AmdGpu {
     fn target(&self) -> &'static dyn Target {
@@ -94,17 +114,13 @@ impl Backend for AmdGpu {
     }
 
     fn pipeline(&self, _level: OptLevel) -> &'static [&'static str] {
-        &[
-            "irtranslator",
-            "amdgpu-prelegalizer-combiner",
-            "localizer",
-            "legalizer",
-            "amdgpu-postlegalizer-combiner",
-            "amdgpu-global-isel-divergence-lowering",
-            "regbankselect",
-            "amdgpu-regbank-combiner",
-            "instruction-select",
-            "finalize-isel",
-        ]
+        pipeline!["regbankselect"]
+    }
+
+    fn pipeline_for(&self, options: &rllc_passes::Options) -> &'static [&'static str] {
+        match options.switch(banks::by_uniformity::SWITCH.name) {
+            Some(true) => pipeline!["amdgpu-regbankselect", "amdgpu-regbanklegalize"],
+            _ => self.pipeline(options.opt_level),
+        }
     }
 }

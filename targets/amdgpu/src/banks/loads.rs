@@ -6,7 +6,6 @@ use rllc_mir::ir::Parameter;
 use rllc_mir::{Constraint, Function, Inst, MemFlags, MemOperand, MemSource, Type};
 use rllc_passes::analysis::{has_ir_metadata, ir_parameter};
 use rllc_passes::legality::Action;
-use rllc_passes::legalizer::families::memory;
 use rllc_passes::legalizer::{Outcome, apply, pieces, registers, replaced};
 use rllc_passes::{Context, MachineIRBuilder, operands};
 
@@ -16,7 +15,7 @@ use crate::function_info::Convention;
 use crate::subtarget::Generation;
 
 /// `"amdgpu-noclobber"`: nothing in the function has written this memory before.
-pub const NO_CLOBBER: MemFlags = MemFlags::TARGET_1;
+const NO_CLOBBER: MemFlags = MemFlags::TARGET_1;
 
 /// The widest load of the vector unit.
 pub const MAX_VECTOR_LOAD_BITS: u32 = 128;
@@ -28,14 +27,14 @@ pub fn is_global_space(space: u32) -> bool {
 }
 
 /// Whether the scalar cache cannot hold a stale copy of what `access` reads.
-pub fn is_unchanging(access: &MemOperand) -> bool {
+fn is_unchanging(access: &MemOperand) -> bool {
     let is_constant = matches!(access.address_space, CONSTANT | CONSTANT_32_BIT);
     let is_unwritten = access.flags.intersects(MemFlags::INVARIANT | NO_CLOBBER);
     !access.is_atomic() && (is_constant || is_unwritten && !access.is_volatile())
 }
 
 /// Whether `access` is one of the byte and short loads that the scalar unit has from GFX12 on.
-pub fn is_scalar_subword(func: &Function, access: &MemOperand) -> bool {
+fn is_scalar_subword(func: &Function, access: &MemOperand) -> bool {
     let bytes = access.ty.bytes();
     Generation::of(&func.subtarget) >= Generation::Gfx12
         && matches!(bytes, 1 | 2)
@@ -53,7 +52,7 @@ pub fn can_be_scalar(cx: &Context<'_>, load: Inst) -> bool {
 
 /// Whether the IR shows that all lanes access the same address.
 #[doc(alias = "isUniformMMO")]
-pub fn has_uniform_address(cx: &Context<'_>, access: &MemOperand) -> bool {
+fn has_uniform_address(cx: &Context<'_>, access: &MemOperand) -> bool {
     match access.source {
         MemSource::Global(_) | MemSource::IrConstant(_) => true,
         MemSource::ConstantPool | MemSource::Stack | MemSource::Got | MemSource::JumpTable => true,
@@ -74,8 +73,12 @@ fn is_passed_in_sgprs(func: &Function, parameter: &Parameter) -> bool {
     }
 }
 
-/// Gives the root, a scalar load, a size that the scalar unit has.
-pub fn fit_scalar_load(b: &mut MachineIRBuilder<'_>) -> Outcome {
+/// Gives the root, a scalar load, a size that the scalar unit has. `split` loads three words as
+/// two and one.
+pub fn fit_scalar_load(
+    b: &mut MachineIRBuilder<'_>,
+    split: fn(&mut MachineIRBuilder<'_>) -> Outcome,
+) -> Outcome {
     let (&[access], ty) = (b.func.memory(b.root), b.func.operand_type(b.root, 0)) else {
         return Ok(());
     };
@@ -84,7 +87,7 @@ pub fn fit_scalar_load(b: &mut MachineIRBuilder<'_>) -> Outcome {
             load_whole_word(b, access)
         }
         96 if b.func.subtarget.has(feature::SCALAR_DWORDX3_LOADS) => Ok(()),
-        96 if access.align() < 16 => memory::split(b, resized(ty, 64)),
+        96 if access.align() < 16 => split(b),
         96 => load_four_words(b, access),
         _ => Ok(()),
     })
@@ -96,7 +99,7 @@ pub fn resized(ty: Type, bits: u32) -> Type {
 }
 
 /// Loads the aligned word that holds the root's byte or short.
-pub fn load_whole_word(b: &mut MachineIRBuilder<'_>, access: MemOperand) -> Outcome {
+fn load_whole_word(b: &mut MachineIRBuilder<'_>, access: MemOperand) -> Outcome {
     let ([result, address], bits) = (registers(&b.context()), i64::from(8 * access.ty.bytes()));
     let (opcode, wide) = (b.func.opcode(b.root), access.part(0, Type::S32));
     if opcode == op::G_LOAD {

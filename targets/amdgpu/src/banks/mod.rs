@@ -2,19 +2,24 @@
 //! VGPR. A boolean that differs between lanes is a *lane mask*, on the VCC bank.
 //!
 //! There are two bank selectors. [`classic`] is `regbankselect`, and infers each result's bank from
-//! those of the inputs. Both take what an instruction needs of its operands from [`needs`].
+//! those of the inputs. [`by_uniformity`] asks the uniformity analysis. Both take what an
+//! instruction needs of its operands from [`needs`], and share the rewrites in [`lower`].
 
-pub mod classic;
+pub mod by_uniformity;
+mod classic;
 mod intrinsics;
 mod loads;
+mod lower;
 mod needs;
-mod scalar_buffer;
+mod prefetch;
 mod waterfall;
 
 pub use needs::is_atomic;
 use rllc_amdgpu_facts::bank::{AGPR, SGPR, VCC, VGPR};
 use rllc_amdgpu_facts::{feature, op};
 use rllc_mir::{Constraint, Function, Inst, Predicate, Reg, RegBank, Type, VReg};
+use rllc_passes::builder::DefaultBanks;
+use rllc_passes::reg_bank_select::ValueMapping;
 use rllc_passes::{Context, Dest, MachineIRBuilder, PassOption, operands};
 
 use crate::subtarget::Generation;
@@ -26,6 +31,7 @@ const MFMA_VGPR_FORM: PassOption = PassOption {
 };
 
 const V2S16: Type = Type::vector(2, Type::S16);
+const VGPR_HALVES: ValueMapping = ValueMapping { bank: VGPR, parts: 2 };
 
 /// The bank of `reg`. An `s1` in a class of SGPRs is a lane mask.
 pub fn bank_of(func: &Function, reg: impl Into<Reg>) -> Option<RegBank> {
@@ -63,12 +69,14 @@ fn on_bank<'a, T>(
     bank: RegBank,
     build: impl FnOnce(&mut MachineIRBuilder<'a>) -> T,
 ) -> T {
-    let first = b.func.vreg_count();
+    let banks = DefaultBanks { booleans: if bank == VGPR { VCC } else { bank }, others: bank };
+    let (first, outer) = (b.func.vreg_count(), b.banks.replace(banks));
     let result = build(b);
+    b.banks = outer;
+    // The legalizer's helpers make some registers without the builder.
     for reg in registers_since(b.func, first) {
         if b.func.constraint(reg) == Constraint::None {
-            let is_mask = bank == VGPR && b.func.ty(reg) == Type::S1;
-            b.func.set_constraint(reg, Constraint::Bank(if is_mask { VCC } else { bank }));
+            b.func.set_constraint(reg, banks.of(b.func.ty(reg)));
         }
     }
     result

@@ -2,7 +2,7 @@
 
 use rllc_amdgpu_facts::feature;
 use rllc_amdgpu_facts::op::*;
-use rllc_mir::{Function, Inst, Type, VReg};
+use rllc_mir::{Function, Inst, Opcode, Type, VReg};
 use smallvec::SmallVec;
 
 use super::{intrinsics, typed_operands};
@@ -24,6 +24,11 @@ pub enum Need {
     Accumulator,
     /// A VGPR, or an SGPR if buffer instructions reach global memory.
     Address,
+    /// At least 32 bits, on the instruction's own unit. A narrower input gets this extension.
+    Word(Opcode),
+    /// A VGPR for each half of a 64-bit value.
+    Halves,
+    AsItIs,
 }
 
 use Need::*;

@@ -19,6 +19,37 @@ use super::{is_on, moved_to, on, on_bank, replace_input};
 use crate::function_info::FunctionInfo;
 use crate::lane_masks::Wave;
 
+/// The registers that a loop goes through the values of.
+pub type Values = SmallVec<[VReg; 2]>;
+
+/// How the two bank selectors' loops differ.
+#[derive(Clone, Copy)]
+pub struct Style {
+    /// Gives the first active lane's value.
+    pub read: fn(&mut MachineIRBuilder<'_>, VReg) -> VReg,
+    /// Whether a PHI carries the mask of one iteration to the next. Nothing reads it.
+    pub has_phi: bool,
+}
+
+/// Reads lanes with selected instructions.
+pub const SELECTED: Style = Style { read: read_first_lane, has_phi: true };
+
+pub fn note_if_varying(func: &Function, values: &mut Values, value: VReg) {
+    if !is_on(func, value, SGPR) && !values.contains(&value) {
+        values.push(value);
+    }
+}
+
+/// Runs the root with each of `values` in SGPRs.
+pub fn around_root(b: &mut MachineIRBuilder<'_>, values: &[VReg], style: Style) -> Outcome {
+    let range = match b.func.opcode(b.root) {
+        _ if values.is_empty() => return Ok(()),
+        op::G_SI_CALL => gather_call_sequence(b.func, b.root),
+        _ => [b.root; 2],
+    };
+    for_each_value(b, range, values, style)
+}
+
 /// Whether `value` is a whole number of registers.
 pub fn is_readable(func: &Function, value: VReg) -> bool {
     func.ty(value).bits().is_multiple_of(32)
@@ -50,6 +81,7 @@ pub fn for_each_value(
     b: &mut MachineIRBuilder<'_>,
     [first, last]: [Inst; 2],
     values: &[VReg],
+    style: Style,
 ) -> Outcome {
     require(values.iter().all(|&value| is_readable(b.func, value)))?;
     let wave = Wave::of(b.func);
@@ -70,11 +102,13 @@ pub fn for_each_value(
     b.position = Position::End(before);
     b.build(op::IMPLICIT_DEF, initial, &[]);
     b.position = Position::End(header);
-    b.build(op::PHI, previous, operands![initial, before, active, body]);
+    if style.has_phi {
+        b.build(op::PHI, previous, operands![initial, before, active, body]);
+    }
     let mut agrees = None;
     for &value in values {
         let lanes = b.at(Position::End(before), |b| moved_to(b, VGPR, value));
-        let current = read_first_lane(b, lanes);
+        let current = (style.read)(b, lanes);
         agrees = compare_parts(b, current, lanes, agrees);
         for inst in b.func.insts(body).collect::<SmallVec<[_; 8]>>() {
             replace_input(b.func, inst, value, current);
@@ -119,7 +153,7 @@ fn compare_parts(
 
 /// Gathers around `call` the copies of its arguments and results, since physical registers are
 /// not live across blocks. Returns the first and the last of the sequence.
-pub fn gather_call_sequence(func: &mut Function, call: Inst) -> [Inst; 2] {
+fn gather_call_sequence(func: &mut Function, call: Inst) -> [Inst; 2] {
     let touches = |func: &Function, operand: Operand, is_def: bool| {
         let physical = |operand: Operand| operand.as_reg()?.as_physical();
         let operands = func.operands(call).iter().filter(|each| each.is_def() == is_def);

@@ -9,6 +9,7 @@ use rllc_passes::legalizer::{Outcome, registers, replaced};
 use rllc_passes::reg_bank_select::Repairs;
 use rllc_passes::{Dest, MachineIRBuilder, operands};
 
+use crate::banks::lower::arithmetic::sign_word;
 use crate::banks::{bank_of, is_on, moved_to, on_bank};
 
 /// The bank of the root's operand `index`, if it is a boolean but not a lane mask.
@@ -112,7 +113,7 @@ pub fn fit_extension(b: &mut MachineIRBuilder<'_>, repairs: &Repairs) -> Outcome
                     G_ZEXT => b.constant(high, 0),
                     G_ANYEXT => b.undef(high),
                     _ if is_mask => b.build(COPY, high, operands![low]),
-                    _ => super::arithmetic::sign_word(b, high.into(), low),
+                    _ => sign_word(b, high.into(), low),
                 }
             }
             _ if !is_mask => return Ok(()),

@@ -8,12 +8,11 @@ use rllc_passes::Context;
 use rllc_passes::reg_bank_select::{Mapping, ValueMapping};
 
 use crate::addressing::{LOCAL, PRIVATE, REGION};
+use crate::banks::lower::scalar_buffer;
 use crate::banks::needs::{self, Need, Row};
 use crate::banks::{
-    V2S16, accumulator_bank, bank_of, has_scalar_compare, loads, scalar_buffer, typed_operands,
+    V2S16, VGPR_HALVES, accumulator_bank, bank_of, has_scalar_compare, loads, typed_operands,
 };
-
-const VGPR_HALVES: ValueMapping = ValueMapping { bank: VGPR, parts: 2 };
 
 /// An instruction, with the banks that its registers have so far.
 #[derive(Clone, Copy)]
@@ -217,7 +216,8 @@ impl Operands<'_> {
         let func = self.func;
         let needs = row.needs(func, self.inst, self.is_scalar());
         needs.into_iter().fold(self.as_they_are(SGPR), |mapping, (index, reg, need)| match need {
-            Need::FirstLane | Need::EachValue => mapping,
+            Need::FirstLane | Need::EachValue | Need::Word(_) | Need::AsItIs => mapping,
+            Need::Halves => mapping.with(index, self.in_words(index, VGPR)),
             Need::Scalar => mapping.with(index, SGPR),
             Need::Lanes if func.ty(reg) == Type::S1 => mapping.with(index, VCC),
             Need::Lanes | Need::Vector => mapping.with(index, VGPR),

@@ -1,26 +1,25 @@
 //! The hooks of `regbankselect`. An instruction runs on the scalar unit if it can and all its
 //! inputs are in SGPRs. One that has no such form on its unit is rewritten as its bank is chosen.
 
-mod arithmetic;
 mod booleans;
-mod indexing;
 mod mapping;
-mod multiply;
-mod stack;
 
-use rllc_amdgpu_facts::bank::{SGPR, VGPR};
+use rllc_amdgpu_facts::bank::SGPR;
+use rllc_amdgpu_facts::intrinsic;
 use rllc_amdgpu_facts::op::*;
-use rllc_amdgpu_facts::{feature, intrinsic};
-use rllc_mir::{Function, Inst, Reg, RegBank, Type, VReg};
-use rllc_passes::legalizer::{Outcome, replaced, require};
-use rllc_passes::reg_bank_select::{IMPOSSIBLE, Mapping, RegisterBankInfo, Repairs, part_type};
-use rllc_passes::{Context, MachineIRBuilder};
-use smallvec::SmallVec;
+use rllc_mir::{Function, Inst, Reg, RegBank, Type};
+use rllc_passes::legality::Action;
+use rllc_passes::legalizer::families::memory;
+use rllc_passes::legalizer::shorthand::with_constant;
+use rllc_passes::legalizer::{Outcome, apply, registers, replaced, require};
+use rllc_passes::reg_bank_select::{IMPOSSIBLE, Mapping, RegisterBankInfo, Repairs};
+use rllc_passes::select::emit;
+use rllc_passes::{Context, MachineIRBuilder, operands};
 
+use super::lower::{arithmetic, indexing, multiply, scalar_buffer, stack};
 use super::needs::{Need, row};
-use super::{bank_of, is_on, loads, on_bank, scalar_buffer, waterfall};
+use super::{V2S16, bank_of, is_on, loads, on_bank, prefetch, waterfall};
 use crate::AmdGpu;
-use crate::addressing::CONSTANT_32_BIT;
 
 impl RegisterBankInfo for AmdGpu {
     fn mapping(&self, cx: &Context<'_>, inst: Inst) -> Option<Mapping> {
@@ -68,7 +67,7 @@ impl RegisterBankInfo for AmdGpu {
             G_AMDGPU_S_MUL_I64_I32 | G_AMDGPU_S_MUL_U64_U32 => multiply::of_extended_words(b),
             G_AMDGPU_MAD_I64_I32 | G_AMDGPU_MAD_U64_U32 => multiply::and_add(b),
             G_ADD | G_SUB | G_MUL | G_SHL | G_LSHR | G_ASHR | G_SMIN | G_SMAX | G_UMIN | G_UMAX
-            | G_ABS => arithmetic::fit(b),
+            | G_ABS => fit_arithmetic(b),
             G_SEXT_INREG if is_split(0) => arithmetic::sext_inreg_by_halves(b, repairs),
             G_CTPOP | G_BITREVERSE => arithmetic::narrow_on_vector_unit(b),
             G_AMDGPU_FFBH_U32 | G_AMDGPU_FFBL_B32 | G_CTLZ_ZERO_UNDEF | G_CTTZ_ZERO_UNDEF
@@ -76,37 +75,63 @@ impl RegisterBankInfo for AmdGpu {
             {
                 arithmetic::find_bit_by_halves(b, repairs)
             }
-            G_SBFX | G_UBFX => arithmetic::extract_field(b, opcode == G_SBFX),
+            G_SBFX | G_UBFX => extract_field(b, opcode == G_SBFX),
 
             G_EXTRACT_VECTOR_ELT => indexing::extract(b, repairs),
             G_INSERT_VECTOR_ELT => indexing::insert(b, repairs),
             G_DYN_STACKALLOC => stack::allocate(b),
-            G_PREFETCH if !can_prefetch(b.func, root) => replaced(b),
-            _ if let Some(vector) = scalar_buffer::vector_opcode(opcode) => {
-                match is_on(b.func, b.func.vreg(root, 0), SGPR) {
-                    true => Ok(()),
-                    false => scalar_buffer::load_per_lane(b, vector),
-                }
+            _ if prefetch::is_dropped(b.func, root) => replaced(b),
+            _ if scalar_buffer::vector_opcode(opcode).is_some() && !has_scalar_result(b) => {
+                scalar_buffer::load_per_lane(b)
             }
             _ => match b.func.intrinsic(root) {
-                Some(intrinsic::amdgcn_sbfe) => arithmetic::extract_field(b, true),
-                Some(intrinsic::amdgcn_ubfe) => arithmetic::extract_field(b, false),
-                Some(intrinsic::amdgcn_s_prefetch_data)
-                    if !loads::is_global_space(b.func.operand_type(root, 1).address_space()) =>
-                {
-                    replaced(b)
-                }
+                Some(intrinsic::amdgcn_sbfe) => extract_field(b, true),
+                Some(intrinsic::amdgcn_ubfe) => extract_field(b, false),
                 _ => read_scalar_operands(b),
             },
         }
     }
 }
 
+fn has_scalar_result(b: &MachineIRBuilder<'_>) -> bool {
+    is_on(b.func, b.func.vreg(b.root, 0), SGPR)
+}
+
+/// The scalar unit has nothing below 32 bits, and the vector unit has no absolute value.
+fn fit_arithmetic(b: &mut MachineIRBuilder<'_>) -> Outcome {
+    let opcode = b.func.opcode(b.root);
+    match (has_scalar_result(b), b.func.operand_type(b.root, 0)) {
+        (false, _) if opcode == G_ABS => arithmetic::abs_by_maximum(b),
+        (true, V2S16) => arithmetic::by_unpacked_lanes(b, |b, word| {
+            let high = with_constant(b, G_LSHR, word, 16);
+            [with_constant(b, G_AND, word, 0xffff), high]
+        }),
+        (true, Type::S16) => on_bank(b, SGPR, |b| {
+            apply(b, Action::WidenScalar(0, Type::S32))?;
+            match opcode {
+                G_SHL | G_LSHR | G_ASHR => apply(b, Action::WidenScalar(1, Type::S32)),
+                _ => Ok(()),
+            }
+        }),
+        _ => Ok(()),
+    }
+}
+
+fn extract_field(b: &mut MachineIRBuilder<'_>, is_signed: bool) -> Outcome {
+    if !has_scalar_result(b) {
+        return arithmetic::extract_field_per_lane(b, is_signed);
+    }
+    let [result, source] = registers(&b.context());
+    let (opcode, field) = arithmetic::scalar_field(b, is_signed);
+    emit(b, opcode, &[result.into()], operands![source, field]);
+    replaced(b)
+}
+
 /// Moves to SGPRs the operands of the root that must be there.
 fn read_scalar_operands(b: &mut MachineIRBuilder<'_>) -> Outcome {
     let root = b.root;
     let Some(row) = row(b.func, root) else { return Ok(()) };
-    let mut varying = SmallVec::<[VReg; 2]>::new();
+    let mut varying = waterfall::Values::new();
     for (index, value, need) in row.needs(b.func, root, false) {
         match need {
             _ if is_on(b.func, value, SGPR) => {}
@@ -115,18 +140,11 @@ fn read_scalar_operands(b: &mut MachineIRBuilder<'_>) -> Outcome {
                 let first = waterfall::read_first_lane(b, value);
                 b.func.set_reg(root, index, first);
             }
-            Need::EachValue if !varying.contains(&value) => varying.push(value),
+            Need::EachValue => waterfall::note_if_varying(b.func, &mut varying, value),
             _ => {}
         }
     }
-    match b.func.opcode(root) {
-        _ if varying.is_empty() => Ok(()),
-        G_SI_CALL => {
-            let sequence = waterfall::gather_call_sequence(b.func, root);
-            waterfall::for_each_value(b, sequence, &varying)
-        }
-        _ => waterfall::for_each_value(b, [root, root], &varying),
-    }
+    waterfall::around_root(b, &varying, waterfall::SELECTED)
 }
 
 /// The parts of a split load add their offsets to the address where it is, as in llc.
@@ -135,34 +153,13 @@ fn apply_to_load(b: &mut MachineIRBuilder<'_>, repairs: &Repairs) -> Outcome {
     repairs.substitute(b.func, root);
     let result = b.func.vreg(root, 0);
     if is_on(b.func, result, SGPR) {
-        loads::fit_scalar_load(b)
+        loads::fit_scalar_load(b, |b| {
+            memory::split(b, loads::resized(b.func.operand_type(b.root, 0), 64))
+        })
     } else if b.func.ty(result).bits() > loads::MAX_VECTOR_LOAD_BITS {
         b.func.set_reg(root, 1, old_address);
         loads::split_vector_load(b)
     } else {
         Ok(())
     }
-}
-
-/// A prefetch is only a hint, so one that the processor cannot do is dropped.
-fn can_prefetch(func: &Function, prefetch: Inst) -> bool {
-    const CACHE_KIND: usize = 3;
-    let (address, has) = (func.vreg(prefetch, 0), |feature| func.subtarget.has(feature));
-    let space = func.ty(address).address_space();
-    let is_data = func.operand(prefetch, CACHE_KIND).as_imm() != Some(0);
-    let by_scalar_unit = has(feature::SAFE_SMEM_PREFETCH)
-        && !is_on(func, address, VGPR)
-        && (loads::is_global_space(space) || space == CONSTANT_32_BIT);
-    by_scalar_unit || has(feature::VMEM_PREF_INSTS) && is_data && loads::is_global_space(space)
-}
-
-/// The halves of the root's input `index`: those of its repair, or else new ones on its own bank.
-fn halves(b: &mut MachineIRBuilder<'_>, repairs: &Repairs, index: usize) -> [VReg; 2] {
-    if let &[low, high] = repairs.parts(index) {
-        return [low, high];
-    }
-    let value = b.func.vreg(b.root, index);
-    let half: Type = part_type(b.func.ty(value), 2);
-    let parts = on_bank(b, bank_of(b.func, value).unwrap_or(VGPR), |b| b.unmerge(half, value));
-    [parts[0], parts[1]]
 }

@@ -4,13 +4,13 @@ use rllc_amdgpu_facts::bank::{SGPR, VGPR};
 use rllc_amdgpu_facts::{feature, op};
 use rllc_mir::{Function, Inst, InstFlags, MemFlags, MemOperand, MemSource, Opcode, Type, VReg};
 use rllc_passes::analysis::{def_through_copies_if, direct_constant, skip_copies};
-use rllc_passes::legalizer::{Outcome, registers, replaced};
+use rllc_passes::legalizer::{Outcome, Unable, registers, replaced};
 use rllc_passes::reg_bank_select::part_type;
 use rllc_passes::{Dest, MachineIRBuilder, operands};
 
-use super::loads::MAX_VECTOR_LOAD_BITS;
-use super::{is_on, moved_to, on, waterfall};
 use crate::addressing::buffer_offset_bits;
+use crate::banks::loads::MAX_VECTOR_LOAD_BITS;
+use crate::banks::{is_on, moved_to, on, waterfall};
 use crate::subtarget::Generation;
 
 const PART_BYTES: u32 = MAX_VECTOR_LOAD_BITS / 8;
@@ -28,8 +28,8 @@ pub fn vector_opcode(opcode: Opcode) -> Option<Opcode> {
     })
 }
 
-/// Replaces the root by loads with `opcode`.
-pub fn load_per_lane(b: &mut MachineIRBuilder<'_>, opcode: Opcode) -> Outcome {
+pub fn load_per_lane(b: &mut MachineIRBuilder<'_>) -> Outcome {
+    let opcode = vector_opcode(b.func.opcode(b.root)).ok_or(Unable)?;
     let [result, descriptor, offset] = registers(&b.context());
     let bits = b.func.ty(result).bits();
     let count =
@@ -55,7 +55,12 @@ pub fn load_per_lane(b: &mut MachineIRBuilder<'_>, opcode: Opcode) -> Outcome {
         }
     }
     if !is_on(b.func, descriptor, SGPR) {
-        waterfall::for_each_value(b, [loads[0], loads[loads.len() - 1]], &[descriptor])?;
+        waterfall::for_each_value(
+            b,
+            [loads[0], loads[loads.len() - 1]],
+            &[descriptor],
+            waterfall::SELECTED,
+        )?;
     }
     if count > 1 {
         let parts: Vec<VReg> = loads.iter().map(|&load| b.func.vreg(load, 0)).collect();

@@ -10,11 +10,10 @@ use rllc_passes::legalizer::operands::input_indices;
 use rllc_passes::legalizer::shorthand::{binary, with_constant};
 use rllc_passes::legalizer::{Outcome, Unable, apply, immediate, registers, replaced};
 use rllc_passes::reg_bank_select::Repairs;
-use rllc_passes::select::emit;
 use rllc_passes::{Dest, MachineIRBuilder, Operand, operands};
 
 use super::halves;
-use crate::banks::{V2S16, is_on, on_bank};
+use crate::banks::{is_on, on, on_bank};
 
 /// Does a bitwise operation or a select on each half.
 pub fn by_halves(b: &mut MachineIRBuilder<'_>, repairs: &Repairs) -> Outcome {
@@ -31,54 +30,44 @@ pub fn by_halves(b: &mut MachineIRBuilder<'_>, repairs: &Repairs) -> Outcome {
     replaced(b)
 }
 
-pub fn fit(b: &mut MachineIRBuilder<'_>) -> Outcome {
-    let (opcode, [result, input]) = (b.func.opcode(b.root), registers(&b.context()));
-    let ty = b.func.ty(result);
-    match is_on(b.func, result, SGPR) {
-        false if opcode == G_ABS => on_bank(b, VGPR, |b| {
-            let zero = b.constant(ty, 0);
-            let negated = binary(b, G_SUB, zero, input);
-            b.build(G_SMAX, result, operands![input, negated]);
-            replaced(b)
-        }),
-        true if ty == V2S16 => on_bank(b, SGPR, by_unpacked_lanes),
-        true if ty == Type::S16 => on_bank(b, SGPR, |b| {
-            apply(b, Action::WidenScalar(0, Type::S32))?;
-            match opcode {
-                G_SHL | G_LSHR | G_ASHR => apply(b, Action::WidenScalar(1, Type::S32)),
-                _ => Ok(()),
-            }
-        }),
-        _ => Ok(()),
-    }
-}
-
-/// Does an operation on `<2 x s16>` in two words.
-pub fn by_unpacked_lanes(b: &mut MachineIRBuilder<'_>) -> Outcome {
-    let (root, opcode) = (b.root, b.func.opcode(b.root));
-    let extension = match opcode {
-        G_ASHR | G_SMIN | G_SMAX | G_ABS => G_SEXT,
-        G_LSHR | G_UMIN | G_UMAX => G_ZEXT,
-        _ => G_ANYEXT,
-    };
-    let inputs: Vec<VReg> = b.func.inputs(root).collect();
-    let inputs: Vec<[VReg; 2]> = inputs.iter().map(|&input| unpack(b, extension, input)).collect();
-    let lanes = [0, 1].map(|lane| {
-        let inputs: Vec<VReg> = inputs.iter().map(|input| input[lane]).collect();
-        b.build_from(opcode, Type::S32, &inputs)
+pub fn abs_by_maximum(b: &mut MachineIRBuilder<'_>) -> Outcome {
+    let [result, input] = registers(&b.context());
+    on_bank(b, VGPR, |b| {
+        let zero = b.constant(b.func.ty(result), 0);
+        let negated = binary(b, G_SUB, zero, input);
+        b.build(G_SMAX, result, operands![input, negated]);
     });
-    b.build_from(G_BUILD_VECTOR_TRUNC, b.func.vreg(root, 0), &lanes);
     replaced(b)
 }
 
-fn unpack(b: &mut MachineIRBuilder<'_>, extension: Opcode, packed: VReg) -> [VReg; 2] {
-    let word = b.cast(Type::S32, packed);
-    if extension == G_SEXT {
-        let low = b.build(G_SEXT_INREG, Type::S32, operands![word, 16]);
-        return [low, with_constant(b, G_ASHR, word, 16)];
-    }
-    let high = with_constant(b, G_LSHR, word, 16);
-    [if extension == G_ZEXT { with_constant(b, G_AND, word, 0xffff) } else { word }, high]
+/// Does a scalar operation on `<2 x s16>` in two words. llc's selectors take a word apart into
+/// `unsigned_lanes` in different orders.
+pub fn by_unpacked_lanes(
+    b: &mut MachineIRBuilder<'_>,
+    unsigned_lanes: fn(&mut MachineIRBuilder<'_>, VReg) -> [VReg; 2],
+) -> Outcome {
+    let (root, opcode) = (b.root, b.func.opcode(b.root));
+    on_bank(b, SGPR, |b| {
+        let packed: Vec<VReg> = b.func.inputs(root).collect();
+        let unpack = |input| {
+            let word = b.cast(Type::S32, input);
+            match opcode {
+                G_ASHR | G_SMIN | G_SMAX | G_ABS => {
+                    let low = b.build(G_SEXT_INREG, Type::S32, operands![word, 16]);
+                    [low, with_constant(b, G_ASHR, word, 16)]
+                }
+                G_LSHR | G_UMIN | G_UMAX => unsigned_lanes(b, word),
+                _ => [word, with_constant(b, G_LSHR, word, 16)],
+            }
+        };
+        let inputs: Vec<[VReg; 2]> = packed.into_iter().map(unpack).collect();
+        let lanes = [0, 1].map(|lane| {
+            let inputs: Vec<VReg> = inputs.iter().map(|input| input[lane]).collect();
+            b.build_from(opcode, Type::S32, &inputs)
+        });
+        b.build_from(G_BUILD_VECTOR_TRUNC, b.func.vreg(root, 0), &lanes);
+    });
+    replaced(b)
 }
 
 /// The word that sign-extends `low`.
@@ -134,48 +123,43 @@ pub fn find_bit_by_halves(b: &mut MachineIRBuilder<'_>, repairs: &Repairs) -> Ou
     })
 }
 
-/// For `G_SBFX`, `G_UBFX` and their intrinsics.
-pub fn extract_field(b: &mut MachineIRBuilder<'_>, is_signed: bool) -> Outcome {
-    let [result, source, offset, width] = registers(&b.context());
-    let is_wide = b.func.ty(result) == Type::S64;
-    if !is_on(b.func, result, SGPR) {
-        return if is_wide {
-            on_bank(b, VGPR, |b| extract_wide_field(b, is_signed))
-        } else {
-            Ok(())
-        };
-    }
-    // The scalar instruction takes the offset from bits 0 to 5, and the width from bit 16 on.
-    let field = on_bank(b, SGPR, |b| {
-        let offset = with_constant(b, G_AND, offset, 0x3f);
-        let width = with_constant(b, G_SHL, width, 16);
-        binary(b, G_OR, offset, width)
-    });
-    emit(b, scalar_extract_opcode(is_wide, is_signed), &[result.into()], operands![source, field]);
-    replaced(b)
-}
-
-pub fn scalar_extract_opcode(is_wide: bool, is_signed: bool) -> Opcode {
-    match (is_wide, is_signed) {
+/// The scalar opcode for the root, a bit-field extract, and its operand that has the offset in
+/// bits 0 to 5 and the width from bit 16 on.
+pub fn scalar_field(b: &mut MachineIRBuilder<'_>, is_signed: bool) -> (Opcode, VReg) {
+    let [result, _, offset, width] = registers(&b.context());
+    let opcode = match (b.func.ty(result) == Type::S64, is_signed) {
         (false, false) => S_BFE_U32,
         (false, true) => S_BFE_I32,
         (true, false) => S_BFE_U64,
         (true, true) => S_BFE_I64,
+    };
+    on_bank(b, SGPR, |b| {
+        let offset = with_constant(b, G_AND, offset, 0x3f);
+        let width = with_constant(b, G_SHL, width, 16);
+        (opcode, binary(b, G_OR, offset, width))
+    })
+}
+
+/// For `G_SBFX`, `G_UBFX` and their intrinsics.
+pub fn extract_field_per_lane(b: &mut MachineIRBuilder<'_>, is_signed: bool) -> Outcome {
+    match b.func.operand_type(b.root, 0) {
+        Type::S64 => on_bank(b, VGPR, |b| extract_wide_field(b, is_signed)),
+        _ => Ok(()),
     }
 }
 
-pub fn extract_wide_field(b: &mut MachineIRBuilder<'_>, is_signed: bool) -> Outcome {
+fn extract_wide_field(b: &mut MachineIRBuilder<'_>, is_signed: bool) -> Outcome {
     let [result, source, offset, width] = registers(&b.context());
     let (shift, extract) = if is_signed { (G_ASHR, G_SBFX) } else { (G_LSHR, G_UBFX) };
     let shifted = binary(b, shift, source, offset);
-    let words = b.unmerge(Type::S32, shifted);
     let Some(bits) = constant_value(b.func, width).and_then(|width| width.to_i64()) else {
-        let all = b.constant(Type::S32, 64);
+        let all = b.constant(on(SGPR, Type::S32), 64);
         let unused = binary(b, G_SUB, all, width);
         let topmost = binary(b, G_SHL, shifted, unused);
         b.build(shift, result, operands![topmost, unused]);
         return replaced(b);
     };
+    let words = b.unmerge(Type::S32, shifted);
     let zero = b.constant(Type::S32, 0);
     // The vector instruction takes widths modulo 32, so a whole word is not extracted.
     let field = |b: &mut MachineIRBuilder<'_>, word, width| match bits % 32 {

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 
 use rllc_mir::verify::{Report, verify};
 use rllc_mir::{Function, Properties, print};
-use rllc_passes::{AbortMode, PassError, ScheduledPass};
+use rllc_passes::{AbortMode, PassError, PassKind, ScheduledPass};
 
 use crate::pipeline::Step;
 use crate::prove::Validator;
@@ -85,7 +85,13 @@ impl Pipeline<'_> {
         let nanoseconds = names.iter().map(|_| AtomicU64::new(0)).collect();
         let run = Run { pipeline: self, options, prints: output.is_some(), nanoseconds };
         if let Some(output) = &mut output {
-            run.timed(PRINTING, || print::module(module, output))?;
+            let selects = self.steps.iter().any(|step| {
+                matches!(step, Step::Pass(scheduled) if scheduled.pass.kind == PassKind::Selection)
+            });
+            let declarations = selects.then(|| self.input.backend.selector().declarations(module));
+            run.timed(PRINTING, || {
+                print::module(module, &declarations.unwrap_or_default(), output)
+            })?;
         }
         let cores = || std::thread::available_parallelism().ok();
         let threads = options.threads.or_else(|| (module.size() >= PARALLEL_BYTES).then(cores)?);

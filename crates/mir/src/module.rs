@@ -248,6 +248,13 @@ impl Module {
         locations.get(text).copied()
     }
 
+    /// The rest of the file after each occurrence of `text`. This is for what must be known of all
+    /// functions before any is read.
+    pub fn text_after<'a>(&'a self, text: &'a str) -> impl Iterator<Item = &'a str> {
+        memchr::memmem::find_iter(self.source().as_bytes(), text)
+            .map(move |start| &self.source()[start + text.len()..])
+    }
+
     pub(crate) fn source(&self) -> &str {
         &self.source.text
     }

@@ -36,6 +36,11 @@ pub trait InstructionSelector: Sync {
         None
     }
 
+    /// The IR declarations that the module lacks for symbols that selected code may name.
+    fn declarations(&self, _module: &rllc_mir::Module) -> Vec<String> {
+        Vec::new()
+    }
+
     /// Runs before anything is selected, and may refuse the function.
     fn prepare(&self, _b: &mut MachineIRBuilder<'_>) -> Result<(), PassError> {
         Ok(())

@@ -28,6 +28,7 @@ pub use global::{
     Signature, TlsModel, Visibility,
 };
 pub use layout::{DataLayout, Layout};
+pub use names::symbol_in_node;
 pub use types::IrType;
 
 /// Ranges are offsets in the file.

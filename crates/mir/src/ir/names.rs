@@ -52,3 +52,10 @@ pub(crate) fn unspell(spelling: &str) -> Cow<'_, str> {
     let quoted = spelling.starts_with('"').then(|| Cursor::new(spelling, 0).name());
     quoted.and_then(Result::ok).unwrap_or(spelling.into())
 }
+
+/// The string in a metadata node such as `!{!"name"}`, spelled as the name of a global.
+pub fn symbol_in_node(node: &str) -> Option<String> {
+    let quoted = node.trim().strip_prefix("!{!")?.strip_suffix('}')?;
+    let is_one_string = !quoted.strip_prefix('"')?.strip_suffix('"')?.contains('"');
+    is_one_string.then(|| spell(&unspell(quoted)).into_owned())
+}

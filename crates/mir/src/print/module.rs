@@ -1,8 +1,8 @@
 //! The document that holds the IR module.
 //!
 //! An embedded module is copied. It changes only to state the triple, data layout and attributes
-//! that were in force, so that the output means the same without the command line, and to
-//! number its metadata as llc does.
+//! that were in force, so that the output means the same without the command line, to number its
+//! metadata as llc does, and to declare the symbols that selection introduces.
 
 use std::io::{self, Write};
 use std::ops::Range;
@@ -12,8 +12,9 @@ use crate::ir::Attributes;
 use crate::ir::names::quote;
 use crate::source::edited;
 
-/// Writes the first document of the output.
-pub fn module(module: &Module, out: &mut dyn Write) -> io::Result<()> {
+/// Writes the first document of the output. `declarations` are lines of IR for the symbols that
+/// passes introduce.
+pub fn module(module: &Module, declarations: &[String], out: &mut dyn Write) -> io::Result<()> {
     match module.source.ir_range.clone() {
         Some(range) if !module.source()[range.clone()].trim_ascii().is_empty() => {
             let indent = module.source.ir_indent.map(|indent| indent.to_string());
@@ -25,7 +26,16 @@ pub fn module(module: &Module, out: &mut dyn Write) -> io::Result<()> {
             stub(module, out)?
         }
     }
+    let indent = indent(module);
+    declarations.iter().try_for_each(|line| writeln!(out, "{:indent$}{line}", ""))?;
     writeln!(out, "...")
+}
+
+/// The spaces before each top-level line of the IR.
+fn indent(module: &Module) -> usize {
+    let ir = &module.source()[module.source.ir_range.clone().unwrap_or_default()];
+    let first_line = ir.lines().find(|line| !line.trim().is_empty());
+    first_line.map_or(2, |line| line.len() - line.trim_start_matches(' ').len())
 }
 
 fn target_statements(module: &Module) -> [String; 2] {
@@ -49,8 +59,7 @@ fn embedded(module: &Module, range: Range<usize>, out: &mut dyn Write) -> io::Re
     let mut edits = ir.metadata.edits(source, range.clone());
     let statements = target_statements(module);
     if !ir.target_statements.iter().map(|range| &source[range.clone()]).eq(&statements) {
-        let first_line = source[range.clone()].lines().find(|line| !line.trim().is_empty());
-        let indent = first_line.map_or(2, |line| line.len() - line.trim_start_matches(' ').len());
+        let indent = indent(module);
         let lines = statements.map(|statement| format!("{:indent$}{statement}\n", ""));
         edits.push((range.start..range.start, lines.concat()));
         edits.extend(ir.target_statements.iter().map(|range| (range.clone(), String::new())));

@@ -39,6 +39,10 @@ impl InstructionSelector for AmdGpu {
         }
     }
 
+    fn declarations(&self, module: &rllc_mir::Module) -> Vec<String> {
+        symbols::declarations(module)
+    }
+
     fn class_for(&self, func: &Function, reg: VReg) -> Option<RegClass> {
         registers::natural_class(func, reg)
     }

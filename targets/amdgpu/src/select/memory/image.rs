@@ -225,7 +225,7 @@ pub fn perform_image(b: &mut MachineIRBuilder<'_>, image: &Image) {
 
 /// GFX90A wants even a single VGPR of address to be an even one, so it is made part of a pair.
 fn make_even(b: &mut MachineIRBuilder<'_>, inst: Inst, index: usize) {
-    let single = b.func.vreg(inst, index);
+    let Some(single) = b.func.operand(inst, index).as_vreg() else { return };
     if b.func.subtarget.has(feature::VGPR_ALIGN2) && b.func.register_bits(single) <= 32 {
         b.build_before(inst);
         let padding = b.build(op::IMPLICIT_DEF, VGPR_32, &[]);

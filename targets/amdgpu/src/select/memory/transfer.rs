@@ -5,9 +5,7 @@ use rllc_mir::{Function, MemFlags, MemOperand, MemSource, Type, VReg};
 use rllc_passes::MachineIRBuilder;
 
 use super::Access;
-use crate::addressing::{GLOBAL, LOCAL};
-
-const BUFFER_RESOURCE: u32 = 8;
+use crate::addressing::{BUFFER_RESOURCE, GLOBAL, LOCAL};
 
 pub fn load_to_lds(b: &mut MachineIRBuilder<'_>, access: &Access, target: VReg, bytes: i64) {
     b.copy(reg::M0, target);

@@ -21,6 +21,8 @@ const SCALAR: u64 = 1 << 58;
 impl Type {
     /// The type of a register that has none.
     pub const NONE: Type = Type(0);
+    /// `s0`, the type of a convergence control token.
+    pub const TOKEN: Type = Type::scalar(0);
     pub const S1: Type = Type::scalar(1);
     pub const S8: Type = Type::scalar(8);
     pub const S16: Type = Type::scalar(16);

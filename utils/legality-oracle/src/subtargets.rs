@@ -25,6 +25,11 @@ const AMDGPU_CPUS: &[&str] = &[
     "tahiti", "hawaii", "fiji", "gfx900", "gfx90a", "gfx950", "gfx1010", "gfx1030", "gfx1100",
     "gfx1200", "gfx1250",
 ];
+const AMDGPU_VARIANTS: &[(&str, &str)] = &[
+    ("gfx900", "+unaligned-access-mode,+enable-flat-scratch,-enable-ds128"),
+    ("gfx1010", "+unaligned-access-mode"),
+    ("gfx1100", "+real-true16,+unaligned-access-mode"),
+];
 
 pub struct Choice {
     pub backend: &'static dyn Backend,
@@ -48,6 +53,9 @@ pub fn all() -> Vec<Choice> {
     for cpu in AMDGPU_CPUS {
         add(&rllc_amdgpu::BACKEND, "amdgcn", cpu, "");
     }
+    for (cpu, features) in AMDGPU_VARIANTS {
+        add(&rllc_amdgpu::BACKEND, "amdgcn", cpu, features);
+    }
     choices
 }
 
@@ -61,7 +69,18 @@ impl Choice {
         let pointer = |(space, bits)| Type::pointer(space, bits);
         match self.triple {
             "amdgcn" => {
-                let pointers = [(1, 64), (0, 64), (2, 32), (3, 32), (4, 64), (5, 32), (6, 32)];
+                let pointers = [
+                    (1, 64),
+                    (0, 64),
+                    (2, 32),
+                    (3, 32),
+                    (4, 64),
+                    (5, 32),
+                    (6, 32),
+                    (7, 160),
+                    (8, 128),
+                    (9, 192),
+                ];
                 Grid::new(&pointers.map(pointer), false)
             }
             "riscv32" => Grid::new(&[(0, 32), (1, 32)].map(pointer), true),

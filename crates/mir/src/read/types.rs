@@ -25,7 +25,9 @@ impl Cursor<'_> {
 impl Reader<'_> {
     #[inline]
     pub(super) fn low_level_type(&self, cursor: &mut Cursor<'_>) -> Result<(Type, ScalarKind)> {
-        if cursor.at_element_type() {
+        if cursor.peek_at(1) == b'0' && cursor.keyword("s0") {
+            return Ok((Type::TOKEN, ScalarKind::Any));
+        } else if cursor.at_element_type() {
             return self.element_type(cursor, "invalid size for scalar type");
         }
         self.vector_type(cursor)

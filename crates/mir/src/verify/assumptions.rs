@@ -1,7 +1,7 @@
 //! Invariants that passes rely on, and that llc's verifier does not check. llc crashes or hangs on
 //! input that breaks them.
 
-use rllc_facts::{Opcode, OpcodeInfo, Property};
+use rllc_facts::{Opcode, OpcodeInfo, Property, op};
 use rustc_hash::FxHashMap;
 
 use super::Verifier;
@@ -45,6 +45,18 @@ impl Verifier<'_> {
         }
     }
 
+    /// Only implicit operands and the opcodes of convergence control take a token, which has no bits.
+    pub(super) fn check_tokens(&mut self) {
+        let function = self.function;
+        for token in function.vregs().filter(|&reg| function.ty(reg) == crate::Type::TOKEN) {
+            for at in function.defs(token).chain(function.uses(token)) {
+                let is_value = function.info(at.inst).is(Property::PreIsel)
+                    && !function.operand(at.inst, at.index).is_implicit();
+                self.expect(!is_value, at, "Generic instruction cannot take a token as a value");
+            }
+        }
+    }
+
     /// Rejects a cycle of such instructions, which would hang a walk up the definitions. Other
     /// cycles are accepted, since some of LLVM's tests have one. Only uses that are not known to be
     /// dominated by their definition can be on a cycle.
@@ -70,7 +82,11 @@ impl Verifier<'_> {
             }
             visits.insert(inst, Visit::Open);
             pending.push((inst, Visit::Closed));
-            let operands = function.operands(inst).iter().filter_map(|each| each.as_reg_operand());
+            // No walk goes on through a shift's amount.
+            let is_shift = matches!(function.opcode(inst), op::G_SHL | op::G_LSHR | op::G_ASHR);
+            let operands =
+                function.operands(inst).iter().take(if is_shift { 2 } else { usize::MAX });
+            let operands = operands.filter_map(|each| each.as_reg_operand());
             let inputs = operands.filter(|&each| !each.is_def() && reads(each));
             let defs = inputs.filter_map(|input| function.def(input.reg.as_virtual()?));
             pending.extend(defs.map(|def| (def, Visit::Open)));

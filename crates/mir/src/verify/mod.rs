@@ -56,6 +56,7 @@ pub fn verify(function: &Function, module: &Module, for_passes: bool) -> Result<
     }
     if for_passes {
         verifier.check_cycles();
+        verifier.check_tokens();
     }
     verifier.check_doubtful_registers();
     verifier.check_call_frames();

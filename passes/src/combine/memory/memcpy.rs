@@ -171,10 +171,11 @@ fn memset_value(b: &mut MachineIRBuilder<'_>, byte: VReg, ty: Type) -> VReg {
     {
         return b.int_constant(ty, &(&ones * &value.zext(8).zext(width)));
     }
-    let mut lane = b.ext_or_trunc(op::G_ZEXT, ty.element(), byte);
-    if width > 8 {
+    // For a single byte this is an unused copy, which llc leaves too.
+    let (extended, mut lane) = (b.ext_or_trunc(op::G_ZEXT, ty.element(), byte), byte);
+    if b.func.ty(byte).bits() != 8 || width > 8 {
         let ones = b.int_constant(ty.element(), &ones);
-        lane = b.build(op::G_MUL, ty.element(), operands![lane, ones]);
+        lane = b.build(op::G_MUL, ty.element(), operands![extended, ones]);
     }
     if ty.is_vector() { b.splat(ty, lane) } else { lane }
 }

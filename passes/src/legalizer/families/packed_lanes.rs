@@ -21,8 +21,8 @@ impl Field {
     fn locate(b: &mut MachineIRBuilder<'_>, words: VReg, lane: Type, index: VReg) -> Field {
         let ty = b.func.ty(words);
         let lanes_per_word = ty.element_bits() / lane.bits();
-        let word_index =
-            ty.is_vector().then(|| with_constant(b, G_LSHR, index, lanes_per_word.ilog2()));
+        let word_index = Some(with_constant(b, G_LSHR, index, lanes_per_word.ilog2()))
+            .filter(|_| ty.is_vector());
         let word = word_index
             .map_or(words, |at| b.build_from(G_EXTRACT_VECTOR_ELT, ty.element(), &[words, at]));
         let within = with_constant(b, G_AND, index, lanes_per_word - 1);

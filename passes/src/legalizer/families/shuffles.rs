@@ -45,7 +45,10 @@ fn gather(b: &mut MachineIRBuilder<'_>, inputs: &[VReg], mask: &[i32]) -> Vec<VR
 pub fn lower(b: &mut MachineIRBuilder<'_>) -> Outcome {
     let ([result, first, second], mask) = (registers(&b.context()), mask(&b.context())?);
     require(!b.func.ty(result).is_scalable())?;
-    let lanes = gather(b, &[first, second], &mask);
+    let distinct: indexmap::IndexSet<i32> = mask.iter().copied().collect();
+    let values = gather(b, &[first, second], &Vec::from_iter(distinct.iter().copied()));
+    let lanes: Vec<VReg> =
+        mask.iter().filter_map(|entry| Some(values[distinct.get_index_of(entry)?])).collect();
     pieces::merge_into(b, result, &lanes);
     replaced(b)
 }

@@ -53,8 +53,8 @@ fn compares_floats(ty: Type, space: u32, subtarget: &Subtarget) -> bool {
         (S64, GLOBAL | addressing::BUFFER_FAT) => {
             subtarget.has(feature::ATOMIC_FMIN_FMAX_GLOBAL_F64)
         }
-        (S32, FLAT) => subtarget.has(feature::ATOMIC_FMIN_FMAX_FLAT_F32),
-        (S64, FLAT) => subtarget.has(feature::ATOMIC_FMIN_FMAX_FLAT_F64),
+        (S32, FLAT | REGION) => subtarget.has(feature::ATOMIC_FMIN_FMAX_FLAT_F32),
+        (S64, FLAT | REGION) => subtarget.has(feature::ATOMIC_FMIN_FMAX_FLAT_F64),
         _ => false,
     }
 }

@@ -18,7 +18,7 @@ pub fn arithmetic(query: &Query, subtarget: &Subtarget) -> Action {
         .scalarize(0)
         .min_scalar(0, narrowest(subtarget))
         .widen_scalar_to_next_multiple_of(0, 32);
-    if is_product && subtarget.has(feature::CI_INSTS) {
+    if is_product && Generation::of(subtarget) >= Generation::Gfx7 {
         clauses.otherwise(Action::Custom)
     } else {
         clauses.max_scalar(0, S32).end()

@@ -13,6 +13,10 @@ fn has_three_dwords(subtarget: &Subtarget) -> bool {
     subtarget.has(feature::CI_INSTS)
 }
 
+fn uses_ds128(subtarget: &Subtarget) -> bool {
+    subtarget.has(feature::CI_INSTS) && subtarget.has(feature::ENABLE_DS128)
+}
+
 /// The most bits that one instruction moves.
 fn widest_access(query: &Query, subtarget: &Subtarget) -> u32 {
     let (has_wide, narrow) = match space(query) {
@@ -20,7 +24,7 @@ fn widest_access(query: &Query, subtarget: &Subtarget) -> u32 {
             return if query.opcode == G_STORE { 128 } else { 512 };
         }
         PRIVATE => (has_flat_scratch(subtarget), 32),
-        LOCAL => (subtarget.has(feature::CI_INSTS) && subtarget.has(feature::ENABLE_DS128), 64),
+        LOCAL => (uses_ds128(subtarget), 64),
         _ => (subtarget.has(feature::GFX9_INSTS) || query.access.is_atomic(), 32),
     };
     if has_wide { 128 } else { narrow }
@@ -33,15 +37,24 @@ pub fn tolerates_misalignment(query: &Query, subtarget: &Subtarget) -> bool {
     let has_lds_bug = subtarget.has(feature::LDS_MISALIGNED_BUG) && !subtarget.has(feature::CUMODE);
     match space(query) {
         LOCAL if bits == 64 && align >= 4 && query.is_one_of(&[S64, V2S32]) => true,
-        LOCAL | REGION if has_lds_bug && bits > 32 => false,
+        LOCAL | REGION if has_lds_bug && bits > 32 || bits == 128 && !uses_ds128(subtarget) => {
+            false
+        }
         LOCAL | REGION if is_on(feature::UNALIGNED_DS_ACCESS) => true,
         // A misaligned LDS access can use `ds_read2` or `ds_write2` on its two halves.
         LOCAL | REGION => match bits {
-            64 => align >= 4 && subtarget.has(feature::CI_INSTS),
+            64 => align >= 4 && Generation::of(subtarget) >= Generation::Gfx7,
             128 => align >= 8,
             _ => false,
         },
         FLAT | PRIVATE => align >= 4 || is_on(feature::UNALIGNED_SCRATCH_ACCESS),
+        // A misaligned access that starts out of bounds would count as out of bounds in whole.
+        space
+            if addressing::BUFFERS.contains(&space)
+                && !subtarget.has(feature::RELAXED_BUFFER_OOB_MODE) =>
+        {
+            false
+        }
         _ => align >= 4 || is_on(feature::UNALIGNED_BUFFER_ACCESS),
     }
 }
@@ -63,9 +76,12 @@ fn is_single_access(query: &Query, subtarget: &Subtarget) -> bool {
         && (is_aligned || tolerates_misalignment(query, subtarget))
 }
 
-/// Selection takes values of over 64 bits only as vectors of 32- or 64-bit numbers.
+/// Selection takes no vectors of pointers, and over 64 bits only vectors of 32- or 64-bit numbers.
 fn has_selectable_shape(ty: Type) -> bool {
-    ty.bits() <= 64 || ty.is_vector() && !ty.has_pointers() && matches!(ty.element_bits(), 32 | 64)
+    if ty.is_vector() && ty.has_pointers() {
+        return false;
+    }
+    ty.bits() <= 64 || ty.is_vector() && matches!(ty.element_bits(), 32 | 64)
 }
 
 /// Whether the access is better made in a type of whole registers.
@@ -88,13 +104,13 @@ pub fn wants_word_type(ty: Type, memory: Type, subtarget: &Subtarget, fixes_shap
 pub fn can_round_up(query: &Query, subtarget: &Subtarget) -> bool {
     let Access { ty, align, .. } = query.access;
     let rounded = ty.bits().next_power_of_two();
-    let is_on = |feature| subtarget.has(feature) && subtarget.has(feature::UNALIGNED_ACCESS_MODE);
-    let is_fast = align >= 4
-        || match space(query) {
-            LOCAL | REGION => is_on(feature::UNALIGNED_DS_ACCESS),
-            FLAT | PRIVATE => false,
-            _ => is_on(feature::UNALIGNED_BUFFER_ACCESS),
-        };
+    let wide = query.with_access(Access { ty: Type::scalar(rounded), ..query.access });
+    // Below a dword, even natural alignment may not make the access fast.
+    let is_fast = match (space(query), rounded) {
+        (_, ..32) => tolerates_misalignment(&wide, subtarget) || align >= 4,
+        (REGION, 128) => uses_ds128(subtarget),
+        _ => true,
+    };
     !query.access.is_atomic()
         && rounded != ty.bits()
         && !(ty.bits() == 96 && has_three_dwords(subtarget))
@@ -136,6 +152,9 @@ fn piece(query: &Query, subtarget: &Subtarget) -> Option<Type> {
 
 pub fn load_or_store(query: &Query, subtarget: &Subtarget, fixes_shapes: bool) -> Action {
     let (ty, memory) = (query.types[0], query.access.ty);
+    if addressing::BUFFERS.contains(&space(query)) {
+        return Action::Unsupported;
+    }
     let has_shape = (has_selectable_shape(ty) || !fixes_shapes) && !has_descriptors(ty);
     if has_shape && is_single_access(query, subtarget) {
         return Action::Legal;

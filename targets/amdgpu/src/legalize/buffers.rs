@@ -60,12 +60,13 @@ pub fn access(b: &mut MachineIRBuilder<'_>, name: &str) -> Outcome {
         [descriptor, index, offset, scalar] => (descriptor, Some(index), offset, scalar),
         _ => return Err(Unable),
     };
+    let as_unsigned = |field: &Operand| Ok(i64::from(field.as_imm().ok_or(Unable)? as u32).into());
     let address = Address {
         descriptor,
         index,
         offset,
         scalar_offset,
-        immediates: arguments[count..].to_vec(),
+        immediates: arguments[count..].iter().map(as_unsigned).collect::<Outcome<_>>()?,
     };
     require(address.immediates.len() == 1 + usize::from(format == Format::Typed))?;
     let memory = b.func.memory(b.root).first().map(|access| access.ty);

@@ -60,6 +60,13 @@ pub fn fuse_with_branch(b: &mut MachineIRBuilder<'_>, id: Intrinsic) -> Outcome 
     for register in saved_mask.into_iter().chain([mask]) {
         b.func.set_constraint(register, Constraint::Class(class));
     }
-    negation.into_iter().chain([branch]).for_each(|inst| b.func.erase(inst));
+    b.func.erase(branch);
+    if let Some(negation) = negation {
+        b.func.erase(negation);
+        let one = b.func.vreg(negation, 2);
+        if let Some(constant) = b.func.def(one).filter(|_| b.func.use_count(one) == 0) {
+            b.func.erase(constant);
+        }
+    }
     replaced(b)
 }

@@ -62,18 +62,28 @@ fn relative(b: &mut MachineIRBuilder<'_>, dest: VReg, symbol: Operand, relocatio
 }
 
 fn absolute(b: &mut MachineIRBuilder<'_>, dest: VReg, symbol: Operand) {
-    let is_word = b.func.ty(dest).bits() == 32;
-    b.func.constrain(dest, if is_word { class::SReg_32 } else { class::SReg_64 });
     let [low, high, both] = [flag::AMDGPU_ABS32_LO, flag::AMDGPU_ABS32_HI, flag::AMDGPU_ABS64]
         .map(|flags| symbol.with_target_flags(flags));
-    if is_word {
-        b.build(S_MOV_B32, dest, &[low]);
-    } else if b.func.subtarget.has(feature::_64_BIT_LITERALS) {
+    let ty = b.func.ty(dest);
+    if ty.bits() == 64 && b.func.subtarget.has(feature::_64_BIT_LITERALS) {
+        b.func.constrain(dest, class::SReg_64);
         b.build(S_MOV_B64, dest, &[both]);
+        return;
+    }
+    // A call may have given its target a class of its own.
+    let address =
+        if b.func.class(dest).is_some() { b.func.new_vreg(ty.as_integers()) } else { dest };
+    if ty.bits() == 32 {
+        b.func.constrain(address, class::SReg_32);
+        b.build(S_MOV_B32, address, &[low]);
     } else {
+        b.func.constrain(address, class::SReg_64);
         let word = Dest::New(Type::S32, Constraint::Class(class::SReg_32));
         let words = [low, high].map(|half| b.build(S_MOV_B32, word, &[half]));
-        b.merge(dest, &words);
+        b.merge(address, &words);
+    }
+    if address != dest {
+        b.cast(dest, address);
     }
 }
 

@@ -1,7 +1,7 @@
 //! `G_TRAP` and `G_DEBUGTRAP`: a call of HSA's trap handler, or else the end of the wave.
 
 use rllc_amdgpu_facts::{class, feature, op::*, reg};
-use rllc_mir::{Block, Function, InstFlags, Operand, Position, Type};
+use rllc_mir::{Block, Function, InstFlags, Operand, Position, Successor, Type};
 use rllc_passes::legalizer::{Outcome, replaced};
 use rllc_passes::{MachineIRBuilder, operands};
 
@@ -54,12 +54,15 @@ pub fn trap(b: &mut MachineIRBuilder<'_>) -> Outcome {
 fn leave_for_good(b: &mut MachineIRBuilder<'_>) -> Block {
     let (mut block, next) = (b.func.block_of(b.root), b.func.next_inst(b.root));
     if let Some(next) = next {
-        b.func.split_block(Position::Before(next));
+        let rest = b.func.split_block(Position::Before(next));
+        b.func.block_mut(rest).attributes.ir_block = b.func.block(block).attributes.ir_block;
     }
     if !b.func.successors(block).is_empty() {
         let exit = b.func.add_block();
         emit(b, S_CBRANCH_EXECNZ, operands![exit]);
-        b.func.add_successor(std::mem::replace(&mut block, exit), exit);
+        // The edges that the block had before keep their probabilities.
+        let edge = Successor { block: exit, probability: next.is_none().then_some(0) };
+        b.func.add_successor(std::mem::replace(&mut block, exit), edge);
     }
     b.position = Position::End(block);
     block

@@ -3,7 +3,7 @@
 use rllc_amdgpu_facts::{feature, op};
 use rllc_mir::{Function, InstFlags, Opcode, VReg};
 use rllc_passes::Context;
-use rllc_passes::analysis::skip_copies;
+use rllc_passes::analysis::{def_if, skip_copies};
 
 use super::address::{Extension, Sum, base_and_offset, is_scalar, narrow_offset, offset_register};
 use super::{Access, Input, is_in};
@@ -74,7 +74,9 @@ fn with_vector_base(
                 && is_flat_offset(&func.subtarget, offset, space)
         })
         .map_or((address, 0), |(sum, offset)| (sum.base, offset));
-    let access = Access::new(func, opcode, &[]).filter(|_| func.ty(address).bits() == 64)?;
+    // An undefined address takes the width that its user wants.
+    let fits = func.ty(address).bits() == 64 || def_if(func, address, op::G_IMPLICIT_DEF).is_some();
+    let access = Access::new(func, opcode, &[]).filter(|_| fits)?;
     Some(access.with("vaddr", base).with("offset", offset))
 }
 

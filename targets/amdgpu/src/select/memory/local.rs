@@ -2,7 +2,7 @@
 
 use rllc_amdgpu_facts::{class, op, reg};
 use rllc_mir::{Function, InstFlags, Opcode, Operand, VReg};
-use rllc_passes::analysis::{def_through_copies_if, may_load, may_store, skip_copies};
+use rllc_passes::analysis::{def_through_copies_if, skip_copies};
 use rllc_passes::select::{constrain_operand, emit, mark_implicit_defs_dead};
 use rllc_passes::{Context, MachineIRBuilder};
 
@@ -15,10 +15,11 @@ use crate::subtarget::Generation;
 /// generic load, store or atomic.
 pub fn lift_address_limit(b: &mut MachineIRBuilder<'_>) {
     let (func, root) = (&*b.func, b.root);
-    if is_in(func, root, &[LOCAL, REGION])
+    if !func.memory(root).is_empty()
         && func.opcode(root).is_generic()
+        && let Some(address) = func.operands(root).get(1).and_then(|operand| operand.as_vreg())
         && func.intrinsic(root).is_none()
-        && (may_load(func, root) || may_store(func, root))
+        && matches!(func.ty(address).address_space(), LOCAL | REGION)
         && Generation::of(&func.subtarget) < Generation::Gfx9
     {
         b.build_raw(op::S_MOV_B32, &[reg::M0.into()], &[Operand::Imm(-1)], InstFlags::empty());

@@ -73,11 +73,10 @@ fn widen_in_place(b: &mut MachineIRBuilder<'_>, index: usize, wide: Type) -> Out
     let extension =
         extension(&b.context(), index, b.func.operand_type(root, first), wide).ok_or(Unable)?;
     inputs.for_each(|input| cast_input(b, input, wide, extension));
-    for result in (0..b.func.def_count(root)).filter(|&result| has_index(result)) {
-        match extension {
-            G_FPEXT => cast_result(b, result, wide, G_FPTRUNC),
-            _ => widen_result(b, result, wide),
-        }
+    let results = (0..b.func.def_count(root)).filter(|&result| has_index(result));
+    match extension {
+        G_FPEXT => results.for_each(|result| cast_result(b, result, wide, G_FPTRUNC)),
+        _ => results.rev().for_each(|result| widen_result(b, result, wide)),
     }
     Ok(())
 }

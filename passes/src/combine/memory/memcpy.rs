@@ -154,7 +154,9 @@ fn lower_memset(b: &mut MachineIRBuilder<'_>, accesses: &[(i64, Type)], widest: 
     for &(offset, ty) in accesses {
         let value = match ty == widest {
             true => pattern,
-            false if widest.is_vector() => memset_value(b, byte, ty),
+            false if widest.is_vector() || !b.pass.lowering.truncate_is_free(widest, ty) => {
+                memset_value(b, byte, ty)
+            }
             false => b.build(op::G_TRUNC, ty, operands![pattern]),
         };
         let to = b.object_ptr_offset(destination, offset);

@@ -35,13 +35,13 @@ pub fn narrow(b: &mut MachineIRBuilder<'_>, narrow: Type) -> Outcome {
     let (opcode, [value, address], access) =
         (b.func.opcode(b.root), registers(&b.context()), access(&b.context())?);
     let bits = 8 * access.ty.bytes();
-    if opcode == G_STORE && bits > narrow.bits() && bits != b.func.ty(value).bits() {
+    if opcode == G_STORE && access.ty.bits() > narrow.bits() && bits != b.func.ty(value).bits() {
         return lower_store(b);
     }
     if matches!(opcode, G_LOAD | G_STORE) && bits == b.func.ty(value).bits() {
         return split(b, narrow);
     }
-    require(bits <= narrow.bits())?;
+    require(access.ty.bits() <= narrow.bits())?;
     if opcode == G_STORE {
         let truncated = b.func.new_vreg(narrow);
         b.build(G_TRUNC, truncated, operands![value]);

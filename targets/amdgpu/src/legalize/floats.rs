@@ -13,6 +13,14 @@ use super::hardware_registers::SINGLE_DENORMAL_MODE;
 use crate::mode;
 use crate::subtarget::Generation;
 
+const NEVER_DENORMAL: [Intrinsic; 5] = [
+    intrinsic::amdgcn_frexp_mant,
+    intrinsic::amdgcn_log,
+    intrinsic::amdgcn_log_clamp,
+    intrinsic::amdgcn_exp2,
+    intrinsic::amdgcn_sqrt,
+];
+
 /// Builds the expansion of the root, a function of one float.
 pub struct Formula<'a, 'b> {
     pub b: &'a mut MachineIRBuilder<'b>,
@@ -155,7 +163,8 @@ impl<'a, 'b> Formula<'a, 'b> {
         let is_normal = func.def(x).is_some_and(|def| match func.opcode(def) {
             G_FFREXP => func.vreg(def, 0) == x,
             G_FPEXT => func.operand_type(def, 1) == Type::S16,
-            _ => func.intrinsic(def) == Some(intrinsic::amdgcn_frexp_mant),
+            G_FSQRT => true,
+            _ => func.intrinsic(def).is_some_and(|id| NEVER_DENORMAL.contains(&id)),
         });
         self.ty == Type::S32
             && !is_normal

@@ -24,7 +24,9 @@ use rllc_mir::{Function, Intrinsic, Operand, PhysReg, VReg};
 use rllc_passes::legality::Action;
 use rllc_passes::legalizer::{self, LegalizerHooks, Outcome, Unable, apply, registers, replaced};
 use rllc_passes::rules::apply_rules;
-use rllc_passes::{Context, Dest, MachineIRBuilder, Pass, PassOption, operands};
+use rllc_passes::{
+    Context, Dest, MachineIRBuilder, Pass, PassContext, PassError, PassOption, operands,
+};
 
 use crate::function_info::FunctionInfo;
 use crate::subtarget::wave_size;
@@ -34,7 +36,7 @@ pub const NEW_LEGALITY: &str = "amdgpu-global-isel-new-legality";
 const CODE_OBJECT_VERSION: &str = "amdhsa-code-object-version";
 const NSA_THRESHOLD: &str = "amdgpu-nsa-threshold";
 
-pub static PASS: Pass = legalizer::pass(&OPTIONS);
+pub static PASS: Pass = Pass { run, ..legalizer::pass(&OPTIONS) };
 
 const OPTIONS: [PassOption; 5] = {
     let [cse, inserts] = legalizer::OPTIONS;
@@ -58,6 +60,15 @@ const OPTIONS: [PassOption; 5] = {
         },
     ]
 };
+
+fn run(func: &mut Function, pass: &PassContext<'_>) -> Result<(), PassError> {
+    for name in [CODE_OBJECT_VERSION, NSA_THRESHOLD] {
+        if let Some(bad) = pass.options.values(name).find(|value| value.parse::<u32>().is_err()) {
+            return Err(PassError::BadOption(format!("-{name} takes a number, not '{bad}'")));
+        }
+    }
+    (legalizer::PASS.run)(func, pass)
+}
 
 impl LegalizerHooks for AmdGpu {
     fn custom(&self, b: &mut MachineIRBuilder<'_>) -> Outcome {

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use rllc_passes::{OptLevel, RuleFile};
-use rllc_rules::Diagnostic;
+use rllc_rules::{Diagnostic, Source};
 
 use crate::{Error, Input, Pipeline, RunOptions, TargetOptions};
 
@@ -49,7 +49,7 @@ impl Options {
 
     /// `-rules`: adds rules to try before the built-in ones. `file` names the text in messages.
     pub fn rules(mut self, file: &str, text: &str) -> Self {
-        self.rule_files.push(RuleFile { pass: None, path: file.to_owned(), text: text.to_owned() });
+        self.rule_files.push(RuleFile { pass: None, source: Source::new(file, text) });
         self
     }
 

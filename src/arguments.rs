@@ -9,7 +9,7 @@ use clap::{Arg, ArgAction, ArgMatches, CommandFactory, FromArgMatches, Parser};
 use indexmap::{IndexMap, IndexSet};
 use regex_lite::Regex;
 use rllc::internal::{
-    BACKENDS, Bound, Changes, Dumps, Input, RunOptions, TargetOptions, read_rule_file,
+    BACKENDS, Bound, Changes, Dumps, Input, RunOptions, TableGenOptions, TargetOptions,
 };
 use rllc::prove::{self, Validator};
 use rllc_cli::Shell;
@@ -199,7 +199,7 @@ pub struct Arguments {
     #[arg(long, hide = true)]
     pub debug_only: Option<String>,
 
-    /// Try this file's rules before the built-in ones, in one pass or in every pass that takes them
+    /// Try the rules of this .rules or .td file before the built-in ones, in one pass or in every pass that takes them
     #[arg(long, value_name = "[PASS=]FILE", help_heading = RULES)]
     rules: Vec<String>,
     /// List a pass's rules, with their numbers and groups
@@ -220,6 +220,9 @@ pub struct Arguments {
     /// Stop combining after this many rewrites, to find the one at fault
     #[arg(long, value_name = "N", help_heading = RULES)]
     rewrite_limit: Option<usize>,
+
+    #[command(flatten)]
+    tablegen: TableGenOptions,
 
     #[arg(skip)]
     pass_options: Vec<(String, String)>,
@@ -343,10 +346,8 @@ impl Arguments {
         };
         Ok(Options {
             rule_files: self
-                .rules
-                .iter()
-                .map(|setting| read_rule_file(setting))
-                .collect::<Result<_, _>>()?,
+                .tablegen
+                .read_rule_files(&self.rules, input, |line| eprintln!("{line}"))?,
             observer: observes.then(observer),
             abort_mode: self.global_isel_abort.unwrap_or(defaults.abort_mode),
             relocation_model: self.relocation_model.unwrap_or(defaults.relocation_model),

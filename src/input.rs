@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use rllc_mir::ir::Attributes;
 use rllc_mir::{FeatureSet, Machine, Module, Source, Triple};
-use rllc_passes::{Backend, CodeModel, OptLevel, Options, RuleFile};
+use rllc_passes::{Backend, CodeModel, OptLevel, Options};
 
 use crate::Error;
 use crate::error::unknown;
@@ -126,18 +126,6 @@ impl TargetOptions {
             }
         }
     }
-}
-
-/// Reads what `-rules` names: `FILE`, or `PASS=FILE`.
-pub fn read_rule_file(setting: &str) -> Result<RuleFile, Error> {
-    let mut passes = BACKENDS.iter().flat_map(|backend| backend.passes());
-    let (pass, path) = match setting.split_once('=') {
-        Some((name, path)) if passes.any(|pass| pass.name == name) => (Some(name.to_owned()), path),
-        _ => (None, setting),
-    };
-    let text = std::fs::read_to_string(path)
-        .map_err(|error| Error::Usage(format!("cannot read '{path}': {error}")))?;
-    Ok(RuleFile { pass, path: path.to_owned(), text })
 }
 
 /// The default architecture of the target that a pass is named after.

@@ -28,6 +28,7 @@ mod parallel;
 mod pipeline;
 #[doc(hidden)]
 pub mod prove;
+mod rule_files;
 mod run;
 
 pub use api::{Failure, FailureKind, Module, Options};
@@ -44,7 +45,8 @@ use run::RunOptions;
 pub mod internal {
     pub use crate::dump::{Changes, Dumps};
     pub use crate::error::Error;
-    pub use crate::input::{BACKENDS, Input, TargetOptions, read_rule_file};
+    pub use crate::input::{BACKENDS, Input, TargetOptions};
     pub use crate::pipeline::{Bound, Pipeline};
+    pub use crate::rule_files::{TableGenOptions, is_tablegen, surprises};
     pub use crate::run::{RunOptions, Timings};
 }

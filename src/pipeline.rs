@@ -100,12 +100,12 @@ impl<'a> Pipeline<'a> {
 fn check_rule_options(pipeline: &Pipeline<'_>) -> Result<(), Error> {
     let (rules, options) = (|| pipeline.rules(), &pipeline.options);
     if let Some(file) =
-        options.rule_files.iter().find(|file| !rules().any(|rule| rule.path == file.path))
+        options.rule_files.iter().find(|file| !rules().any(|rule| rule.path == file.source.path))
     {
         return Err(Error::Usage(format!(
             "none of the passes to run takes a rule of '{}'; the combiners take each `rule`, the \
              legalizer each `lower`, and instruction-select each `select`",
-            file.path
+            file.source.path
         )));
     }
     match options.observer.as_ref().and_then(|observer| observer.explained.as_deref()) {

@@ -139,11 +139,29 @@ fn passes_agree_with_the_interpreter_on_generated_functions() -> Result<()> {
     Ok(())
 }
 
-/// A block of the tutorial that follows a line ending in `` `NAME`: `` is written to that file. In
-/// a `console` block, each command must print the lines below it; `...` stands for any others.
 #[test]
 fn the_tutorial_is_true() -> Result<()> {
-    let page = include_str!("../docs/proving.md");
+    follow_tutorial(include_str!("../docs/proving.md"))
+}
+
+#[test]
+#[ignore = "needs LLVM 22"]
+fn the_tablegen_tutorial_is_true() -> Result<()> {
+    follow_tutorial(include_str!("../docs/tablegen.md"))
+}
+
+/// What a command prints in a shell that finds the package's programs first.
+fn run_in_shell(folder: &Path, line: &str) -> Result<String> {
+    let programs = Path::new(env!("CARGO_BIN_EXE_rprove")).parent().context("no folder")?;
+    let script = format!("exec 2>&1; PATH=\"$0:$PATH\"; {line}");
+    let output =
+        Command::new("sh").args(["-c", &script]).arg(programs).current_dir(folder).output()?;
+    Ok(String::from_utf8(output.stdout)?)
+}
+
+/// A block of the tutorial that follows a line ending in `` `NAME`: `` is written to that file. In
+/// a `console` block, each command must print the lines below it; `...` stands for any others.
+fn follow_tutorial(page: &str) -> Result<()> {
     let tutorial = page.split("\n## ").find(|section| section.starts_with("Tutorial"));
     let pieces: Vec<&str> = tutorial.context("no tutorial")?.split("```").collect();
     let (folder, mut commands) = (tempfile::tempdir()?, 0);
@@ -157,10 +175,7 @@ fn the_tutorial_is_true() -> Result<()> {
         }
         for session in format!("\n{block}").split("\n$ ").skip(1) {
             let (line, expected) = session.split_once('\n').unwrap_or((session, ""));
-            let printed = match line.strip_prefix("cat ") {
-                Some(name) => fs::read_to_string(folder.path().join(name))?,
-                None => run(folder.path(), line)?.1,
-            };
+            let printed = run_in_shell(folder.path(), line)?;
             let mut rest = printed.as_str();
             for part in expected.split("...\n").map(str::trim_end) {
                 rest = rest.split_once(part).with_context(|| format!("{line}:\n{printed}"))?.1;

@@ -57,9 +57,7 @@ pub struct FloatOptions {
 pub struct RuleFile {
     /// The pass that runs them; by default, every pass that takes their kind of rule.
     pub pass: Option<String>,
-    /// Its name in messages.
-    pub path: String,
-    pub text: String,
+    pub source: rllc_rules::Source,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -8,12 +8,13 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use clap::{Args, CommandFactory, Parser};
 use indicatif::ProgressBar;
-use rllc::internal::{Error, Input, TargetOptions, read_rule_file};
+use rllc::internal::{Error, Input, TableGenOptions, TargetOptions, is_tablegen, surprises};
 use rllc::prove::{
-    self, Fuzzer, Options, RuleChoice, RuleVerdict, Sampling, ShapeVerdict, Status, Tally,
-    Validator, Verdict,
+    self, Exported, Format, Fuzzer, Options, RuleChoice, RuleVerdict, Sampling, ShapeVerdict,
+    Status, Tally, Unreadable, Validator, Verdict,
 };
 use rllc_cli::{Shell, write_stdout};
+use rllc_rules::Source;
 
 const PROVED: u8 = 0;
 const REFUTED: u8 = 1;
@@ -50,7 +51,7 @@ enum Command {
     },
     /// Prove the rules in files, or else the built-in combines
     Rules {
-        /// Files of rules, and files of shapes, whose names end in `.shapes`
+        /// Files of rules; of TableGen, whose names end in `.td`; and of shapes, in `.shapes`
         #[arg(value_name = "FILE")]
         files: Vec<PathBuf>,
         /// The target whose functions, rules and booleans are meant
@@ -82,7 +83,13 @@ enum Command {
         max_width: Option<u32>,
         #[command(flatten)]
         solver: Solver,
+        #[command(flatten)]
+        tablegen: TableGenOptions,
     },
+    /// Print the combine rules of a TableGen file in the rule language
+    Import(Import),
+    /// Print rules for LLVM: those in files, or else the built-in combines
+    Export(Export),
     /// Run passes on generated functions, and check each run on the interpreter
     Fuzz(Fuzz),
     /// Print, as JSON, what each machine instruction does on drawn inputs
@@ -102,6 +109,38 @@ struct Solver {
     /// Use the embedded solver alone, even if z3 is on PATH
     #[arg(long)]
     no_z3: bool,
+}
+
+#[derive(Args)]
+struct Import {
+    file: PathBuf,
+    /// The target whose opcodes and intrinsics are meant
+    #[arg(long, value_name = "TRIPLE", default_value = "aarch64")]
+    mtriple: String,
+    #[command(flatten)]
+    tablegen: TableGenOptions,
+}
+
+#[derive(Args)]
+struct Export {
+    format: Format,
+    /// Files of rules, or of TableGen
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// The target whose functions and rules are meant
+    #[arg(long, value_name = "TRIPLE", default_value = "aarch64")]
+    mtriple: String,
+    /// Only these rules
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    rule: Vec<String>,
+    /// For tablegen: put this before each name, so that none is taken in Combine.td
+    #[arg(long, value_name = "TEXT", default_value = "")]
+    prefix: String,
+    /// For alive2: try these scalars first, such as `s8` [default: s32, s64, s16, s8, s1]
+    #[arg(long = "type", value_name = "TYPE", value_delimiter = ',')]
+    types: Vec<String>,
+    #[command(flatten)]
+    tablegen: TableGenOptions,
 }
 
 #[derive(Args)]
@@ -138,6 +177,8 @@ struct Fuzz {
     /// Print the functions as MIR, and run nothing
     #[arg(long)]
     print: bool,
+    #[command(flatten)]
+    tablegen: TableGenOptions,
 }
 
 #[derive(Args)]
@@ -213,30 +254,23 @@ fn run(command: Command) -> Result<u8> {
             skip,
             max_width,
             solver,
-        } => {
-            let open = |path: &PathBuf| {
-                let text = std::fs::read_to_string(path).with_context(|| cannot_read(path))?;
-                Ok((path.display().to_string(), text))
-            };
-            let files: Vec<_> = files.iter().map(open).collect::<Result<_>>()?;
-            let (shapes, files) = files.into_iter().partition(|file| file.0.ends_with(".shapes"));
-            rules(
-                &RuleChoice {
-                    triple: mtriple,
-                    cpu: mcpu,
-                    features: mattr,
-                    files,
-                    shapes,
-                    names: rule,
-                    skipped: skip,
-                    max_width,
-                    types,
-                    lowerings,
-                    selection,
-                },
-                &solver.options(),
-            )
-        }
+            tablegen,
+        } => rules(
+            &RuleChoice {
+                cpu: mcpu,
+                features: mattr,
+                names: rule,
+                skipped: skip,
+                max_width,
+                types,
+                lowerings,
+                selection,
+                ..read_rules(&files, mtriple, &tablegen)?
+            },
+            &solver.options(),
+        ),
+        Command::Import(options) => import(options),
+        Command::Export(options) => export(options),
         Command::Fuzz(options) => fuzz(options),
         Command::Samples(Samples { mtriple, mattr, forms, count, seed }) => {
             let target =
@@ -257,6 +291,63 @@ fn cannot_read(path: &Path) -> String {
 
 fn read(path: &Path) -> Result<Vec<u8>> {
     rllc_cli::read_unchanged(path).with_context(|| cannot_read(path))
+}
+
+fn warn(line: impl std::fmt::Display) {
+    _ = writeln!(io::stderr(), "{line}");
+}
+
+/// A choice of all that these files have.
+fn read_rules(paths: &[PathBuf], triple: String, tablegen: &TableGenOptions) -> Result<RuleChoice> {
+    let mut choice = RuleChoice { triple, ..RuleChoice::default() };
+    for path in paths {
+        let name = path.display().to_string();
+        if !is_tablegen(path) {
+            let text = std::fs::read_to_string(path).with_context(|| cannot_read(path))?;
+            match name.ends_with(".shapes") {
+                true => choice.shapes.push((name, text)),
+                false => choice.files.push(Source::new(name, &text)),
+            }
+            continue;
+        }
+        let rules = tablegen.import(path, &choice.triple)?;
+        surprises(&rules).for_each(warn);
+        // Even with no rule that is readable, the built-in ones are not meant.
+        choice.files.push(Source::new(name, ""));
+        for rule in rules {
+            let place = rule.place();
+            match rule.translation {
+                Ok(translation) => choice.files.push(translation.source),
+                Err(reason) => {
+                    choice.unreadable.push(Unreadable { name: rule.name, place, reason })
+                }
+            }
+        }
+    }
+    Ok(choice)
+}
+
+fn import(Import { file, mtriple, tablegen }: Import) -> Result<u8> {
+    let rules = tablegen.import(&file, &mtriple)?;
+    surprises(&rules).for_each(warn);
+    let text = rules.iter().map(|rule| match &rule.translation {
+        Ok(translation) => format!("// {}\n{}", rule.place(), translation.source.text),
+        Err(reason) => format!("// {}: {}: not readable: {reason}\n", rule.place(), rule.name),
+    });
+    write_stdout(text.collect::<Vec<_>>().join("\n").as_bytes())?;
+    Ok(PROVED)
+}
+
+fn export(Export { format, files, mtriple, rule, prefix, types, tablegen }: Export) -> Result<u8> {
+    let is_name = |text: &str| text.chars().all(|each| each.is_ascii_alphanumeric() || each == '_');
+    anyhow::ensure!(is_name(&prefix), "-prefix takes letters, digits and `_`");
+    let choice = RuleChoice { names: rule, types, ..read_rules(&files, mtriple, &tablegen)? };
+    let Exported { text, refusals } =
+        prove::export_rules(&choice, format, &prefix, |each| warn(each))?;
+    anyhow::ensure!(!text.is_empty() || !refusals.is_empty(), "there is no rule to export");
+    write_stdout(text.as_bytes())?;
+    refusals.iter().for_each(warn);
+    Ok(status(0, refusals.len() as u64))
 }
 
 fn say(line: String) -> Result<(), Error> {
@@ -286,42 +377,61 @@ fn pair(before: &Input, after: &Input, options: &Options) -> Result<u8> {
 
 fn rules(choice: &RuleChoice, options: &Options) -> Result<u8> {
     let [mut proved, mut refuted, mut unknown, mut never, mut in_rust, mut bounded] = [0; 6];
-    let mut without_undef = 0;
-    let warn = |warning: &rllc::Diagnostic| _ = writeln!(std::io::stderr(), "{warning}");
-    prove::check_rules(choice, options, warn, |name, place, report| {
-        without_undef += u64::from(report.excludes_undef());
-        *match &report {
-            RuleVerdict::Symbolic(report) => match report.status() {
-                Some(Status::Proved) => &mut proved,
-                Some(Status::Refuted(..)) => &mut refuted,
-                Some(Status::Unknown(_)) => &mut unknown,
-                Some(Status::NeverApplicable) => &mut never,
-                None => &mut in_rust,
-            },
-            RuleVerdict::OnShapes(ShapeVerdict::Proved { .. }) => {
-                bounded += 1;
-                &mut proved
-            }
-            RuleVerdict::OnShapes(ShapeVerdict::Refuted(_)) => &mut refuted,
-            RuleVerdict::OnShapes(ShapeVerdict::Unknown(_)) => &mut unknown,
-        } += 1;
-        say(format!("{place}: {name}: {report}"))
-    })?;
+    let (mut without_undef, mut unreadable) = (0, 0);
+    prove::check_rules(
+        choice,
+        options,
+        |each| warn(each),
+        |name, place, report| {
+            without_undef += u64::from(report.excludes_undef());
+            *match &report {
+                RuleVerdict::NotReadable(_) => &mut unreadable,
+                RuleVerdict::Symbolic(report) => match report.status() {
+                    Some(Status::Proved) => &mut proved,
+                    Some(Status::Refuted(..)) => &mut refuted,
+                    Some(Status::Unknown(_)) => &mut unknown,
+                    Some(Status::NeverApplicable) => &mut never,
+                    None => &mut in_rust,
+                },
+                RuleVerdict::OnShapes(ShapeVerdict::Proved { .. }) => {
+                    bounded += 1;
+                    &mut proved
+                }
+                RuleVerdict::OnShapes(ShapeVerdict::Refuted(_)) => &mut refuted,
+                RuleVerdict::OnShapes(ShapeVerdict::Unknown(_)) => &mut unknown,
+            } += 1;
+            say(format!("{place}: {name}: {report}"))
+        },
+    )?;
     let bounded = (bounded > 0).then(|| format!("; {bounded} of the proofs are on bounded shapes"));
+    let not_read = (unreadable > 0).then(|| format!(", {unreadable} not readable"));
     say(format!(
         "{proved} proved, {refuted} refuted, {unknown} unknown, {never} never applicable, \
-         {in_rust} not declarative{}",
+         {in_rust} not declarative{}{}",
+        not_read.unwrap_or_default(),
         bounded.unwrap_or_default()
     ))?;
     if without_undef > 0 {
         say(format!("{without_undef} of the proofs hold only for inputs that are not undef"))?;
     }
-    Ok(status(refuted, unknown + never + in_rust + without_undef))
+    Ok(status(refuted, unknown + never + in_rust + unreadable + without_undef))
 }
 
 fn fuzz(arguments: Fuzz) -> Result<u8> {
-    let Fuzz { file, mtriple, mcpu, mattr, run_pass, rules, count, seed, samples, stats, print } =
-        arguments;
+    let Fuzz {
+        file,
+        mtriple,
+        mcpu,
+        mattr,
+        run_pass,
+        rules,
+        count,
+        seed,
+        samples,
+        stats,
+        print,
+        tablegen,
+    } = arguments;
     let target = TargetOptions {
         triple: Some(mtriple),
         cpu: mcpu,
@@ -331,8 +441,8 @@ fn fuzz(arguments: Fuzz) -> Result<u8> {
     };
     let (time_limit, work_limit) = (LONG_TIME, Some(FUZZ_WORK_LIMIT));
     let options = Options { samples, time_limit, work_limit, ..Options::default() };
-    let rules = rules.iter().map(|setting| read_rule_file(setting));
-    let rules = rules.collect::<Result<Vec<_>, _>>()?;
+    let empty = Input::read("", "name: empty\n".as_bytes(), &target)?;
+    let rules = tablegen.read_rule_files(&rules, &empty, warn)?;
     let mut fuzzer = Fuzzer::new(target, &rules, Validator::testing(options))?;
     if let Some(path) = file {
         fuzzer.start_from(&path.to_string_lossy(), read(&path)?)?;

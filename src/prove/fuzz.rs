@@ -83,8 +83,9 @@ impl Fuzzer {
                 ..empty.default_options(OptLevel::O2)
             };
             let pipeline = Pipeline::of_passes(&empty, passes, options)?;
-            let added =
-                pipeline.rules().filter(|rule| rule_files.iter().any(|f| f.path == rule.path));
+            let added = pipeline
+                .rules()
+                .filter(|rule| rule_files.iter().any(|f| f.source.path == rule.path));
             added_rules.extend(added.map(|rule| rule.name.to_owned()));
             let Pipeline { steps, options, .. } = pipeline;
             let plan = Plan { steps, options, is_banked: banked.contains(&passes[0]) };
@@ -94,7 +95,7 @@ impl Fuzzer {
         let function = module.read_function(0)?;
         let lane_index = Type::scalar(backend.target().vector_index_bits(&function));
         let mut generator = Generator::new(function.facts(), pointer, lane_index);
-        rule_files.iter().for_each(|file| generator.favour_opcodes_of(&file.text));
+        rule_files.iter().for_each(|file| generator.favour_opcodes_of(&file.source.text));
         let validator = Arc::new(validator);
         Ok(Fuzzer { target, generator, mutator: None, plans, added_rules, validator, observer })
     }

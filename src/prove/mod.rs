@@ -2,6 +2,7 @@
 
 #[cfg(test)]
 mod contracts;
+mod export;
 mod fuzz;
 mod legality;
 mod machine;
@@ -19,9 +20,10 @@ use rllc_passes::{Backend, BooleanContents};
 use rllc_prove::{Code, Conventions};
 use rllc_rules::{Semantics, Source};
 
+pub use export::{Exported, Format, export_rules};
 pub use fuzz::Fuzzer;
 pub use rllc_prove::{Counterexample, Options, RuleReport, Sampling, Status, Verdict};
-pub use rules::{RuleChoice, RuleVerdict, check_rules};
+pub use rules::{RuleChoice, RuleVerdict, Unreadable, check_rules};
 pub use shapes::ShapeVerdict;
 pub use validate::{Tally, Validator};
 

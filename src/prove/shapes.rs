@@ -130,8 +130,7 @@ impl ShapeBook {
         {
             grids.extend(Grid::read_all(path, text)?);
         }
-        let rule_files =
-            files.into_iter().map(|(path, text)| RuleFile { pass: None, path, text }).collect();
+        let rule_files = files.into_iter().map(|source| RuleFile { pass: None, source }).collect();
         let book = ShapeBook {
             target,
             empty,

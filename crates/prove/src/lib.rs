@@ -18,6 +18,7 @@ pub use machine::Code;
 pub use pair::{check_pair, test_pair};
 pub use rules::{
     Call, Given, Legality, LegalityQuestion, RuleBook, RuleReport, RuleTarget, Status, UndefCaveat,
+    possible_flags,
 };
-pub use semantics::{Conventions, is_modelled};
+pub use semantics::{Conventions, is_modelled, is_well_typed};
 pub use verdict::{Counterexample, Options, Verdict};

@@ -38,6 +38,28 @@ pub enum Binary {
 
 use Binary::*;
 
+/// Each with how tightly it binds.
+const SPELLINGS: [(&str, Binary, u8); 18] = [
+    ("||", Or, 1),
+    ("&&", And, 2),
+    ("==", Equal, 3),
+    ("!=", NotEqual, 3),
+    ("<", Less, 3),
+    ("<=", LessOrEqual, 3),
+    (">", Greater, 3),
+    (">=", GreaterOrEqual, 3),
+    ("|", BitOr, 4),
+    ("^", BitXor, 5),
+    ("&", BitAnd, 6),
+    ("<<", ShiftLeft, 7),
+    (">>", ShiftRight, 7),
+    ("+", Add, 8),
+    ("-", Subtract, 8),
+    ("*", Multiply, 9),
+    ("/", Divide, 9),
+    ("%", Remainder, 9),
+];
+
 impl Unary {
     pub fn on_word(self, value: i64) -> Option<i64> {
         match self {
@@ -53,27 +75,14 @@ impl Unary {
 impl Binary {
     /// The operator with this spelling, and how tightly it binds.
     pub(crate) fn parse(symbol: &str) -> Option<(Binary, u8)> {
-        Some(match symbol {
-            "||" => (Or, 1),
-            "&&" => (And, 2),
-            "==" => (Equal, 3),
-            "!=" => (NotEqual, 3),
-            "<" => (Less, 3),
-            "<=" => (LessOrEqual, 3),
-            ">" => (Greater, 3),
-            ">=" => (GreaterOrEqual, 3),
-            "|" => (BitOr, 4),
-            "^" => (BitXor, 5),
-            "&" => (BitAnd, 6),
-            "<<" => (ShiftLeft, 7),
-            ">>" => (ShiftRight, 7),
-            "+" => (Add, 8),
-            "-" => (Subtract, 8),
-            "*" => (Multiply, 9),
-            "/" => (Divide, 9),
-            "%" => (Remainder, 9),
-            _ => return None,
-        })
+        SPELLINGS
+            .iter()
+            .find(|row| row.0 == symbol)
+            .map(|&(_, operator, binding)| (operator, binding))
+    }
+
+    pub fn symbol(self) -> &'static str {
+        SPELLINGS.iter().find(|row| row.1 == self).map_or("", |row| row.0)
     }
 
     /// Applies the operator to one-word values; true is 1. Only `<<` may overflow, as masks need.

@@ -15,6 +15,8 @@ pub struct Source {
     pub layer: Layer,
     pub path: String,
     pub text: String,
+    /// If the text is a translation, the line of `path` that all of it comes from.
+    pub origin: Option<usize>,
 }
 
 /// A range of bytes in one of the compiler's sources. Spans sort in the order of reading.
@@ -33,11 +35,15 @@ impl Source {
             layer: Layer::User,
             path: path.into(),
             text: text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"),
+            origin: None,
         }
     }
 
     /// The line and column of a byte offset, counted from 1.
     pub fn line_and_column(&self, offset: usize) -> (usize, usize) {
+        if let Some(line) = self.origin {
+            return (line, 1);
+        }
         let before = &self.text[..offset];
         let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
         (before.matches('\n').count() + 1, before[line_start..].chars().count() + 1)

@@ -73,7 +73,8 @@ pub fn generic_opcode(node: &str) -> String {
 pub fn syntax_hint(found: &str, next: &str) -> Option<&'static str> {
     Some(match (found, next) {
         ("def" | "defm" | "class" | "multiclass", _) => {
-            "this is TableGen, and a rule is `rule NAME { match ... apply ... }`"
+            "this is TableGen, and a rule is `rule NAME { match ... apply ... }`; TableGen is read from \
+             a `.td` file"
         }
         ("include", _) => "every file sees the prelude and the target's rules without one",
         ("foreach", _) => "a loop is `for X in [...]`, after a rule's name or before an arm",

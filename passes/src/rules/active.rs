@@ -2,7 +2,7 @@
 
 use rllc_mir::Opcode;
 use rllc_rules::table::{Arm, NO_NODE, Program, RuleEntry, Table};
-use rllc_rules::{Compiler, Diagnostic, Source, nearest};
+use rllc_rules::{Compiler, Diagnostic, nearest};
 
 use super::explain::Explainer;
 use super::{Fired, Library, RuleTable, Rules};
@@ -52,7 +52,7 @@ impl ActiveRules {
             .rule_files
             .iter()
             .filter(|file| file.pass.as_ref().is_none_or(|name| name == pass));
-        let files: Vec<_> = files.map(|file| Source::new(&file.path, &file.text)).collect();
+        let files: Vec<_> = files.map(|file| file.source.clone()).collect();
         let explained =
             options.observer.as_ref().and_then(|observer| observer.explained.as_deref());
         if files.is_empty() && explained.is_none() {

@@ -13,7 +13,7 @@ use crate::semantics::is_float_operand;
 use crate::term::Term;
 
 /// The flags that mean something on an opcode. It is taken to have no others.
-fn possible_flags(opcode: Opcode) -> InstFlags {
+pub fn possible_flags(opcode: Opcode) -> InstFlags {
     use InstFlags as F;
     match opcode {
         op::G_ADD | op::G_SUB | op::G_MUL | op::G_SHL | op::G_TRUNC => F::NUW | F::NSW,

@@ -106,14 +106,16 @@ impl<'a> Rewrite<'a> {
             Finding::Undecided => return Ok(Outcome::Undecided),
             Finding::Holds => return Err(Exit::unsupported("it relies on a fast-math flag")),
         };
-        if let Some(name) = self.guess {
-            return Err(Exit::Unsupported(format!("{name}() has no contract")));
-        } else if opaque_operation(&goals) {
+        if opaque_operation(&goals) {
             return Err(Exit::unsupported("it depends on a result that the semantics leaves open"));
         }
         Ok(match claim.trial(inputs, solver) {
             Trial::Differs(found, read) => {
-                Outcome::Fails(shrink(found, read, solver, |model| claim.trial(model, solver)).0)
+                let (found, _) = shrink(found, read, solver, |model| claim.trial(model, solver));
+                match self.guess {
+                    Some(test) => Outcome::FailsUnless(test.to_owned(), found),
+                    None => Outcome::Fails(found),
+                }
             }
             _ => Outcome::Undecided,
         })

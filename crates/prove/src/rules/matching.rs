@@ -113,7 +113,9 @@ impl<'a, 'book> Case<'a, 'book> {
             return Ok(a == b);
         }
         let is_cycle = graph.sources(a)[b] || graph.sources(b)[a];
-        if is_cycle || !self.decide(format!("%{} is %{}", a.min(b), a.max(b))) {
+        let [first, second] = [a, b].map(|id| graph.registers[id].definition);
+        let are_siblings = first.is_some() && first == second;
+        if is_cycle || are_siblings || !self.decide(format!("%{} is %{}", a.min(b), a.max(b))) {
             return Ok(false);
         }
         let is_free = |id: RegisterId| self.graph.registers[id].definition.is_none();

@@ -21,6 +21,8 @@ mod tape;
 mod types;
 mod values;
 
+use std::cell::OnceCell;
+
 use indexmap::{IndexMap, IndexSet};
 use rllc_mir::ir::DataLayout;
 use rllc_mir::{Facts, Feature, Opcode, Subtarget, Type};
@@ -35,6 +37,7 @@ use crate::term;
 use crate::verdict::{Counterexample, Options};
 pub use conformance::{Call, Given};
 use emitted::Selection;
+pub use instructions::possible_flags;
 use judging::Rewrite;
 use matching::Case;
 pub use report::{RuleReport, Status, UndefCaveat};
@@ -51,6 +54,8 @@ const MAX_CASES: usize = 200_000;
 const SEARCH_SHARE: u32 = 10;
 /// Pointers of other widths are looked for in the address spaces below this.
 const ADDRESS_SPACES: u32 = 16;
+/// The prelude's test for what the reader of TableGen does not understand.
+const UNREAD_GUARD: &str = "unread_guard";
 
 /// What compiled rules refer to.
 pub struct RuleBook<'a> {
@@ -82,6 +87,8 @@ pub struct RuleTarget<'a> {
 enum Outcome {
     Holds,
     Fails(Counterexample),
+    /// It fails, unless the test with this name and no contract excludes the case.
+    FailsUnless(String, Counterexample),
     Undecided,
 }
 
@@ -107,6 +114,7 @@ struct Run<'a> {
     options: &'a Options,
     is_selection: bool,
     lemmas: Lemmas,
+    unguarded: OnceCell<Counterexample>,
     report: RuleReport,
 }
 
@@ -139,6 +147,7 @@ impl<'a> RuleBook<'a> {
             options,
             is_selection,
             lemmas: Lemmas::default(),
+            unguarded: OnceCell::new(),
             report: RuleReport::default(),
         };
         for orders in arms.chunk_by(|_, (next, _)| next.is_reordering) {
@@ -160,7 +169,7 @@ impl<'a> RuleBook<'a> {
                 .values_mut()
                 .for_each(|status| *status = Status::Unknown(reason.clone()));
         }
-        run.report
+        RuleReport { unguarded: run.unguarded.into_inner(), ..run.report }
     }
 
     /// An action of the arm that has no contract.
@@ -324,6 +333,16 @@ impl<'a> Run<'a> {
                 Ok(Outcome::Holds) => {}
                 Ok(Outcome::Fails(counterexample)) => {
                     return (Status::Refuted(line, counterexample), None);
+                }
+                Ok(Outcome::FailsUnless(test, counterexample)) => {
+                    if !sketches_floats {
+                        self.unguarded.get_or_init(|| counterexample);
+                    }
+                    let reason = match &*test {
+                        UNREAD_GUARD => "it depends on a guard that is not understood".into(),
+                        _ => format!("{test}() has no contract"),
+                    };
+                    return (Status::Unknown(reason), undef);
                 }
                 Ok(Outcome::Undecided) => return (Status::Unknown(why_undecided()), undef),
                 Err(Exit::Unsupported(reason)) => status = Status::Unknown(reason),

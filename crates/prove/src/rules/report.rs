@@ -47,6 +47,8 @@ pub struct RuleReport {
     pub(super) leaves_out_atomics: bool,
     /// Unknown, if no type has reached some arm.
     pub(super) gap: Option<Status>,
+    /// A case in which the rule is wrong, unless a test without a contract excludes it.
+    pub(super) unguarded: Option<Counterexample>,
 }
 
 impl RuleReport {
@@ -99,6 +101,12 @@ impl fmt::Display for RuleReport {
                     at => write!(out, "unknown at {at}: {reason}; proved at {proved}{undef}"),
                 }
             }
+        }?;
+        match (&self.unguarded, self.worst()) {
+            (Some(case), Some(Status::Unknown(_))) => {
+                write!(out, "\n  the guard must exclude:{case}")
+            }
+            _ => Ok(()),
         }
     }
 }

@@ -42,7 +42,10 @@ impl Case<'_, '_> {
     }
 
     pub fn name_registers(&mut self, arm: &CheckedArm) {
-        for (name, _, expr) in &arm.captures {
+        // Where two captures turn out to be one register, a name such as `%_x` gives way.
+        let (minor, main): (Vec<_>, Vec<_>) =
+            arm.captures.iter().partition(|each| each.0.starts_with("%_"));
+        for (name, _, expr) in minor.into_iter().chain(main) {
             if let Expr::Slot(slot) = self.book.program.expr(*expr)
                 && let Ok(register) = self.register(&self.slots[usize::from(slot)])
             {

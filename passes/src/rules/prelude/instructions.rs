@@ -94,6 +94,10 @@ pub fn before_legalizer(cx: &Context<'_>) -> bool {
     cx.is_before_legalizer()
 }
 
+pub fn unread_guard(_: &Function) -> bool {
+    false
+}
+
 pub fn opt_level(cx: &Context<'_>) -> i64 {
     cx.pass.options.opt_level as i64
 }

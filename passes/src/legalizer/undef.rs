@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 
 use super::operands::{input_indices, map_input};
 use crate::analysis::{constant_value, def_through_copies_if, may_load};
-use crate::legality::Action;
+use crate::legality::{Action, Query};
 use crate::{MachineIRBuilder, operands};
 
 /// One bit for each lane. Longer vectors have all or none.
@@ -60,11 +60,14 @@ impl UndefLanes {
         if gives_any_value(opcode) && b.func.inputs(root).all(is_undef) {
             return;
         }
+        let is_reversed = (opcode, action) == (G_FSHL, Action::Lower)
+            && b.context().legality().is_legal(G_FSHR, &Query::of(b.func, root).types);
         for (input, index) in input_indices(&b.context()).enumerate() {
             let value = b.func.vreg(root, index);
             let is_harmless = tolerates_plain_undef(opcode, input)
                 && def_through_copies_if(b.func, value, G_IMPLICIT_DEF).is_some();
-            if self.lanes[value] != 0 && reads_twice(opcode, action, input) && !is_harmless {
+            let is_read_twice = reads_twice(opcode, action, input) || input == 0 && is_reversed;
+            if self.lanes[value] != 0 && is_read_twice && !is_harmless {
                 map_input(b, index, |b, old| b.build(G_FREEZE, b.func.ty(old), operands![old]));
             }
         }
@@ -163,7 +166,7 @@ fn reads_twice(opcode: Opcode, action: Action, input: usize) -> bool {
 fn tolerates_plain_undef(opcode: Opcode, input: usize) -> bool {
     match opcode {
         G_BSWAP | G_BITREVERSE | G_MUL | G_ICMP | G_SCMP | G_UCMP | G_IS_FPCLASS => true,
-        G_ROTL | G_ROTR | G_SHL | G_LSHR => input == 0,
+        G_ROTL | G_ROTR | G_SHL | G_LSHR | G_FSHL => input == 0,
         _ => false,
     }
 }

@@ -1,4 +1,4 @@
-//! `llvm.amdgcn.if`, `else` and `loop` become terminators, together with the branch on their result.
+//! `llvm.amdgcn.if`, `else` and `loop` become terminators, along with the branch on their result.
 
 use rllc_amdgpu_facts::{class, intrinsic, op::*};
 use rllc_mir::{Constraint, Function, Inst, InstFlags, Intrinsic, Operand, VReg};

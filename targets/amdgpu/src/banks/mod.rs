@@ -61,6 +61,18 @@ fn moved_to(b: &mut MachineIRBuilder<'_>, bank: RegBank, value: VReg) -> VReg {
     if is_on(b.func, value, bank) { value } else { copy_to(b, bank, value) }
 }
 
+/// Splits `value` into new registers on `bank`. As in llc, this is never shared by CSE.
+fn unmerge_on(b: &mut MachineIRBuilder<'_>, bank: RegBank, part: Type, value: VReg) -> Vec<VReg> {
+    let count = b.func.ty(value).bits() / part.bits();
+    if count == 1 {
+        return vec![value];
+    }
+    let new = |_| b.func.new_constrained_vreg(part, Constraint::Bank(bank));
+    let parts: Vec<VReg> = (0..count).map(new).collect();
+    b.unmerge_into(&parts, value);
+    parts
+}
+
 /// Runs `build`, and puts the results of its instructions on `bank` unless they have one. Booleans
 /// become lane masks if `bank` is VGPR.
 #[doc(alias = "ApplyRegBankMapping")]

@@ -11,11 +11,11 @@ use rllc_mir::{
     Type, VReg,
 };
 use rllc_passes::legalizer::shorthand::{binary, compare};
-use rllc_passes::legalizer::{Outcome, pieces, require};
+use rllc_passes::legalizer::{Outcome, require};
 use rllc_passes::{Dest, MachineIRBuilder, operands};
 use smallvec::SmallVec;
 
-use super::{is_on, moved_to, on, on_bank, replace_input};
+use super::{is_on, moved_to, on, on_bank, replace_input, unmerge_on};
 use crate::function_info::FunctionInfo;
 use crate::lane_masks::Wave;
 
@@ -62,7 +62,7 @@ pub fn read_first_lane(b: &mut MachineIRBuilder<'_>, value: VReg) -> VReg {
         return value;
     }
     let (ty, value) = (b.func.ty(value), moved_to(b, VGPR, value));
-    let words = pieces::unmerge(b, value, Type::S32);
+    let words = unmerge_on(b, VGPR, Type::S32, value);
     let read = |&word: &VReg| {
         b.func.constrain(word, class::VGPR_32);
         let scalar = Dest::New(b.func.ty(word), Constraint::Class(class::SReg_32_XM0));
@@ -141,8 +141,8 @@ fn compare_parts(
     so_far: Option<VReg>,
 ) -> Option<VReg> {
     let part = if b.func.ty(lanes).bits().is_multiple_of(64) { Type::S64 } else { Type::S32 };
-    let lanes = on_bank(b, VGPR, |b| pieces::unmerge(b, lanes, part));
-    let current = on_bank(b, SGPR, |b| pieces::unmerge(b, current, part));
+    let lanes = unmerge_on(b, VGPR, part, lanes);
+    let current = unmerge_on(b, SGPR, part, current);
     on_bank(b, VCC, |b| {
         current.into_iter().zip(lanes).fold(so_far, |so_far, (current, lanes)| {
             let equal = compare(b, Predicate::Eq, current, lanes);

@@ -1,12 +1,12 @@
 //! `llvm.amdgcn.if`, `else` and `loop` become terminators, along with the branch on their result.
 
-use rllc_amdgpu_facts::{class, intrinsic, op::*};
+use rllc_amdgpu_facts::{intrinsic, op::*};
 use rllc_mir::{Constraint, Function, Inst, InstFlags, Intrinsic, Operand, VReg};
 use rllc_passes::analysis::direct_constant;
 use rllc_passes::legalizer::{Outcome, Unable, replaced, require};
 use rllc_passes::{Dest, MachineIRBuilder, operands};
 
-use crate::subtarget::wave_size;
+use crate::lane_masks::Wave;
 
 fn only_use(func: &Function, value: VReg) -> Outcome<Inst> {
     func.only_user(value).filter(|_| func.has_one_use(value)).ok_or(Unable)
@@ -52,11 +52,7 @@ pub fn fuse_with_branch(b: &mut MachineIRBuilder<'_>, id: Intrinsic) -> Outcome 
         Some(jump) => b.func.set_operand(jump, 0, if_set),
         None => super::emit(b, G_BR, &[if_set]),
     }
-    let class = if wave_size(&b.func.subtarget) == 32 {
-        class::SReg_32_XM0_XEXEC
-    } else {
-        class::SReg_64_XEXEC
-    };
+    let class = Wave::of(b.func).mask;
     for register in saved_mask.into_iter().chain([mask]) {
         b.func.set_constraint(register, Constraint::Class(class));
     }

@@ -8,7 +8,7 @@ use rllc_passes::analysis::{def_if, def_through_copies, def_through_copies_if, i
 use rllc_passes::legalizer::shorthand::with_constant;
 use rllc_passes::{MachineIRBuilder, erase_dead, operands};
 
-use crate::banks::{is_on, on, on_bank};
+use crate::banks::{is_on, on, on_bank, unmerge_on};
 
 pub fn run(b: &mut MachineIRBuilder<'_>) {
     for inst in b.func.all_insts().collect::<Vec<_>>() {
@@ -55,7 +55,8 @@ fn keep_in_vgprs(b: &mut MachineIRBuilder<'_>) -> Option<()> {
         return None;
     }
     let before_cast = source_of(b.func, source, G_BITCAST);
-    let mut lanes = read_from(b.func, before_cast.unwrap_or(source))?;
+    let scalar = before_cast.unwrap_or(source);
+    let mut lanes = read_from(b.func, scalar).or_else(|| rebuild_in_vgprs(b, scalar))?;
     if before_cast.is_some() {
         lanes = b.build(G_BITCAST, on(VGPR, b.func.ty(source)), operands![lanes]);
     }
@@ -64,6 +65,14 @@ fn keep_in_vgprs(b: &mut MachineIRBuilder<'_>) -> Option<()> {
         None => _ = b.copy(dest, lanes),
     }
     Some(())
+}
+
+/// For a vector of which each lane was read from a VGPR.
+fn rebuild_in_vgprs(b: &mut MachineIRBuilder<'_>, vector: VReg) -> Option<VReg> {
+    let lanes = b.func.inputs(def_if(b.func, vector, G_BUILD_VECTOR)?);
+    let lanes: Vec<VReg> =
+        lanes.map(|lane| source_of(b.func, lane, G_AMDGPU_READANYLANE)).collect::<Option<_>>()?;
+    Some(b.merge(on(VGPR, b.func.ty(vector)), &lanes))
 }
 
 /// The VGPRs that `G_AMDGPU_READANYLANE` has read `scalar` from, whole or in parts.
@@ -111,7 +120,7 @@ fn broadcast_boolean(b: &mut MachineIRBuilder<'_>) -> Option<()> {
 fn as_word(b: &mut MachineIRBuilder<'_>, value: VReg) -> VReg {
     match b.func.ty(value) {
         Type::S32 => value,
-        Type::S64 => b.unmerge(Type::S32, value)[0],
+        Type::S64 => unmerge_on(b, SGPR, Type::S32, value)[0],
         _ => b.ext_or_trunc(G_ANYEXT, Type::S32, value),
     }
 }

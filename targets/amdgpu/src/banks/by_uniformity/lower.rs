@@ -10,7 +10,7 @@ use rllc_passes::legalizer::{Outcome, Unable, immediate, pieces, registers, repl
 use rllc_passes::{Dest, MachineIRBuilder, operands};
 
 use crate::banks::lower::arithmetic;
-use crate::banks::{bank_of, is_on, loads, on, on_bank};
+use crate::banks::{bank_of, is_on, loads, on, on_bank, unmerge_on};
 use crate::divergence::after_definition;
 
 fn result_bank(b: &MachineIRBuilder<'_>) -> RegBank {
@@ -50,7 +50,7 @@ pub fn test_lowest_bit(b: &mut MachineIRBuilder<'_>) -> Outcome {
     let ty = b.func.ty(source);
     on_bank(b, VGPR, |b| {
         let bit = if ty == Type::S64 {
-            let words = b.unmerge(Type::S32, source);
+            let words = unmerge_on(b, VGPR, Type::S32, source);
             let masked =
                 [(words[0], 1), (words[1], 0)].map(|(it, mask)| with_constant(b, G_AND, it, mask));
             b.merge(ty, &masked)
@@ -101,7 +101,7 @@ pub fn sext_inreg(b: &mut MachineIRBuilder<'_>) -> Outcome {
     let ([result, source], bits) =
         (registers(&b.context()), i64::from(immediate(&b.context(), 2)?));
     let words = on_bank(b, VGPR, |b| {
-        let words = b.unmerge(Type::S32, source);
+        let words = unmerge_on(b, VGPR, Type::S32, source);
         if bits > 32 {
             return [words[0], b.build(G_SEXT_INREG, Type::S32, operands![words[1], bits - 32])];
         }
@@ -168,11 +168,9 @@ fn load_in_parts(b: &mut MachineIRBuilder<'_>, bits: u32) -> Outcome {
         parts.push(b.load(G_LOAD, on(bank, part), address, access.part(offset, part)));
     }
     if types.first() != types.last() {
-        let word =
-            loads::resized(ty, ty.element_bits().clamp(32, if ty.is_vector() { 64 } else { 32 }));
-        parts = on_bank(b, bank, |b| {
-            parts.iter().flat_map(|&it| pieces::unmerge(b, it, word)).collect()
-        });
+        let is_wide = ty.is_vector() && ty.element_bits() > 32;
+        let unit = if is_wide { ty.element() } else { loads::resized(ty, 32) };
+        parts = parts.iter().flat_map(|&part| unmerge_on(b, bank, unit, part)).collect();
     }
     b.merge(result, &parts);
     replaced(b)

@@ -13,6 +13,7 @@ use crate::banks::needs::{Need, Row};
 use crate::banks::waterfall::{self, Style, Values};
 use crate::banks::{
     V2S16, VGPR_HALVES, accumulator_bank, bank_of, is_on, moved_to, on, on_bank, typed_operands,
+    unmerge_on,
 };
 
 pub const WATERFALL: Style = Style { read: read_first_lane, has_phi: false };
@@ -160,7 +161,7 @@ fn read_words(
         ty if ty.is_vector() && ty.element_bits().is_multiple_of(32) => ty.element(),
         _ => Type::S32,
     };
-    let parts = on_bank(b, VGPR, |b| b.unmerge(part, value));
+    let parts = unmerge_on(b, VGPR, part, value);
     let parts: Vec<VReg> =
         parts.iter().map(|&it| read_words(b, on(SGPR, part), it, read)).collect();
     b.merge(dest, &parts)

@@ -54,7 +54,7 @@ pub fn find(cx: &Context<'_>) -> Option<Rule> {
     let Some((_, first)) = typed_operands(func, inst).next() else { return Some(takes(&[AsItIs])) };
     let (opcode, ty, is_uniform) = (func.opcode(inst), func.ty(first), is_on(func, first, SGPR));
     let (is_wide, source) = (ty.bits() == 64, || func.operand_type(inst, 1));
-    let is_field = |signed| func.intrinsic(inst) == Some(signed);
+    let calls = |called| func.intrinsic(inst) == Some(called);
     Some(match (opcode, ty, is_uniform) {
         (G_CONSTANT, Type::S1, UNIFORM) => takes(&[Scalar]).then(|b, _| lower::widen_constant(b)),
         (G_IMPLICIT_DEF, Type::S1, UNIFORM) => takes(&[Scalar]),
@@ -62,7 +62,7 @@ pub fn find(cx: &Context<'_>) -> Option<Rule> {
 
         // Booleans. A uniform one is the lowest bit of an SGPR.
         (G_AND | G_OR | G_XOR | G_FREEZE, Type::S1, UNIFORM) => takes(&[ANY_EXTENDED]),
-        (G_ICMP | G_FCMP, _, UNIFORM) if has_scalar_compare(func, inst) => plain(SALU),
+        (G_ICMP, _, UNIFORM) if has_scalar_compare(func, inst) => plain(SALU),
         (G_ICMP, _, UNIFORM) if func.operand_type(inst, 2) == Type::S16 => {
             match func.operand(inst, 1).as_predicate()?.is_signed() {
                 true => takes(&[Scalar, SIGN_EXTENDED]),
@@ -116,10 +116,10 @@ pub fn find(cx: &Context<'_>) -> Option<Rule> {
         (G_ABS, _, DIVERGENT) => plain(VALU).then(|b, _| arithmetic::abs_by_maximum(b)),
 
         // Operations that take another form on one of the units.
-        _ if opcode == G_SBFX || is_field(intrinsic::amdgcn_sbfe) => {
+        _ if opcode == G_SBFX || calls(intrinsic::amdgcn_sbfe) => {
             plain(Row::EitherUnit).then(|b, _| lower::extract_field(b, true))
         }
-        _ if opcode == G_UBFX || is_field(intrinsic::amdgcn_ubfe) => {
+        _ if opcode == G_UBFX || calls(intrinsic::amdgcn_ubfe) => {
             plain(Row::EitherUnit).then(|b, _| lower::extract_field(b, false))
         }
         (G_AMDGPU_S_MUL_I64_I32 | G_AMDGPU_S_MUL_U64_U32, ..) => {
@@ -128,6 +128,11 @@ pub fn find(cx: &Context<'_>) -> Option<Rule> {
         (G_AMDGPU_MAD_I64_I32 | G_AMDGPU_MAD_U64_U32, _, UNIFORM) => {
             takes(&[AsItIs, AsItIs, Scalar]).then(|b, _| multiply::and_add(b))
         }
+        (G_FABS | G_FNEG, ..) => {
+            plain(needs::either_unit_if(func.subtarget.has(feature::SALU_FLOAT) && !is_wide))
+        }
+        // Selection gives the saved mask its class, even if it comes through a divergent PHI.
+        _ if calls(intrinsic::amdgcn_end_cf) => takes(&[AsItIs]),
         (G_EXTRACT_VECTOR_ELT, _, UNIFORM) => plain(SALU).then(indexing::extract),
         (G_EXTRACT_VECTOR_ELT, ..) => takes(&[Halves, Vector, AsItIs]).then(indexing::extract),
         (G_INSERT_VECTOR_ELT, _, UNIFORM) => plain(SALU).then(indexing::insert),
@@ -153,7 +158,7 @@ pub fn find(cx: &Context<'_>) -> Option<Rule> {
 
         _ if opcode.is_hint() => plain(Row::EitherUnit),
         (G_SELECT | G_BRCOND | G_FREEZE | G_TRUNC | G_ZEXT | G_SEXT | G_ANYEXT | G_SEXT_INREG
-            | G_BITCAST | G_INTTOPTR | G_PTRTOINT | G_EXTRACT | G_INSERT | G_FABS | G_FNEG
+            | G_BITCAST | G_INTTOPTR | G_PTRTOINT | G_EXTRACT | G_INSERT
             | G_BUILD_VECTOR | G_BUILD_VECTOR_TRUNC | G_CONCAT_VECTORS | G_MERGE_VALUES
             | G_UNMERGE_VALUES | G_CTPOP | G_BITREVERSE | G_CTLZ_ZERO_UNDEF | G_CTTZ_ZERO_UNDEF
             | G_AMDGPU_FFBH_U32 | G_AMDGPU_FFBL_B32, ..) => plain(Row::EitherUnit),

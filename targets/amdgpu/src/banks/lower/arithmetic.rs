@@ -13,7 +13,7 @@ use rllc_passes::reg_bank_select::Repairs;
 use rllc_passes::{Dest, MachineIRBuilder, Operand, operands};
 
 use super::halves;
-use crate::banks::{is_on, on, on_bank};
+use crate::banks::{is_on, on, on_bank, unmerge_on};
 
 /// Does a bitwise operation or a select on each half.
 pub fn by_halves(b: &mut MachineIRBuilder<'_>, repairs: &Repairs) -> Outcome {
@@ -159,7 +159,7 @@ fn extract_wide_field(b: &mut MachineIRBuilder<'_>, is_signed: bool) -> Outcome 
         b.build(shift, result, operands![topmost, unused]);
         return replaced(b);
     };
-    let words = b.unmerge(Type::S32, shifted);
+    let words = unmerge_on(b, VGPR, Type::S32, shifted);
     let zero = b.constant(Type::S32, 0);
     // The vector instruction takes widths modulo 32, so a whole word is not extracted.
     let field = |b: &mut MachineIRBuilder<'_>, word, width| match bits % 32 {

@@ -10,7 +10,7 @@ use rllc_passes::legalizer::{Outcome, registers, replaced};
 use rllc_passes::reg_bank_select::Repairs;
 use rllc_passes::{Context, MachineIRBuilder, operands};
 
-use crate::banks::{bank_of, is_on, moved_to, on, on_bank};
+use crate::banks::{bank_of, is_on, moved_to, on, on_bank, unmerge_on};
 use crate::select::indexing::uses_index_mode;
 
 /// The longest runs of compares and selects that beat the two ways of indexing.
@@ -61,7 +61,7 @@ pub fn extract(b: &mut MachineIRBuilder<'_>, repairs: &Repairs) -> Outcome {
     if prefers_selects(&b.context(), b.func.ty(vector), index) {
         let index = if bank == SGPR { index } else { moved_to(b, VGPR, index) };
         on_bank(b, bank, |b| {
-            let parts = b.unmerge(b.func.ty(results[0]), vector);
+            let parts = unmerge_on(b, bank, b.func.ty(results[0]), vector);
             let mut chosen = parts[..results.len()].to_vec();
             for (lane, parts) in parts.chunks(results.len()).enumerate().skip(1) {
                 let is_chosen = is_lane(b, bank, index, lane);
@@ -90,7 +90,7 @@ pub fn insert(b: &mut MachineIRBuilder<'_>, repairs: &Repairs) -> Outcome {
     if prefers_selects(&b.context(), b.func.ty(vector), index) {
         let index = if bank == SGPR { index } else { moved_to(b, VGPR, index) };
         let part = b.func.ty(values[0]);
-        let mut parts = on_bank(b, bank, |b| b.unmerge(part, vector));
+        let mut parts = unmerge_on(b, bank, part, vector);
         for (lane, parts) in parts.chunks_mut(values.len()).enumerate() {
             let is_chosen = is_lane(b, bank, index, lane);
             for (old, &new) in parts.iter_mut().zip(&values) {

@@ -12,7 +12,7 @@ use rllc_mir::VReg;
 use rllc_passes::MachineIRBuilder;
 use rllc_passes::reg_bank_select::{Repairs, part_type};
 
-use super::{bank_of, on_bank};
+use super::{bank_of, unmerge_on};
 
 /// The halves of the root's input `index`: those of its repair, or else new ones on its own bank.
 fn halves(b: &mut MachineIRBuilder<'_>, repairs: &Repairs, index: usize) -> [VReg; 2] {
@@ -21,6 +21,6 @@ fn halves(b: &mut MachineIRBuilder<'_>, repairs: &Repairs, index: usize) -> [VRe
     }
     let value = b.func.vreg(b.root, index);
     let half = part_type(b.func.ty(value), 2);
-    let parts = on_bank(b, bank_of(b.func, value).unwrap_or(VGPR), |b| b.unmerge(half, value));
+    let parts = unmerge_on(b, bank_of(b.func, value).unwrap_or(VGPR), half, value);
     [parts[0], parts[1]]
 }

@@ -12,7 +12,7 @@ use rllc_passes::{Dest, MachineIRBuilder, operands};
 
 use super::halves;
 use crate::banks::waterfall::read_first_lane;
-use crate::banks::{copy_to, is_on, on, on_bank};
+use crate::banks::{copy_to, is_on, on, on_bank, unmerge_on};
 use crate::subtarget::Generation;
 
 pub fn by_halves(b: &mut MachineIRBuilder<'_>, repairs: &Repairs) -> Outcome {
@@ -75,7 +75,7 @@ pub fn and_add(b: &mut MachineIRBuilder<'_>) -> Outcome {
         if bank == VGPR {
             product = product.map(|half| copy_to(b, VGPR, half));
         }
-        let addend = on_bank(b, bank, |b| b.unmerge(Type::S32, addend));
+        let addend = unmerge_on(b, bank, Type::S32, addend);
         if let Some((sign, zero)) = parity.zip(zero) {
             let other = compare_into(b, flag, Predicate::Slt, addend[1], zero);
             parity = Some(b.build(G_XOR, flag, operands![sign, other]));

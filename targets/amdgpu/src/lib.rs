@@ -38,7 +38,7 @@ static PASSES: &[&Pass] = &[
     &legalize::PASS,
     &combine::POSTLEGALIZER,
     &divergence::LOWERING,
-    &rllc_passes::reg_bank_select::PASS,
+    &banks::classic::PASS,
     &banks::by_uniformity::SELECT,
     &banks::by_uniformity::LEGALIZE,
     &combine::REGBANK,

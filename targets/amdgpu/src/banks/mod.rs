@@ -6,7 +6,7 @@
 //! instruction needs of its operands from [`needs`], and share the rewrites in [`lower`].
 
 pub mod by_uniformity;
-mod classic;
+pub mod classic;
 mod intrinsics;
 mod loads;
 mod lower;

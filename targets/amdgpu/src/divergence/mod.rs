@@ -14,7 +14,8 @@ use rllc_passes::{
     Dest, MachineIRBuilder, Pass, PassContext, PassError, PassKind, Settings, SsaUpdater, Stage,
     operands,
 };
-pub use sources::{is_control_flow_mask, uniformity};
+pub use sources::{is_control_flow_mask, parts_lanes, uniformity};
+pub use temporal::is_copy_per_lane;
 
 use crate::lane_masks::Wave;
 

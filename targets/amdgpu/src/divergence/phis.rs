@@ -7,7 +7,7 @@ use rllc_mir::{Block, Function, Inst, Type, VReg};
 use rllc_passes::analysis::Uniformity;
 use rllc_passes::{Dest, MachineIRBuilder, operands};
 
-use super::{MergedMask, lane_mask};
+use super::{MergedMask, lane_mask, parts_lanes};
 use crate::lane_masks::Wave;
 
 /// Where the mask of a PHI begins.
@@ -80,12 +80,7 @@ fn plan(func: &Function, block: Block, sources: &IndexSet<Block>) -> Plan {
     let mut live: IndexSet<Block> = [block].into_iter().chain(sources.iter().copied()).collect();
     let known = live.len();
     for &from in sources {
-        let is_divergent =
-            |inst| matches!(func.opcode(inst), op::SI_IF | op::SI_ELSE | op::SI_LOOP);
-        let mut terminators = func.insts_reversed(from).take_while(|&it| func.is_terminator(it));
-        if from != block
-            && terminators.any(is_divergent)
-            && func.post_dominators().dominates(block, from)
+        if from != block && parts_lanes(func, from) && func.post_dominators().dominates(block, from)
         {
             live.extend(func.successors(from).iter().map(|successor| successor.block));
         }

@@ -2,7 +2,7 @@
 
 use rllc_amdgpu_facts::bank::SGPR;
 use rllc_amdgpu_facts::{feature, intrinsic, op};
-use rllc_mir::{Function, Inst, Property, VReg};
+use rllc_mir::{Block, Function, Inst, Property, VReg};
 use rllc_passes::analysis::{DivergenceSources, Uniformity, Variation};
 
 use crate::AmdGpu;
@@ -71,4 +71,11 @@ pub fn is_control_flow_mask(func: &Function, reg: VReg) -> bool {
     const BROKEN_LANES: usize = 3;
     func.def(reg).is_some_and(makes_mask)
         || func.uses(reg).any(|each| each.index == BROKEN_LANES && is_break(each.inst))
+}
+
+/// Whether `block` ends by switching lanes off. Any other branch moves the whole wave.
+#[doc(alias = "hasDivergentBranch")]
+pub fn parts_lanes(func: &Function, block: Block) -> bool {
+    let mut terminators = func.insts_reversed(block).take_while(|&it| func.is_terminator(it));
+    terminators.any(|inst| matches!(func.opcode(inst), op::SI_IF | op::SI_ELSE | op::SI_LOOP))
 }

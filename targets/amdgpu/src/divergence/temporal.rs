@@ -3,7 +3,7 @@
 
 use indexmap::IndexMap;
 use rllc_amdgpu_facts::op;
-use rllc_mir::{Cycle, Inst, Operand, Type, VReg};
+use rllc_mir::{Cycle, Function, Inst, Operand, Type, VReg};
 use rllc_passes::MachineIRBuilder;
 use rllc_passes::analysis::{TemporalDivergence, Uniformity};
 
@@ -29,6 +29,13 @@ pub fn copy_to_lanes(b: &mut MachineIRBuilder<'_>, uniformity: &Uniformity) {
             replace_input(b.func, user, value, copy);
         }
     }
+}
+
+/// Whether `reg` is one of the copies of [`copy_to_lanes`].
+pub fn is_copy_per_lane(func: &Function, reg: VReg) -> bool {
+    func.def(reg).is_some_and(|def| {
+        func.opcode(def) == op::COPY && func.operands(def).last().is_some_and(|it| it.is_implicit())
+    })
 }
 
 /// Collects each boolean in a lane mask, over the outermost cycle that it leaves.

@@ -3,12 +3,12 @@
 
 use rllc_amdgpu_facts::bank::{SGPR, VCC, VGPR};
 use rllc_amdgpu_facts::op;
-use rllc_mir::{Constraint, Function, Inst, Position, Properties, RegBank, Type, VReg};
+use rllc_mir::{Constraint, Function, Inst, Position, Properties, RegBank, Type};
 use rllc_passes::select::awaits_selection;
 use rllc_passes::{MachineIRBuilder, PassContext, PassError, Settings};
 
 use crate::banks::{copy_to, replace_input, typed_operands};
-use crate::divergence::{after_definition, is_control_flow_mask, uniformity};
+use crate::divergence::{after_definition, is_control_flow_mask, is_copy_per_lane, uniformity};
 
 pub fn run(func: &mut Function, pass: &PassContext<'_>) -> Result<(), PassError> {
     func.properties.remove(Properties::NO_PHIS);
@@ -40,13 +40,6 @@ pub fn run(func: &mut Function, pass: &PassContext<'_>) -> Result<(), PassError>
         }
     }
     Ok(())
-}
-
-/// Whether `reg` is the copy by which divergence lowering keeps a value for each lane.
-fn is_copy_per_lane(func: &Function, reg: VReg) -> bool {
-    func.def(reg).is_some_and(|def| {
-        func.opcode(def) == op::COPY && func.operands(def).last().is_some_and(|it| it.is_implicit())
-    })
 }
 
 /// Leaves the class to a copy of the result, which only selected instructions read.

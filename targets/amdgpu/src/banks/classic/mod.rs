@@ -2,6 +2,7 @@
 //! inputs are in SGPRs. One that has no such form on its unit is rewritten as its bank is chosen.
 
 mod booleans;
+mod divergent;
 mod mapping;
 
 use rllc_amdgpu_facts::bank::SGPR;
@@ -14,12 +15,20 @@ use rllc_passes::legalizer::shorthand::with_constant;
 use rllc_passes::legalizer::{Outcome, apply, registers, replaced, require};
 use rllc_passes::reg_bank_select::{IMPOSSIBLE, Mapping, RegisterBankInfo, Repairs};
 use rllc_passes::select::emit;
-use rllc_passes::{Context, MachineIRBuilder, operands};
+use rllc_passes::{Context, MachineIRBuilder, Pass, operands, reg_bank_select};
 
 use super::lower::{arithmetic, indexing, multiply, scalar_buffer, stack};
 use super::needs::{Need, row};
 use super::{V2S16, bank_of, is_on, loads, on_bank, prefetch, waterfall};
 use crate::AmdGpu;
+
+pub static PASS: Pass = Pass {
+    run: |func, pass| {
+        divergent::assign(func);
+        (reg_bank_select::PASS.run)(func, pass)
+    },
+    ..reg_bank_select::PASS
+};
 
 impl RegisterBankInfo for AmdGpu {
     fn mapping(&self, cx: &Context<'_>, inst: Inst) -> Option<Mapping> {

@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 from processes import LLC, Command, must, seconds, usage
-from stages import AARCH64, PROGRAM, RISCV64, TARGETS, Target
+from stages import AARCH64, AMDGCN, PROGRAM, RISCV64, TARGETS, Target
 
 ROUNDS = 5
 
@@ -59,6 +59,7 @@ def main(arguments: argparse.Namespace) -> None:
             (combiner, AARCH64, [combiner]),
             ("the AArch64 pipeline", AARCH64, AARCH64.passes),
             ("the RISC-V pipeline", RISCV64, RISCV64.passes),
+            ("the AMDGPU pipeline", AMDGCN, AMDGCN.passes),
         ]:
             source = target.before(PROGRAM, passes[0])
             whole_run(name, rllc, [*target.flags(passes), source, *output])

@@ -68,4 +68,25 @@ RISCV64 = Target(
         "instruction-select",
     ],
 )
+# Those whose programs can be run here.
 TARGETS = [AARCH64, RISCV64]
+# The GPU has no C library: the program borrows AArch64's headers, and is never linked. At -O2 the
+# inliner would copy nearly every function into its callers.
+AMDGCN = Target(
+    "amdgcn",
+    clang_flags=[
+        *["--target=amdgcn-amd-amdhsa", "-mcpu=gfx900", "-nogpulib", "-fno-builtin"],
+        *["-fno-inline-functions", "-isystem", "/usr/aarch64-linux-gnu/include"],
+    ],
+    llc_flags=["-global-isel"],
+    passes=[
+        "amdgpu-prelegalizer-combiner",
+        "localizer",
+        "legalizer",
+        "amdgpu-postlegalizer-combiner",
+        "amdgpu-global-isel-divergence-lowering",
+        "regbankselect",
+        "amdgpu-regbank-combiner",
+        "instruction-select",
+    ],
+)

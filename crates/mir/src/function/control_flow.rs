@@ -101,6 +101,7 @@ impl Function {
     pub fn split_block(&mut self, position: Position) -> Block {
         let block = self.block_at(position);
         let tail = self.add_block_after(block);
+        self.blocks[tail].attributes.ir_block = self.blocks[block].attributes.ir_block;
         self.move_tail(position, tail);
         self.add_successor(block, tail);
         tail

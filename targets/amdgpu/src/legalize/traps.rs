@@ -54,8 +54,7 @@ pub fn trap(b: &mut MachineIRBuilder<'_>) -> Outcome {
 fn leave_for_good(b: &mut MachineIRBuilder<'_>) -> Block {
     let (mut block, next) = (b.func.block_of(b.root), b.func.next_inst(b.root));
     if let Some(next) = next {
-        let rest = b.func.split_block(Position::Before(next));
-        b.func.block_mut(rest).attributes.ir_block = b.func.block(block).attributes.ir_block;
+        b.func.split_block(Position::Before(next));
     }
     if !b.func.successors(block).is_empty() {
         let exit = b.func.add_block();

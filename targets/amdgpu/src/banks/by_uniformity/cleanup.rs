@@ -5,10 +5,14 @@ use rllc_amdgpu_facts::bank::{SGPR, VCC, VGPR};
 use rllc_amdgpu_facts::op::*;
 use rllc_mir::{Constraint, Function, Inst, Opcode, Type, VReg};
 use rllc_passes::analysis::{def_if, def_through_copies, def_through_copies_if, is_trivially_dead};
+use rllc_passes::legalizer::operands::map_input;
 use rllc_passes::legalizer::shorthand::with_constant;
-use rllc_passes::{MachineIRBuilder, erase_dead, operands};
+use rllc_passes::{Context, MachineIRBuilder, erase_dead, operands};
 
 use crate::banks::{is_on, on, on_bank, unmerge_on};
+
+/// How much boolean logic is looked through.
+const MAX_DEPTH: u32 = 6;
 
 pub fn run(b: &mut MachineIRBuilder<'_>) {
     for inst in b.func.all_insts().collect::<Vec<_>>() {
@@ -24,6 +28,25 @@ pub fn run(b: &mut MachineIRBuilder<'_>) {
         if outcome.is_some() {
             erase_with_dead_inputs(b, inst);
         }
+    }
+    let broadcasts = b.func.all_insts().filter(|&it| b.func.opcode(it) == G_AMDGPU_COPY_VCC_SCC);
+    for inst in broadcasts.collect::<Vec<_>>() {
+        // It compares the whole word with zero.
+        if !is_zero_or_one(&b.context(), b.func.vreg(inst, 1), MAX_DEPTH) {
+            b.focus(inst);
+            on_bank(b, SGPR, |b| map_input(b, 1, |b, word| with_constant(b, G_AND, word, 1)));
+        }
+    }
+}
+
+fn is_zero_or_one(cx: &Context<'_>, word: VReg, depth: u32) -> bool {
+    let Some(def) = cx.func.def(word).filter(|_| depth > 0) else { return false };
+    let mut inputs = cx.func.inputs(def).map(|input| is_zero_or_one(cx, input, depth - 1));
+    match cx.func.opcode(def) {
+        G_AMDGPU_COPY_SCC_VCC | G_IMPLICIT_DEF => true,
+        G_AND => inputs.any(|is_bit| is_bit),
+        G_OR | G_XOR => inputs.all(|is_bit| is_bit),
+        _ => cx.values().known_bits(word).max().active_bits() <= 1,
     }
 }
 

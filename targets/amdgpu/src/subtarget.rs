@@ -64,9 +64,11 @@ pub fn is_inverse_two_pi(subtarget: &Subtarget, value: Float) -> bool {
         )
 }
 
+pub const INLINE_INTEGERS: std::ops::RangeInclusive<i64> = -16..=64;
+
 /// Whether `value` is an inline constant, which needs no literal dword.
 pub fn is_inline_float(subtarget: &Subtarget, value: Float) -> bool {
-    matches!(value.to_bits().to_i64(), Some(-16..=64))
+    value.to_bits().to_i64().is_some_and(|bits| INLINE_INTEGERS.contains(&bits))
         || matches!(value.exact_log2_of_magnitude(), Some(-1..=2))
         || is_inverse_two_pi(subtarget, value)
 }

@@ -33,6 +33,7 @@ impl InstructionSelector for AmdGpu {
                 registers::become_copy(b);
                 true
             }
+            // The divergence lowering pass has made this PHI of lane masks, with its classes.
             op::PHI if b.func.ty(b.func.vreg(b.root, 0)) == Type::S1 => true,
             op::PHI | op::G_PHI => registers::select_phi(b),
             _ => !awaits_selection(b.func, b.root) || apply_selection_rules(b),

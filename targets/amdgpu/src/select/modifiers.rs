@@ -1,7 +1,7 @@
 //! Source modifiers: the immediate before a VALU operand, which negates it or picks a half of it.
 
 use rllc_amdgpu_facts::{bank, class, op};
-use rllc_mir::{Function, Inst, InstFlags, Type, VReg};
+use rllc_mir::{Function, Inst, InstFlags, Opcode, Type, VReg};
 use rllc_passes::analysis::{constant_value, def_if, def_through_copies_if, direct_float};
 use rllc_passes::{Context, MachineIRBuilder};
 
@@ -17,7 +17,7 @@ pub const OP_SEL: i64 = 4;
 /// The second lane is the upper half. In a mixed-precision instruction, the operand has 16 bits.
 pub const OP_SEL_HI: i64 = 8;
 
-fn strip(func: &Function, value: VReg, opcode: rllc_mir::Opcode, bit: i64) -> (VReg, i64) {
+fn strip(func: &Function, value: VReg, opcode: Opcode, bit: i64) -> (VReg, i64) {
     def_through_copies_if(func, value, opcode).map_or((value, 0), |def| (func.vreg(def, 1), bit))
 }
 
@@ -93,16 +93,13 @@ pub fn mix_modifiers(cx: &Context<'_>, operand: VReg) -> (VReg, i64) {
         return plain;
     };
     // Under an absolute value, signs no longer matter.
-    let fold_signs = |value, outer: i64| match outer & ABS {
-        0 => {
-            let (source, inner) = source_modifiers(cx, value);
-            (source, outer ^ inner)
-        }
+    let fold = |value, (source, inner), outer: i64| match outer & ABS {
+        0 => (source, outer ^ inner),
         _ => (value, outer),
     };
-    let (half, modifiers) = fold_signs(half, modifiers | OP_SEL_HI);
+    let (half, modifiers) = fold(half, source_modifiers(cx, half), modifiers | OP_SEL_HI);
     match upper_half_of(cx.func, half) {
-        Some(word) => fold_signs(word, modifiers | OP_SEL),
+        Some(word) => fold(word, sign_modifiers(cx.func, word), modifiers | OP_SEL),
         None => as_low_half(cx.func, half).map_or(plain, |word| (word, modifiers)),
     }
 }

@@ -7,7 +7,6 @@ use rllc_passes::MachineIRBuilder;
 use rllc_passes::analysis::def_if;
 
 use super::modifiers::{NEG, NEG_HI, OP_SEL, OP_SEL_HI, in_bank_of, shifts_by_half};
-use crate::subtarget::Generation;
 
 /// How many instructions are looked through, as in llc.
 const MAX_STEPS: usize = 4;
@@ -29,7 +28,9 @@ impl Origin {
         let splits_pair = from.bits() == 2 * bits && to.bits() == bits;
         let (is_upper, negates) = match func.opcode(def) {
             op::COPY | op::G_BITCAST if from.bits() == to.bits() => (self.is_upper, false),
-            op::G_FNEG => (self.is_upper, self.is_upper || to.element_bits() == bits),
+            op::G_FNEG if to.element_bits() >= bits => {
+                (self.is_upper, self.is_upper || to.element_bits() == bits)
+            }
             op::G_TRUNC if splits_pair && from.is_scalar() => (false, false),
             op::G_UNMERGE_VALUES if splits_pair => (func.vreg(def, 1) == self.register, false),
             op::G_LSHR if !self.is_upper && to.bits() > bits && shifts_by_half(func, def) => {
@@ -97,8 +98,8 @@ pub fn lanes_of(func: &Function, pair: VReg) -> (VReg, i64) {
 }
 
 pub fn dot_lanes_of(func: &Function, pair: VReg) -> (VReg, i64) {
-    let has_hazard = func.subtarget.has(feature::GFX940_INSTS)
-        || Generation::of(&func.subtarget) == Generation::Gfx11;
+    let has_hazard =
+        func.subtarget.has(feature::GFX940_INSTS) || func.subtarget.has(feature::GFX11_INSTS);
     find_lanes(func, pair, !has_hazard).unwrap_or((pair, OP_SEL_HI))
 }
 

@@ -15,7 +15,7 @@ pub struct Grid {
 }
 
 impl Grid {
-    /// The first pointer makes vectors of every length, and the others pairs.
+    /// The first pointer makes vectors of every length, and those after the second make pairs.
     pub fn new(pointers: &[Type], has_scalable_vectors: bool) -> Grid {
         let mut types: Vec<_> = SCALAR_BITS.iter().map(|&bits| Type::scalar(bits)).collect();
         types.extend(pointers);
@@ -25,7 +25,7 @@ impl Grid {
                 types.extend((0..7).map(|power| Type::scalable(1 << power, element)));
             }
         }
-        types.extend(pointers[1..].iter().map(|&pointer| Type::vector(2, pointer)));
+        types.extend(pointers[2..].iter().map(|&pointer| Type::vector(2, pointer)));
         Grid { types }
     }
 

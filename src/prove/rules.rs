@@ -99,11 +99,13 @@ impl fmt::Display for RuleVerdict {
     }
 }
 
+type Compiled = (&'static dyn Backend, Compiler<'static>, Vec<Rc<CheckedRule>>);
+
 /// The chosen target, and the rules of the files or else the built-in ones, in the order of their text.
 pub(super) fn compile(
     choice: &RuleChoice,
     warn: impl FnMut(&Diagnostic),
-) -> Result<(&'static dyn Backend, Compiler<'static>, Vec<Rc<CheckedRule>>), Error> {
+) -> Result<Compiled, Error> {
     let backend = crate::input::backend_for(&Triple::new(&choice.triple))?;
     let mut sources = backend.library().all_sources();
     let first = if choice.files.is_empty() { 0 } else { sources.len() };

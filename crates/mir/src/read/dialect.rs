@@ -121,7 +121,7 @@ impl Reader<'_> {
                 (function.opcode(inst), function.operands(inst))
                 && let [Some(result), Some(left), Some(right)] =
                     [result, left, right].map(|operand| operand.as_vreg())
-                && let Some(mask) = function.shuffle_mask(mask)
+                && let Some(mask) = function.shuffle_mask(mask).map(<[i32]>::to_vec)
                 && let (to, from) = (function.ty(result), function.ty(left))
                 && !(to.is_vector() && from.is_vector())
                 && from.is_valid()
@@ -129,7 +129,7 @@ impl Reader<'_> {
                 && mask.len() == to.lanes() as usize
                 && mask.iter().all(|&lane| lane < 2 * from.lanes() as i32)
             {
-                self.replace_shuffle(inst, result, [left, right], &mask.to_vec());
+                self.replace_shuffle(inst, result, [left, right], &mask);
             }
         }
         self.function.infer_scalar_kinds();

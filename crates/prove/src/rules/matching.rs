@@ -97,13 +97,16 @@ impl<'a, 'book> Case<'a, 'book> {
 
     /// A number that must be known. If it is not, tries each of `options`, and then none of them.
     pub fn settle(&mut self, number: Term, options: &[i64]) -> Option<i64> {
+        let question = format!("the value of {}", number.id());
         if let Some(value) = number.value() {
             return value.to_i64();
+        } else if let Some(settled) = self.answers.get(&question) {
+            return settled[0].number().ok();
         }
         let is = |&value: &i64| number.equals(number.like(value));
         let value = options.get(self.tape.choose(options.len() + 1)?);
         self.guard &= value.map_or_else(|| !Term::any(options.iter().map(is)), is);
-        value.copied()
+        value.copied().inspect(|&value| _ = self.answers.insert(question, vec![word(value)]))
     }
 
     fn are_same(&mut self, a: RegisterId, b: RegisterId) -> Result<bool, Exit> {

@@ -169,7 +169,7 @@ impl<'a> RuleBook<'a> {
                 .values_mut()
                 .for_each(|status| *status = Status::Unknown(reason.clone()));
         }
-        RuleReport { unguarded: run.unguarded.into_inner(), ..run.report }
+        RuleReport { unguarded: run.unguarded.into_inner().map(Box::new), ..run.report }
     }
 
     /// An action of the arm that has no contract.

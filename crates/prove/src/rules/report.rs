@@ -48,7 +48,7 @@ pub struct RuleReport {
     /// Unknown, if no type has reached some arm.
     pub(super) gap: Option<Status>,
     /// A case in which the rule is wrong, unless a test without a contract excludes it.
-    pub(super) unguarded: Option<Counterexample>,
+    pub(super) unguarded: Option<Box<Counterexample>>,
 }
 
 impl RuleReport {

@@ -58,8 +58,8 @@ impl Node {
         let magnitude = Node::Literal(number.unsigned_abs().to_string());
         match number {
             i64::MIN => Node::name("INT64_MIN"),
-            ..0 => Node::Unary("-", magnitude.into()),
-            _ => magnitude,
+            0.. => magnitude,
+            _ => Node::Unary("-", magnitude.into()),
         }
     }
 

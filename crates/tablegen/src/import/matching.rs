@@ -7,7 +7,7 @@ use std::fmt;
 
 use indexmap::{IndexMap, IndexSet};
 use rllc_facts::{Facts, OperandKind, Property};
-use rllc_mir::op;
+use rllc_mir::{InstFlags, Predicate, op};
 
 use super::expressions::Value;
 use super::patterns::{Alternative, Instruction, Operand, TypeName};
@@ -125,6 +125,47 @@ impl<'a> Arm<'a> {
     pub fn fresh(&mut self, stem: &str) -> String {
         self.made += 1;
         format!("_{stem}_{}", self.made)
+    }
+
+    /// Puts a predicate that a condition fixes into the pattern, where it spares the prover the others.
+    pub fn settle_predicates(&mut self) {
+        let is_predicate = |name: &str| {
+            Predicate::integer(name)
+                .or(name.strip_prefix("f_").and_then(Predicate::float))
+                .is_some()
+        };
+        while let Some((index, name, value)) =
+            self.conditions.iter().enumerate().find_map(|(index, condition)| {
+                let (name, value) =
+                    condition.split_once(" == ").filter(|&(_, value)| is_predicate(value))?;
+                let is_captured =
+                    self.lines.iter().any(|line| line.contains(&format!(" pred({name})")));
+                is_captured.then(|| (index, name.to_owned(), value.to_owned()))
+            })
+        {
+            let is_name_letter =
+                |letter: char| letter.is_alphanumeric() || matches!(letter, '_' | '%');
+            let settled =
+                |text: &String| -> String {
+                    let text = text.replace(&format!(" pred({name})"), &format!(" {value}"));
+                    let pieces = text.split_inclusive(|letter| !is_name_letter(letter));
+                    let is_it =
+                        |piece: &str| piece.trim_end_matches(|last| !is_name_letter(last)) == name;
+                    pieces
+                        .map(|piece| {
+                            if is_it(piece) {
+                                piece.replacen(&name, &value, 1)
+                            } else {
+                                piece.into()
+                            }
+                        })
+                        .collect()
+                };
+            self.conditions.shift_remove_index(index);
+            self.conditions = self.conditions.iter().map(settled).collect();
+            self.lines = self.lines.iter().map(settled).collect();
+            self.statements = self.statements.iter().map(settled).collect();
+        }
     }
 
     fn add_line(&mut self, walk: &mut Walk<'_>, index: usize, is_root: bool) -> Outcome<()> {
@@ -294,7 +335,7 @@ pub(super) fn spell(
     instruction: &Instruction,
     terms: &[String],
     equals: &str,
-    flags: rllc_mir::InstFlags,
+    flags: InstFlags,
 ) -> String {
     let (results, inputs) = terms.split_at(instruction.results);
     let start = (!results.is_empty()).then(|| format!("{} {equals}", results.join(", ")));

@@ -132,6 +132,7 @@ fn translate(
     for alternative in alternatives {
         let mut arm = Arm::new(&alternative, reader.facts)?;
         arm.add_code(&alternative)?;
+        arm.settle_predicates();
         arms.push(arm.to_string());
         unread_guards.extend(arm.unread_guards);
         warnings.extend(arm.warnings);

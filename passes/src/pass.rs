@@ -226,10 +226,6 @@ impl ScheduledPass {
         &self.rules.warnings
     }
 
-    pub fn arms(&self, rule: &str) -> impl Iterator<Item = rllc_rules::table::Arm> {
-        self.rules.arms(rule)
-    }
-
     /// Runs the pass, adding to `log` what belongs on standard error.
     pub fn run(
         &self,

@@ -175,9 +175,8 @@ pub fn check_rules(
         });
         (
             rule,
-            report.and_then(|report| {
-                Ok(RuleVerdict::new(report, shapes.check(&rule.name, options)?))
-            }),
+            report
+                .and_then(|report| Ok(RuleVerdict::new(report, shapes.check_rule(rule, options)?))),
         )
     };
     parallel::in_order(chosen.len(), super::cores(), job, |(rule, result)| {
@@ -187,11 +186,8 @@ pub fn check_rules(
     })?;
     for (&opcode, place) in &lowerings {
         let name = opcode.to_owned();
-        if is_wanted(&name, false)
-            && !choice.skipped.contains(&name)
-            && let Some(verdict) = shapes.check(opcode, options)?
-        {
-            report(opcode, place, RuleVerdict::OnShapes(verdict))?;
+        if is_wanted(&name, false) && !choice.skipped.contains(&name) {
+            report(opcode, place, RuleVerdict::OnShapes(shapes.check_lowering(opcode, options)?))?;
         }
     }
     Ok(())

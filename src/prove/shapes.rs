@@ -5,12 +5,13 @@
 //! functions. So the proof is of the code that ships, but holds only for the shapes listed.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::fmt::{self, Display};
 use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 use rllc_mir::verify::verify;
-use rllc_mir::{Function, InstFlags, Module, Operand, VReg, op, print};
+use rllc_mir::{Function, Inst, InstFlags, Module, Operand, Properties, VReg, op, print};
 use rllc_passes::legality::Action;
 use rllc_passes::rules::Observer;
 use rllc_passes::{
@@ -18,6 +19,7 @@ use rllc_passes::{
     legalizer,
 };
 use rllc_prove::{Code, Grid, Options, Verdict, check_pair, test_pair};
+use rllc_rules::{CheckedRule, RuleKind};
 
 use super::RuleChoice;
 use crate::error::unknown;
@@ -28,6 +30,8 @@ const MAX_REWRITES: usize = 8;
 
 /// The work spent on asking whether a shape is also right for undef inputs.
 const UNDEF_WORK_LIMIT: u64 = 500;
+
+const STACK_OBJECT: &str = "stack: [{ id: 0, size: 16, alignment: 16 }]\n";
 
 /// Lowers the last instruction of a shape, whatever the target's table says of it.
 static LOWERING: Pass =
@@ -50,6 +54,8 @@ pub enum ShapeVerdict {
     /// Right on this many shapes, which reach every arm.
     Proved {
         shapes: usize,
+        /// How many forms of the arms they reach, and how many there are.
+        forms: (usize, usize),
         undef: UndefInputs,
     },
     /// With the rewrite, and what is wrong with it.
@@ -69,14 +75,18 @@ pub enum UndefInputs {
 impl Display for ShapeVerdict {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            ShapeVerdict::Proved { shapes, undef } => {
+            ShapeVerdict::Proved { shapes, forms: (reached, all), undef } => {
                 let plural = if *shapes == 1 { "" } else { "s" };
                 let caveat = match undef {
                     UndefInputs::Right => "",
-                    UndefInputs::Undecided => ", but not if its inputs are undef",
+                    UndefInputs::Undecided => ", and undecided if its inputs are undef",
                     UndefInputs::Wrong => ", but wrong if its inputs are undef",
                 };
-                write!(out, "proved on a bounded set of {shapes} shape{plural}{caveat}")
+                write!(out, "proved on a bounded set of {shapes} shape{plural}")?;
+                if reached < all {
+                    write!(out, ", in {reached} of its {all} forms")?;
+                }
+                write!(out, "{caveat}")
             }
             ShapeVerdict::Refuted(account) => write!(out, "refuted on a shape{account}"),
             ShapeVerdict::Unknown(reason) => write!(out, "unknown: {reason}"),
@@ -100,13 +110,14 @@ pub(super) struct ShapeBook {
 struct Shape {
     input: Input,
     function: Function,
+    inputs: Vec<Inst>,
 }
 
 /// What one rule has come to so far.
 #[derive(Default)]
 struct Progress {
     /// The line of each arm, and whether it has fired.
-    arms: Vec<(u32, bool)>,
+    arms: Vec<(usize, bool)>,
     shapes: usize,
     undef: UndefInputs,
     obstacle: Option<String>,
@@ -173,39 +184,73 @@ impl ShapeBook {
     }
 
     /// `None` if the rule has no shapes.
-    pub fn check(&self, rule: &str, options: &Options) -> Result<Option<ShapeVerdict>, Error> {
-        if !self.has(rule) {
+    pub fn check_rule(
+        &self,
+        rule: &CheckedRule,
+        options: &Options,
+    ) -> Result<Option<ShapeVerdict>, Error> {
+        if !self.has(&rule.name) {
             return Ok(None);
         }
-        let passes = self.passes_with(rule)?;
-        let arms = passes.iter().take(1).flat_map(|pass| pass.arms(rule));
-        let arms = arms.map(|arm| (arm.line, false));
-        let mut progress = Progress { arms: arms.collect(), ..Progress::default() };
+        let passes = match rule.kind {
+            RuleKind::Selection => self.selectors()?,
+            _ => self.combiners_with(&rule.name)?,
+        };
+        let mut arms: Vec<_> = rule.arms.iter().collect();
+        arms.sort_by_key(|(arm, _)| -arm.rank);
+        let arms = arms.into_iter().map(|&(_, line)| (line, false)).collect();
+        self.check(&rule.name, &passes, Progress { arms, ..Progress::default() }, options).map(Some)
+    }
+
+    pub fn check_lowering(&self, opcode: &str, options: &Options) -> Result<ShapeVerdict, Error> {
+        let pass = LOWERING.schedule(self.empty.backend, &Default::default())?;
+        self.check(opcode, &[pass], Progress::default(), options)
+    }
+
+    fn check(
+        &self,
+        rule: &str,
+        passes: &[ScheduledPass],
+        mut progress: Progress,
+        options: &Options,
+    ) -> Result<ShapeVerdict, Error> {
         for grid in self.grids_of(rule) {
             for shape in self.shapes(grid)?.iter().filter(|shape| shape.width() <= self.max_width) {
-                if let Err(account) = self.check_shape(shape, rule, &passes, options, &mut progress)
+                if let Err(account) = self.check_shape(shape, rule, passes, options, &mut progress)
                 {
-                    return Ok(Some(ShapeVerdict::Refuted(account)));
+                    return Ok(ShapeVerdict::Refuted(account));
                 }
             }
         }
         let Progress { arms, shapes, undef, obstacle } = progress;
-        let unreached = arms.iter().find(|(_, has_fired)| !has_fired).map(|(line, _)| {
+        // Complex operands give a `select` arm forms that no code has, so one of each must do.
+        let is_selection = passes.iter().any(|each| each.pass.kind == PassKind::Selection);
+        let is_reached = |&(line, has_fired): &(usize, bool)| {
+            has_fired || is_selection && arms.contains(&(line, true))
+        };
+        let forms = (arms.iter().filter(|(_, has_fired)| *has_fired).count(), arms.len());
+        let unreached = arms.iter().find(|arm| !is_reached(arm)).map(|(line, _)| {
             format!("its shapes do not reach every form of the arm on line {line}")
         });
-        Ok(Some(match obstacle.or(unreached) {
+        Ok(match obstacle.or(unreached) {
             _ if shapes == 0 => ShapeVerdict::Unknown("it fires on none of its shapes".to_owned()),
             Some(reason) => ShapeVerdict::Unknown(reason),
-            None => ShapeVerdict::Proved { shapes, undef },
-        }))
+            None => ShapeVerdict::Proved { shapes, forms, undef },
+        })
+    }
+
+    /// With all its rules, since each instruction of a shape needs one.
+    fn selectors(&self) -> Result<Vec<ScheduledPass>, Error> {
+        let (backend, rule_files) = (self.empty.backend, self.rule_files.clone());
+        let options = rllc_passes::Options { rule_files, ..Default::default() };
+        let selects = |pass: &&&Pass| pass.kind == PassKind::Selection && pass.rules.is_some();
+        let passes = backend.passes().iter().filter(selects);
+        Ok(passes.map(|pass| pass.schedule(backend, &options)).collect::<Result<_, _>>()?)
     }
 
     /// The combiners that have the rule, with as little else enabled as can be.
-    fn passes_with(&self, rule: &str) -> Result<Vec<ScheduledPass>, Error> {
+    fn combiners_with(&self, rule: &str) -> Result<Vec<ScheduledPass>, Error> {
         let backend = self.empty.backend;
-        if self.is_opcode(rule) {
-            return Ok(vec![LOWERING.schedule(backend, &Default::default())?]);
-        }
         let mut passes = Vec::new();
         for pass in backend.passes().iter().filter(|pass| pass.kind.is_combiner()) {
             let (Some(rules), Some([disable, _])) = (pass.rules, pass.rule_options()) else {
@@ -273,17 +318,19 @@ impl ShapeBook {
                     continue;
                 }
                 let account = |fault: &dyn Display| {
-                    format!("\n  shape:{}\n  result:{}{fault}", listing(before), listing(after))
+                    let [before, after] = [before, after].map(|function| shape.listing(function));
+                    format!("\n  shape:{before}\n  result:{after}{fault}")
                 };
                 // A later step of the legalizer may mend the types that a lowering leaves.
                 if !self.is_opcode(rule) {
                     verify(after, module, true).map_err(|report| account(&report))?;
                 }
-                let open = [before, after].map(with_unknown_inputs);
+                let open = [before, after].map(|function| shape.with_unknown_inputs(function));
                 let [old, new] = open.each_ref().map(|function| Code { function, module });
                 // One undecided shape settles the verdict, so the rest need only be tested.
                 let check = if progress.obstacle.is_none() { check_pair } else { test_pair };
                 match check(old, new, &options) {
+                    Verdict::Proved if pass.pass.kind == PassKind::Selection => {}
                     Verdict::Proved if progress.undef == UndefInputs::Wrong => {}
                     Verdict::Proved if progress.undef == UndefInputs::Undecided && !is_new_arm => {}
                     Verdict::Proved => {
@@ -292,7 +339,9 @@ impl ShapeBook {
                     }
                     Verdict::Refuted(found) => return Err(account(&found)),
                     Verdict::Tested { reason, .. } | Verdict::Unknown { reason } => {
-                        progress.obstacle.get_or_insert(format!("{reason}{}", listing(before)));
+                        progress
+                            .obstacle
+                            .get_or_insert(format!("{reason}{}", shape.listing(before)));
                     }
                 }
             }
@@ -307,6 +356,7 @@ impl Shape {
         let input = Input::read("<shape>", document(text).into_bytes(), target)?;
         let mut function = input.module.read_function(0)?;
         let entry = function.block_start(function.blocks()[0]);
+        let mut inputs = Vec::new();
         for reg in function.vregs().collect::<Vec<VReg>>() {
             let (position, opcode, operand) = match function.def(reg) {
                 None => (entry, op::IMPLICIT_DEF, Operand::def(reg)),
@@ -316,9 +366,10 @@ impl Shape {
                 }
                 Some(def) => (function.after(def), op::FAKE_USE, reg.into()),
             };
-            function.insert(position, opcode, &[operand], InstFlags::empty());
+            let added = function.insert(position, opcode, &[operand], InstFlags::empty());
+            inputs.extend((opcode == op::IMPLICIT_DEF).then_some(added));
         }
-        Ok(Shape { input, function })
+        Ok(Shape { input, function, inputs })
     }
 
     /// Of its widest scalar.
@@ -328,7 +379,8 @@ impl Shape {
     }
 
     /// The function before and after each rewrite by `rule`, and which of its arms made them.
-    fn rewrite(&self, pass: &ScheduledPass, rule: &str) -> (Vec<[Function; 2]>, Vec<usize>) {
+    /// Selection counts as one rewrite, since half-selected code does not show all that is wrong.
+    fn rewrite(&self, pass: &ScheduledPass, rule: &str) -> (Vec<[Function; 2]>, BTreeSet<usize>) {
         let observer = Arc::new(Observer::new(false, None, Some(MAX_REWRITES)));
         let options = rllc_passes::Options {
             abort_mode: AbortMode::Continue,
@@ -345,32 +397,54 @@ impl Shape {
         };
         let (module, log): (&Module, _) = (&self.input.module, &mut String::new());
         // Only rules that cycle make a combiner fail, and the limit comes first.
-        _ = pass.run_watched(&mut self.function.clone(), module, &options, log, Some(&watch));
-        let fired = observer.arms_fired(rule);
-        let arms = pass.arms(rule).enumerate().filter(|(_, arm)| fired.contains(&arm.number));
-        (state.into_inner().1, arms.map(|(position, _)| position).collect())
+        let mut result = self.function.clone();
+        let outcome = pass.run_watched(&mut result, module, &options, log, Some(&watch));
+        let arms = observer.arms_fired(rule);
+        if pass.pass.kind != PassKind::Selection {
+            return (state.into_inner().1, arms);
+        }
+        let is_selected = outcome.is_ok() && !result.properties.contains(Properties::FAILED_ISEL);
+        match is_selected && !arms.is_empty() {
+            true => (vec![[self.function.clone(), result]], arms),
+            false => Default::default(),
+        }
+    }
+
+    /// To the prover, an `IMPLICIT_DEF` is undef, and a register without a definition is an input.
+    fn with_unknown_inputs(&self, function: &Function) -> Function {
+        let mut open = function.clone();
+        let kept = self.inputs.iter().filter(|&&input| !function.is_erased(input));
+        kept.for_each(|&input| open.erase(input));
+        open
+    }
+
+    /// Each line starts with a newline.
+    fn listing(&self, function: &Function) -> String {
+        let body = print::body(&self.with_unknown_inputs(function));
+        let lines = body.lines().skip(1).map(str::trim).filter(|line| !line.is_empty());
+        lines.flat_map(|line| ["\n    ", line]).collect()
     }
 }
 
-/// A MIR file. The lines of a shape that start with `@` declare globals.
+/// A MIR file. The lines of a shape that start with `@` declare globals, one that starts with
+/// `attributes` gives the function's, and `%stack.0` is there if it is named.
 fn document(shape: &str) -> String {
-    let (globals, code): (Vec<&str>, _) = shape.lines().partition(|line| line.starts_with('@'));
-    let module = match globals.join("\n  ") {
-        globals if globals.is_empty() => globals,
-        globals => format!("--- |\n  {globals}\n  define void @shape() {{ unreachable }}\n...\n"),
+    let is_ir = |line: &&str| line.starts_with('@') || line.starts_with("attributes ");
+    let (ir, code): (Vec<&str>, Vec<&str>) = shape.lines().partition(is_ir);
+    let attributes = ir.iter().find_map(|line| line.strip_prefix("attributes")).unwrap_or_default();
+    let globals = ir.iter().filter(|line| line.starts_with('@'));
+    let globals: String = globals.flat_map(|line| ["  ", line, "\n"]).collect();
+    let module = match ir.is_empty() {
+        true => String::new(),
+        false => {
+            format!("--- |\n{globals}  define void @shape(){attributes} {{ unreachable }}\n...\n")
+        }
     };
+    let fields = if shape.contains("%stack.0") { STACK_OBJECT } else { "" };
     format!(
-        "{module}---\nname: shape\ntracksRegLiveness: true\nbody: |\n  bb.0:\n  {}\n",
+        "{module}---\nname: shape\n{fields}tracksRegLiveness: true\nbody: |\n  bb.0:\n  {}\n",
         code.join("\n  ")
     )
-}
-
-/// To the prover, an `IMPLICIT_DEF` is undef, and a register without a definition is an input.
-fn with_unknown_inputs(function: &Function) -> Function {
-    let mut open = function.clone();
-    let inputs = function.all_insts().filter(|&inst| function.opcode(inst) == op::IMPLICIT_DEF);
-    inputs.for_each(|inst| open.erase(inst));
-    open
 }
 
 fn with_undef_inputs(before: Code<'_>, after: Code<'_>, options: &Options) -> UndefInputs {
@@ -381,11 +455,4 @@ fn with_undef_inputs(before: Code<'_>, after: Code<'_>, options: &Options) -> Un
         Verdict::Refuted(_) => UndefInputs::Wrong,
         Verdict::Tested { .. } | Verdict::Unknown { .. } => UndefInputs::Undecided,
     }
-}
-
-/// Each line starts with a newline.
-fn listing(function: &Function) -> String {
-    let body = print::body(&with_unknown_inputs(function));
-    let lines = body.lines().skip(1).map(str::trim).filter(|line| !line.is_empty());
-    lines.flat_map(|line| ["\n    ", line]).collect()
 }

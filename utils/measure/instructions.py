@@ -59,7 +59,7 @@ def riscv(cpu: str, load: str, store: str) -> Machine:
 # With the extensions that qemu 7.2 has.
 MACHINES = {
     "aarch64": Machine(
-        features="+fullfp16,+lse,+rcpc,+dotprod,+sha3",
+        features="+fullfp16,+lse,+rcpc,+dotprod,+i8mm,+sha3",
         cpu="max",
         pointer="%p:gpr64common = COPY $x0",
         word="gpr64",

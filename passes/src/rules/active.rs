@@ -1,7 +1,7 @@
 //! Which rules a pass runs, after `-rules=` and the options that enable and disable rules.
 
 use rllc_mir::Opcode;
-use rllc_rules::table::{Arm, NO_NODE, Program, RuleEntry, Table};
+use rllc_rules::table::{NO_NODE, Program, RuleEntry, Table};
 use rllc_rules::{Compiler, Diagnostic, nearest};
 
 use super::explain::Explainer;
@@ -77,15 +77,6 @@ impl ActiveRules {
     /// A user's rules, then the built-in ones.
     pub fn entries(&self) -> impl Iterator<Item = RuleEntry<'_>> {
         self.user().into_iter().chain(self.built_in()).flat_map(|rules| rules.table.rules())
-    }
-
-    /// The arms of the first rule with this name, with its loops and commutations written out.
-    pub fn arms(&self, name: &str) -> impl Iterator<Item = Arm> {
-        let mut tables = self.user().into_iter().chain(self.built_in()).map(|rules| rules.table);
-        let found = tables.find_map(|t| Some((t, t.rules().position(|rule| rule.name == name)?)));
-        found.into_iter().flat_map(|(table, rule)| {
-            (0..table.arms.len()).map(|index| table.arm(index)).filter(move |arm| arm.rule == rule)
-        })
     }
 
     /// False if nothing is to be done for a root with this opcode.

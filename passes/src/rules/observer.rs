@@ -29,7 +29,8 @@ pub struct Observer {
 #[derive(Debug, Default)]
 struct Firings {
     count: u64,
-    arms: BTreeSet<usize>,
+    /// For each arm that has fired, by table and number: its position among its rule's.
+    arms: BTreeMap<(usize, usize), usize>,
 }
 
 impl Observer {
@@ -37,11 +38,11 @@ impl Observer {
         Observer { traces, explained, limit, ..Observer::default() }
     }
 
-    /// The numbers of the rule's arms that have fired, in any pass.
+    /// The rule's arms that have fired in any pass, numbered in the order in which they are tried.
     pub fn arms_fired(&self, rule: &str) -> BTreeSet<usize> {
         let counts = self.counts.lock().unwrap_or_else(PoisonError::into_inner);
         let firings = counts.iter().filter(|((_, name), _)| name == rule);
-        firings.flat_map(|(_, firings)| &firings.arms).copied().collect()
+        firings.flat_map(|(_, firings)| firings.arms.values()).copied().collect()
     }
 
     /// Whether the limit forbids another combine.
@@ -130,7 +131,9 @@ pub(super) fn observe<'a>(
     let mut counts = observer.counts.lock().unwrap_or_else(PoisonError::into_inner);
     let firings = counts.entry(key).or_default();
     firings.count += 1;
-    firings.arms.insert(fired.arm.number);
+    let Fired { table, arm } = fired;
+    let position = || (0..arm.number).filter(|&other| table.arm(other).rule == arm.rule).count();
+    firings.arms.entry((std::ptr::from_ref(table).addr(), arm.number)).or_insert_with(position);
     drop(counts);
     if !observer.traces {
         return rewrite(b);

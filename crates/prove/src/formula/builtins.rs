@@ -58,8 +58,7 @@ impl Interpreter<'_> {
                 Datum::Bits(bits.extend(width, builtin == Builtin::Sext))
             }
             Builtin::Bit | Builtin::Extract => {
-                let (bits, offset) =
-                    (self.number(&args[0])?.term()?, self.number(&args[1])?.term()?);
+                let (bits, offset) = (self.all_bits(&args[0])?, self.number(&args[1])?.term()?);
                 let shifted = bits >> offset.clamp_to(bits.width());
                 match args.get(2) {
                     Some(width) => Datum::Bits(shifted.zext(self.width(width)?)),

@@ -122,6 +122,15 @@ impl<'a> Interpreter<'a> {
         self.contents(value)
     }
 
+    /// Likewise, and a vector stands for its lanes side by side.
+    fn all_bits(&mut self, formula: &Formula) -> Result<Term, Exit> {
+        let value = self.value(formula)?;
+        let Some(register) = value.as_register() else { return self.contents(value)?.term() };
+        let lanes = self.world.lanes_of(register)?;
+        self.poison |= Term::any(lanes.iter().map(|lane| lane.poison));
+        Ok(Term::join(lanes.iter().map(|lane| lane.bits)))
+    }
+
     fn contents(&mut self, value: Datum) -> Result<Datum, Exit> {
         match (value.as_register(), value) {
             (Some(register), _) => match self.world.lanes_of(register)?[..] {

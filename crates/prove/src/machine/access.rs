@@ -26,8 +26,8 @@ impl Machine<'_, '_> {
         let opcode = function.opcode(inst);
         let memory = match function.memory(inst) {
             [] => return Ok(false),
-            _ if super::copies::is_block_operation(opcode) => {
-                return self.run_block_operation(inst);
+            _ if super::copies::is_memcpy_family(opcode) => {
+                return self.run_memcpy_family(inst);
             }
             [memory] => memory,
             _ => return Ok(false),

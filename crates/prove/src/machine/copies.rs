@@ -13,7 +13,7 @@ use crate::term::Term;
 /// Up to this length a block is kept byte by byte, as the stores that may replace it are.
 const MAX_EXPANDED: u64 = 512;
 
-pub fn is_block_operation(opcode: Opcode) -> bool {
+pub fn is_memcpy_family(opcode: Opcode) -> bool {
     matches!(
         opcode,
         op::G_MEMCPY | op::G_MEMCPY_INLINE | op::G_MEMMOVE | op::G_MEMSET | op::G_BZERO
@@ -27,7 +27,7 @@ pub(super) enum Source<'a> {
 }
 
 impl Machine<'_, '_> {
-    pub(super) fn run_block_operation(&mut self, inst: Inst) -> Result<bool, Stop> {
+    pub(super) fn run_memcpy_family(&mut self, inst: Inst) -> Result<bool, Stop> {
         let (opcode, memory) = (self.function.opcode(inst), self.function.memory(inst));
         if memory.iter().any(MemOperand::is_volatile) {
             self.trace.caveat = Some("the accesses of a volatile copy are not defined".to_owned());

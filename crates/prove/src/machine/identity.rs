@@ -7,7 +7,7 @@ use std::fmt::Write;
 use std::rc::Rc;
 
 use indexmap::IndexSet;
-use rllc_mir::{Inst, MetadataId, Operand, Property, Typed, print};
+use rllc_mir::{Inst, MetadataId, Operand, Property, Typed, op, print};
 
 use super::subregisters::register_type;
 use super::{Plan, Side};
@@ -67,6 +67,10 @@ impl Plan<'_> {
 
     fn spell_out(&self, side: Side, inst: Inst) -> String {
         let function = self.side(side).code.function;
+        // Selection changes the types of its operands, and nothing else tells two apart.
+        if self.is_selection && function.opcode(inst) == op::FAKE_USE {
+            return function.info(inst).name().to_owned();
+        }
         let mut text = print::instruction(function, inst);
         let is_generic = function.info(inst).is(Property::PreIsel);
         let (mut done, mut references) = (0, String::new());

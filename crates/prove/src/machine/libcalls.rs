@@ -178,7 +178,7 @@ impl Machine<'_, '_> {
         let parameters = routine.parameters.iter().zip(&registers[1..]);
         let arguments: Vec<Lane> =
             parameters.map(|(&scalar, at)| self.read_argument(scalar, at)).collect();
-        let mut result = match super::copies::is_block_operation(routine.opcode) {
+        let mut result = match super::copies::is_memcpy_family(routine.opcode) {
             true => self.call_block_routine(routine.opcode, &arguments),
             false => {
                 let arguments: Vec<_> =

@@ -4,8 +4,8 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use rllc_mir::{
-    Abi, Block, Function, Inst, MemFlags, Operand, PhysReg, Properties, Property, VReg, post_order,
-    print,
+    Abi, Block, Function, Inst, MemFlags, Operand, PhysReg, Properties, Property, Type, VReg,
+    post_order, print,
 };
 use rllc_rules::formula::Meaning;
 use rustc_hash::FxHashMap;
@@ -15,7 +15,7 @@ use super::loops::{self, Loop};
 use super::pointers::{Guide, Pointers};
 use super::registers::Roles;
 use super::{Code, Side, Stop};
-use crate::semantics::Conventions;
+use crate::semantics::{Conventions, is_modelled};
 
 pub struct Plan<'a> {
     sides: [Body<'a>; 2],
@@ -26,9 +26,11 @@ pub struct Plan<'a> {
     /// Whether volatile accesses that no target can make in one piece have been cut up.
     pub splits_volatile_accesses: bool,
     /// Whether the old code is generic, and the new code is selected.
-    pub(super) is_selection: bool,
+    pub is_selection: bool,
     /// If so, for a register of the old code the one that the new code defines under its name.
     pub(super) namesakes: FxHashMap<VReg, VReg>,
+    /// Likewise, the type that each register without a definition had before, by its name.
+    pub(super) input_types: FxHashMap<String, Type>,
     conventions: Conventions,
 }
 
@@ -64,6 +66,13 @@ fn namesakes(old: &Function, new: &Function) -> FxHashMap<VReg, VReg> {
     let defined = new.all_insts().flat_map(|inst| new.results(inst));
     let by_name: FxHashMap<_, _> = defined.map(|reg| (print::register(new, reg), reg)).collect();
     old.vregs().filter_map(|reg| Some((reg, *by_name.get(&print::register(old, reg))?))).collect()
+}
+
+fn input_types(function: &Function) -> FxHashMap<String, Type> {
+    let is_input =
+        |&reg: &VReg| function.defs(reg).next().is_none() && is_modelled(function.ty(reg));
+    let inputs = function.vregs().filter(is_input);
+    inputs.map(|reg| (print::register(function, reg), function.ty(reg))).collect()
 }
 
 /// An instruction has its entry's meaning only if it has no further operands, and sets no more.
@@ -109,6 +118,11 @@ impl<'a> Plan<'a> {
             abi,
             is_selection,
             namesakes,
+            input_types: if is_selection {
+                input_types(before.function)
+            } else {
+                Default::default()
+            },
             conventions,
         }
     }

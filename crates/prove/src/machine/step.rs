@@ -77,16 +77,23 @@ impl Machine<'_, '_> {
     }
 
     /// A register without a definition is an input of a fragment, and may be poison in any lane.
-    fn free_register(&mut self, reg: VReg, ty: Type) -> Value {
+    /// Across selection it holds plain bits, in the lanes of the type that it had before.
+    fn free_register(&mut self, reg: VReg, own: Type) -> Value {
         let (name, kind) = (print::register(self.function, reg), Kind::of(self.function, reg));
+        let plan = self.world.plan;
+        let ty = plan.input_types.get(&name).copied().unwrap_or(own);
         let lane = |index| {
             let name = if ty.is_vector() { format!("{name}[{index}]") } else { name.clone() };
             let (width, wish) = (ty.element_bits(), self.world.draw(kind, ty.element_bits()));
             let bits = self.world.input(&name, &[], width, wish);
+            if plan.is_selection {
+                return bits.into();
+            }
             let poison = format!("{name} is poison");
             Lane { bits, poison: self.world.input(&poison, &[], 1, Some(Int::zero(1))) }
         };
-        (0..ty.lanes()).map(lane).collect()
+        let value: Value = (0..ty.lanes()).map(lane).collect();
+        if ty == own { value } else { self.resize(&value, own) }
     }
 
     pub(super) fn read_typed(&mut self, register: rllc_mir::PhysReg, ty: Type) -> Value {

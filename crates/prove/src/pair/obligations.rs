@@ -121,7 +121,8 @@ impl Runs<'_> {
             operand.name == wanted.name || part.is_some_and(|part| facts.subreg_offset(part) == 0)
         };
         let found = new.operands.iter().find(holds)?;
-        let is_wider = found.register.is_some() && Lane::total_width(&found.lanes) > width;
+        let may_be_wider = found.register.is_some() || self.world.plan.is_selection;
+        let is_wider = may_be_wider && Lane::total_width(&found.lanes) > width;
         Some(if is_wider { vec![Lane::slice(&found.lanes, 0, width)] } else { found.lanes.clone() })
     }
 

@@ -159,9 +159,13 @@ impl Case<'_, '_> {
                     let ty = self.pick(&Vec::from_iter(self.shapes.grid.neighbours(ty)))?;
                     Datum::Register(self.graph.add_register(ty))
                 }
-                // A stack object is as good as a register that holds its address.
                 (Kind::Operand, Some(ty)) if self.selecting.is_some() && ty.is_pointer() => {
-                    Datum::Operand(Operand::Register(self.graph.add_register(ty)))
+                    let forms = named_forms(contract, args.len() + index, unknown);
+                    Datum::Operand(match forms.is_empty() {
+                        // A stack object is as good as a register that holds its address.
+                        true => Operand::Register(self.graph.add_register(ty)),
+                        false => self.pick(&forms)?,
+                    })
                 }
                 (Kind::Opcode, _) => {
                     let named: IndexSet<_> =
@@ -276,6 +280,27 @@ impl Case<'_, '_> {
         self.graph.add_instruction(instruction);
         Ok(result)
     }
+}
+
+/// The forms that a contract names for an operand, with `is_number` and `is_symbol`.
+fn named_forms(
+    contract: Option<&Formula>,
+    variable: usize,
+    unknown: impl Fn(u32) -> Term,
+) -> Vec<Operand> {
+    let form = |part: &Formula| match part {
+        Formula::Call(builtin, args) if args.first() == Some(&Formula::Variable(variable)) => {
+            match (builtin, &args[1..]) {
+                (Builtin::IsNumber, _) => Some(Operand::Immediate(unknown(64))),
+                (Builtin::IsSymbol, &[Formula::Word(flags)]) => {
+                    Some(Operand::Symbol(unknown(64), flags as u16))
+                }
+                _ => None,
+            }
+        }
+        _ => None,
+    };
+    contract.into_iter().flat_map(Formula::parts).filter_map(form).collect()
 }
 
 fn result_index(formula: &Formula, first_result: usize) -> Option<usize> {

@@ -202,6 +202,7 @@ impl<'a> Values<'a> {
                 }
                 (Operand::Immediate(n), Some(OperandForm::Source)) => Given::Bits(n.sext(width()?)),
                 (Operand::Immediate(number), _) => Given::Number(*number),
+                (&Operand::Symbol(address, flags), _) => Given::Symbol(address, flags),
                 (Operand::Label, _) => Given::Label,
                 _ => return Err(no_meaning()),
             });

@@ -4,7 +4,7 @@ use rllc_mir::{InstFlags, Opcode, Type};
 
 use super::memory::Access;
 use crate::formula::{InstructionId, Operand, RegisterId};
-use crate::semantics::Value;
+use crate::semantics::{Value, relaxed};
 use crate::term::Term;
 
 #[derive(Clone)]
@@ -37,6 +37,8 @@ pub struct Instruction {
 pub struct Graph {
     pub registers: Vec<Register>,
     pub instructions: Vec<Instruction>,
+    /// Whether strict float operations are taken for plain ones, as they are in a `select` rule.
+    pub relaxes_floats: bool,
 }
 
 impl Instruction {
@@ -75,6 +77,10 @@ impl Instruction {
 }
 
 impl Graph {
+    pub fn meaning_of(&self, opcode: Opcode) -> Opcode {
+        if self.relaxes_floats { relaxed(opcode) } else { opcode }
+    }
+
     pub fn add_register(&mut self, ty: Type) -> RegisterId {
         let name = format!("%{}", self.registers.len());
         self.registers.push(Register {

@@ -9,7 +9,7 @@ use super::memory::{self, Access};
 use super::shapes::{Anchor, VARIADIC};
 use super::values::mask_entry;
 use crate::formula::{Exit, InstructionId, Operand, RegisterId};
-use crate::semantics::is_float_operand;
+use crate::semantics::{is_float_operand, relaxed};
 use crate::term::Term;
 
 /// The flags that mean something on an opcode. It is taken to have no others.
@@ -49,8 +49,9 @@ impl Case<'_, '_> {
         let is_open = info.is(Property::Variadic) && !VARIADIC.contains(&opcode);
         let address =
             memory::address_position(opcode).filter(|_| id == 0 || memory::is_load(opcode));
+        let is_for_selection = opcode == op::G_BRCOND || relaxed(opcode) != opcode;
         let has_effect = effects.into_iter().any(|effect| info.is(effect))
-            && !(opcode == op::G_BRCOND && self.selecting.is_some());
+            && !(is_for_selection && self.selecting.is_some());
         if !is_known || is_open || address.is_none() && has_effect {
             return Err(Exit::no_semantics(info.name()));
         }
@@ -58,7 +59,7 @@ impl Case<'_, '_> {
         if self.selecting.is_some() && is_update {
             return Err(Exit::no_semantics(info.name()));
         }
-        let shapes = self.shapes.of(opcode, anchor);
+        let shapes = self.shapes.of(relaxed(opcode), anchor);
         let shape = match self.selecting {
             Some(_) => self.pick(&self.legal_shapes(opcode, &shapes, address.is_some()))?,
             None => self.pick(&shapes)?,
@@ -85,7 +86,7 @@ impl Case<'_, '_> {
             let is_atomic = access.is_atomic & self.selecting.is_none().into();
             instruction.access = Some(Access { is_atomic, ..access });
         }
-        let flag = |bit: u32| match possible_flags(opcode).bits() >> bit & 1 {
+        let flag = |bit: u32| match possible_flags(relaxed(opcode)).bits() >> bit & 1 {
             0 => Term::FALSE,
             _ => Term::apply(&format!("flag {bit} of {id}"), &[], 1),
         };
@@ -125,6 +126,22 @@ impl Case<'_, '_> {
             }
             op::G_SMULFIX | op::G_UMULFIX | op::G_SMULFIXSAT | op::G_UMULFIXSAT => {
                 operands.push(Operand::Immediate(below(3, ty.element_bits())));
+            }
+            op::G_EXTRACT | op::G_INSERT | op::G_EXTRACT_SUBVECTOR => {
+                let (part, whole) = match instruction.opcode {
+                    op::G_INSERT => (types[2], ty),
+                    _ => (ty, types[1]),
+                };
+                let last = |size: fn(Type) -> u32| size(whole).checked_sub(size(part));
+                let starts: Vec<u32> = match instruction.opcode {
+                    op::G_EXTRACT_SUBVECTOR if !ty.is_vector() => Vec::new(),
+                    op::G_EXTRACT_SUBVECTOR => {
+                        let starts = 0..=last(Type::lanes).ok_or(Exit::NoMatch)?;
+                        starts.step_by(ty.lanes() as usize).collect()
+                    }
+                    _ => (0..=last(Type::bits).ok_or(Exit::NoMatch)?).collect(),
+                };
+                operands.push(Operand::Immediate(Term::int(64, self.pick(&starts)?.into())));
             }
             op::G_BRCOND if ty.is_scalar() => operands.push(Operand::Label),
             op::G_BRCOND => return Err(Exit::NoMatch),

@@ -31,7 +31,7 @@ use rllc_rules::table::{Action, Program, Step};
 use rllc_rules::{CheckedArm, Compiler, Extern};
 
 use crate::formula::Exit;
-use crate::semantics::{Conventions, is_float_operand};
+use crate::semantics::{Conventions, is_float_operand, relaxed};
 use crate::solver::why_undecided;
 use crate::term;
 use crate::verdict::{Counterexample, Options};
@@ -197,6 +197,7 @@ struct Task<'a> {
     sketches_floats: bool,
     /// Of the root of a `select` rule.
     least: Legality,
+    is_lax: bool,
 }
 
 fn matched_opcodes(arm: &CheckedArm) -> impl Iterator<Item = Opcode> {
@@ -212,7 +213,8 @@ impl<'a> Run<'a> {
     fn check_arm(&mut self, arm: &CheckedArm, line: usize) -> bool {
         let grid = Grid::new(self.book, self.target, arm);
         if self.is_selection {
-            return self.check_selection(arm, line, grid);
+            self.check_selection(arm, line, grid);
+            return true;
         }
         let (roots, last_resorts) = (grid.roots(), grid.last_resorts());
         let mut shapes = Shapes::new(self.book.facts, self.target, grid);
@@ -227,6 +229,7 @@ impl<'a> Run<'a> {
                 tries_undef,
                 sketches_floats: false,
                 least: Legality::Illegal,
+                is_lax: true,
             };
             *tried.entry(ty).or_insert_with(|| self.check_type(task, &mut shapes))
         };
@@ -234,23 +237,47 @@ impl<'a> Run<'a> {
         reached > 0 || last_resorts.into_iter().filter(|&ty| applies_at(ty)).count() > 0
     }
 
-    /// Likewise, at each type that a register can hold.
-    fn check_selection(&mut self, arm: &CheckedArm, line: usize, grid: Grid) -> bool {
+    /// Checks a `select` arm at each type that a register can hold.
+    fn check_selection(&mut self, arm: &CheckedArm, line: usize, grid: Grid) {
         let (types, grid) = (grid.register_types(), grid.with_words());
         let mut shapes = Shapes::new(self.book.facts, self.target, grid);
         let accesses = |opcode| memory::address_position(opcode).is_some();
         self.report.leaves_out_atomics |= matched_opcodes(arm).any(accesses);
-        let task =
-            |ty, least| Task { arm, line, ty, tries_undef: false, sketches_floats: false, least };
+        self.report.relaxes_floats |= matched_opcodes(arm).any(|opcode| relaxed(opcode) != opcode);
+        let task = |ty, least, is_lax| Task {
+            arm,
+            line,
+            ty,
+            tries_undef: false,
+            sketches_floats: false,
+            least,
+            is_lax,
+        };
         let is_reached = [Legality::Legal, Legality::Custom].into_iter().any(|least| {
-            types.iter().filter(|&&ty| self.check_type(task(ty, least), &mut shapes)).count() > 0
+            types.iter().filter(|&&ty| self.check_type(task(ty, least, false), &mut shapes)).count()
+                > 0
         });
-        // What is illegal here may be legal with a feature that no instruction's entry names.
-        is_reached
-            || types.iter().all(|&ty| {
-                let (status, _) = self.check_cases(task(ty, Legality::Illegal), &mut shapes);
-                matches!(status, Status::Proved | Status::NeverApplicable)
-            })
+        if is_reached {
+            return;
+        }
+        // What is illegal here may be legal with a feature that no instruction's entry names, so
+        // the arm must still hold: with a legal root if there is one, or else with any.
+        let mut applicable = |least| {
+            let statuses = types
+                .iter()
+                .map(|&ty| (ty, self.check_cases(task(ty, least, true), &mut shapes).0));
+            let mut statuses = statuses.filter(|at| at.1 != Status::NeverApplicable).peekable();
+            statuses.peek()?;
+            Some(statuses.find(|(_, status)| *status != Status::Proved))
+        };
+        if let Some(Some((ty, _))) =
+            applicable(Legality::Legal).or_else(|| applicable(Legality::Illegal))
+        {
+            self.report.gap.get_or_insert(Status::Unknown(format!(
+                "no legal type that was tried reaches the arm on line {line}, and it is not proved \
+                 at {ty}"
+            )));
+        }
     }
 
     /// Whether the arm applies.
@@ -260,7 +287,7 @@ impl<'a> Run<'a> {
             return false;
         }
         let sketched = matched_opcodes(task.arm)
-            .any(|opcode| is_float_operand(opcode, 0))
+            .any(|opcode| [0, 1].iter().any(|&at| is_float_operand(relaxed(opcode), at)))
             .then(|| self.check_cases(Task { sketches_floats: true, ..task }, shapes));
         let (status, undef) = match sketched {
             Some(settled @ (Status::Proved | Status::NeverApplicable, _)) => settled,
@@ -280,7 +307,7 @@ impl<'a> Run<'a> {
         task: Task<'_>,
         shapes: &mut Shapes<'a>,
     ) -> (Status, Option<UndefCaveat>) {
-        let Task { arm, line, ty, sketches_floats, least, .. } = task;
+        let Task { arm, line, ty, sketches_floats, least, is_lax, .. } = task;
         let conventions = Conventions { sketches_floats, ..self.target.conventions };
         let (mut tape, mut status, mut undef) = (Tape::default(), Status::NeverApplicable, None);
         let tries_undef = task.tries_undef && self.report.undef.is_none();
@@ -296,13 +323,16 @@ impl<'a> Run<'a> {
             let outcome = term::scope(|| {
                 let mut case =
                     Case { conventions, ..Case::new(self.book, self.target, &mut tape, shapes) };
-                case.selecting = self.is_selection.then(|| Selecting { least, asked: Vec::new() });
+                case.selecting =
+                    self.is_selection.then(|| Selecting { least, is_lax, asked: Vec::new() });
+                case.graph.relaxes_floats = self.report.relaxes_floats;
                 case.match_root(arm.root, ty)?;
                 arm.steps.iter().try_for_each(|&(step, _)| case.step(step))?;
                 case.name_registers(arm);
                 case.settle_constants();
                 let mut matched = case.graph.clone();
                 let failure = arm.actions.iter().try_for_each(|&action| case.act(action)).err();
+                let failure = failure.or_else(|| case.check_root_is_selected().err());
                 case.settle_unread_splats(&mut matched);
                 let selection = self.is_selection.then(|| {
                     let (subtarget, matched) = (self.target.subtarget, matched.instructions.len());

@@ -45,6 +45,8 @@ pub struct RuleReport {
     pub undef: Option<UndefCaveat>,
     /// Whether it is a `select` rule for accesses, whose atomic orderings are not looked at.
     pub(super) leaves_out_atomics: bool,
+    /// Whether it is a `select` rule for strict float operations, which are taken for plain ones.
+    pub(super) relaxes_floats: bool,
     /// Unknown, if no type has reached some arm.
     pub(super) gap: Option<Status>,
     /// A case in which the rule is wrong, unless a test without a contract excludes it.
@@ -82,8 +84,11 @@ impl fmt::Display for RuleReport {
             Some(UndefCaveat { input, is_wrong: true }) => {
                 format!(", but wrong if {input} is undef")
             }
-            Some(UndefCaveat { input, .. }) => format!(", but not if {input} is undef"),
+            Some(UndefCaveat { input, .. }) => format!(", and undecided if {input} is undef"),
             None if self.leaves_out_atomics => ", for accesses that are not atomic".to_owned(),
+            None if self.relaxes_floats => {
+                ", for the default rounding, and apart from exceptions".to_owned()
+            }
             None => String::new(),
         };
         match self.worst() {

@@ -9,7 +9,7 @@ use super::graph::{Instruction, is_shared};
 use super::matching::Case;
 use super::shapes::Shape;
 use crate::formula::{Exit, InstructionId, Operand, RegisterId};
-use crate::semantics::Value;
+use crate::semantics::{Value, relaxed};
 use crate::term::Term;
 
 /// What the legalizer does with an instruction, from the least hope of seeing it in selection.
@@ -34,6 +34,8 @@ pub struct LegalityQuestion {
 pub struct Selecting {
     /// The root is tried only at a type at which some form of it is this legal.
     pub least: Legality,
+    /// Whether the other instructions may be illegal.
+    pub is_lax: bool,
     /// The features that the arm has asked about, each with the answer.
     pub asked: Vec<(Feature, Term)>,
 }
@@ -46,8 +48,9 @@ impl Case<'_, '_> {
         memory: Option<Type>,
         without: Option<Feature>,
     ) -> Legality {
-        let is_moot = without.is_none()
-            && self.selecting.as_ref().is_some_and(|at| at.least == Legality::Illegal);
+        let is_root = self.graph.instructions.is_empty();
+        let is_free = |at: &Selecting| at.least == Legality::Illegal || at.is_lax && !is_root;
+        let is_moot = without.is_none() && self.selecting.as_ref().is_some_and(is_free);
         if is_moot || opcode == op::COPY || opcode.is_target_specific() {
             return Legality::Legal;
         }
@@ -58,7 +61,12 @@ impl Case<'_, '_> {
             _ => types.get(indices.iter().position(|&at| at == index)?).copied(),
         };
         let types = (0..).map_while(of_index).collect();
-        (self.target.legality)(&LegalityQuestion { opcode, types, memory, without })
+        (self.target.legality)(&LegalityQuestion {
+            opcode: relaxed(opcode),
+            types,
+            memory,
+            without,
+        })
     }
 
     /// Those of an instruction's shapes that may be left after legalization.
@@ -117,6 +125,19 @@ impl Case<'_, '_> {
             vec![part.clone(), Operand::Register(whole), Operand::Immediate(Term::int(64, index))];
         self.graph.add_instruction(Instruction::new(op::EXTRACT_SUBREG, 1, operands));
         part
+    }
+
+    /// An arm that only sets flags for a later reader changes no value, so nothing could refute it.
+    pub fn check_root_is_selected(&self) -> Result<(), Exit> {
+        let root = &self.graph.instructions[self.root];
+        let is_left = |id: RegisterId| {
+            let register = &self.graph.registers[id];
+            register.definition == Some(self.root) && register.alias.is_none()
+        };
+        match self.selecting.is_some() && !root.is_erased && root.results().any(is_left) {
+            true => Err(Exit::unsupported("it leaves its root unselected")),
+            false => Ok(()),
+        }
     }
 
     /// The selector erases a matched instruction that nothing reads any longer. That matters where

@@ -153,7 +153,8 @@ impl<'a> Values<'a> {
     ) -> Result<Results, Exit> {
         self.emitted.forget_flags();
         let instruction = &self.graph.instructions[id];
-        let (opcode, info) = (instruction.opcode, self.facts.opcode(instruction.opcode));
+        let info = self.facts.opcode(instruction.opcode);
+        let opcode = self.graph.meaning_of(instruction.opcode);
         let types: Vec<Type> =
             instruction.registers().map(|r| self.graph.registers[r].ty).collect();
         let indices: Vec<usize> = info.operands().iter().filter_map(|o| o.type_index()).collect();

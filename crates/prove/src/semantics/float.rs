@@ -109,15 +109,47 @@ fn sketch(opcode: Opcode, format: Format, operands: &[Term]) -> Option<Term> {
             let [low, high] = sorted(size(a), size(b));
             unknown("fused sum", &[a.sign() ^ b.sign(), low, high, plain(c)], width)
         }
+        (_, &[a]) => sketch_rounding(format, a, rounding(opcode)?),
         _ => return None,
     })
+}
+
+fn sketch_rounding(format: Format, a: Term, rounding: Rounding) -> Term {
+    if matches!(rounding, Rounding::TowardZero) {
+        return format.truncated(a);
+    }
+    let name = format!("{DRAWN} rounding {}", rounding as u8);
+    let plain = format.is_nan(a).select(a.like(-1), a);
+    format.is_zero(a).select(a, Term::apply(&name, &[plain], a.width()))
+}
+
+/// As [`Format::to_integer`], but known only to round first, and to ignore the sign of a zero.
+fn sketch_integer(
+    format: Format,
+    a: Term,
+    rounding: Rounding,
+    width: u32,
+    signed: bool,
+) -> (Term, Term) {
+    let whole = format.truncated(sketch_rounding(format, a, rounding));
+    let (is_zero, inputs) = (format.is_zero(whole), [whole, signed.into()]);
+    let unknown = |name, size| Term::apply(&format!("{DRAWN} {name} {width}"), &inputs, size);
+    let fits = is_zero | !format.is_nan(whole) & unknown("fits", 1);
+    (is_zero.select(Term::zero(width), unknown("integer", width)), fits)
 }
 
 impl Evaluator {
     pub(super) fn float(&mut self, operation: &Operation, operands: &[Term]) -> Option<Lane> {
         let (opcode, width) = (operation.opcode, operation.width());
         if let (op::G_SITOFP | op::G_UITOFP, &[a]) = (opcode, operands) {
-            let bits = Format::of_width(width)?.convert_integer(a, opcode == op::G_SITOFP);
+            let (format, signed) = (Format::of_width(width)?, opcode == op::G_SITOFP);
+            let bits = match self.conventions.sketches_floats && !a.is_constant() {
+                true => {
+                    let number = a.extend(a.width().max(64) + 1, signed);
+                    Term::apply(&format!("{DRAWN} float"), &[number], width)
+                }
+                false => format.convert_integer(a, signed),
+            };
             let is_negative = a.sign() & (opcode == op::G_UITOFP).into();
             return Some(Lane { bits, poison: operation.flags.has(InstFlags::NNEG) & is_negative });
         }
@@ -181,17 +213,19 @@ impl Evaluator {
         let (opcode, ty, width) = (operation.opcode, operation.results[0], operation.width());
         let signed = matches!(opcode, op::G_FPTOSI | op::G_FPTOSI_SAT);
         let plain: Vec<Term> = operands.iter().map(|&x| self.plain_float(x)).collect();
+        let is_sketched = self.conventions.sketches_floats && !plain[0].is_constant();
+        let to_integer = if is_sketched { sketch_integer } else { Format::to_integer };
         Some(match (opcode, &plain[..]) {
             (op::G_FCMP, &[a, b]) => {
                 let predicate = operation.predicate().filter(|predicate| predicate.is_float())?;
                 self.boolean(format.satisfies(a, predicate, b), ty).into()
             }
             (op::G_FPTOSI | op::G_FPTOUI, &[a]) => {
-                let (bits, fits) = format.to_integer(a, Rounding::TowardZero, width, signed);
+                let (bits, fits) = to_integer(format, a, Rounding::TowardZero, width, signed);
                 Lane { bits, poison: !fits }
             }
             (op::G_FPTOSI_SAT | op::G_FPTOUI_SAT, &[a]) => {
-                let (bits, fits) = format.to_integer(a, Rounding::TowardZero, width, signed);
+                let (bits, fits) = to_integer(format, a, Rounding::TowardZero, width, signed);
                 let lowest = Term::from(Int::high_bits(width, signed.into()));
                 let limit = format.is_nan(a).select(bits.like(0), a.sign().select(lowest, !lowest));
                 fits.select(bits, limit).into()
@@ -203,7 +237,7 @@ impl Evaluator {
                 let ties_away = matches!(opcode, op::G_LROUND | op::G_LLROUND);
                 let rounding =
                     if ties_away { Rounding::NearestAway } else { Rounding::NearestEven };
-                let (bits, fits) = format.to_integer(a, rounding, width, true);
+                let (bits, fits) = to_integer(format, a, rounding, width, true);
                 fits.select(bits, self.choose(width)).into()
             }
             (op::G_IS_FPCLASS, _) => {

@@ -136,8 +136,13 @@ pub fn spell_features(facts: &Facts, meaning: &Meaning) -> String {
             Formula::Feature(feature) => facts.feature_name(*feature).to_owned(),
             Formula::Unary(Unary::Not, inner) => format!("no {}", spell(facts, inner)),
             Formula::Binary(operator, parts) => {
-                let word = if *operator == Binary::Or { "or" } else { "and" };
-                format!("{} {word} {}", spell(facts, &parts[0]), spell(facts, &parts[1]))
+                let (left, right) = (spell(facts, &parts[0]), spell(facts, &parts[1]));
+                match (operator, left.is_empty() || right.is_empty()) {
+                    (Binary::Or, false) => format!("{left} or {right}"),
+                    (Binary::And, false) => format!("{left} and {right}"),
+                    (Binary::And, true) => left + &right,
+                    _ => String::new(),
+                }
             }
             _ => String::new(),
         }

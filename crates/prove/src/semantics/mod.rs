@@ -26,7 +26,7 @@ pub use instruction::{
 pub use rllc_mir::is_float_operand;
 pub use soft_float::Format;
 pub use target_opcodes::{has_meaning_at, next_type};
-pub use typing::{is_modelled, is_well_typed};
+pub use typing::{is_modelled, is_well_typed, relaxed};
 pub use value::{Lane, Value};
 
 /// A value of the source with more undefs than this keeps them for all its uses.

@@ -164,6 +164,15 @@ impl Format {
         [self.is_signalling(x), self.is_nan(x) & !self.is_signalling(x), a, b, c, d, e, f, g, h]
     }
 
+    /// Rounds toward zero with a mask, which makes a small circuit. A NaN stays as it is.
+    pub fn truncated(self, x: Term) -> Term {
+        let (fraction, magnitude) = (self.precision() - 1, self.magnitude(x));
+        let stored = magnitude >> magnitude.like(fraction.into());
+        let bias = stored.like((1 << (magnitude.width() - fraction - 1)) - 1);
+        let below_one = Term::ones(fraction).zext(magnitude.width()) >> (stored - bias);
+        x.sign().concat(stored.ult(bias).select(magnitude.like(0), magnitude & !below_one))
+    }
+
     pub fn negate(self, x: Term) -> Term {
         (!x.sign()).concat(self.magnitude(x))
     }
@@ -414,6 +423,7 @@ mod tests {
                             (format.fused_multiply_add(a, b, term(-x * y)), x.mul_add(y, -x * y)),
                             (format.square_root(a), x.sqrt()),
                             (format.round_to_integral(a, Rounding::Down), x.floor()),
+                            (format.is_nan(a).select(format.nan(), format.truncated(a)), x.trunc()),
                             (format.round_to_integral(a, Rounding::Up), x.ceil()),
                             (format.round_to_integral(a, Rounding::NearestAway), x.round()),
                             (

@@ -88,6 +88,20 @@ pub fn is_well_typed(opcode: Opcode, types: &[Type]) -> bool {
     }
 }
 
+/// The opcode that a strict float operation stands for in the default environment, or else itself.
+pub fn relaxed(opcode: Opcode) -> Opcode {
+    match opcode {
+        op::G_STRICT_FADD => op::G_FADD,
+        op::G_STRICT_FSUB => op::G_FSUB,
+        op::G_STRICT_FMUL => op::G_FMUL,
+        op::G_STRICT_FDIV => op::G_FDIV,
+        op::G_STRICT_FMA => op::G_FMA,
+        op::G_STRICT_FSQRT => op::G_FSQRT,
+        op::G_STRICT_FLDEXP => op::G_FLDEXP,
+        other => other,
+    }
+}
+
 fn is_reduction(opcode: Opcode) -> bool {
     (op::G_VECREDUCE_SEQ_FADD.0..=op::G_VECREDUCE_UMIN.0).contains(&opcode.0)
 }

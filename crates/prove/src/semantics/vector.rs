@@ -3,7 +3,7 @@
 use rllc_mir::{Opcode, op};
 use smallvec::smallvec;
 
-use super::{Argument, Evaluator, Lane, Operation, Results, Value};
+use super::{Argument, Evaluator, Format, Lane, Operation, Results, Value};
 use crate::term::Term;
 
 /// The operation that a reduction repeats.
@@ -123,14 +123,29 @@ impl Evaluator {
                 }
                 let mut lanes = all_lanes();
                 let first = lanes.next()?;
-                Value::scalar(lanes.try_fold(first, |so_far, lane| {
+                let in_order = lanes.try_fold(first, |so_far, lane| {
                     let next = self.lane(&step, &[so_far, lane])?[0];
                     Some(next.poison_if(so_far.poison | lane.poison))
-                })?)
+                })?;
+                Value::scalar(match opcode {
+                    op::G_VECREDUCE_FMAX | op::G_VECREDUCE_FMIN => {
+                        self.in_any_order(vector, in_order)?
+                    }
+                    _ => in_order,
+                })
             }
             _ => return None,
         };
         Some(smallvec![result])
+    }
+
+    /// A signalling NaN may swallow the lanes that it meets, so any lane can be left at the end.
+    fn in_any_order(&mut self, vector: &Value, in_order: Lane) -> Option<Lane> {
+        let format = Format::of_width(in_order.bits.width())?;
+        let signals = Term::any(vector.iter().map(|lane| format.is_signalling(lane.bits)));
+        let nan = format.nan_from(self.choose(in_order.bits.width()));
+        let any = vector.iter().fold(nan, |rest, lane| self.choose(1).select(lane.bits, rest));
+        Some(in_order.map(|bits| signals.select(any, bits)))
     }
 }
 

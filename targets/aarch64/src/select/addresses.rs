@@ -18,7 +18,7 @@ fn base_and_constant(func: &Function, address: VReg) -> Option<(VReg, i64)> {
 }
 
 fn fits_scaled(offset: i64, bytes: i64) -> bool {
-    offset % bytes == 0 && (0..0x1000).contains(&(offset / bytes))
+    bytes > 0 && offset % bytes == 0 && (0..0x1000).contains(&(offset / bytes))
 }
 
 pub fn scaled_offset(cx: &Context<'_>, address: VReg, bytes: i64) -> Option<(Operand, Operand)> {
@@ -41,7 +41,7 @@ fn page_and_offset(cx: &Context<'_>, address: VReg, bytes: i64) -> Option<(Opera
     let symbol = cx.func.operand(def_if(cx.func, page, op::ADRP)?, 1);
     let (offset, alignment) = (symbol_offset(symbol)?, global_of(cx, symbol)?.known_alignment);
     let reference = global_reference(cx, symbol)?;
-    (is_small_model(cx) && offset % bytes == 0 && alignment >= bytes as u64)
+    (is_small_model(cx) && offset.checked_rem(bytes) == Some(0) && alignment >= bytes as u64)
         .then(|| (page.into(), page_offset_of(reference)))
 }
 
@@ -70,13 +70,15 @@ fn is_worth_folding_into_address(func: &Function, inst: Inst) -> bool {
 /// What `product` multiplies by `bytes`, with a shift or a multiplication.
 fn unscaled_index(func: &Function, product: Inst, bytes: i64) -> Option<VReg> {
     let is = |index, value| known_number(func, func.vreg(product, index)) == Some(value);
+    let shift = i64::from(bytes.trailing_zeros());
     let index = match func.opcode(product) {
-        op::G_SHL if is(2, bytes.ilog2().into()) => 1,
+        _ if bytes < 2 || bytes.count_ones() > 1 => return None,
+        op::G_SHL if is(2, shift) => 1,
         op::G_MUL if is(2, bytes) => 1,
         op::G_MUL if is(1, bytes) => 2,
         _ => return None,
     };
-    (bytes > 1 && is_worth_folding_into_address(func, product)).then(|| func.vreg(product, index))
+    is_worth_folding_into_address(func, product).then(|| func.vreg(product, index))
 }
 
 /// Whether one ADD or SUB applies the offset, and no single MOVZ could build it instead.

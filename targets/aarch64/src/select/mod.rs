@@ -41,6 +41,7 @@ impl InstructionSelector for AArch64 {
                 constrain_operand(b, root, 0, rllc_aarch64_facts::class::GPR64);
                 true
             }
+            op::IMPLICIT_DEF => registers::give_result_a_class(b.func, root),
             _ if b.func.is_debug(root) => {
                 registers::constrain_debug_operands(b.func, root);
                 true

@@ -145,12 +145,15 @@ pub fn move_to_class(b: &mut MachineIRBuilder<'_>, reg: VReg, class: RegClass) -
 }
 
 pub fn select_phi(func: &mut Function, phi: Inst) -> bool {
-    let result = func.vreg(phi, 0);
-    let Some(class) = func.class(result).or_else(|| natural_class(func, result)) else {
-        return false;
-    };
     func.set_opcode(phi, op::PHI);
-    func.constrain(result, class)
+    give_result_a_class(func, phi)
+}
+
+pub fn give_result_a_class(func: &mut Function, inst: Inst) -> bool {
+    let result = func.operand(inst, 0).as_vreg().filter(|&result| func.class(result).is_none());
+    result.is_none_or(|result| {
+        natural_class(func, result).is_some_and(|class| func.constrain(result, class))
+    })
 }
 
 /// A value that only debug instructions read gets no class from anything else.

@@ -19,7 +19,7 @@ impl InstructionSelector for RiscV {
                 b.func.set_opcode(b.root, op::PHI);
                 give_result_a_class(b)
             }
-            op::COPY => give_result_a_class(b),
+            op::COPY | op::IMPLICIT_DEF => give_result_a_class(b),
             op::G_PTR_ADD => as_integer_operation(b, op::G_ADD),
             op::G_PTRMASK => as_integer_operation(b, op::G_AND),
             _ => !awaits_selection(b.func, b.root) || apply_selection_rules(b),

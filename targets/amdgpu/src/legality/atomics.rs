@@ -44,17 +44,14 @@ fn adds_floats(ty: Type, space: u32, subtarget: &Subtarget) -> bool {
     features.iter().any(|&feature| subtarget.has(feature))
 }
 
+/// As in LLVM, a flat instruction makes every address space legal; selection refuses the others.
 fn compares_floats(ty: Type, space: u32, subtarget: &Subtarget) -> bool {
-    match (ty, space) {
-        (S32 | S64, LOCAL) => true,
-        (S32, GLOBAL | addressing::BUFFER_FAT) => {
-            subtarget.has(feature::ATOMIC_FMIN_FMAX_GLOBAL_F32)
-        }
-        (S64, GLOBAL | addressing::BUFFER_FAT) => {
-            subtarget.has(feature::ATOMIC_FMIN_FMAX_GLOBAL_F64)
-        }
-        (S32, FLAT | REGION) => subtarget.has(feature::ATOMIC_FMIN_FMAX_FLAT_F32),
-        (S64, FLAT | REGION) => subtarget.has(feature::ATOMIC_FMIN_FMAX_FLAT_F64),
-        _ => false,
-    }
+    let (global, flat) = match ty {
+        S32 => (feature::ATOMIC_FMIN_FMAX_GLOBAL_F32, feature::ATOMIC_FMIN_FMAX_FLAT_F32),
+        S64 => (feature::ATOMIC_FMIN_FMAX_GLOBAL_F64, feature::ATOMIC_FMIN_FMAX_FLAT_F64),
+        _ => return false,
+    };
+    space == LOCAL
+        || subtarget.has(flat)
+        || subtarget.has(global) && matches!(space, GLOBAL | addressing::BUFFER_FAT)
 }

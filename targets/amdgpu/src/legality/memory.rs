@@ -152,9 +152,6 @@ fn piece(query: &Query, subtarget: &Subtarget) -> Option<Type> {
 
 pub fn load_or_store(query: &Query, subtarget: &Subtarget, fixes_shapes: bool) -> Action {
     let (ty, memory) = (query.types[0], query.access.ty);
-    if addressing::BUFFERS.contains(&space(query)) {
-        return Action::Unsupported;
-    }
     let has_shape = (has_selectable_shape(ty) || !fixes_shapes) && !has_descriptors(ty);
     if has_shape && is_single_access(query, subtarget) {
         return Action::Legal;
@@ -165,6 +162,7 @@ pub fn load_or_store(query: &Query, subtarget: &Subtarget, fixes_shapes: bool) -
         !ty.is_vector() && ty.bits() > memory.bits().max(32) && memory.bits().is_power_of_two();
     query
         .clauses()
+        .unsupported_if(addressing::BUFFERS.contains(&space(query)))
         .custom_if(has_descriptors(ty) || space(query) == CONSTANT_32_BIT)
         .bitcast_if(wants_word_type(ty, memory, subtarget, fixes_shapes), 0, as_words(ty))
         .custom_if(query.opcode == G_LOAD && can_round_up(query, subtarget))

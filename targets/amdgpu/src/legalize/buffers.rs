@@ -212,10 +212,9 @@ fn fix_result_type(b: &mut MachineIRBuilder<'_>, memory: Type) -> Type {
 }
 
 fn load(b: &mut MachineIRBuilder<'_>, address: &Address, format: Format, memory: Type) -> Outcome {
-    let results = Vec::from_iter(b.func.results(b.root));
-    let status = results.get(1).copied();
-    let is_d16 =
-        format != Format::None && b.func.ty(*results.first().ok_or(Unable)?).element_bits() == 16;
+    let (data, status) =
+        (register(b.func, b.func.operand(b.root, 0))?, b.func.results(b.root).nth(1));
+    let is_d16 = format != Format::None && b.func.ty(data).element_bits() == 16;
     let opcode = match (format, memory.bits(), status.is_some()) {
         (Format::Typed, _, false) if is_d16 => G_AMDGPU_TBUFFER_LOAD_FORMAT_D16,
         (Format::Typed, _, false) => G_AMDGPU_TBUFFER_LOAD_FORMAT,
@@ -246,7 +245,12 @@ fn load(b: &mut MachineIRBuilder<'_>, address: &Address, format: Format, memory:
         match ty.bits() {
             ..32 => _ = b.build_from(G_TRUNC, dest, &words),
             32 => {}
-            _ => _ = b.merge(dest, &words),
+            _ if !ty.is_vector() || ty.element() == Type::S32 => _ = b.merge(dest, &words),
+            _ => {
+                require(ty.bits().is_multiple_of(32))?;
+                let whole = b.merge(as_words(ty), &words);
+                b.build_from(G_BITCAST, dest, &[whole]);
+            }
         }
     } else if ty.bits() < 32 {
         let loaded = load(b, Type::S32.into())?;
@@ -293,6 +297,7 @@ pub fn scalar_load(b: &mut MachineIRBuilder<'_>) -> Outcome {
 }
 
 pub fn scalar_prefetch(b: &mut MachineIRBuilder<'_>) -> Outcome {
+    require(b.func.def_count(b.root) == 0)?;
     register(b.func, *arguments_of(&b.context()).first().ok_or(Unable)?)?;
     b.func.set_opcode(b.root, G_AMDGPU_S_BUFFER_PREFETCH);
     b.func.remove_operand(b.root, 0);

@@ -49,7 +49,7 @@ pub fn by_unpacked_lanes(
     let (root, opcode) = (b.root, b.func.opcode(b.root));
     on_bank(b, SGPR, |b| {
         let packed: Vec<VReg> = b.func.inputs(root).collect();
-        let unpack = |input| {
+        let unpack = |(place, input)| {
             let word = b.cast(Type::S32, input);
             match opcode {
                 G_ASHR | G_SMIN | G_SMAX | G_ABS => {
@@ -57,10 +57,12 @@ pub fn by_unpacked_lanes(
                     [low, with_constant(b, G_ASHR, word, 16)]
                 }
                 G_LSHR | G_UMIN | G_UMAX => unsigned_lanes(b, word),
+                // Selection drops the mask again, since the machine reads only five bits.
+                G_SHL if place == 1 => unsigned_lanes(b, word),
                 _ => [word, with_constant(b, G_LSHR, word, 16)],
             }
         };
-        let inputs: Vec<[VReg; 2]> = packed.into_iter().map(unpack).collect();
+        let inputs: Vec<[VReg; 2]> = packed.into_iter().enumerate().map(unpack).collect();
         let lanes = [0, 1].map(|lane| {
             let inputs: Vec<VReg> = inputs.iter().map(|input| input[lane]).collect();
             b.build_from(opcode, Type::S32, &inputs)

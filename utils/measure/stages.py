@@ -78,7 +78,8 @@ AMDGCN = Target(
         *["--target=amdgcn-amd-amdhsa", "-mcpu=gfx900", "-nogpulib", "-fno-builtin"],
         *["-fno-inline-functions", "-isystem", "/usr/aarch64-linux-gnu/include"],
     ],
-    llc_flags=["-global-isel"],
+    # Neither tool can legalize the three-way compares of a few small functions.
+    llc_flags=["-global-isel", "-global-isel-abort=0"],
     passes=[
         "amdgpu-prelegalizer-combiner",
         "localizer",

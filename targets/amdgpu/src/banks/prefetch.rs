@@ -14,7 +14,7 @@ const CACHE_KIND: usize = 3;
 pub fn is_dropped(func: &Function, inst: Inst) -> bool {
     if func.opcode(inst) != op::G_PREFETCH {
         return func.intrinsic(inst) == Some(intrinsic::amdgcn_s_prefetch_data)
-            && !is_global_space(func.operand_type(inst, 1).address_space());
+            && func.inputs(inst).take(1).any(|it| !is_global_space(func.ty(it).address_space()));
     }
     let (address, has) = (func.vreg(inst, 0), |feature| func.subtarget.has(feature));
     let space = func.ty(address).address_space();

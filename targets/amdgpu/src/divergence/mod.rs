@@ -1,4 +1,4 @@
-//! `amdgpu-global-isel-divergence-lowering`: makes values right for lanes that take different paths.
+//! `amdgpu-global-isel-divergence-lowering`: makes values right for lanes that part ways.
 //!
 //! A scalar instruction writes its result for the whole wave, including the lanes that are switched
 //! off. So where lanes leave a cycle at different times, or meet in a PHI, a scalar value has to be

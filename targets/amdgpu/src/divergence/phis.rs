@@ -14,7 +14,7 @@ use crate::lane_masks::Wave;
 struct Plan {
     /// Blocks that end with no bit of it defined.
     undefined: IndexSet<Block>,
-    /// Incoming blocks that the wave runs before any other, so that they have nothing to merge with.
+    /// Incoming blocks that the wave runs before any other. They have nothing to merge with.
     first: IndexSet<Block>,
 }
 

@@ -85,7 +85,7 @@ pub fn extend_boolean(b: &mut MachineIRBuilder<'_>) -> Outcome {
 }
 
 /// An extension from 32 to 64 bits.
-pub fn extend_word(b: &mut MachineIRBuilder<'_>) -> Outcome {
+pub fn extend(b: &mut MachineIRBuilder<'_>) -> Outcome {
     let [result, low] = registers(&b.context());
     require(b.func.ty(low) == Type::S32)?;
     let high = on_bank(b, result_bank(b), |b| match b.func.opcode(b.root) {
@@ -125,6 +125,7 @@ pub fn by_unpacked_lanes(b: &mut MachineIRBuilder<'_>) -> Outcome {
 
 /// Copies keep the classes of the scalar instruction off the generic ones around it.
 pub fn extract_field(b: &mut MachineIRBuilder<'_>, is_signed: bool) -> Outcome {
+    arithmetic::require_field_operands(b)?;
     if result_bank(b) == VGPR {
         return arithmetic::extract_field_per_lane(b, is_signed);
     }

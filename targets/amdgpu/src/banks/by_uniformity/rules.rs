@@ -103,16 +103,17 @@ pub fn find(cx: &Context<'_>) -> Option<Rule> {
             takes(&[Halves, Vector]).then(multiply::by_halves)
         }
         (G_SEXT_INREG, Type::S64, DIVERGENT) => plain(VALU).then(|b, _| lower::sext_inreg(b)),
-        (G_ZEXT, Type::S64, _) => takes(&[AsItIs, ZERO_EXTENDED]).then(|b, _| lower::extend_word(b)),
-        (G_SEXT, Type::S64, _) => takes(&[AsItIs, SIGN_EXTENDED]).then(|b, _| lower::extend_word(b)),
-        (G_ANYEXT, Type::S64, _) => {
-            takes(&[AsItIs, ANY_EXTENDED]).then(|b, _| lower::extend_word(b))
-        }
+        (G_ZEXT, Type::S64, _) => takes(&[AsItIs, ZERO_EXTENDED]).then(|b, _| lower::extend(b)),
+        (G_SEXT, Type::S64, _) => takes(&[AsItIs, SIGN_EXTENDED]).then(|b, _| lower::extend(b)),
+        (G_ANYEXT, Type::S64, _) => takes(&[AsItIs, ANY_EXTENDED]).then(|b, _| lower::extend(b)),
         (G_CTPOP | G_BITREVERSE, _, DIVERGENT) => {
             plain(VALU).then(|b, _| arithmetic::narrow_on_vector_unit(b))
         }
-        (G_AMDGPU_FFBH_U32 | G_AMDGPU_FFBL_B32 | G_CTLZ_ZERO_UNDEF | G_CTTZ_ZERO_UNDEF, _, DIVERGENT)
-            if source() == Type::S64 => plain(VALU).then(arithmetic::find_bit_by_halves),
+        (G_AMDGPU_FFBH_U32 | G_AMDGPU_FFBL_B32 | G_CTLZ_ZERO_UNDEF | G_CTTZ_ZERO_UNDEF, ..)
+            if !is_uniform && source() == Type::S64 =>
+        {
+            plain(VALU).then(arithmetic::find_bit_by_halves)
+        }
         (G_ABS, _, DIVERGENT) => plain(VALU).then(|b, _| arithmetic::abs_by_maximum(b)),
 
         // Operations that take another form on one of the units.
@@ -136,7 +137,9 @@ pub fn find(cx: &Context<'_>) -> Option<Rule> {
         (G_EXTRACT_VECTOR_ELT, _, UNIFORM) => plain(SALU).then(indexing::extract),
         (G_EXTRACT_VECTOR_ELT, ..) => takes(&[Halves, Vector, AsItIs]).then(indexing::extract),
         (G_INSERT_VECTOR_ELT, _, UNIFORM) => plain(SALU).then(indexing::insert),
-        (G_INSERT_VECTOR_ELT, ..) => takes(&[Vector, Vector, Halves, AsItIs]).then(indexing::insert),
+        (G_INSERT_VECTOR_ELT, ..) => {
+            takes(&[Vector, Vector, Halves, AsItIs]).then(indexing::insert)
+        }
 
         // Memory.
         (G_LOAD | G_SEXTLOAD | G_ZEXTLOAD, _, UNIFORM) => match source().address_space() {
@@ -146,7 +149,9 @@ pub fn find(cx: &Context<'_>) -> Option<Rule> {
             GLOBAL | CONSTANT => takes(&[Vector, Scalar]).then(|b, _| lower::vector_load(b)),
             _ => takes(&[Vector]).then(|b, _| lower::vector_load(b)),
         },
-        (G_LOAD | G_SEXTLOAD | G_ZEXTLOAD, ..) => takes(&[Vector]).then(|b, _| lower::vector_load(b)),
+        (G_LOAD | G_SEXTLOAD | G_ZEXTLOAD, ..) => {
+            takes(&[Vector]).then(|b, _| lower::vector_load(b))
+        }
         (G_STORE, ..) if source().address_space() == GLOBAL => takes(&[Vector, AsItIs]),
         _ if scalar_buffer::vector_opcode(opcode).is_some() => match is_uniform {
             UNIFORM => plain(SALU),

@@ -5,7 +5,7 @@ use rllc_amdgpu_facts::op::*;
 use rllc_mir::{Int, Opcode, RegBank, Type, VReg};
 use rllc_passes::analysis::direct_constant;
 use rllc_passes::legalizer::operands::{cast_input, input_indices, map_input, widen_result};
-use rllc_passes::legalizer::{Outcome, registers, replaced};
+use rllc_passes::legalizer::{Outcome, registers, replaced, require};
 use rllc_passes::reg_bank_select::Repairs;
 use rllc_passes::{Dest, MachineIRBuilder, operands};
 
@@ -105,6 +105,7 @@ fn extend_to_word(
 pub fn fit_extension(b: &mut MachineIRBuilder<'_>, repairs: &Repairs) -> Outcome {
     let (extension, [result, source]) = (b.func.opcode(b.root), registers(&b.context()));
     let is_mask = is_on(b.func, source, VCC);
+    require(repairs.parts(0).len() < 2 || b.func.ty(source).bits() <= 32)?;
     on_bank(b, VGPR, |b| {
         match repairs.parts(0) {
             &[low, high] => {

@@ -60,6 +60,10 @@ impl RegisterBankInfo for AmdGpu {
         }
         repairs.substitute(b.func, root);
         let is_split = |index| repairs.parts(index).len() > 1;
+        let is_bitwise = matches!(opcode, G_SELECT | G_AND | G_OR | G_XOR | G_INSERT_VECTOR_ELT);
+        let is_split_vector =
+            |index| is_split(index) && b.func.operand_type(root, index).is_vector();
+        require(is_bitwise || !(0..2).any(is_split_vector))?;
         match opcode {
             G_CONSTANT | G_IMPLICIT_DEF => booleans::widen_constant(b),
             G_PHI => booleans::fit_phi(b),
@@ -127,6 +131,7 @@ fn fit_arithmetic(b: &mut MachineIRBuilder<'_>) -> Outcome {
 }
 
 fn extract_field(b: &mut MachineIRBuilder<'_>, is_signed: bool) -> Outcome {
+    arithmetic::require_field_operands(b)?;
     if !has_scalar_result(b) {
         return arithmetic::extract_field_per_lane(b, is_signed);
     }

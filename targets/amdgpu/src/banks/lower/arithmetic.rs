@@ -8,7 +8,7 @@ use rllc_passes::analysis::constant_value;
 use rllc_passes::legality::Action;
 use rllc_passes::legalizer::operands::input_indices;
 use rllc_passes::legalizer::shorthand::{binary, with_constant};
-use rllc_passes::legalizer::{Outcome, Unable, apply, immediate, registers, replaced};
+use rllc_passes::legalizer::{Outcome, Unable, apply, immediate, registers, replaced, require};
 use rllc_passes::reg_bank_select::Repairs;
 use rllc_passes::{Dest, MachineIRBuilder, Operand, operands};
 
@@ -123,6 +123,11 @@ pub fn find_bit_by_halves(b: &mut MachineIRBuilder<'_>, repairs: &Repairs) -> Ou
         b.build(G_UMIN, b.func.vreg(b.root, 0), operands![near, far]);
         replaced(b)
     })
+}
+
+/// The verifier does not count the arguments of an intrinsic.
+pub fn require_field_operands(b: &MachineIRBuilder<'_>) -> Outcome {
+    require(b.func.results(b.root).count() == 1 && b.func.inputs(b.root).count() == 3)
 }
 
 /// The scalar opcode for the root, a bit-field extract, and its operand that has the offset in

@@ -40,11 +40,7 @@ impl From<PassError> for Error {
 }
 
 /// Says that `name` is unknown, and which of `known` is nearest.
-pub(crate) fn unknown<'a>(
-    what: &str,
-    name: &str,
-    known: impl IntoIterator<Item = &'a str>,
-) -> String {
+pub fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let nearest = known.into_iter().min_by_key(|known| strsim::damerau_levenshtein(name, known));
     let hint = nearest.map(|nearest| format!("; did you mean '{nearest}'?"));
     format!("unknown {what} '{name}'{}", hint.unwrap_or_default())

@@ -77,6 +77,32 @@ impl Input {
         })
     }
 
+    pub fn backend(&self) -> &'static dyn Backend {
+        self.backend
+    }
+
+    /// Makes declarations of all functions but these.
+    pub fn keep_functions(&mut self, names: &[String]) -> Result<(), Error> {
+        let module = &self.module;
+        let known: Vec<_> =
+            (0..module.function_count()).map(|at| module.function_name(at)).collect();
+        if let Some(name) = names.iter().find(|&name| !known.iter().any(|each| each == name)) {
+            return Err(Error::Usage(unknown("function", name, known.iter().map(|each| &**each))));
+        }
+        self.module.keep_functions(|name| names.iter().any(|each| each == name));
+        Ok(())
+    }
+
+    /// Each function's name, and how many instructions it has that are not for debugging.
+    pub fn instruction_counts(&self) -> Result<Vec<(String, usize)>, Error> {
+        let count = |index| {
+            let function = self.module.read_function(index)?;
+            let count = function.all_insts().filter(|&inst| !function.is_debug(inst)).count();
+            Ok((function.name, count))
+        };
+        (0..self.module.function_count()).map(count).collect()
+    }
+
     /// What was wrong with the options, but not wrong enough to stop.
     pub fn warnings(&self) -> &[String] {
         &self.warnings

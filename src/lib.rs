@@ -21,6 +21,7 @@
 
 mod api;
 mod debugify;
+mod dot;
 mod dump;
 mod error;
 mod input;
@@ -28,6 +29,8 @@ mod parallel;
 mod pipeline;
 #[doc(hidden)]
 pub mod prove;
+mod reproducer;
+mod resume;
 mod rule_files;
 mod run;
 
@@ -43,10 +46,13 @@ use run::RunOptions;
 /// For this package's own commands. No part of the API: it changes without notice.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::dot::Drawing;
     pub use crate::dump::{Changes, Dumps};
-    pub use crate::error::Error;
+    pub use crate::error::{Error, unknown};
     pub use crate::input::{BACKENDS, Input, TargetOptions};
-    pub use crate::pipeline::{Bound, Pipeline};
+    pub use crate::parallel::in_order;
+    pub use crate::pipeline::{Bound, Pipeline, is_own_pass};
+    pub use crate::reproducer::{Suspects, run_word};
     pub use crate::rule_files::{TableGenOptions, is_tablegen, surprises};
     pub use crate::run::{RunOptions, Timings};
 }

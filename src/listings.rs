@@ -12,6 +12,7 @@ pub fn passes() -> Result<String, std::fmt::Error> {
     writeln!(list, "every target:")?;
     writeln!(list, "  {:36} Read, verify and print, and nothing else", "none")?;
     writeln!(list, "  {:36} Verify the function", "machineverifier")?;
+    writeln!(list, "  {:36} Write the control flow as a Graphviz file", "dot-machine-cfg")?;
     for backend in BACKENDS {
         writeln!(list, "\n{}:", backend.target().name())?;
         for pass in backend.passes() {

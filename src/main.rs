@@ -1,28 +1,25 @@
 //! The `rllc` command.
 
 mod arguments;
+mod compile;
+mod effect;
 mod listings;
 mod pass_pipeline;
+mod session;
 
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{self, IsTerminal, Read, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, bail};
-use rllc::internal::{Error, Input, Pipeline, RunOptions, Timings};
-use rllc_cli::AtomicFile;
+use rllc::internal::Error;
 
 use arguments::Arguments;
+use compile::LlcFailure;
+use session::Session;
 
 /// The status for what llc aborts on.
 const ABORTED: u8 = 70;
-
-/// This much is held back from standard output, so that an error in a small file prints no MIR.
-const HELD_BYTES: usize = 1 << 20;
-const FILE_BUFFER_BYTES: usize = 1 << 16;
-
-/// File names that promise something other than MIR.
-const CODE_EXTENSIONS: [&str; 7] = ["s", "S", "asm", "o", "obj", "ll", "bc"];
 
 fn main() -> ExitCode {
     keep_freed_memory();
@@ -41,7 +38,10 @@ fn main() -> ExitCode {
         Some(Error::Invalid { .. }) => ("", ABORTED),
         Some(Error::Pass(_) | Error::Rules(_)) => ("", 1),
         Some(Error::Read(_)) => ("error: ", 1),
-        _ => ("rllc: error: ", 1),
+        _ => match error.downcast_ref::<LlcFailure>() {
+            Some(failure) => ("", if failure.is_crash() { ABORTED } else { 1 }),
+            None => ("rllc: error: ", 1),
+        },
     };
     _ = writeln!(io::stderr(), "{prefix}{error:#}");
     ExitCode::from(status)
@@ -83,47 +83,27 @@ fn run(arguments: &Arguments) -> anyhow::Result<()> {
              says why one is missing, and -print-changed=diff shows what each pass does"
         );
     }
+    if let Some(format) = arguments.rule_effect {
+        return effect::run(arguments, format);
+    }
     let [start, stop] = arguments.range();
-    if arguments.run_pass.is_empty() && start.or(stop).is_none() {
-        bail!(
-            "say what to run: -run-pass=PASS, or a part of the pipeline with -start-before, \
-             -start-after, -stop-before or -stop-after; -list-passes shows the passes"
-        );
+    let names_passes = !arguments.run_pass.is_empty() || start.or(stop).is_some();
+    let what_to_run = "say what to run: -run-pass=PASS, or a part of the pipeline with \
+                       -start-before, -start-after, -stop-before or -stop-after; -list-passes \
+                       shows the passes";
+    if !names_passes && arguments.input == *"-" && io::stdin().is_terminal() {
+        bail!(what_to_run);
     }
     let (name, bytes) = read(&arguments.input)?;
-    let input = Input::read(&name, bytes, &arguments.target_options())?;
-    let unknown_abi = arguments.target_abi().and_then(|name| input.check_abi(name).err());
-    for warning in input.warnings().iter().chain(&unknown_abi) {
-        _ = writeln!(io::stderr(), "rllc: warning: {warning} (ignoring it)");
+    if arguments.run_pass.is_empty() && arguments.is_ir(&bytes) {
+        return compile::run(arguments, &name, &bytes);
+    } else if !names_passes {
+        bail!(what_to_run);
+    } else if let Some((name, _)) = arguments.foreign.first() {
+        bail!("-{name} is an option of llc's own passes, which run only when the input is LLVM IR");
     }
-    let options = arguments.options(&input)?;
-    let counter = options.observer.clone().filter(|_| arguments.stats);
-    let pipeline = match &arguments.run_pass[..] {
-        [] => Pipeline::of_range(&input, start, stop, options)?,
-        passes => Pipeline::of_passes(&input, passes, options)?,
-    };
-    for warning in pipeline.warnings() {
-        _ = writeln!(io::stderr(), "{warning}");
-    }
-    let output = arguments.writes_output.then_some(&*arguments.output);
-    let timings = run_into(&pipeline, &arguments.run_options(), output)?;
-    if let Some(path) = output
-        && CODE_EXTENSIONS.iter().any(|code| path.extension().is_some_and(|own| own == *code))
-    {
-        _ = writeln!(
-            io::stderr(),
-            "rllc: warning: '{}' holds MIR, despite its name; llc makes assembly or an object file \
-             of selected MIR with `-x mir -start-before=finalize-isel`",
-            path.display()
-        );
-    }
-    if let Some(counts) = counter {
-        _ = write!(io::stderr(), "{counts}");
-    }
-    if arguments.time_passes {
-        _ = write!(io::stderr(), "{timings}");
-    }
-    Ok(())
+    let session = Session::new(arguments, &name, bytes)?;
+    session.run_to_output(&session.pipeline([start, stop])?, arguments.run_options())
 }
 
 /// The input's name in messages, and its contents.
@@ -136,36 +116,4 @@ fn read(path: &Path) -> anyhow::Result<(String, Vec<u8>)> {
     let name = path.display().to_string();
     let bytes = rllc_cli::read_unchanged(path).with_context(|| format!("cannot read '{name}'"))?;
     Ok((name, bytes))
-}
-
-fn run_into(
-    pipeline: &Pipeline<'_>,
-    options: &RunOptions,
-    output: Option<&Path>,
-) -> anyhow::Result<Timings> {
-    let Some(path) = output else { return Ok(pipeline.run(options, None, &mut io::stderr())?) };
-    if path == "-" {
-        return Ok(run_buffered(
-            pipeline,
-            options,
-            BufWriter::with_capacity(HELD_BYTES, io::stdout().lock()),
-        )?);
-    }
-    let cannot_write = || format!("cannot write '{}'", path.display());
-    let mut file = AtomicFile::create(path).with_context(cannot_write)?;
-    let timings =
-        run_buffered(pipeline, options, BufWriter::with_capacity(FILE_BUFFER_BYTES, &mut file))?;
-    file.commit_lazily().with_context(cannot_write).map(|()| timings)
-}
-
-/// After an error, what is still in the buffer is dropped.
-fn run_buffered(
-    pipeline: &Pipeline<'_>,
-    options: &RunOptions,
-    mut output: BufWriter<impl Write>,
-) -> Result<Timings, Error> {
-    let outcome = pipeline.run(options, Some(&mut output), &mut io::stderr());
-    let outcome = outcome.and_then(|timings| Ok(output.flush().map(|()| timings)?));
-    drop(output.into_parts());
-    outcome
 }

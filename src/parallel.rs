@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 
 /// Gives `take` the result of `job(0)`, `job(1)` and so on. After an error no more jobs start.
-pub(crate) fn in_order<T: Send, E>(
+pub fn in_order<T: Send, E>(
     count: usize,
     threads: usize,
     job: impl Fn(usize) -> T + Sync,

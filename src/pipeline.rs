@@ -5,13 +5,20 @@ use std::sync::Arc;
 use rllc_passes::{OptLevel, Options, ScheduledPass};
 
 use crate::error::unknown;
-use crate::{Error, Input};
+use crate::{Error, Input, dot};
 
 /// One end of a part of the target's pipeline.
 #[derive(Clone, Copy, Debug)]
 pub enum Bound<'a> {
     Before(&'a str),
     After(&'a str),
+}
+
+impl<'a> Bound<'a> {
+    pub fn pass(self) -> &'a str {
+        let (Bound::Before(name) | Bound::After(name)) = self;
+        name
+    }
 }
 
 /// Passes with their options, ready to run on an input.
@@ -24,6 +31,7 @@ pub struct Pipeline<'a> {
 pub(crate) enum Step {
     Pass(Box<ScheduledPass>),
     Verify,
+    Draw,
 }
 
 impl<'a> Pipeline<'a> {
@@ -43,6 +51,7 @@ impl<'a> Pipeline<'a> {
                 }
                 None if name == "none" => {}
                 None if name == "machineverifier" => steps.push(Step::Verify),
+                None if name == dot::PASS_NAME => steps.push(Step::Draw),
                 None => return Err(input.missing_pass(name)),
             }
         }
@@ -50,11 +59,15 @@ impl<'a> Pipeline<'a> {
         check_rule_options(&pipeline).map(|()| pipeline)
     }
 
-    fn passes(&self) -> impl Iterator<Item = &ScheduledPass> {
+    pub(crate) fn passes(&self) -> impl Iterator<Item = &ScheduledPass> {
         self.steps.iter().filter_map(|step| match step {
             Step::Pass(scheduled) => Some(&**scheduled),
-            Step::Verify => None,
+            Step::Verify | Step::Draw => None,
         })
+    }
+
+    pub fn last_pass(&self) -> Option<&'static str> {
+        self.passes().last().map(|scheduled| scheduled.pass.name)
     }
 
     /// The rules of all its passes.
@@ -76,8 +89,8 @@ impl<'a> Pipeline<'a> {
         options: Options,
     ) -> Result<Self, Error> {
         let all = input.backend.pipeline_for(&options);
-        let position = |bound| {
-            let (Bound::Before(name) | Bound::After(name)) = bound;
+        let position = |bound: Bound<'_>| {
+            let name = bound.pass();
             match all.iter().position(|each| *each == name) {
                 Some(index) => Ok(index + usize::from(matches!(bound, Bound::After(_)))),
                 None => Err(Error::Usage(format!(
@@ -94,6 +107,13 @@ impl<'a> Pipeline<'a> {
             .ok_or_else(|| Error::Usage("the range stops before it starts".into()))?;
         Self::of_passes(input, names, Options { is_pipeline: true, ..options })
     }
+}
+
+/// Whether rllc has this pass for some target.
+pub fn is_own_pass(name: &str) -> bool {
+    crate::input::BACKENDS
+        .iter()
+        .any(|backend| backend.passes().iter().any(|pass| pass.name == name))
 }
 
 /// Rejects a rule file or a rule to explain that none of the passes would use.
@@ -122,14 +142,11 @@ impl Input {
         let is_planned = [OptLevel::O0, OptLevel::O2]
             .iter()
             .any(|&level| self.backend.pipeline(level).contains(&name));
-        let elsewhere = crate::input::BACKENDS
-            .iter()
-            .any(|other| other.passes().iter().any(|pass| pass.name == name));
-        Error::Usage(if is_planned || elsewhere {
+        Error::Usage(if is_planned || is_own_pass(name) {
             format!("rllc has no '{name}' pass for {target}; -list-passes shows those that it has")
         } else {
             let known = self.backend.passes().iter().map(|pass| pass.name);
-            unknown("pass", name, known.chain(["none", "machineverifier"]))
+            unknown("pass", name, known.chain(["none", "machineverifier", dot::PASS_NAME]))
         })
     }
 }

@@ -14,8 +14,10 @@ use rllc_mir::verify::{Report, verify};
 use rllc_mir::{Function, Properties, print};
 use rllc_passes::{AbortMode, PassError, PassKind, ScheduledPass};
 
+use crate::dot::{self, Drawing};
 use crate::pipeline::Step;
 use crate::prove::Validator;
+use crate::reproducer::{Suspect, Suspects};
 use crate::{Dumps, Error, Pipeline, debugify, parallel};
 
 /// A smaller file is done before more threads would pay for themselves.
@@ -38,8 +40,13 @@ pub struct RunOptions {
     /// By default one for each core, if the file is large.
     pub threads: Option<NonZeroUsize>,
     pub dumps: Dumps,
-    /// Checks that the combiners and the legalizer keep the meaning of each function.
+    pub drawing: Drawing,
+    /// Checks that each pass keeps the meaning of each function.
     pub validator: Option<Arc<Validator>>,
+    /// Gets the functions on which a pass fails, as they were before it.
+    pub suspects: Option<Arc<Suspects>>,
+    /// Whether the input is from llc's translator, and the output is for its later passes.
+    pub resumes_in_llc: bool,
 }
 
 /// The time spent in each stage, summed over threads.
@@ -80,6 +87,7 @@ impl Pipeline<'_> {
         let names = self.steps.iter().map(|step| match step {
             Step::Pass(scheduled) => scheduled.pass.name,
             Step::Verify => "machineverifier",
+            Step::Draw => dot::PASS_NAME,
         });
         let names: Vec<_> = ["(read)", "(verify)", "(print)"].into_iter().chain(names).collect();
         let nanoseconds = names.iter().map(|_| AtomicU64::new(0)).collect();
@@ -136,7 +144,26 @@ impl Run<'_> {
 
     /// llc reads the whole file before it runs a pass, so bad input is what it reports first.
     fn first_bad_function(&self) -> Option<Error> {
-        self.pipeline.input.module.file_order().into_iter().find_map(|index| self.load(index).err())
+        let order = self.pipeline.input.module.file_order().into_iter();
+        order.filter(|_| !self.options.resumes_in_llc).find_map(|index| self.load(index).err())
+    }
+
+    /// As `load`, but `None` for a function that must be left to llc.
+    fn load_translated(&self, index: usize, log: &mut String) -> Option<Function> {
+        let reason = match self.load(index) {
+            Ok(function) if function.properties.contains(Properties::FAILED_ISEL) => {
+                return Some(function);
+            }
+            Ok(function) => match self.pipeline.state_lost_in_text(&function) {
+                Some(state) => format!("MIR text does not hold {state}"),
+                None => return Some(function),
+            },
+            Err(Error::Read(error)) => format!("llc's MIR of it cannot be read: {}", error.message),
+            Err(_) => "llc's MIR of it does not pass the verifier".to_owned(),
+        };
+        let name = self.pipeline.input.module.function_name(index);
+        *log += &format!("warning: {name} is left to llc's SelectionDAG, since {reason}\n");
+        None
     }
 
     fn verify(&self, function: &Function, after: Option<&str>) -> Result<(), Error> {
@@ -147,11 +174,26 @@ impl Run<'_> {
 
     fn function(&self, index: usize, log: &mut String) -> Result<Vec<u8>, Error> {
         let Pipeline { steps, options, .. } = self.pipeline;
-        let mut function = self.load(index)?;
+        let mut function = match self.options.resumes_in_llc {
+            false => self.load(index)?,
+            true => match self.load_translated(index, log) {
+                Some(function) => function,
+                None => return Ok(self.print(&self.pipeline.input.module.failed_function(index))),
+            },
+        };
         for (row, step) in (FIRST_STEP..).zip(steps.iter()) {
             match step {
-                Step::Pass(scheduled) => self.pass(scheduled, row, &mut function, log)?,
+                Step::Pass(scheduled) => {
+                    let suspects = self.options.suspects.as_ref();
+                    let mut suspect = suspects.map(|_| Suspect::new(scheduled.pass, &function));
+                    let outcome = self.pass(scheduled, row, &mut function, suspect.as_mut(), log);
+                    if let (Err(_), Some((suspects, suspect))) = (&outcome, suspects.zip(suspect)) {
+                        suspects.add(index, suspect);
+                    }
+                    outcome?
+                }
                 Step::Verify => self.timed(row, || self.verify(&function, None))?,
+                Step::Draw => self.timed(row, || self.options.drawing.draw(&function, log))?,
             }
         }
         if options.is_pipeline
@@ -163,11 +205,19 @@ impl Run<'_> {
                 function.name
             );
         }
+        // llc would drop what is left of the code, but first has to read it.
+        if self.options.resumes_in_llc && function.properties.contains(Properties::FAILED_ISEL) {
+            function = self.pipeline.input.module.failed_function(index);
+        }
+        Ok(self.print(&function))
+    }
+
+    fn print(&self, function: &Function) -> Vec<u8> {
         let mut text = Vec::new();
         if self.prints {
-            self.timed(PRINTING, || print::function(&function, self.options.simplify, &mut text));
+            self.timed(PRINTING, || print::function(function, self.options.simplify, &mut text));
         }
-        Ok(text)
+        text
     }
 
     fn pass(
@@ -175,6 +225,7 @@ impl Run<'_> {
         scheduled: &ScheduledPass,
         row: usize,
         function: &mut Function,
+        suspect: Option<&mut Suspect>,
         log: &mut String,
     ) -> Result<(), Error> {
         let module = &self.pipeline.input.module;
@@ -208,7 +259,7 @@ impl Run<'_> {
         }
         let Some((validator, original)) = original else { return Ok(()) };
         self.timed(VERIFYING, || {
-            validator.validate(self.pipeline, scheduled, (&original, function), log)
+            validator.validate(self.pipeline, scheduled, (&original, function), suspect, log)
         })
     }
 }

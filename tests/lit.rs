@@ -10,7 +10,7 @@ use rllc_lit::{Runner, Tools, Verdict};
 
 fn main() -> Result<ExitCode> {
     let own_folder = Path::new(env!("CARGO_BIN_EXE_rlit")).parent().context("no folder")?;
-    let tools = Tools { folders: Vec::new(), own_folder: own_folder.to_owned(), llc: None };
+    let tools = Tools::new(own_folder.to_owned());
     let mut runner = Runner::new(tools, Path::new(env!("CARGO_TARGET_TMPDIR")).join("rlit"));
     if Command::new("python3").arg("--version").output().is_ok() {
         runner.features.push("python".to_owned());

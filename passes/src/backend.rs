@@ -1,6 +1,6 @@
 //! What a target gives to the passes and the driver.
 
-use rllc_mir::{Target, Triple};
+use rllc_mir::{Function, Target, Triple};
 
 use crate::rules::{Library, generic};
 use crate::{OptLevel, Options, Pass, RelocationModel, TargetLowering};
@@ -51,6 +51,11 @@ pub trait Backend: Sync {
     /// What becomes of a function that a pass gives up on, unless the command line says.
     fn default_abort_mode(&self, _level: OptLevel) -> crate::AbortMode {
         crate::AbortMode::Abort
+    }
+
+    /// What llc's translator knows of the function for its later passes, and MIR text does not say.
+    fn state_lost_in_text(&self, _func: &Function, _options: &Options) -> Option<&'static str> {
+        None
     }
 
     /// What `-target-abi` can name.

@@ -35,7 +35,7 @@ pub use options::{
     AbortMode, CodeModel, FloatOptions, OptLevel, Options, RelocationModel, RuleFile,
 };
 pub use pass::{
-    Pass, PassContext, PassError, PassKind, PassOption, ScheduledPass, outside_any_pass,
+    Pass, PassContext, PassError, PassKind, PassOption, ScheduledPass, Watcher, outside_any_pass,
 };
 #[doc(hidden)]
 pub use rllc_mir::Operand;

@@ -23,14 +23,14 @@ pub fn long_options<T: Into<OsString>>(
             rewritten.extend(words);
             break;
         }
-        let Some(body) = word.to_str().and_then(without_dashes) else {
+        let Some((name, value)) = word.to_str().and_then(option_parts) else {
             rewritten.push(word);
             continue;
         };
-        let (name, value) = body.split_once('=').map_or((body, None), |(n, v)| (n, Some(v)));
         let Some((option, spelling)) = find_option(command, name) else {
             let dashes = if starts_with_short_option(command, &word) { "-" } else { "--" };
-            rewritten.push(format!("{dashes}{body}").into());
+            let body = word.to_string_lossy();
+            rewritten.push(format!("{dashes}{}", body.trim_start_matches('-')).into());
             continue;
         };
         let is_switch = matches!(option.get_action(), ArgAction::SetTrue);
@@ -50,6 +50,16 @@ pub fn long_options<T: Into<OsString>>(
     rewritten
 }
 
+/// `word` as a POSIX shell must be given it.
+pub fn shell_word(word: &str) -> String {
+    // An option such as `-run-pass=a,b` needs no quotes, though shlex would give it some.
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_=+,./:@%".contains(c);
+    if !word.is_empty() && word.chars().all(is_plain) {
+        return word.to_owned();
+    }
+    shlex::Quoter::new().allow_nul(true).quote(word).unwrap_or_default().into_owned()
+}
+
 /// Prints the completion script of `command` for `shell`.
 pub fn print_completions(shell: Shell, mut command: Command) -> io::Result<()> {
     let name = command.get_name().to_owned();
@@ -58,9 +68,11 @@ pub fn print_completions(shell: Shell, mut command: Command) -> io::Result<()> {
     crate::write_stdout(&script)
 }
 
-fn without_dashes(word: &str) -> Option<&str> {
+/// The name of an option with one dash or two, and what follows its `=`.
+pub fn option_parts(word: &str) -> Option<(&str, Option<&str>)> {
     let body = word.strip_prefix("--").or_else(|| word.strip_prefix('-'))?;
-    body.starts_with(char::is_alphabetic).then_some(body)
+    let parts = body.split_once('=').map_or((body, None), |(name, value)| (name, Some(value)));
+    body.starts_with(char::is_alphabetic).then_some(parts)
 }
 
 /// The option called `name`, and how clap spells it.

@@ -30,7 +30,7 @@ impl Default for Config {
         Self {
             _version: VERSION,
             name: None,
-            suffixes: [".mir", ".test", ".rules"].map(String::from).into(),
+            suffixes: [".mir", ".ll", ".test", ".rules"].map(String::from).into(),
             excludes: ["Inputs", "Output"].map(String::from).into(),
             features: Vec::new(),
             substitutions: Vec::new(),

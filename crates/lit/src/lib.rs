@@ -6,14 +6,17 @@ mod config;
 mod discovery;
 mod error;
 pub mod report;
+mod routing;
 mod runner;
 pub mod script;
 pub mod shell;
 mod tools;
+pub mod triage;
 pub mod update;
 
 pub use discovery::{Suite, Test, discover};
 pub use error::{Error, SyntaxError};
+pub use routing::Routes;
 pub use runner::{Outcome, Runner, Verdict};
 pub use tools::Tools;
 

@@ -25,6 +25,7 @@ impl Verdict {
             Self::Unsupported => ("UNSUPPORTED", "Unsupported"),
             Self::Pass => ("PASS", "Passed"),
             Self::ExpectedFailure => ("XFAIL", "Expectedly Failed"),
+            Self::SharedFailure => ("XFAIL", "Failed With The Reference llc Too"),
             Self::Unresolved => ("UNRESOLVED", "Unresolved"),
             Self::Timeout => ("TIMEOUT", "Timed Out"),
             Self::Fail => ("FAIL", "Failed"),
@@ -55,7 +56,24 @@ pub fn summary(results: &Results, shown: &[Verdict], elapsed: Option<Duration>) 
     for (verdict, tests) in &by_verdict {
         text += &format!("  {}: {}\n", verdict.names().1, tests.len());
     }
-    text
+    text + &elapsed.map(|_| work_of_installed_llc(results)).unwrap_or_default()
+}
+
+/// A pass says nothing of rllc where the installed llc has done the work.
+fn work_of_installed_llc(results: &Results) -> String {
+    let ran = || results.iter().map(|(_, outcome)| outcome).filter(|at| !did_not_run(at.verdict));
+    let [installed, own]: [usize; 2] =
+        [ran().map(|at| at.routes.installed).sum(), ran().map(|at| at.routes.rllc).sum()];
+    let is_llc_alone = |at: &&Outcome| at.routes.installed > 0 && at.routes.rllc == 0;
+    let passed = ran().filter(is_llc_alone).filter(|at| at.verdict == Verdict::Pass).count();
+    match installed {
+        0 => String::new(),
+        _ => format!(
+            "\n{installed} of {} llc commands use no GlobalISel pass, and went to the installed \
+             llc.\n{passed} of the tests that passed have no other.\n",
+            installed + own
+        ),
+    }
 }
 
 /// The tests that took longest, with their times.

@@ -11,12 +11,16 @@ use std::{env, fs, io, thread};
 
 use crate::discovery::Test;
 use crate::error::Error;
+use crate::routing::Routes;
 use crate::script::{Context, Run, Script};
 use crate::shell::{self, Shell, Status};
 use crate::tools::Tools;
 
 /// How much of a RUN line's output is reported, in bytes.
 pub(crate) const OUTPUT_LIMIT: u64 = 1 << 16;
+
+/// The feature that says that there is one.
+const INSTALLED_LLC: &str = "llc-22";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verdict {
@@ -27,6 +31,8 @@ pub enum Verdict {
     /// The test passed when it was run again.
     FlakyPass,
     ExpectedFailure,
+    /// The test failed, and so it does with the reference llc.
+    SharedFailure,
     /// The test could not be read.
     Unresolved,
     Timeout,
@@ -48,8 +54,10 @@ pub struct Outcome {
     /// The reason for the verdict, for a person.
     pub output: String,
     pub elapsed: Duration,
+    pub routes: Routes,
 }
 
+#[derive(Clone)]
 pub struct Runner {
     pub tools: Tools,
     /// Features that every test has, besides those of its suite.
@@ -118,13 +126,14 @@ impl Runner {
     }
 
     pub fn run(&self, test: &Test) -> Outcome {
-        let start = Instant::now();
+        let (start, mut routes) = (Instant::now(), Routes::default());
+        let judged = self.judge(test, &mut routes);
         let (verdict, output) =
-            self.judge(test).unwrap_or_else(|error| (Verdict::Unresolved, format!("{error}\n")));
-        Outcome { verdict, output, elapsed: start.elapsed() }
+            judged.unwrap_or_else(|error| (Verdict::Unresolved, format!("{error}\n")));
+        Outcome { verdict, output, elapsed: start.elapsed(), routes }
     }
 
-    fn judge(&self, test: &Test) -> Result<(Verdict, String), Error> {
+    fn judge(&self, test: &Test, routes: &mut Routes) -> Result<(Verdict, String), Error> {
         let scratch = self.scratch_folder(test);
         if scratch.exists() {
             fs::remove_dir_all(&scratch).map_err(Error::io(&scratch))?;
@@ -132,10 +141,15 @@ impl Runner {
         fs::create_dir_all(&scratch).map_err(Error::io(&scratch))?;
         let text = fs::read(&test.path).map_err(Error::io(&test.path))?;
         let script = self.script(test, &String::from_utf8_lossy(&text), &scratch)?;
+        *routes = script.routes;
         let overridden = self.expectations.iter().rfind(|(name, _)| test.is_called(name));
         let expected_to_fail = overridden.map_or(script.expected_to_fail, |entry| entry.1);
         let (verdict, output) = match &script.unsupported {
             Some(reason) => (Verdict::Unsupported, format!("{reason}\n")),
+            // IR is also what other tests read.
+            None if script.runs.is_empty() && test.path.extension() == Some("ll".as_ref()) => {
+                (Verdict::Unsupported, "it has no RUN line\n".to_owned())
+            }
             None if script.runs.is_empty() => return Err(Error::file(&test.path, "no RUN line")),
             None => self.attempt(test, &script, &scratch).map_err(Error::io(&scratch))?,
         };
@@ -204,9 +218,17 @@ impl Runner {
         if !features.iter().any(|feature| feature.starts_with("target=")) {
             features.insert(concat!("target=", env!("HOST_TRIPLE")));
         }
+        if self.tools.llc_is_rllc() && needs_asserts_only_for_rule_names(text) {
+            features.insert("asserts");
+        }
+        if text.contains(INSTALLED_LLC) && self.tools.installed_llc().is_some() {
+            features.insert(INSTALLED_LLC);
+        }
         let context =
             Context { source: &test.path, scratch, features, substitutions: &config.substitutions };
-        Script::parse(text, &context).map_err(Error::syntax(&test.path))
+        let mut script = Script::parse(text, &context).map_err(Error::syntax(&test.path))?;
+        script.routes = self.tools.route(&mut script);
+        Ok(script)
     }
 
     /// A shell in `folder`, whose time starts now.
@@ -220,4 +242,14 @@ impl Runner {
         test.path.hash(&mut hasher);
         self.output_folder.join(format!("{:016x}", hasher.finish()))
     }
+}
+
+/// llc takes the names of rules only if it was built with assertions, as it does `-debug` and
+/// `-stats`. rllc always takes them.
+fn needs_asserts_only_for_rule_names(text: &str) -> bool {
+    let commands = text.lines().filter_map(|line| Some(line.split_once("RUN:")?.1));
+    let options = commands.flat_map(str::split_whitespace).filter_map(rllc_cli::option_parts);
+    let names: Vec<&str> = options.map(|(name, _)| name).collect();
+    names.iter().any(|name| name.ends_with("-rule"))
+        && !names.iter().any(|name| ["debug", "debug-only", "stats"].contains(name))
 }

@@ -2,7 +2,8 @@
 
 use std::env;
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 #[derive(Clone, Debug)]
 pub struct Tools {
@@ -12,9 +13,22 @@ pub struct Tools {
     pub own_folder: PathBuf,
     /// What `llc` and `rllc` mean, whatever the folders hold.
     pub llc: Option<PathBuf>,
+    /// Whether rllc has a pass. With this, `llc` commands that use none go to the installed llc.
+    pub is_own_pass: Option<fn(&str) -> bool>,
+    /// Looked for when it is first needed.
+    installed: OnceLock<Option<PathBuf>>,
 }
 
 impl Tools {
+    pub fn new(own_folder: PathBuf) -> Tools {
+        let (folders, installed) = Default::default();
+        Tools { folders, own_folder, llc: None, is_own_pass: None, installed }
+    }
+
+    pub(crate) fn installed_llc(&self) -> Option<&Path> {
+        self.installed.get_or_init(|| rllc_cli::find_llc(None).ok()).as_deref()
+    }
+
     /// The program called `name`, or `None` to leave it to `PATH`.
     pub fn resolve(&self, name: &str) -> Option<PathBuf> {
         if name.contains('/') {
@@ -25,7 +39,12 @@ impl Tools {
             return self.llc.clone();
         }
         let mut candidates = self.folders.iter().map(|folder| folder.join(name));
-        candidates.find(|path| path.is_file()).or_else(|| Some(self.own_folder.join(own?)))
+        let of_llvm = || {
+            let is_llvm_tool = name == "opt" || name.starts_with("llvm-");
+            rllc_cli::tool_beside(is_llvm_tool.then(|| self.installed_llc())??, name)
+        };
+        let found = candidates.find(|path| path.is_file());
+        found.or_else(|| Some(self.own_folder.join(own?))).or_else(of_llvm)
     }
 
     /// Whether `llc` means this project's rllc.

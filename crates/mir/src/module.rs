@@ -1,9 +1,10 @@
 //! What the functions of one file share. Each function is read on demand, from any thread.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::lexer::{Lexer, Token};
 use crate::ir::locals::Locals;
@@ -38,6 +39,8 @@ pub struct Module {
     definitions: Vec<Definition>,
     /// The attributes that the command line adds to the IR, each with its offset in the file.
     pub(crate) added_attributes: Vec<(usize, Attributes)>,
+    /// The globals whose definitions are printed as declarations.
+    pub(crate) dropped: Vec<usize>,
     locations: OnceLock<FxHashMap<String, u32>>,
 }
 
@@ -45,9 +48,16 @@ impl Module {
     pub fn new(mut source: Source, machine: Machine) -> std::result::Result<Module, ReadError> {
         let data_layout = DataLayout::new(machine.target.data_layout(&machine.triple));
         source.ir.lay_out(&data_layout);
-        let (definitions, added_attributes, locations) = Default::default();
-        let mut module =
-            Module { source, machine, data_layout, definitions, added_attributes, locations };
+        let (definitions, added_attributes, dropped, locations) = Default::default();
+        let mut module = Module {
+            source,
+            machine,
+            data_layout,
+            definitions,
+            added_attributes,
+            dropped,
+            locations,
+        };
         match module.define_functions() {
             Ok(()) => Ok(module),
             Err(error) => Err(module.source.locate(error)),
@@ -128,6 +138,38 @@ impl Module {
         order.retain(|&index| self.definitions[index].document.is_some());
         order.sort_by_key(|&index| self.definitions[index].document);
         order
+    }
+
+    pub fn function_name(&self, index: usize) -> Cow<'_, str> {
+        self.source.ir.globals[self.definitions[index].global].plain_name()
+    }
+
+    /// Makes declarations of the other functions, but for those that an alias or a `blockaddress`
+    /// needs defined.
+    pub fn keep_functions(&mut self, is_kept: impl Fn(&str) -> bool) {
+        let (text, globals) = (&self.source.text, &self.source.ir.globals);
+        let is_alias = |global: &&Global| {
+            matches!(global.kind, GlobalKind::Alias | GlobalKind::IndirectFunction)
+        };
+        let aliasees =
+            globals.values().filter(is_alias).map(|alias| &text[alias.initializer.clone()]);
+        let mentions = text.split("blockaddress(").skip(1).chain(aliasees);
+        let name = |text| Cursor::new(str::split_once(text, '@')?.1, 0).spelling().ok();
+        let needed: FxHashSet<_> = mentions.filter_map(name).collect();
+        let is_dropped = |definition: &mut Definition| {
+            let global = &globals[definition.global];
+            !is_kept(&global.plain_name()) && !needed.contains(global.name.as_str())
+        };
+        self.dropped.extend(self.definitions.extract_if(.., is_dropped).map(|each| each.global));
+    }
+
+    /// A function without code, which llc selects anew from its IR.
+    pub fn failed_function(&self, index: usize) -> Function {
+        let subtarget = self.definitions[index].subtarget.clone();
+        let mut function = Function::new(self.function_name(index).into_owned(), subtarget);
+        function.properties = Properties::FAILED_ISEL;
+        (function.header.alignment, function.frame.max_alignment) = (1, 1);
+        function
     }
 
     /// Reads one function. One that has only IR is empty.

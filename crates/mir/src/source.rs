@@ -35,11 +35,25 @@ pub struct Source {
     pub(crate) documents: Vec<Document>,
 }
 
+fn is_bitcode(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"BC\xc0\xde") || bytes.starts_with(b"\xde\xc0\x17\x0b")
+}
+
+/// Whether a file whose name does not tell is LLVM IR or bitcode, and not MIR.
+pub fn is_ir(bytes: &[u8]) -> bool {
+    let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    let kind = |line: &[u8]| {
+        let starts = |words: &[&str]| words.iter().any(|word| line.starts_with(word.as_bytes()));
+        (starts(&["---", "name:"]) || starts(&IR_OPENINGS)).then(|| starts(&IR_OPENINGS))
+    };
+    is_bitcode(bytes) || text.split(|&byte| byte == b'\n').find_map(kind) == Some(true)
+}
+
 impl Source {
     /// Reads the IR module and the names of the functions. `file` is for messages.
     pub fn read(file: &str, bytes: Cow<'static, [u8]>) -> std::result::Result<Source, ReadError> {
         let refuse = |message: String| Err(SyntaxError::new(0, message).locate(file, ""));
-        if bytes.starts_with(b"BC\xc0\xde") || bytes.starts_with(b"\xde\xc0\x17\x0b") {
+        if is_bitcode(&bytes) {
             return refuse(format!("this is LLVM bitcode, not MIR; {HOW_TO_MAKE_MIR}"));
         }
         if bytes.len() > MAX_FILE_BYTES {

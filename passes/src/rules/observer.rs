@@ -45,6 +45,12 @@ impl Observer {
         firings.flat_map(|(_, firings)| firings.arms.values()).copied().collect()
     }
 
+    /// How often each rule has fired, by pass and rule name.
+    pub fn counts(&self) -> BTreeMap<(&'static str, String), u64> {
+        let counts = self.counts.lock().unwrap_or_else(PoisonError::into_inner);
+        counts.iter().map(|(key, firings)| (key.clone(), firings.count)).collect()
+    }
+
     /// Whether the limit forbids another combine.
     pub(crate) fn is_spent(&self) -> bool {
         self.limit.is_some_and(|limit| self.combines.load(Ordering::Relaxed) >= limit)
@@ -60,10 +66,10 @@ impl Observer {
 impl fmt::Display for Observer {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(out, "Rewrites by rule")?;
-        let counts = self.counts.lock().unwrap_or_else(PoisonError::into_inner);
-        counts.iter().try_for_each(|((pass, rule), Firings { count, .. })| {
-            writeln!(out, "{count:8} {pass} - {rule}")
-        })
+        let counts = self.counts();
+        counts
+            .iter()
+            .try_for_each(|((pass, rule), count)| writeln!(out, "{count:8} {pass} - {rule}"))
     }
 }
 

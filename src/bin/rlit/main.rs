@@ -13,7 +13,7 @@ use anyhow::{Context, Result, ensure};
 use clap::CommandFactory;
 use indicatif::ProgressBar;
 use rllc_cli::{write_atomically, write_stdout};
-use rllc_lit::{Outcome, Runner, Test, Verdict, report, update};
+use rllc_lit::{Outcome, Routes, Runner, Test, Verdict, report, triage, update};
 
 use options::Options;
 
@@ -56,7 +56,13 @@ fn run_tests(options: &Options, runner: &Runner, tests: &[Test], all: &[Test]) -
     let is_hidden = options.quiet || options.no_progress_bar;
     let progress =
         if is_hidden { ProgressBar::hidden() } else { ProgressBar::new(tests.len() as u64) };
-    let not_run = |verdict| Outcome { verdict, output: String::new(), elapsed: Duration::ZERO };
+    let not_run = |verdict| Outcome {
+        verdict,
+        output: String::new(),
+        elapsed: Duration::ZERO,
+        routes: Routes::default(),
+    };
+    let reference = options.reference_runner(runner)?;
     let failures = AtomicUsize::new(0);
     let run = |test: &Test| {
         if options.max_failures.is_some_and(|most| failures.load(Ordering::Relaxed) >= most.get())
@@ -64,7 +70,12 @@ fn run_tests(options: &Options, runner: &Runner, tests: &[Test], all: &[Test]) -
         {
             return not_run(Verdict::Skipped);
         }
-        let outcome = runner.run(test);
+        let mut outcome = runner.run(test);
+        if let Some(reference) = reference.as_ref().filter(|_| outcome.verdict == Verdict::Fail)
+            && reference.run(test).verdict == Verdict::Fail
+        {
+            outcome.verdict = Verdict::SharedFailure;
+        }
         failures.fetch_add(outcome.verdict.is_failure().into(), Ordering::Relaxed);
         outcome
     };
@@ -99,6 +110,9 @@ fn run_tests(options: &Options, runner: &Runner, tests: &[Test], all: &[Test]) -
     write_stdout(
         report::summary(&results, &shown, (!options.quiet).then_some(elapsed)).as_bytes(),
     )?;
+    if !options.quiet {
+        write_stdout(triage::by_cause(&results).as_bytes())?;
+    }
     if let Some(path) = &options.output {
         write(path, report::json(&results, elapsed).as_bytes())?;
     }

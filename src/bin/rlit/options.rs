@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::{self, Path, PathBuf};
+use std::process::Command;
 use std::time::Duration;
 use std::{env, thread};
 
@@ -69,6 +70,14 @@ pub struct Options {
     /// The program that `llc` and `rllc` in RUN lines mean
     #[arg(long, value_name = "PROGRAM", help_heading = "Execution")]
     pub llc_binary: Option<PathBuf>,
+    /// Run each failing test again with this llc, and count it as a failure only if that passes
+    #[arg(
+        long,
+        value_name = "PROGRAM",
+        conflicts_with = "update_checks",
+        help_heading = "Execution"
+    )]
+    reference_llc: Option<PathBuf>,
     /// Add a feature for REQUIRES, UNSUPPORTED and XFAIL
     #[arg(long, value_name = "NAME", help_heading = "Execution")]
     pub feature: Vec<String>,
@@ -179,6 +188,15 @@ pub enum Order {
     Smart,
 }
 
+/// A bare name is left to `PATH`.
+fn program_path(program: &Path) -> std::io::Result<PathBuf> {
+    if program.parent() == Some(Path::new("")) {
+        Ok(program.into())
+    } else {
+        path::absolute(program)
+    }
+}
+
 impl Options {
     /// Exits on a mistake in the options. An update, which rewrites files, ignores lit's variables.
     pub fn from_environment() -> Result<Self> {
@@ -239,15 +257,11 @@ impl Options {
             ensure!(folder.is_dir(), "--path {}: no such folder", folder.display());
             Ok(path::absolute(folder)?)
         });
-        // A bare name is left to `PATH`.
-        let llc = self.llc_binary.clone().map(|llc| {
-            if llc.parent() == Some(Path::new("")) { Ok(llc) } else { path::absolute(llc) }
-        });
-        let tools = Tools {
-            folders: folders.collect::<Result<_>>()?,
-            own_folder: env::current_exe()?.parent().context("rlit is in no folder")?.to_owned(),
-            llc: llc.transpose()?,
-        };
+        let own_folder = env::current_exe()?.parent().context("rlit is in no folder")?.to_owned();
+        let mut tools = Tools::new(own_folder);
+        tools.folders = folders.collect::<Result<_>>()?;
+        tools.llc = self.llc_binary.as_deref().map(program_path).transpose()?;
+        tools.is_own_pass = Some(rllc::internal::is_own_pass);
         let cache = env::var_os("XDG_CACHE_HOME").filter(|folder| !folder.is_empty());
         let cache = cache.map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".cache")));
         let output_folder = self.output_dir.clone().or_else(|| Some(cache?.join("rlit")));
@@ -268,6 +282,18 @@ impl Options {
             signal_hook::flag::register(signal, runner.interrupted.clone())?;
         }
         Ok(runner)
+    }
+
+    /// `runner`, but with the reference llc, and keeping apart what its tests leave.
+    pub fn reference_runner(&self, runner: &Runner) -> Result<Option<Runner>> {
+        let Some(llc) = &self.reference_llc else { return Ok(None) };
+        // One that cannot run would excuse every failure.
+        let runs = Command::new(llc).arg("--version").output().is_ok_and(|at| at.status.success());
+        ensure!(runs, "--reference-llc: cannot run '{}'", llc.display());
+        let mut reference = runner.clone();
+        reference.tools.llc = Some(program_path(llc)?);
+        reference.output_folder.push("reference");
+        Ok(Some(reference))
     }
 
     /// Those of the discovered tests that are to run, in order.

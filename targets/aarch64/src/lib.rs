@@ -19,8 +19,8 @@ pub mod rules {
     include!(concat!(env!("OUT_DIR"), "/rules.rs"));
 }
 
-use rllc_mir::{Target, Triple};
-use rllc_passes::{AbortMode, Backend, OptLevel, Pass, RelocationModel, TargetLowering};
+use rllc_mir::{Function, Target, Triple};
+use rllc_passes::{AbortMode, Backend, OptLevel, Options, Pass, RelocationModel, TargetLowering};
 
 pub struct AArch64;
 
@@ -86,6 +86,25 @@ impl Backend for AArch64 {
 
     fn default_abort_mode(&self, level: OptLevel) -> AbortMode {
         if level == OptLevel::O0 { AbortMode::Warn } else { AbortMode::Abort }
+    }
+
+    fn state_lost_in_text(&self, func: &Function, options: &Options) -> Option<&'static str> {
+        let ir = &func.header.ir;
+        let callee_pops = match ir.calling_convention.as_str() {
+            "tailcc" | "swifttailcc" => true,
+            "fastcc" => options.switch("tailcallopt") == Some(true),
+            _ => false,
+        };
+        let is_windows = func.subtarget.triple.is_windows() || ir.calling_convention == "win64cc";
+        if callee_pops && !func.frame.fixed_objects.is_empty() {
+            Some("how many bytes of arguments it pops")
+        } else if is_windows && ir.is_variadic {
+            Some("where it saves its variadic arguments")
+        } else if ir.parameters.iter().any(|parameter| parameter.attributes.has("swiftasync")) {
+            Some("its Swift async context")
+        } else {
+            None
+        }
     }
 
     fn relocation_model(&self, triple: &Triple, requested: RelocationModel) -> RelocationModel {

@@ -17,8 +17,9 @@ pub mod rules {
     include!(concat!(env!("OUT_DIR"), "/rules.rs"));
 }
 
-use rllc_mir::Target;
-use rllc_passes::{Backend, OptLevel, Pass, TargetLowering};
+use rllc_mir::ir::IrType;
+use rllc_mir::{Function, Target};
+use rllc_passes::{Backend, OptLevel, Options, Pass, TargetLowering};
 
 pub struct RiscV;
 
@@ -73,6 +74,14 @@ impl Backend for RiscV {
 
     fn legality(&self) -> rllc_passes::legality::Table {
         legality::action
+    }
+
+    fn state_lost_in_text(&self, func: &Function, _options: &Options) -> Option<&'static str> {
+        let ir = &func.header.ir;
+        let mut types = ir.parameters.iter().map(|each| &each.ty).chain([&ir.return_type]);
+        types
+            .any(|ty| matches!(ty, IrType::Vector { .. }))
+            .then_some("that it has the calling convention for vectors")
     }
 
     fn abi_names(&self, triple: &rllc_mir::Triple) -> &'static [&'static str] {

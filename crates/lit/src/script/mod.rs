@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use crate::error::{Position, SyntaxError};
+use crate::routing::Routes;
 use crate::shell::CommandList;
 use substitution::Substitutions;
 
@@ -40,6 +41,7 @@ pub struct Script {
     pub expected_to_fail: bool,
     /// How often to run the test again while it fails.
     pub retries: Option<u32>,
+    pub routes: Routes,
 }
 
 /// A RUN line with its continuations.

@@ -15,6 +15,8 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
+use rllc_cli::shell_word as quote;
+
 use crate::tools::Tools;
 pub(crate) use invocation::Invocation;
 pub use pipeline::Status;
@@ -127,15 +129,6 @@ impl<'a> Shell<'a> {
         }
         expanded
     }
-}
-
-fn quote(word: &str) -> String {
-    // An option such as `-run-pass=a,b` needs no quotes, though shlex would give it some.
-    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_=+,./:@%".contains(c);
-    if !word.is_empty() && word.chars().all(is_plain) {
-        return word.to_owned();
-    }
-    shlex::Quoter::new().allow_nul(true).quote(word).unwrap_or_default().into_owned()
 }
 
 /// The first `limit` bytes that commands wrote to `file`, and a note if there are more.

@@ -20,7 +20,9 @@ impl CheckedRun {
             Invocation::new(command.words.iter().map(|word| word.text.clone()).collect())
         });
         let runs = |invocation: &Invocation, name| {
-            own_command(&invocation.program) == Some(name) && !invocation.is_negated()
+            // A command that goes to the installed llc has its path.
+            let program = invocation.program.rsplit('/').next().unwrap_or_default();
+            own_command(program.trim_end_matches("-22")) == Some(name) && !invocation.is_negated()
         };
         let checks_are_here = filecheck.arguments.iter().any(|word| Path::new(word) == test);
         pipeline.pop();

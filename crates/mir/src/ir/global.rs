@@ -77,6 +77,8 @@ pub struct Global {
     pub attachments: Attachments,
     /// Only functions have one.
     pub signature: Option<Arc<Signature>>,
+    /// Where a function goes on in the file after its `define`.
+    pub(crate) header_offset: usize,
     /// Where a definition's body is in the file, inside its braces.
     pub(crate) body: Range<usize>,
     /// Where a variable's initializer or an alias's aliasee is in the file, without its type.

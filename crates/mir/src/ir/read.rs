@@ -249,6 +249,7 @@ impl Reader<'_> {
 
     fn function(&mut self, is_declaration: bool) -> Result<()> {
         let mut global = Global { kind: GlobalKind::Function, is_declaration, ..Global::default() };
+        global.header_offset = self.lexer.cursor.offset();
         let mut signature = Signature::default();
         while self.lexer.peek_byte() == b'!' {
             self.lexer.next()?;

@@ -13,15 +13,19 @@ impl Printer<'_> {
         let function = self.function;
         for (index, &block) in function.blocks().iter().enumerate() {
             put!(self.out, if index == 0 { "  " } else { "  \n  " });
-            self.label(block);
-            let length = self.out.len();
-            self.successors(block, simplify);
-            self.live_ins(block);
-            if self.out.len() > length && function.first_inst(block).is_some() {
-                put!(self.out, "  \n");
-            }
-            self.instructions(block);
+            self.block(block, simplify);
         }
+    }
+
+    pub(super) fn block(&mut self, block: Block, simplify: bool) {
+        self.label(block);
+        let length = self.out.len();
+        self.successors(block, simplify);
+        self.live_ins(block);
+        if self.out.len() > length && self.function.first_inst(block).is_some() {
+            put!(self.out, "  \n");
+        }
+        self.instructions(block);
     }
 
     fn label(&mut self, block: Block) {

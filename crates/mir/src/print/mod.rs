@@ -62,6 +62,11 @@ pub fn body(function: &Function) -> String {
     captured(function, |printer| printer.body(false))
 }
 
+/// One block of the body.
+pub fn block_with_code(function: &Function, block: Block) -> String {
+    captured(function, |printer| printer.block(block, false))
+}
+
 /// One instruction as llc's diagnostics show it: `%2:gpr(s32) = G_ADD %0:gpr, %1:gpr`.
 pub fn instruction(function: &Function, inst: Inst) -> String {
     captured(function, |printer| {

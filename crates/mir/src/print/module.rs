@@ -8,8 +8,8 @@ use std::io::{self, Write};
 use std::ops::Range;
 
 use crate::Module;
-use crate::ir::Attributes;
 use crate::ir::names::quote;
+use crate::ir::{Attributes, Global};
 use crate::source::edited;
 
 /// Writes the first document of the output. `declarations` are lines of IR for the symbols that
@@ -72,8 +72,26 @@ fn embedded(module: &Module, range: Range<usize>, out: &mut dyn Write) -> io::Re
         edits.extend(ir.feature_ends.iter().map(|&end| (end..end, features.clone())));
     }
     edits.retain(|(range, text)| !range.is_empty() || !text.is_empty());
+    let dropped = module.dropped.iter().map(|&global| as_declaration(source, &ir.globals[global]));
+    let dropped: Vec<_> = dropped.collect();
+    edits.retain(|(edit, _)| {
+        let next = dropped.partition_point(|(definition, _)| definition.end <= edit.start);
+        dropped.get(next).is_none_or(|(definition, _)| !definition.contains(&edit.start))
+    });
+    edits.extend(dropped);
     edited(source, range, edits).try_for_each(|piece| out.write_all(piece.as_bytes()))?;
     writeln!(out)
+}
+
+/// The edit that leaves of a function's definition its name and type.
+fn as_declaration(source: &str, function: &Global) -> (Range<usize>, String) {
+    const LINKAGES: [&str; 6] =
+        ["internal", "private", "weak", "weak_odr", "linkonce", "linkonce_odr"];
+    let header = source[function.header_offset..function.attributes_offset].trim();
+    let start = source[..function.header_offset].rfind("define").unwrap_or(function.header_offset);
+    let (first, rest) = header.split_once(' ').unwrap_or_default();
+    let header = if LINKAGES.contains(&first) { rest } else { header };
+    (start..function.body.end + 1, format!("declare {header}"))
 }
 
 fn stub(module: &Module, out: &mut dyn Write) -> io::Result<()> {
@@ -83,7 +101,8 @@ fn stub(module: &Module, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "  source_filename = {}\n  {data_layout}\n  {triple}", quote(file))?;
     let attributes = attribute_list(&module.machine.attributes);
     let group = if attributes.is_empty() { "" } else { " #0" };
-    for global in module.globals() {
+    let is_kept = |(index, _): &(usize, _)| module.dropped.binary_search(index).is_err();
+    for (_, global) in module.globals().enumerate().filter(is_kept) {
         writeln!(
             out,
             "  \n  define void @{}(){group} {{\n  entry:\n    unreachable\n  }}",

@@ -1,5 +1,8 @@
 //! rllc's command line. Options are spelled as llc spells them.
 
+mod forwarding;
+
+use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
@@ -9,12 +12,18 @@ use clap::{Arg, ArgAction, ArgMatches, CommandFactory, FromArgMatches, Parser};
 use indexmap::{IndexMap, IndexSet};
 use regex_lite::Regex;
 use rllc::internal::{
-    BACKENDS, Bound, Changes, Dumps, Input, RunOptions, TableGenOptions, TargetOptions,
+    BACKENDS, Bound, Changes, Drawing, Dumps, Error, Input, Pipeline, RunOptions, TableGenOptions,
+    TargetOptions, unknown,
 };
 use rllc::prove::{self, Validator};
 use rllc_cli::Shell;
 use rllc_passes::rules::Observer;
 use rllc_passes::{AbortMode, CodeModel, FloatOptions, OptLevel, Options, RelocationModel};
+use rllc_rules::table::Table;
+
+use crate::compile;
+use crate::effect::Format;
+pub use forwarding::NO_OTHER_SELECTOR;
 
 const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), " (follows LLVM version 22.1.8)");
 const PASSES: &str = "Passes";
@@ -37,7 +46,17 @@ fn choice<T: Copy + Send + Sync + 'static>(
 
 const DENORMAL_MODES: [&str; 4] = ["ieee", "preserve-sign", "positive-zero", "dynamic"];
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum FileType {
+    Text,
+    Object,
+    Nothing,
+}
+
 /// Runs GlobalISel passes on LLVM's machine IR (MIR), as llc does.
+///
+/// For LLVM IR or bitcode, an installed llc 22 translates it and emits the code, and gets the
+/// options that are not listed here.
 ///
 /// Every option takes one dash or two, and its value after `=` or a space.
 #[derive(Parser)]
@@ -46,19 +65,28 @@ const DENORMAL_MODES: [&str; 4] = ["ieee", "preserve-sign", "positive-zero", "dy
     after_help = "Example:\n  rllc -run-pass=aarch64-prelegalizer-combiner input.mir -o output.mir"
 )]
 pub struct Arguments {
-    /// The MIR file; `-` is standard input
+    /// MIR, LLVM IR or bitcode; `-` is standard input
     #[arg(default_value = "-", value_name = "FILE")]
     pub input: PathBuf,
-    /// Where the MIR goes; `-` is standard output
-    #[arg(short, default_value = "-", value_name = "FILE")]
-    pub output: PathBuf,
-    /// The language of the input, which is always MIR
-    #[arg(short = 'x', value_parser = ["mir"])]
+    /// Where the output goes [default: standard output, or FILE.o for an object file]
+    #[arg(short, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// The language of the input [default: by its name, or else its contents]
+    #[arg(short = 'x', value_parser = ["mir", "ir"])]
     language: Option<String>,
-    /// `null` writes nothing; `asm` is llc's name for text, which here is MIR
-    #[arg(long = "filetype", value_name = "TYPE", default_value = "asm", action = ArgAction::Set,
-        value_parser = choice(&[("asm", true), ("null", false)]))]
-    pub writes_output: bool,
+    /// `asm` is assembly, or MIR if the run stops earlier; `null` writes nothing
+    #[arg(long = "filetype", value_name = "TYPE", default_value = "asm", value_parser = choice(&[
+        ("asm", FileType::Text), ("obj", FileType::Object), ("null", FileType::Nothing)]))]
+    pub file_type: FileType,
+    /// Keep only these functions, and make declarations of the others
+    #[arg(long, value_name = "NAME", value_delimiter = ',', conflicts_with = "rule_effect")]
+    pub keep_functions: Vec<String>,
+    /// The llc that translates IR and emits code [default: llc-22 or llc on PATH]
+    #[arg(long, value_name = "PROGRAM")]
+    pub llc: Option<PathBuf>,
+    /// Print each command that is run
+    #[arg(long)]
+    pub print_commands: bool,
     /// Omit default fields, and successors that can be inferred
     #[arg(long)]
     simplify_mir: bool,
@@ -67,7 +95,7 @@ pub struct Arguments {
     emit_call_site_info: bool,
     /// How many functions to work on at once [default: one for each core, on a large file]
     #[arg(long, value_name = "N")]
-    threads: Option<NonZeroUsize>,
+    pub threads: Option<NonZeroUsize>,
     /// Print a completion script for this shell
     #[arg(long, value_name = "SHELL")]
     pub completions: Option<Shell>,
@@ -100,8 +128,9 @@ pub struct Arguments {
         value_parser = choice(&[("0", OptLevel::O0), ("1", OptLevel::O1), ("2", OptLevel::O2), ("3", OptLevel::O3)]))]
     opt_level: OptLevel,
     /// Select with GlobalISel, as rllc always does
-    #[arg(long, help_heading = PASSES)]
-    global_isel: bool,
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true",
+        hide_possible_values = true, value_parser = BoolishValueParser::new(), help_heading = PASSES)]
+    global_isel: Option<bool>,
     /// When a pass gives up on a function: 1 stops, 0 marks it and goes on, 2 also warns
     #[arg(long, value_name = "MODE", help_heading = PASSES,
         value_parser = choice(&[("0", AbortMode::Continue), ("1", AbortMode::Abort), ("2", AbortMode::Warn)]))]
@@ -158,9 +187,12 @@ pub struct Arguments {
     /// Verify after each pass too; input is always verified
     #[arg(long, help_heading = DEBUGGING)]
     verify_machineinstrs: bool,
-    /// Check that the output of each combiner and of the legalizer refines its input
+    /// Check that the output of each pass refines its input
     #[arg(long, help_heading = DEBUGGING)]
     verify_semantics: bool,
+    /// If a pass miscompiles, gives up or builds invalid code, write a small test of that here
+    #[arg(long, value_name = "FILE", conflicts_with = "rule_effect", help_heading = DEBUGGING)]
+    pub reproducer: Option<PathBuf>,
     /// Add debug instructions before each pass and remove them after it
     #[arg(long, help_heading = DEBUGGING)]
     debugify_and_strip_all_safe: bool,
@@ -192,6 +224,15 @@ pub struct Arguments {
     /// Report the time that each pass takes
     #[arg(long, help_heading = DEBUGGING)]
     pub time_passes: bool,
+    /// dot-machine-cfg writes the function `f` to PREFIX.f.dot
+    #[arg(long, value_name = "PREFIX", help_heading = DEBUGGING)]
+    mcfg_dot_filename_prefix: Option<String>,
+    /// dot-machine-cfg draws only the functions whose names contain this
+    #[arg(long, value_name = "TEXT", help_heading = DEBUGGING)]
+    mcfg_func_name: Option<String>,
+    /// dot-machine-cfg leaves out the instructions
+    #[arg(long, help_heading = DEBUGGING)]
+    dot_mcfg_only: bool,
 
     // These two are declared only so that the error can say what to use instead.
     #[arg(long, hide = true)]
@@ -202,6 +243,14 @@ pub struct Arguments {
     /// Try the rules of this .rules or .td file before the built-in ones, in one pass or in every pass that takes them
     #[arg(long, value_name = "[PASS=]FILE", help_heading = RULES)]
     rules: Vec<String>,
+    /// Switch these rules or groups off, in every pass that has them
+    #[arg(long, value_name = "RULE", value_delimiter = ',', help_heading = RULES)]
+    disable_rule: Vec<String>,
+    /// Compile each program in the folder FILE with and without the changes to the rules, and compare
+    #[arg(long, value_name = "FORMAT", num_args = 0..=1, require_equals = true, default_missing_value = "table",
+        help_heading = RULES, value_parser = choice(&[("table", Format::Table), ("json", Format::Json)]),
+        conflicts_with_all = ["trace_rules", "explain_rule", "rewrite_limit", "stats", "time_passes"])]
+    pub rule_effect: Option<Format>,
     /// List a pass's rules, with their numbers and groups
     #[arg(long, value_name = "PASS", help_heading = RULES)]
     pub list_rules: Option<String>,
@@ -225,7 +274,13 @@ pub struct Arguments {
     tablegen: TableGenOptions,
 
     #[arg(skip)]
-    pass_options: Vec<(String, String)>,
+    pub pass_options: Vec<(String, String)>,
+    /// The options that llc has too, as they were given.
+    #[arg(skip)]
+    shared: Vec<(&'static str, String)>,
+    /// Those that only llc has.
+    #[arg(skip)]
+    pub foreign: Vec<(String, Option<String>)>,
 }
 
 /// The options above, and those that passes declare.
@@ -278,15 +333,35 @@ fn pass_options(command: &clap::Command, matches: &ArgMatches) -> Vec<(String, S
 
 impl Arguments {
     pub fn from_environment() -> Result<Self, clap::Error> {
+        let mut words: Vec<OsString> = std::env::args_os().collect();
         // Most runs use no option of a pass, and declaring them all would slow a small one.
-        Self::parse_with(Self::command()).or_else(|_| Self::parse_with(command()))
+        let parsed = Self::parse_with(Self::command(), &words);
+        let error = match parsed.or_else(|_| Self::parse_with(command(), &words)) {
+            Err(error) if error.kind() == ErrorKind::UnknownArgument => error,
+            outcome => return outcome,
+        };
+        let mut command = command();
+        let is_own = |name: &str| {
+            let mut options = command.get_arguments();
+            matches!(name, "o" | "x" | "O" | "help" | "version")
+                || options.any(|each| each.get_long() == Some(name))
+        };
+        match compile::take_foreign(&mut words, is_own) {
+            Ok(foreign) if foreign.is_empty() => Err(error),
+            Ok(foreign) => Ok(Self { foreign, ..Self::parse_with(command, &words)? }),
+            Err(refusal) => Err(command.error(ErrorKind::UnknownArgument, refusal)),
+        }
     }
 
-    fn parse_with(mut command: clap::Command) -> Result<Self, clap::Error> {
-        let words = rllc_cli::long_options(&command, std::env::args_os());
+    fn parse_with(mut command: clap::Command, words: &[OsString]) -> Result<Self, clap::Error> {
+        let words = rllc_cli::long_options(&command, words);
         let matches = command.try_get_matches_from_mut(words)?;
         let mut arguments = Self::from_arg_matches(&matches)?;
         arguments.pass_options = pass_options(&command, &matches);
+        arguments.shared = forwarding::shared_options(&matches);
+        if arguments.global_isel == Some(false) && arguments.run_pass.is_empty() {
+            return Err(command.error(ErrorKind::InvalidValue, NO_OTHER_SELECTOR));
+        }
         if let Some(pipeline) = &arguments.passes {
             arguments.run_pass = crate::pass_pipeline::names(pipeline)
                 .map_err(|message| command.error(ErrorKind::InvalidValue, message))?;
@@ -297,6 +372,64 @@ impl Arguments {
     pub fn asks_for_processors(&self) -> bool {
         let mut words = self.mcpu.iter().chain(&self.mattr);
         words.any(|word| matches!(word.trim_start_matches('+'), "help" | "cpuhelp"))
+    }
+
+    pub fn is_ir(&self, contents: &[u8]) -> bool {
+        let extension = || self.input.extension()?.to_str();
+        match self.language.as_deref().or_else(extension) {
+            Some("mir") => false,
+            Some("ir" | "ll" | "bc") => true,
+            _ => rllc_mir::is_ir(contents),
+        }
+    }
+
+    /// `None` if nothing is to be written.
+    pub fn output(&self) -> Option<PathBuf> {
+        match (self.file_type, &self.output) {
+            (FileType::Nothing, _) => None,
+            (_, Some(path)) => Some(path.clone()),
+            (FileType::Object, None) if self.input != *"-" => Some(self.input.with_extension("o")),
+            _ => Some("-".into()),
+        }
+    }
+
+    /// Whether the passes are to have other rules than by default.
+    pub fn changes_rules(&self) -> bool {
+        let chooses = self.pass_options.iter().any(|(name, _)| name.ends_with("-rule"));
+        chooses || !self.rules.is_empty() || !self.disable_rule.is_empty()
+    }
+
+    /// The passes of `-run-pass`, or else those in `range`.
+    pub fn pipeline<'a>(
+        &self,
+        input: &'a Input,
+        [start, stop]: [Option<Bound<'_>>; 2],
+        options: Options,
+    ) -> Result<Pipeline<'a>, Error> {
+        match &self.run_pass[..] {
+            [] => Pipeline::of_range(input, start, stop, options),
+            passes => Pipeline::of_passes(input, passes, options),
+        }
+    }
+
+    /// `-disable-rule`, as the options of the passes that have those rules.
+    fn disabled_rules(&self, input: &Input) -> Result<Vec<(String, String)>, Error> {
+        let passes = input.backend().passes().iter();
+        let tables: Vec<_> = passes.filter_map(|pass| Some((pass, &pass.rules?.table))).collect();
+        let mut options = Vec::new();
+        for name in &self.disable_rule {
+            let names = |table: &'static Table| table.rules().flat_map(|rule| rule.names());
+            let owners = tables.iter().filter(|(_, table)| names(table).any(|each| each == name));
+            let before = options.len();
+            options.extend(owners.filter_map(|(pass, _)| {
+                pass.rule_options().map(|[disable, _]| (disable, name.clone()))
+            }));
+            if options.len() == before {
+                let known = tables.iter().flat_map(|(_, table)| names(table));
+                return Err(Error::Usage(unknown("rule", name, known)));
+            }
+        }
+        Ok(options)
     }
 
     /// Where in the pipeline to start and to stop.
@@ -344,6 +477,8 @@ impl Arguments {
         let observer = || {
             Observer::new(self.trace_rules, self.explain_rule.clone(), self.rewrite_limit).into()
         };
+        let foreign = (self.foreign.iter().cloned())
+            .map(|(name, value)| (name, value.unwrap_or_else(|| "true".to_owned())));
         Ok(Options {
             rule_files: self
                 .tablegen
@@ -360,7 +495,12 @@ impl Arguments {
                 fuse_freely: self.fp_contract.as_deref() == Some("fast"),
             },
             report_missed: self.pass_remarks_missed.as_ref().is_some_and(wants_remarks),
-            pass_options: self.pass_options.clone(),
+            pass_options: [
+                self.pass_options.clone(),
+                self.disabled_rules(input)?,
+                foreign.collect(),
+            ]
+            .concat(),
             ..defaults
         })
     }
@@ -378,6 +518,13 @@ impl Arguments {
             validator: self.verify_semantics.then(|| {
                 Validator::proving(prove::Options { use_z3: true, ..Default::default() }).into()
             }),
+            drawing: Drawing {
+                prefix: self.mcfg_dot_filename_prefix.clone().unwrap_or_default(),
+                name_part: self.mcfg_func_name.clone().unwrap_or_default(),
+                omits_code: self.dot_mcfg_only,
+            },
+            suspects: None,
+            resumes_in_llc: false,
             dumps: Dumps {
                 before: self.print_before.clone(),
                 after: self.print_after.clone(),

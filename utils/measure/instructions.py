@@ -189,7 +189,8 @@ def check(target: str, arguments: argparse.Namespace) -> int:
         sys.exit(f"{target}: the entry for {failed[0]} gives no result")
     samples = [sample for sample in samples if not is_misrun(sample)]
     numbers: dict[str, int] = {}
-    functions, records = [], []
+    functions: list[str] = []
+    records = []
     for sample in samples:
         form = f"{sample['opcode']} {sample['operands']}"
         if form not in numbers:

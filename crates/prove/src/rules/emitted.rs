@@ -207,9 +207,9 @@ impl<'a> Values<'a> {
                 _ => return Err(no_meaning()),
             });
         }
-        let is_plain =
-            !evaluator.conventions.is_big_endian && !(meaning.loads() && meaning.store.is_some());
-        let access = instruction.access.filter(|_| is_plain);
+        let updates = meaning.loads() && meaning.store.is_some();
+        let access =
+            instruction.access.filter(|_| !updates && !evaluator.conventions.is_big_endian);
         evaluator.move_to(instruction.registers().next());
         let implicit = &self.emitted.implicit;
         let mut running = Running { evaluator, selection, implicit, id, access, effect: None };

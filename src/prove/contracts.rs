@@ -301,4 +301,5 @@ fn complex_operands_keep_their_contracts() {
     };
     check_target("aarch64", &["test/aarch64/instruction-select"], is_own);
     check_target("riscv64", &["test/riscv/instruction-select"], is_own);
+    check_target("amdgcn", &["test/amdgpu/instruction-select"], is_own);
 }

@@ -17,6 +17,9 @@ use crate::semantics::{
 };
 use crate::term::Term;
 
+/// A copy sets a flag if a word of this size is not zero, and gives 0 or 1 in such a word.
+pub const FLAG_WORD: u32 = 32;
+
 /// What is known of the machine in one case of a `select` rule.
 pub struct Selection<'a> {
     pub subtarget: &'a Subtarget,
@@ -243,6 +246,16 @@ impl<'a> Values<'a> {
         let Some((result, operands)) = instruction.operands.split_first() else { return Ok(None) };
         let facts = selection.subtarget.facts;
         let (base, parts) = match (instruction.opcode, operands) {
+            (op::COPY, [source]) if let Some(flag) = self.flag_of(result) => {
+                let word = self.held(source, self.size_of(source)?.max(FLAG_WORD), evaluator)?;
+                let bits = (!word.is_zero()).zext(FLAG_WORD);
+                self.emitted.implicit.insert(flag, bits);
+                return Ok(Some(bits));
+            }
+            (op::COPY, [source]) if let Some(flag) = self.flag_of(source) => {
+                let bits = self.emitted.implicit.get(&flag).copied();
+                return Ok(Some(bits.unwrap_or_else(|| evaluator.choose(1)).zext(FLAG_WORD)));
+            }
             (op::COPY, [source]) => {
                 return self.held(source, self.size_of(source)?, evaluator).map(Some);
             }
@@ -285,6 +298,11 @@ impl<'a> Values<'a> {
             whole = whole.insert(offset, self.held(part, size, evaluator)?);
         }
         Ok(Some(whole))
+    }
+
+    fn flag_of(&self, operand: &Operand) -> Option<PhysReg> {
+        let &Operand::Register(register) = operand else { return None };
+        self.graph.registers[register].flag
     }
 
     fn awaits_selection(&self, operand: &Operand) -> bool {

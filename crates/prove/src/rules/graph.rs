@@ -1,6 +1,6 @@
 //! The instructions that one case of a rule matches or builds.
 
-use rllc_mir::{InstFlags, Opcode, Type};
+use rllc_mir::{InstFlags, Opcode, PhysReg, Type};
 
 use super::memory::Access;
 use crate::formula::{InstructionId, Operand, RegisterId};
@@ -17,6 +17,8 @@ pub struct Register {
     /// Its value, if the match has found it to be constant.
     pub constant: Option<Value>,
     pub may_have_undef_lanes: bool,
+    /// The physical register of one bit that it stands for, in one copy that a rule builds.
+    pub flag: Option<PhysReg>,
 }
 
 #[derive(Clone)]
@@ -90,6 +92,7 @@ impl Graph {
             alias: None,
             constant: None,
             may_have_undef_lanes: false,
+            flag: None,
         });
         self.registers.len() - 1
     }

@@ -8,7 +8,7 @@ use super::matching::Case;
 use super::memory::{self, Access};
 use super::shapes::{Anchor, VARIADIC};
 use super::values::mask_entry;
-use crate::formula::{Exit, InstructionId, Operand, RegisterId};
+use crate::formula::{Exit, InstructionId, Operand, RegisterId, World};
 use crate::semantics::{is_float_operand, relaxed};
 use crate::term::Term;
 
@@ -142,6 +142,15 @@ impl Case<'_, '_> {
                     _ => (0..=last(Type::bits).ok_or(Exit::NoMatch)?).collect(),
                 };
                 operands.push(Operand::Immediate(Term::int(64, self.pick(&starts)?.into())));
+            }
+            // In legal code a carry is a boolean, as a condition is.
+            op::G_UADDE | op::G_USUBE | op::G_SADDE | op::G_SSUBE
+                if self.selecting.is_some()
+                    && ty.is_scalar()
+                    && let Some(&Operand::Register(carry)) = operands.last() =>
+            {
+                let carry = self.lanes_of(carry)?[0];
+                self.guard &= carry.poison | carry.bits.fits(1, false);
             }
             op::G_BRCOND if ty.is_scalar() => operands.push(Operand::Label),
             op::G_BRCOND => return Err(Exit::NoMatch),

@@ -333,6 +333,7 @@ impl<'a> Run<'a> {
                 let mut matched = case.graph.clone();
                 let failure = arm.actions.iter().try_for_each(|&action| case.act(action)).err();
                 let failure = failure.or_else(|| case.check_root_is_selected().err());
+                case.add_found_registers(&mut matched);
                 case.settle_unread_splats(&mut matched);
                 let selection = self.is_selection.then(|| {
                     let (subtarget, matched) = (self.target.subtarget, matched.instructions.len());

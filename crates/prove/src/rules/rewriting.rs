@@ -70,9 +70,12 @@ impl Case<'_, '_> {
                 let facts = self.target.subtarget.facts;
                 let ty = match (ty, class, width) {
                     (Some(ty), ..) => self.value(ty)?.ty()?,
-                    (_, Some(class), _) => Type::scalar(
-                        facts.class(RegClass(self.value(class)?.number()? as _)).size(),
-                    ),
+                    (_, Some(class), _) => Type::scalar(match self.value(class)?.number() {
+                        Ok(class) => facts.class(RegClass(class as _)).size(),
+                        // A class that Rust picks is taken to hold all that is written to it.
+                        Err(_) if self.selecting.is_some() => width.unwrap_or(1),
+                        Err(exit) => return Err(exit),
+                    }),
                     (.., Some(width)) => Type::scalar(width),
                     _ => return Err(Exit::unsupported("it builds a register of unknown size")),
                 };
@@ -100,7 +103,10 @@ impl Case<'_, '_> {
         };
         let results = args.iter().filter(is_result).count();
         let facts = self.target.subtarget.facts;
-        let operand = |(index, &arg)| self.argument(arg, operand_width(facts, opcode, index));
+        let operand = |(index, &arg)| match self.flag_named(arg).filter(|_| opcode == op::COPY) {
+            Some(flag) => Ok(self.flag_operand(flag)),
+            None => self.argument(arg, operand_width(facts, opcode, index)),
+        };
         let operands = args.iter().enumerate().map(operand).collect::<Result<_, _>>()?;
         Ok(Instruction { flags, ..Instruction::new(opcode, results, operands) })
     }

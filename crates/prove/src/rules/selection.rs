@@ -2,10 +2,13 @@
 //! exist on each subtarget that it allows.
 
 use rllc_mir::{Feature, FeatureSet, Opcode, PhysReg, RegBank, Type, ValueKind, op};
+use rllc_rules::Kind;
 use rllc_rules::formula::Formula;
+use rllc_rules::table::{Arg, Expr};
 use rustc_hash::FxHashMap;
 
-use super::graph::{Instruction, is_shared};
+use super::emitted::FLAG_WORD;
+use super::graph::{Graph, Instruction, is_shared};
 use super::matching::Case;
 use super::shapes::Shape;
 use crate::formula::{Exit, InstructionId, Operand, RegisterId};
@@ -117,6 +120,34 @@ impl Case<'_, '_> {
         Ok(Operand::Register(id))
     }
 
+    /// The physical register of one bit, such as AMDGPU's `$scc`, that an argument names.
+    pub fn flag_named(&mut self, arg: u32) -> Option<PhysReg> {
+        let (program, facts) = (&self.book.program, self.target.subtarget.facts);
+        let (Arg::Def(operand) | Arg::Use(operand)) = program.args[arg as usize] else {
+            return None;
+        };
+        let Expr::Wrap(Kind::PhysReg, number) = program.expr(operand) else { return None };
+        let register = PhysReg(self.value(number).ok()?.number().ok()? as _);
+        let is_flag = facts.class(facts.minimal_class(register)?).size() == 1;
+        (is_flag && self.selecting.is_some()).then_some(register)
+    }
+
+    pub fn flag_operand(&mut self, flag: PhysReg) -> Operand {
+        let id = self.graph.add_register(Type::scalar(FLAG_WORD));
+        let register = &mut self.graph.registers[id];
+        register.name = format!("${}", self.target.subtarget.facts.register_name(flag));
+        register.flag = Some(flag);
+        Operand::Register(id)
+    }
+
+    /// A function that is called while the arm builds may give a register that was there before.
+    pub fn add_found_registers(&self, matched: &mut Graph) {
+        let end = self.observed.iter().max().map_or(0, |last| last + 1);
+        for id in matched.registers.len()..end {
+            matched.add_register(self.graph.registers[id].ty);
+        }
+    }
+
     /// A new register that holds a sub-register of `whole`.
     pub fn sub_register(&mut self, whole: RegisterId, index: i64) -> Operand {
         let size = self.target.subtarget.facts.subreg_size(rllc_mir::SubReg(index as _));
@@ -156,16 +187,34 @@ impl Case<'_, '_> {
     }
 
     /// For each feature that a new instruction speaks of, when the subtarget is known to have it.
+    /// If a result depends on one that the arm leaves open, it must be right either way.
     pub fn known_features(&self, matched: InstructionId) -> FxHashMap<Feature, Term> {
         let built = self.graph.instructions[matched..].iter();
         let meanings = built.filter_map(|at| self.conventions.instruction(at.opcode));
-        let formulas =
-            meanings.flat_map(|meaning| meaning.features.iter().chain(&meaning.ordering));
-        let known = |formula: &Formula| match *formula {
-            Formula::Feature(feature) => Some((feature, self.is_known(feature, matched))),
+        let needs = meanings.clone().flat_map(|at| at.features.iter().chain(&at.ordering));
+        let feature = |formula: &Formula| match *formula {
+            Formula::Feature(feature) => Some(feature),
             _ => None,
         };
-        formulas.flat_map(Formula::parts).filter_map(known).collect()
+        let known = needs.flat_map(Formula::parts).filter_map(feature);
+        let deciding = meanings.flat_map(|at| &at.results).flat_map(Formula::parts);
+        let deciding = deciding.filter_map(feature);
+        (known.map(|at| (at, self.is_known(at, matched))))
+            .chain(deciding.map(|at| (at, self.is_known(at, matched) | self.may_have(at))))
+            .collect()
+    }
+
+    /// Whether the subtarget has a feature that nothing has settled.
+    fn may_have(&self, feature: Feature) -> Term {
+        let mut asked = self.selecting.iter().flat_map(|selecting| &selecting.asked);
+        let is_settled = self.target.has_subtarget
+            || self.target.fixed_features.contains(&feature)
+            || asked.any(|at| at.0 == feature);
+        if is_settled {
+            Term::FALSE
+        } else {
+            Term::apply(&format!("feature {}", feature.0), &[], 1)
+        }
     }
 
     /// The default processor has it, or the arm asks for it, or what it matches is illegal otherwise.

@@ -24,9 +24,12 @@ pub struct Lemmas {
     proved: RefCell<(FxHashSet<Pattern>, usize)>,
 }
 
+fn is_input(term: Term) -> bool {
+    matches!(term.op(), Op::Apply(_)) && term.arguments().is_empty()
+}
+
 /// The input that a condition pins down, and its value.
 fn pinned_by(condition: Term) -> Option<(Term, Term)> {
-    let is_input = |term: Term| matches!(term.op(), Op::Apply(_)) && term.arguments().is_empty();
     let pairs = match (condition.op(), &condition.arguments()[..]) {
         (Op::Equal, &[a, b]) if a.op() == Op::SignExtend && b.is_constant() => {
             let narrow = a.arguments()[0];
@@ -43,6 +46,19 @@ fn pinned_by(condition: Term) -> Option<(Term, Term)> {
     })
 }
 
+fn is_part_of_input(term: Term) -> bool {
+    let mut unknowns = term.arguments().into_iter().filter(|part| !part.is_constant());
+    matches!(term.op(), Op::Concat | Op::Extract(_))
+        && unknowns.next().is_some_and(|whole| is_input(whole) || is_part_of_input(whole))
+        && unknowns.next().is_none()
+}
+
+/// Where a condition says that two inputs agree in some bits: those of the later, and of the earlier.
+fn shared_bits(condition: Term) -> Option<(Term, Term)> {
+    let (Op::Equal, &[a, b]) = (condition.op(), &condition.arguments()[..]) else { return None };
+    (is_part_of_input(a) && is_part_of_input(b)).then(|| (a.max(b), a.min(b)))
+}
+
 pub fn substituted(term: Term, substitution: &Substitution) -> Term {
     match substitution.is_empty() {
         true => term,
@@ -56,7 +72,8 @@ fn propagate(excuse: Term, goals: &[Term]) -> (Term, Term, Vec<Term>) {
     let (mut guard, mut goals, mut pins) = (!excuse, goals.to_vec(), Term::TRUE);
     for _ in 0..MAX_PROPAGATIONS {
         let (mut values, mut used) = (Substitution::default(), IndexSet::new());
-        for (input, value) in conjuncts(guard).into_iter().filter_map(pinned_by) {
+        let pin = |condition| pinned_by(condition).or_else(|| shared_bits(condition));
+        for (input, value) in conjuncts(guard).into_iter().filter_map(pin) {
             let parts = term::subterms(&[value]);
             if !used.contains(&input)
                 && parts.iter().chain([&input]).all(|part| !values.contains_key(part))

@@ -58,10 +58,13 @@ pub fn class_beside(func: &Function, reg: VReg, bits: i64) -> Option<RegClass> {
     class_on(func, func.bank(reg)?, bits.try_into().ok()?)
 }
 
-pub fn part_at(func: &Function, whole: VReg, offset: i64, bits: i64) -> Option<(SubReg, RegClass)> {
-    let part = func.facts().subreg_covering(offset.try_into().ok()?, bits.try_into().ok()?)?;
+pub fn part_at(func: &Function, offset: i64, bits: i64) -> Option<SubReg> {
+    func.facts().subreg_covering(offset.try_into().ok()?, bits.try_into().ok()?)
+}
+
+pub fn class_with_part(func: &Function, whole: VReg, part: SubReg) -> Option<RegClass> {
     let class = class_beside(func, whole, func.register_bits(whole).into())?;
-    Some((part, func.facts().subclass_with_subreg(class, part)?))
+    func.facts().subclass_with_subreg(class, part)
 }
 
 /// Whether `reg` is a lane mask. Once it has a class it looks like a scalar `s1`, so its definition

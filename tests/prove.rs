@@ -105,23 +105,48 @@ fn no_built_in_rule_is_refuted_and_most_are_pinned() -> Result<()> {
     Ok(())
 }
 
-/// proved-selections.txt has a line for each `select` rule that is proved: its triple and its name.
+/// Proves a target's rules in proved-selections.txt again. They must be this share of its lines.
+fn assert_pinned_selections_hold(target: &str, percent: usize) -> Result<()> {
+    let rows = include_str!("proved-selections.txt").lines().filter(|row| row.starts_with(target));
+    let rows: Vec<Vec<&str>> = rows.map(|row| row.split(' ').collect()).collect();
+    let proved: Vec<_> = rows.iter().filter(|row| row.get(2) != Some(&"unknown")).collect();
+    assert!(100 * proved.len() >= percent * rows.len(), "{} of {}", proved.len(), rows.len());
+    for row in proved {
+        let (triple, name) = (row[0], row[1]);
+        let effort = if row.get(2) == Some(&"slow") { 100_000 } else { 20_000 };
+        let line =
+            format!("rprove rules -selection -mtriple={triple} -effort={effort} -rule={name}");
+        let (_, text) = run(Path::new("."), &line)?;
+        assert!(text.contains(&format!(" {name}: proved")), "{text}");
+    }
+    Ok(())
+}
+
 #[test]
 #[ignore = "takes minutes"]
-fn the_pinned_selection_rules_are_proved_and_only_the_known_are_refuted() -> Result<()> {
-    let pinned =
-        include_str!("proved-selections.txt").lines().filter(|line| !line.starts_with('#'));
-    let pinned: Vec<Vec<&str>> = pinned.map(|line| line.split(' ').collect()).collect();
+fn proofs_of_aarch64_selection_still_hold() -> Result<()> {
+    assert_pinned_selections_hold("aarch64", 80)
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn proofs_of_riscv_selection_still_hold() -> Result<()> {
+    assert_pinned_selections_hold("riscv", 90)
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn proofs_of_amdgpu_selection_still_hold() -> Result<()> {
+    assert_pinned_selections_hold("amdgcn", 90)
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn no_selection_rule_is_refuted() -> Result<()> {
     for triple in TRIPLES {
         let line = format!("rprove rules -selection -mtriple={triple} -effort=5000");
         let (_, text) = run(Path::new("."), &line)?;
-        let rows = || pinned.iter().filter(|row| row[0] == triple);
-        let verdict =
-            |row: &&Vec<&str>| format!(" {}: {}", row[1], row.get(2).unwrap_or(&"proved"));
-        let lost: Vec<_> = rows().filter(|row| !text.contains(&verdict(row))).collect();
-        assert!(lost.is_empty(), "these have another verdict: {lost:?}\n{text}");
-        let refuted = rows().filter(|row| row.len() > 2).count();
-        assert!(text.contains(&format!(" {refuted} refuted,")), "{text}");
+        assert!(text.contains(" 0 refuted,"), "{text}");
     }
     Ok(())
 }

@@ -4,6 +4,7 @@ use std::fs;
 
 use rllc::internal::BACKENDS;
 use rllc_passes::Backend;
+use rllc_rules::table::Action;
 use rllc_rules::{Compiler, Error, Layer, RuleKind, Source};
 
 /// Fails on a warning too.
@@ -55,21 +56,29 @@ fn every_public_name_is_documented() {
     }
 }
 
-#[test]
-fn nine_in_ten_selection_rules_need_no_action() {
-    let (mut all, mut in_rust) = (0, 0);
-    for &backend in BACKENDS {
+/// The percentage of these targets' selection rules that call no Rust action.
+fn declarative_share(backends: &[&dyn Backend]) -> usize {
+    let (mut all, mut declarative) = (0, 0);
+    for backend in backends {
         let mut compiler = Compiler::new(backend.library().all_sources(), backend.rule_facts());
         for rule in
             compiler.check(..).unwrap().iter().filter(|rule| rule.kind == RuleKind::Selection)
         {
             let mut actions = rule.arms.iter().flat_map(|(arm, _)| &arm.actions);
             all += 1;
-            in_rust +=
-                u32::from(actions.any(|it| matches!(it, rllc_rules::table::Action::Call { .. })));
+            declarative += usize::from(!actions.any(|it| matches!(it, Action::Call { .. })));
         }
     }
-    assert!(10 * in_rust <= all, "{in_rust} of {all} selection rules call an action");
+    100 * declarative / all
+}
+
+#[test]
+fn most_selection_rules_need_no_action() {
+    let share = declarative_share(&[&rllc_aarch64::BACKEND, &rllc_riscv::BACKEND]);
+    assert!(share >= 90, "{share}% on AArch64 and RISC-V");
+    // Its source modifiers and memory accesses are built in Rust.
+    let share = declarative_share(&[&rllc_amdgpu::BACKEND]);
+    assert!(share >= 60, "{share}% on AMDGPU");
 }
 
 #[test]

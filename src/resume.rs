@@ -16,6 +16,9 @@ impl Pipeline<'_> {
         };
         if func.all_insts().any(|inst| func.opcode(inst) == op::EH_LABEL) {
             Some("its exception tables")
+        } else if func.all_insts().any(|inst| func.extras(inst).mmra.is_some()) {
+            // llc prints them, and cannot read them.
+            Some("its memory model relaxations")
         } else if frame.stack_protector.is_some() && frame.objects.len() > 2 {
             // With one object beside the guard, there is only one way to lay them out.
             Some("which stack objects go next to its stack guard")

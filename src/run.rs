@@ -208,6 +208,8 @@ impl Run<'_> {
         // llc would drop what is left of the code, but first has to read it.
         if self.options.resumes_in_llc && function.properties.contains(Properties::FAILED_ISEL) {
             function = self.pipeline.input.module.failed_function(index);
+        } else if self.options.resumes_in_llc {
+            self.pipeline.input.backend.prepare_for_llc(&mut function);
         }
         Ok(self.print(&function))
     }

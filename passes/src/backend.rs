@@ -58,6 +58,9 @@ pub trait Backend: Sync {
         None
     }
 
+    /// Restates selected code so that llc, on reading it, has the state that its own selector leaves.
+    fn prepare_for_llc(&self, _func: &mut Function) {}
+
     /// What `-target-abi` can name.
     fn abi_names(&self, _triple: &Triple) -> &'static [&'static str] {
         &[]

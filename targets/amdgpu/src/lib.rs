@@ -11,6 +11,7 @@ mod legality;
 mod legalize;
 mod mode;
 mod resources;
+mod resume;
 mod select;
 mod subtarget;
 mod target;
@@ -23,7 +24,7 @@ pub mod rules {
     include!(concat!(env!("OUT_DIR"), "/rules.rs"));
 }
 
-use rllc_mir::{Target, Triple};
+use rllc_mir::{Function, Target, Triple};
 use rllc_passes::reg_bank_select::RegisterBankInfo;
 use rllc_passes::{Backend, OptLevel, Pass, RelocationModel, TargetLowering};
 
@@ -107,6 +108,10 @@ impl Backend for AmdGpu {
 
     fn register_bank_info(&self) -> Option<&'static dyn RegisterBankInfo> {
         Some(&BACKEND)
+    }
+
+    fn prepare_for_llc(&self, func: &mut Function) {
+        resume::prepare_for_llc(func);
     }
 
     fn relocation_model(&self, _triple: &Triple, _requested: RelocationModel) -> RelocationModel {

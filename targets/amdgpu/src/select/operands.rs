@@ -13,7 +13,7 @@ pub fn shift_amount(cx: &Context<'_>, amount: VReg, bits: i64) -> VReg {
         let (source, mask) =
             (cx.func.vreg(and, 1), direct_constant(cx.func, cx.func.vreg(and, 2))?);
         let unchanged = mask.to_u64()? | cx.values().known_bits(source).zeros.to_u64()?;
-        (!unchanged & (bits - 1) as u64 == 0).then_some(source)
+        (!unchanged & bits.wrapping_sub(1) as u64 == 0).then_some(source)
     };
     unmasked().unwrap_or(amount)
 }

@@ -177,7 +177,7 @@ impl MachineIRBuilder<'_> {
     pub fn lane_address(&mut self, base: VReg, vector: Type, mut index: VReg) -> VReg {
         let (lanes, index_type) = (vector.lanes(), self.func.ty(index));
         if direct_constant(self.func, index).is_none_or(|lane| lane.at_most(lanes) == lanes) {
-            index = self.frozen_index(index);
+            index = self.without_poison(index);
             let last = self.constant(index_type, i64::from(lanes) - 1);
             let clamp = if lanes.is_power_of_two() { op::G_AND } else { op::G_UMIN };
             index = self.build(clamp, index_type, operands![index, last]);
@@ -191,12 +191,12 @@ impl MachineIRBuilder<'_> {
         self.build(op::G_PTR_ADD, self.func.ty(base), operands![base, offset])
     }
 
-    /// Freezes `index` if it may be poison. Extracting at a poison index only gives poison, but a
-    /// load or store through it is undefined behaviour, even after clamping.
-    pub fn frozen_index(&mut self, index: VReg) -> VReg {
-        match is_plain_bits(self.func, index) {
-            true => index,
-            false => self.build(op::G_FREEZE, self.func.ty(index), operands![index]),
+    /// Freezes `value` if it may be poison. A lane index needs that before it becomes part of an
+    /// address: an access through poison is undefined behaviour, even after clamping.
+    pub fn without_poison(&mut self, value: VReg) -> VReg {
+        match is_plain_bits(self.func, value) {
+            true => value,
+            false => self.build(op::G_FREEZE, self.func.ty(value), operands![value]),
         }
     }
 }

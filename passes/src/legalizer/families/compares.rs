@@ -75,8 +75,11 @@ pub fn lower_select(b: &mut MachineIRBuilder<'_>) -> Outcome {
     let [result, mut mask, if_true, if_false] = registers(&b.context());
     let (ty, has_pointers) = (b.func.ty(result).as_integers(), b.func.ty(result).has_pointers());
     require(b.func.ty(mask).is_scalar() && !ty.is_scalable() || b.func.ty(mask) == ty)?;
-    let [if_true, if_false] =
-        [if_true, if_false].map(|value| if has_pointers { b.cast(ty, value) } else { value });
+    let [if_true, if_false] = [if_true, if_false].map(|value| {
+        let value = if has_pointers { b.cast(ty, value) } else { value };
+        // A select hides the poison of the input that it does not choose, and a G_AND does not.
+        b.without_poison(value)
+    });
     if b.func.ty(mask).is_scalar() {
         if b.func.ty(mask) != Type::S1 {
             mask = b.build(G_SEXT_INREG, b.func.ty(mask), operands![mask, 1]);

@@ -125,7 +125,7 @@ pub fn lower(b: &mut MachineIRBuilder<'_>) -> Outcome {
     require(ty.element_bits().is_multiple_of(8))?;
     let slot = Place::temporary(b, ty);
     slot.store(b, access.vector);
-    let index = b.frozen_index(access.index);
+    let index = b.without_poison(access.index);
     let lane = lane_place(b, slot, ty, index);
     if let Some(inserted) = access.inserted {
         lane.store(b, inserted);

@@ -78,9 +78,13 @@ impl Machine<'_, '_> {
         if outcome.exists != Term::TRUE {
             self.leave_gap(format!("{name} needs {}", spell_features(function.facts(), meaning)));
         }
+        // Frame lowering can replace a stack object only where the instruction takes an address.
+        let has_stray_object = (function.operands(inst).iter().zip(&meaning.operands))
+            .any(|pair| matches!(pair, (Operand::FrameIndex(_), OperandForm::Register(_))));
+        let is_valid = outcome.is_valid & Term::from(!has_stray_object);
         match self.side {
-            Side::After => self.undefined_if(!outcome.is_valid),
-            Side::Before if outcome.is_valid != Term::TRUE => {
+            Side::After => self.undefined_if(!is_valid),
+            Side::Before if is_valid != Term::TRUE => {
                 self.trace.caveat = Some(format!("the old code's {name} cannot be encoded"));
                 self.trace.gap = self.trace.caveat.clone();
             }

@@ -4,7 +4,7 @@ use rllc_mir::op::*;
 use rllc_mir::{MemOperand, Type};
 
 use super::families::{packed_lanes, shuffles, vectors};
-use super::operands::{cast_input, cast_result};
+use super::operands::{cast_input, cast_result, map_input};
 use super::{Outcome, Unable, require};
 use crate::MachineIRBuilder;
 
@@ -19,15 +19,17 @@ pub(super) fn bitcast(b: &mut MachineIRBuilder<'_>, index: usize, ty: Type) -> O
         opcode @ (G_LOAD | G_STORE) => {
             let access = *b.func.memory(root).first().ok_or(Unable)?;
             require(access.ty.bits() == ty.bits())?;
-            let cast = if opcode == G_LOAD { cast_result } else { cast_input };
-            cast(b, 0, ty, G_BITCAST);
+            match opcode {
+                G_LOAD => cast_result(b, 0, ty, G_BITCAST),
+                _ => bitcast_input(b, 0, ty),
+            }
             b.func.set_memory(root, &[MemOperand { ty, range: None, ..access }]);
         }
         opcode @ (G_AND | G_OR | G_XOR | G_SELECT) => {
             let first = if opcode == G_SELECT { 2 } else { 1 };
             require(opcode != G_SELECT || !b.func.operand_type(root, 1).is_vector())?;
-            cast_input(b, first, ty, G_BITCAST);
-            cast_input(b, first + 1, ty, G_BITCAST);
+            bitcast_input(b, first, ty);
+            bitcast_input(b, first + 1, ty);
             cast_result(b, 0, ty, G_BITCAST);
         }
         G_CONCAT_VECTORS => return vectors::bitcast_concatenation(b, ty),
@@ -36,4 +38,12 @@ pub(super) fn bitcast(b: &mut MachineIRBuilder<'_>, index: usize, ty: Type) -> O
         _ => return Err(Unable),
     }
     Ok(())
+}
+
+/// A poison lane would make all of a wider lane poison, so the input is frozen first.
+fn bitcast_input(b: &mut MachineIRBuilder<'_>, index: usize, ty: Type) {
+    if ty.element_bits() > b.func.operand_type(b.root, index).element_bits() {
+        map_input(b, index, |b, value| b.without_poison(value));
+    }
+    cast_input(b, index, ty, G_BITCAST);
 }

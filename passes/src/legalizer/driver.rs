@@ -163,6 +163,9 @@ impl Driver<'_> {
             }
             let (start, original) = (self.seen, self.builder.func.info(inst));
             let has_undef = self.undef.reaches(self.builder.func, inst);
+            if has_undef {
+                self.undef.freeze_split_sign(&mut self.builder);
+            }
             let combined = artifacts::combine(&mut self.builder, &mut updated);
             if has_undef {
                 self.undef.follow(self.builder.func, start);

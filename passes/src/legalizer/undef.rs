@@ -6,7 +6,7 @@
 
 use cranelift_entity::SecondaryMap;
 use rllc_mir::op::*;
-use rllc_mir::{Change, Function, Inst, Opcode, VReg};
+use rllc_mir::{Change, Function, Inst, Opcode, Position, VReg};
 use rustc_hash::FxHashSet;
 
 use super::operands::{input_indices, map_input};
@@ -70,6 +70,23 @@ impl UndefLanes {
             if self.lanes[value] != 0 && is_read_twice && !is_harmless {
                 map_input(b, index, |b, old| b.build(G_FREEZE, b.func.ty(old), operands![old]));
             }
+        }
+    }
+
+    /// The parts of a `G_SEXT` are found apart, and must agree on the sign. If the root splits one,
+    /// this freezes what it extends.
+    pub fn freeze_split_sign(&self, b: &mut MachineIRBuilder<'_>) {
+        if b.func.opcode(b.root) == G_UNMERGE_VALUES
+            && let whole = b.func.vreg(b.root, b.func.def_count(b.root))
+            && b.func.ty(whole).is_scalar()
+            && let Some(extension) = def_through_copies_if(b.func, whole, G_SEXT)
+            && let narrow = b.func.vreg(extension, 1)
+            && self.lanes[narrow] != 0
+        {
+            let frozen = b.at(Position::Before(extension), |b| {
+                b.build(G_FREEZE, b.func.ty(narrow), operands![narrow])
+            });
+            b.func.set_reg(extension, 1, frozen);
         }
     }
 

@@ -67,12 +67,14 @@ pub fn pad_build_vector(b: &mut MachineIRBuilder<'_>, wide: Type) -> Outcome {
     replaced(b)
 }
 
-/// Treats each concatenated vector as one lane.
+/// Treats each concatenated vector as one lane, which one poison element must not spoil.
 pub fn bitcast_concatenation(b: &mut MachineIRBuilder<'_>, ty: Type) -> Outcome {
     let [result, first] = registers(&b.context());
     let lane = Type::scalar(b.func.ty(first).bits());
     require(b.context().legality().is_legal(G_BUILD_VECTOR, &[ty, lane]))?;
-    let lanes = cast_each(b, G_BITCAST, lane, b.func.inputs(b.root).collect());
+    let mut parts: Vec<VReg> = b.func.inputs(b.root).collect();
+    parts.iter_mut().for_each(|part| *part = b.without_poison(*part));
+    let lanes = cast_each(b, G_BITCAST, lane, parts);
     let vector = b.merge(ty, &lanes);
     b.cast(result, vector);
     replaced(b)

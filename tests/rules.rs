@@ -56,29 +56,22 @@ fn every_public_name_is_documented() {
     }
 }
 
-/// The percentage of these targets' selection rules that call no Rust action.
-fn declarative_share(backends: &[&dyn Backend]) -> usize {
-    let (mut all, mut declarative) = (0, 0);
-    for backend in backends {
+#[test]
+fn nine_tenths_of_the_selection_rules_need_no_action() {
+    let (mut all, mut with_actions) = (0, Vec::new());
+    for backend in BACKENDS {
         let mut compiler = Compiler::new(backend.library().all_sources(), backend.rule_facts());
         for rule in
             compiler.check(..).unwrap().iter().filter(|rule| rule.kind == RuleKind::Selection)
         {
             let mut actions = rule.arms.iter().flat_map(|(arm, _)| &arm.actions);
             all += 1;
-            declarative += usize::from(!actions.any(|it| matches!(it, Action::Call { .. })));
+            if actions.any(|action| matches!(action, Action::Call { .. })) {
+                with_actions.push(rule.name.clone());
+            }
         }
     }
-    100 * declarative / all
-}
-
-#[test]
-fn most_selection_rules_need_no_action() {
-    let share = declarative_share(&[&rllc_aarch64::BACKEND, &rllc_riscv::BACKEND]);
-    assert!(share >= 90, "{share}% on AArch64 and RISC-V");
-    // Its source modifiers and memory accesses are built in Rust.
-    let share = declarative_share(&[&rllc_amdgpu::BACKEND]);
-    assert!(share >= 60, "{share}% on AMDGPU");
+    assert!(10 * with_actions.len() <= all, "of {all} rules, these have actions: {with_actions:?}");
 }
 
 #[test]

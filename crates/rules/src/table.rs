@@ -153,6 +153,16 @@ pub enum Action {
         inst: ExprId,
         count: u32,
     },
+    /// The next `count` actions run only if the condition holds.
+    If {
+        condition: ExprId,
+        count: u32,
+    },
+    /// Binds the operand that a branch of an `if` gives.
+    Set {
+        slot: Slot,
+        value: ExprId,
+    },
     /// Marks the definition of a register as read by nothing.
     MarkDead(ExprId),
     Constrain {

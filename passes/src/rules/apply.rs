@@ -56,7 +56,7 @@ impl Applier<'_, '_> {
         }
     }
 
-    /// Runs one action. `Action::Before` also runs the actions that it covers, from `rest`.
+    /// Runs one action. `Before` and `If` take the actions that they cover from `rest`.
     fn act(&mut self, action: Action, rest: &mut &[u32]) {
         match action {
             Action::Before { inst, count } => {
@@ -66,6 +66,14 @@ impl Applier<'_, '_> {
                     Applier { builder, rules, slots }.run(&rest[..governed])
                 });
                 *rest = &rest[governed..];
+            }
+            Action::If { condition, count } => {
+                if !self.get::<bool>(condition) {
+                    *rest = &rest[count as usize..];
+                }
+            }
+            Action::Set { slot, value } => {
+                self.slots[usize::from(slot)] = self.evaluate(|evaluator| evaluator.value(value));
             }
             Action::MarkDead(reg) => {
                 let reg: VReg = self.get(reg);

@@ -331,7 +331,7 @@ impl<'a> Run<'a> {
                 case.name_registers(arm);
                 case.settle_constants();
                 let mut matched = case.graph.clone();
-                let failure = arm.actions.iter().try_for_each(|&action| case.act(action)).err();
+                let failure = case.run(&arm.actions).err();
                 let failure = failure.or_else(|| case.check_root_is_selected().err());
                 case.add_found_registers(&mut matched);
                 case.settle_unread_splats(&mut matched);

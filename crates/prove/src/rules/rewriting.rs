@@ -140,8 +140,23 @@ impl Case<'_, '_> {
             .ok_or_else(|| Exit::IllTyped(format!("a {name} that does not fit its memory operand")))
     }
 
-    pub fn act(&mut self, action: Action) -> Result<(), Exit> {
+    pub fn run(&mut self, mut actions: &[Action]) -> Result<(), Exit> {
+        while let Some(&action) = actions.split_off_first() {
+            self.act(action, &mut actions)?;
+        }
+        Ok(())
+    }
+
+    /// `Action::If` takes the actions that it skips from `rest`.
+    fn act(&mut self, action: Action, rest: &mut &[Action]) -> Result<(), Exit> {
         match action {
+            Action::If { condition, count } => {
+                let condition = self.value(condition)?.truth()?;
+                if !self.split(condition) {
+                    *rest = &rest[count as usize..];
+                }
+            }
+            Action::Set { slot, value } => self.slots[usize::from(slot)] = self.value(value)?,
             Action::Build { mode, opcode, args, flags, memory } => {
                 let opcode = self.value(opcode)?.opcode()?;
                 let (mut kept_flags, mut kept_access) = (Term::zero(64), None);

@@ -6,7 +6,7 @@
 use rllc_facts::{Opcode, OpcodeInfo, Property};
 
 use super::patterns::register_name;
-use super::{Checker, Value, check_operand_kind, check_shape};
+use super::{Checker, Value, check_operand_kind};
 use crate::diagnostic::Result;
 use crate::syntax::{ExternStyle, Form, Line, Name, Prefix, Statement, Term};
 use crate::table::{Action, Arg, Expr, ExprId, Mode, ROOT, Step};
@@ -14,7 +14,7 @@ use crate::{Binary, Kind, Span};
 
 /// What is known of a register that is about to be defined.
 #[derive(Clone, Copy, Default)]
-struct Want {
+pub(super) struct Want {
     ty: Option<ExprId>,
     class: Option<ExprId>,
     bank: Option<ExprId>,
@@ -26,7 +26,7 @@ const FRESH: Term = Term {
 };
 
 /// Whether the call builds a constant. `fconst` does with a literal, and otherwise reads one.
-fn is_constant(name: &str, args: &[Term]) -> bool {
+pub(super) fn is_constant(name: &str, args: &[Term]) -> bool {
     matches!(
         (name, args),
         ("const" | "raw_const", _) | ("fconst", [Term { form: Form::Float(_), .. }])
@@ -108,14 +108,14 @@ impl<'a> Checker<'a> {
     }
 
     /// A slot that only `apply` fills.
-    fn late_slot(&mut self, kind: Kind, span: Span) -> Result<(u8, Value)> {
+    pub(super) fn late_slot(&mut self, kind: Kind, span: Span) -> Result<(u8, Value)> {
         let slot = self.new_slot(span)?;
         self.late_slots.push(slot);
         Ok((slot, self.value(kind, Expr::Slot(slot))))
     }
 
     /// Computes `value` during the match, so that nothing can fail once editing has begun.
-    fn early(&mut self, value: Value, span: Span) -> Result<Value> {
+    pub(super) fn early(&mut self, value: Value, span: Span) -> Result<Value> {
         let is_late = |slot| self.late_slots.contains(&slot);
         if !self.pools.is_settled(value.expr) && self.pools.reads(value.expr, &is_late) {
             return span
@@ -131,7 +131,7 @@ impl<'a> Checker<'a> {
     }
 
     /// The value of an operand, after building whatever is nested in it.
-    fn produce(&mut self, term: &Term, want: Want) -> Result<Value> {
+    pub(super) fn produce(&mut self, term: &Term, want: Want) -> Result<Value> {
         match &term.form {
             Form::Inst(line) => {
                 let opcode = self.opcode_info(line)?;
@@ -162,11 +162,19 @@ impl<'a> Checker<'a> {
                 self.actions.insert(start, Action::Before { inst, count });
                 Ok(value)
             }
+            Form::Let(parts) => {
+                let outer = self.scope.len();
+                self.assign(Some(&parts[0]), &parts[1])?;
+                let value = self.produce(&parts[2], want);
+                self.scope.truncate(outer);
+                value
+            }
+            Form::If(parts) if self.builds(term) => self.produce_either(parts, want, term.span),
             _ => self.expression(term),
         }
     }
 
-    fn is_action(&self, name: &str) -> bool {
+    pub(super) fn is_action(&self, name: &str) -> bool {
         self.items.externs.get(name).is_some_and(|(_, action)| action.style == ExternStyle::Action)
     }
 
@@ -236,7 +244,8 @@ impl<'a> Checker<'a> {
     ) -> Result<Vec<Option<ExprId>>> {
         let info = self.opcode_info(line)?;
         let type_index = |position: usize| {
-            let Some(info) = info else { return Some(0) };
+            // A computed opcode is taken to have one type, unless names show that it is a target's.
+            let Some(info) = info else { return (!line.has_names()).then_some(0) };
             let position = match position.checked_sub(dests.len()) {
                 Some(input) => info.num_defs() + input,
                 None => position.min(info.num_defs().checked_sub(1)?),
@@ -265,12 +274,14 @@ impl<'a> Checker<'a> {
         if line.open && !self.is_selection || line.through_copies || !line.either.is_empty() {
             return span.fail("`..`, `~=` and `{a, b}` are for instructions that a rule matches");
         }
-        info.map_or(Ok(()), |info| check_shape(info, line, dests.len()))?;
+        let layout = self.layout(line, dests.len())?;
         let types = self.types_by_operand(line, dests, want.ty)?;
-        let mut inputs = Vec::new();
-        for (position, term) in (dests.len()..).zip(&line.operands) {
-            let want = Want { ty: types[position], ..Want::default() };
-            inputs.push(if let Form::Part(parts) = &term.form {
+        let zero = self.word(Kind::Int, 0);
+        let zero = Arg::Use(self.convert(zero, Kind::Operand, span)?.expr);
+        let mut inputs = vec![zero; layout.inputs];
+        for (position, term) in layout.places {
+            let want = Want { ty: types.get(position).copied().flatten(), ..Want::default() };
+            inputs[position - dests.len()] = if let Form::Part(parts) = &term.form {
                 Arg::Part(
                     self.input(&parts[0], Kind::Reg, want)?,
                     self.input(&parts[1], Kind::SubReg, want)?,
@@ -283,10 +294,7 @@ impl<'a> Checker<'a> {
                 })?;
                 let operand = self.convert(value, Kind::Operand, term.span)?;
                 Arg::Use(self.early(operand, term.span)?.expr)
-            });
-        }
-        if line.open {
-            inputs.extend(self.default_operands(info, dests.len() + inputs.len(), span)?);
+            };
         }
         let needs_type = !self.is_selection && info.is_none_or(|info| info.is(Property::PreIsel));
         let (mut args, mut results) = (Vec::new(), Vec::new());
@@ -328,24 +336,6 @@ impl<'a> Checker<'a> {
             }
         }
         Ok(results)
-    }
-
-    /// The zeros that `..` stands for, after `given` results and operands.
-    fn default_operands(
-        &mut self,
-        info: Option<OpcodeInfo<'_>>,
-        given: usize,
-        span: Span,
-    ) -> Result<Vec<Arg>> {
-        let Some(info) = info.filter(|info| !info.is(Property::PreIsel)) else {
-            return span.fail("`..` needs a target's opcode, and not one that the match computes");
-        };
-        let rest = info.operands().get(given..).unwrap_or_default();
-        if rest.iter().any(|operand| operand.class().is_some()) {
-            return span.fail(format!("`..` cannot stand for a register of `{}`", info.name()));
-        }
-        let zero = self.word(Kind::Int, 0);
-        Ok(vec![Arg::Use(self.convert(zero, Kind::Operand, span)?.expr); rest.len()])
     }
 
     /// MIR's types do not tell floats from integers, so the verifier accepts `x * const(2)`.

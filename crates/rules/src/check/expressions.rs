@@ -86,6 +86,10 @@ impl<'a> Checker<'a> {
                 let message = format!("values have no methods, so `.{name}(...)` means nothing");
                 Err(span.mistake(message).hint(tablegen::translation(name)))
             }
+            Form::Let(_) => {
+                span.fail("`let ... in` is for operands to build; write a `let` clause")
+            }
+            Form::Named(_) => span.fail("names are for the operands of an instruction to build"),
             _ => span.fail("expected an expression, found a pattern"),
         }
     }

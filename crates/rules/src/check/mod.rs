@@ -4,9 +4,11 @@
 //! changed nothing unless it runs to its end.
 
 mod apply;
+mod branches;
 mod conditions;
 mod expressions;
 mod names;
+mod operands;
 mod patterns;
 mod pools;
 
@@ -246,8 +248,15 @@ impl<'a> Checker<'a> {
 
 /// Checks the numbers of a line's results and operands against its opcode.
 fn check_shape(info: OpcodeInfo<'_>, line: &Line, defs: usize) -> Result<()> {
+    if line.open && defs == 0 && line.operands.is_empty() {
+        return Ok(());
+    }
+    check_counts(info, line, defs, line.operands.len())
+}
+
+fn check_counts(info: OpcodeInfo<'_>, line: &Line, defs: usize, given: usize) -> Result<()> {
     let (name, span) = (info.name(), line.opcode.span);
-    if info.is(Property::Variadic) || line.open && defs == 0 && line.operands.is_empty() {
+    if info.is(Property::Variadic) {
         return Ok(());
     }
     let inputs = info.operands().len() - info.num_defs();
@@ -255,12 +264,8 @@ fn check_shape(info: OpcodeInfo<'_>, line: &Line, defs: usize) -> Result<()> {
         let message = format!("`{name}` has {}, not {defs}", counted(info.num_defs(), "result"));
         let hint = (defs == 0).then(|| format!("results go first, as in `%dst = {name} ...`"));
         Err(span.mistake(message).hint(hint))
-    } else if line.operands.len() > inputs || line.operands.len() < inputs && !line.open {
-        span.fail(format!(
-            "`{name}` takes {}, not {}",
-            counted(inputs, "operand"),
-            line.operands.len()
-        ))
+    } else if given > inputs || given < inputs && !line.open {
+        span.fail(format!("`{name}` takes {}, not {given}", counted(inputs, "operand")))
     } else {
         Ok(())
     }

@@ -50,8 +50,19 @@ pub(crate) enum Form {
     Dead(Box<Term>),
     /// `operand before instruction`: built there, and not before the root.
     Before(Box<[Term; 2]>),
+    /// `(let %x = operand in operand)`: the first is built first.
+    Let(Box<[Term; 3]>),
+    /// `offset = 4` among an instruction's operands, or several of those in `[...]`.
+    Named(Vec<NamedOperand>),
     /// `(G_ADD a, b)`
     Inst(Box<Line>),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct NamedOperand {
+    pub name: Name,
+    pub span: Span,
+    pub value: Term,
 }
 
 #[derive(Clone, Debug)]
@@ -152,13 +163,14 @@ impl Term {
             | Form::Annotated(pair)
             | Form::Part(pair)
             | Form::Before(pair) => pair.iter_mut().collect(),
-            Form::If(parts) => parts.iter_mut().collect(),
+            Form::If(parts) | Form::Let(parts) => parts.iter_mut().collect(),
             Form::In(inner, ranges) => {
                 let bounds = ranges.iter_mut().flat_map(|Range { low, high }| {
                     std::iter::once(low).chain(high.as_mut().map(|(high, _)| high))
                 });
                 std::iter::once(&mut **inner).chain(bounds).collect()
             }
+            Form::Named(operands) => operands.iter_mut().map(|each| &mut each.value).collect(),
             Form::Inst(line) => line.terms_mut(),
             _ => Vec::new(),
         }
@@ -177,6 +189,10 @@ impl Term {
 }
 
 impl Line {
+    pub fn has_names(&self) -> bool {
+        self.operands.iter().any(|operand| matches!(operand.form, Form::Named(_)))
+    }
+
     pub fn terms_mut(&mut self) -> Vec<&mut Term> {
         let Line { defs, opcode, operands, with, .. } = self;
         defs.iter_mut().chain([opcode]).chain(operands).chain(with).collect()

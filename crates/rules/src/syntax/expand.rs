@@ -68,18 +68,29 @@ fn paste(token: &Token, values: &[(Name, &[Token])]) -> Result<Token> {
     if token.class == Class::Symbol || !token.text.contains('{') {
         return Ok(token.clone());
     }
-    let mut text = token.text.to_string();
+    let mut text = token.text.clone();
     for (name, value) in values {
-        let place = format!("{{{name}}}");
-        let uses = text.matches(&place).count();
-        if uses == 0 {
-            continue;
-        }
-        let value: String = value.iter().map(|each| &*each.text).collect();
-        if text.len() + uses * value.len() > PASTED_NAME_LIMIT {
-            return token.span.fail(format!("this name grows to over {PASTED_NAME_LIMIT} bytes"));
-        }
-        text = text.replace(&place, &value);
+        let spelled = || value.iter().map(|each| &*each.text).collect();
+        paste_into(&mut text, name, spelled, token.span)?;
     }
-    Ok(Token { text: text.into(), ..token.clone() })
+    Ok(Token { text, ..token.clone() })
+}
+
+/// Replaces each `{variable}` in a name.
+pub(super) fn paste_into(
+    name: &mut Name,
+    variable: &str,
+    value: impl FnOnce() -> String,
+    span: Span,
+) -> Result<()> {
+    let place = format!("{{{variable}}}");
+    let uses = name.matches(&place).count();
+    if uses > 0 {
+        let value = value();
+        if name.len() + uses * value.len() > PASTED_NAME_LIMIT {
+            return span.fail(format!("this name grows to over {PASTED_NAME_LIMIT} bytes"));
+        }
+        *name = name.replace(&place, &value).into();
+    }
+    Ok(())
 }

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::arms::{parse_arm, parse_case, split};
 use super::ast::{Arm, Case, Clause, Form, LOCAL_MARK, Line, Name, Term, spelling};
-use super::expand::Budget;
+use super::expand::{Budget, paste_into};
 use super::items::{Items, NamedPattern, Rule};
 use super::loops::Unroller;
 use crate::Span;
@@ -172,10 +172,13 @@ impl<'a> Inliner<'a> {
         let (mut case, number) = self.next_case(declared)?;
         let local = |name: &str| Name::from(format!("{name}{LOCAL_MARK}{number}"));
 
+        let words = declared.1.parameters.iter().zip(&parameters);
+        let words: Vec<_> = words.filter_map(|(name, value)| Some((name, word(value)?))).collect();
         let parameters = declared.1.parameters.iter().map(|name| local(name)).zip(parameters);
         let parameters = parameters.collect();
         let clauses = case.clauses.iter_mut().flat_map(Clause::terms_mut);
         for part in clauses.chain([&mut case.pattern]).chain(case.yields.iter_mut().flatten()) {
+            paste(part, &words)?;
             localize(part, &local, self.added.either_count);
             substitute(part, &parameters, &mut self.budget, depth)?;
         }
@@ -292,6 +295,28 @@ fn binding<'c>(case: &'c mut Case, name: &Name) -> Option<&'c mut Term> {
         Clause::When(_) => &mut [],
     });
     [&mut case.pattern].into_iter().chain(lets).find_map(|pattern| within(pattern, name))
+}
+
+/// The text of a parameter that can be pasted into a name. As in a loop, `""` is none.
+fn word(value: &Term) -> Option<String> {
+    match &value.form {
+        Form::Name(name) => Some(spelling(name).into()),
+        Form::Number(number) => Some(number.to_string()),
+        Form::Feature(text) if text.is_empty() => Some(String::new()),
+        _ => None,
+    }
+}
+
+/// Replaces `{PARAMETER}` within each name.
+fn paste(term: &mut Term, words: &[(&Name, String)]) -> Result<()> {
+    if let Form::Name(name) = &mut term.form
+        && name.contains('{')
+    {
+        for (parameter, text) in words {
+            paste_into(name, parameter, || text.clone(), term.span)?;
+        }
+    }
+    term.parts_mut().into_iter().try_for_each(|part| paste(part, words))
 }
 
 /// Marks each name as local, and numbers each `{a, b}` after those that the arm already has.

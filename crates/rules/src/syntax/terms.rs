@@ -2,7 +2,7 @@
 
 use rllc_mir::InstFlags;
 
-use super::ast::{Form, Line, Name, Prefix, Range, Term};
+use super::ast::{Form, Line, Name, NamedOperand, Prefix, Range, Term};
 use super::cursor::Cursor;
 use super::expand::{Budget, substitute};
 use super::items::{Definition, Items};
@@ -154,7 +154,12 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn primary(&mut self) -> Result<Term> {
-        let class = self.cursor.peek().class;
+        let Token { class, span, .. } = *self.cursor.peek();
+        let has_names = self.cursor.peek_at(1).is("]") || self.cursor.peek_at(2).is("=");
+        if self.cursor.peek().is("[") && has_names {
+            let operands = self.list(["[", "]"], Self::named_operand)?;
+            return Ok(self.finish(span, Form::Named(operands)));
+        }
         if matches!(class, Class::End | Class::Stray | Class::Symbol) && !self.cursor.peek().is("(")
         {
             return self.cursor.expected("an operand or expression");
@@ -186,6 +191,12 @@ impl<'a> Parser<'a, '_> {
         Ok(self.finish(token.span, form))
     }
 
+    fn named_operand(&mut self) -> Result<NamedOperand> {
+        let (name, span) = self.cursor.name()?;
+        self.cursor.expect("=")?;
+        Ok(NamedOperand { name, span, value: self.term()? })
+    }
+
     fn conditional(&mut self) -> Result<Form> {
         let condition = self.term()?;
         self.cursor.expect("then")?;
@@ -205,7 +216,13 @@ impl<'a> Parser<'a, '_> {
             && !first.is("if")
             && (operand_follows
                 || looks_like_opcode && [")", "-", "~"].iter().any(|s| second.is(s)));
-        let form = if is_instruction {
+        let form = if self.cursor.eat("let") {
+            let name = self.unary()?;
+            self.cursor.expect("=")?;
+            let value = self.unary()?;
+            self.cursor.expect("in")?;
+            Form::Let(Box::new([name, value, self.term()?]))
+        } else if is_instruction {
             let prefix = self.prefix();
             Form::Inst(Box::new(Line { prefix, ..self.instruction(true)? }))
         } else {
@@ -249,6 +266,9 @@ impl<'a> Parser<'a, '_> {
                 self.cursor.expect(",")?;
                 operands.push(self.term()?);
                 self.cursor.expect("}")?;
+            } else if self.cursor.peek().is_name() && self.cursor.peek_at(1).is("=") {
+                let operand = self.named_operand()?;
+                operands.push(self.finish(operand.span, Form::Named(vec![operand])));
             } else {
                 operands.push(self.term()?);
             }

@@ -80,6 +80,9 @@ impl<'a> Pattern<'a> {
             Action::Build { mode, .. } => mode == Mode::Update(ROOT),
             _ => false,
         };
+        if arm.actions.iter().any(|action| matches!(action, Action::If { .. })) {
+            return Err("it builds an operand under an `if`".into());
+        }
         match arm.actions.iter().any(supersedes_root) {
             true => Ok(pattern),
             false => Err(match pattern.rust_action() {

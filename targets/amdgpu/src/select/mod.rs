@@ -30,7 +30,7 @@ impl InstructionSelector for AmdGpu {
         match b.func.opcode(b.root) {
             op::COPY if registers::makes_lane_mask(&b.context()) => apply_selection_rules(b),
             op::COPY => {
-                registers::become_copy(b);
+                registers::select_copy(b);
                 true
             }
             // The divergence lowering pass has made this PHI of lane masks, with its classes.

@@ -1,9 +1,9 @@
 //! Source modifiers: the immediate before a VALU operand, which negates it or picks a half of it.
 
-use rllc_amdgpu_facts::{bank, class, op};
+use rllc_amdgpu_facts::{class, op};
 use rllc_mir::{Function, Inst, InstFlags, Opcode, Type, VReg};
+use rllc_passes::Context;
 use rllc_passes::analysis::{constant_value, def_if, def_through_copies_if, direct_float};
-use rllc_passes::{Context, MachineIRBuilder};
 
 use super::registers::natural_class;
 
@@ -104,19 +104,9 @@ pub fn mix_modifiers(cx: &Context<'_>, operand: VReg) -> (VReg, i64) {
     }
 }
 
-pub fn in_bank_of(b: &mut MachineIRBuilder<'_>, source: VReg, operand: VReg) -> VReg {
-    if source == operand || b.func.bank(source) == Some(bank::VGPR) {
-        return source;
-    }
-    // A processor with true16 can read two SGPRs.
-    let (func, root) = (&*b.func, b.root);
-    if natural_class(func, operand) == Some(class::VGPR_16)
-        && func.inputs(root).count() <= 2
-        && func.inputs(root).any(|input| input == operand)
-    {
-        return source;
-    }
-    let copy = b.func.new_vreg_like(operand);
-    b.copy(copy, source);
-    copy
+pub fn has_bus_to_spare(cx: &Context<'_>, operand: VReg) -> bool {
+    let inputs = || cx.func.inputs(cx.root);
+    natural_class(cx.func, operand) == Some(class::VGPR_16)
+        && inputs().count() <= 2
+        && inputs().any(|input| input == operand)
 }

@@ -2,11 +2,10 @@
 //! of a register.
 
 use rllc_amdgpu_facts::{bank, feature, op};
-use rllc_mir::{Function, Position, VReg};
-use rllc_passes::MachineIRBuilder;
+use rllc_mir::{Function, VReg};
 use rllc_passes::analysis::def_if;
 
-use super::modifiers::{NEG, NEG_HI, OP_SEL, OP_SEL_HI, in_bank_of, shifts_by_half};
+use super::modifiers::{NEG, NEG_HI, OP_SEL, OP_SEL_HI, shifts_by_half};
 
 /// How many instructions are looked through, as in llc.
 const MAX_STEPS: usize = 4;
@@ -101,11 +100,4 @@ pub fn dot_lanes_of(func: &Function, pair: VReg) -> (VReg, i64) {
     let has_hazard =
         func.subtarget.has(feature::GFX940_INSTS) || func.subtarget.has(feature::GFX11_INSTS);
     find_lanes(func, pair, !has_hazard).unwrap_or((pair, OP_SEL_HI))
-}
-
-pub fn in_bank_of_pair(b: &mut MachineIRBuilder<'_>, source: VReg, pair: VReg) -> VReg {
-    match b.func.def(pair).filter(|_| b.func.bank(pair) == Some(bank::VGPR)) {
-        Some(def) => b.at(Position::Before(def), |b| in_bank_of(b, source, pair)),
-        None => source,
-    }
 }

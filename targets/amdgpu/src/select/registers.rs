@@ -94,13 +94,11 @@ pub(super) fn give_natural_class(func: &mut Function, inst: Inst, index: usize) 
     }
 }
 
-/// Turns the root into a COPY. A lane mask's source is not constrained here, since its definition
-/// may allow a wider class.
-pub fn become_copy(b: &mut MachineIRBuilder<'_>) {
+/// A lane mask's source is not constrained here, since its definition may allow a wider class.
+pub fn select_copy(b: &mut MachineIRBuilder<'_>) {
     let root = b.root;
     let is_mask =
         b.func.operand(root, 0).as_vreg().is_some_and(|result| is_lane_mask(b.func, result));
-    b.func.set_opcode(root, op::COPY);
     give_natural_class(b.func, root, 0);
     if !is_mask {
         give_natural_class(b.func, root, 1);

@@ -1,13 +1,9 @@
 //! V_BITOP3, which computes any bitwise function of three operands from its truth table.
 
-use rllc_amdgpu_facts::{bank, class, feature, op};
-use rllc_mir::{Function, Inst, Opcode, Operand, Type, VReg};
-use rllc_passes::MachineIRBuilder;
+use rllc_amdgpu_facts::op;
+use rllc_mir::{Function, Inst, Opcode, Type, VReg};
 use rllc_passes::analysis::{direct_constant, skip_copies};
-use rllc_passes::select::emit;
 use smallvec::SmallVec;
-
-use super::registers::has_true16;
 
 /// The truth tables of the three operands themselves.
 const COLUMNS: [u8; 3] = [0xf0, 0xcc, 0xaa];
@@ -16,11 +12,10 @@ const COLUMNS: [u8; 3] = [0xf0, 0xcc, 0xaa];
 const MAX_OPERATIONS: usize = 32;
 
 #[derive(Clone, Default)]
-pub struct TruthTable {
+struct TruthTable {
     sources: SmallVec<[VReg; 3]>,
     /// How many instructions it stands for.
     operations: usize,
-    table: u8,
 }
 
 fn logic(func: &Function, value: VReg) -> Option<(Opcode, [VReg; 2])> {
@@ -97,7 +92,7 @@ fn is_fused_pair(func: &Function, inst: Inst) -> bool {
     })
 }
 
-pub fn truth_table(func: &Function, result: VReg) -> Option<TruthTable> {
+pub fn truth_table(func: &Function, result: VReg) -> Option<(VReg, VReg, VReg, i64)> {
     let mut found = TruthTable::default();
     found.absorb(func, result);
     let is_worthwhile = match (func.ty(result), found.operations) {
@@ -109,36 +104,7 @@ pub fn truth_table(func: &Function, result: VReg) -> Option<TruthTable> {
     if !is_worthwhile || found.sources.is_empty() {
         return None;
     }
-    found.table = found.evaluate(func, result, &mut (2 * MAX_OPERATIONS))?;
-    Some(found)
-}
-
-pub fn look_up(b: &mut MachineIRBuilder<'_>, result: VReg, found: &TruthTable) {
-    let mut bus = if b.func.subtarget.has(feature::GFX10_INSTS) { 2 } else { 1 };
-    let mut sources = found.sources.clone();
-    for source in &mut sources {
-        if b.func.bank(*source) == Some(bank::SGPR) {
-            if bus == 0 {
-                *source = b.build(op::COPY, class::VGPR_32, &[(*source).into()]);
-            } else {
-                bus -= 1;
-            }
-        }
-    }
-    let [x, y, z] =
-        [0, 1, 2].map(|place| Operand::from(*sources.get(place).unwrap_or(&sources[0])));
-    let (table, none) = (i64::from(found.table).into(), Operand::from(0));
-    if b.func.ty(result) == Type::S32 {
-        emit(b, op::V_BITOP3_B32_e64, &[result.into()], &[x, y, z, table]);
-    } else {
-        let opcode = if has_true16(b.func) {
-            op::V_BITOP3_B16_gfx1250_t16_e64
-        } else if b.func.subtarget.has(feature::TRUE16) {
-            op::V_BITOP3_B16_gfx1250_fake16_e64
-        } else {
-            op::V_BITOP3_B16_e64
-        };
-        emit(b, opcode, &[result.into()], &[none, x, none, y, none, z, table, none]);
-    }
-    b.erase_root();
+    let table = found.evaluate(func, result, &mut (2 * MAX_OPERATIONS))?;
+    let source = |place| *found.sources.get(place).unwrap_or(&found.sources[0]);
+    Some((source(0), source(1), source(2), table.into()))
 }

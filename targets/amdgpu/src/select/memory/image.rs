@@ -9,10 +9,12 @@ use rllc_passes::select::emit;
 use rllc_passes::{Dest, MachineIRBuilder};
 use smallvec::SmallVec;
 
-use super::GLC;
 use super::buffer::cache_policy_mask;
 use crate::select::registers::class_beside;
 use crate::subtarget::Generation;
+
+/// The bit of the cache policy that makes an atomic return the old value.
+const GLC: i64 = 1;
 
 /// In the order of their encodings, each with whether it has layers.
 const DIMENSIONS: [(&str, bool); 8] = [

@@ -7,7 +7,7 @@ use rllc_passes::select::{constrain_operand, emit, mark_implicit_defs_dead};
 use rllc_passes::{Context, MachineIRBuilder};
 
 use super::address::{direct_integer, split_constant};
-use super::{is_in, variant};
+use super::memory_space;
 use crate::addressing::{LOCAL, REGION};
 use crate::subtarget::Generation;
 
@@ -27,9 +27,10 @@ pub fn lift_address_limit(b: &mut MachineIRBuilder<'_>) {
 }
 
 pub fn ds_variant(cx: &Context<'_>, opcode: Opcode) -> Opcode {
-    let ignores_m0 =
-        Generation::of(&cx.func.subtarget) >= Generation::Gfx9 && is_in(cx.func, cx.root, &[LOCAL]);
-    ignores_m0.then(|| variant(cx.func, opcode, &["_gfx9"])).flatten().unwrap_or(opcode)
+    let (facts, is_local) = (cx.func.facts(), memory_space(cx.func, cx.root) == Some(LOCAL.into()));
+    let variant = || facts.find_opcode(&[facts.opcode_name(opcode), "_gfx9"].concat());
+    let ignores_m0 = is_local && Generation::of(&cx.func.subtarget) >= Generation::Gfx9;
+    ignores_m0.then(variant).flatten().unwrap_or(opcode)
 }
 
 pub fn ordered_count_stage(func: &Function) -> Option<i64> {

@@ -1,29 +1,23 @@
 //! Loads that put their data straight into LDS, at the address in M0.
 
-use rllc_amdgpu_facts::reg;
-use rllc_mir::{Function, MemFlags, MemOperand, MemSource, Type, VReg};
+use rllc_mir::{Function, MemFlags, MemOperand, MemSource, Type};
 use rllc_passes::MachineIRBuilder;
 
-use super::Access;
 use crate::addressing::{BUFFER_RESOURCE, GLOBAL, LOCAL};
 
-pub fn load_to_lds(b: &mut MachineIRBuilder<'_>, access: &Access, target: VReg, bytes: i64) {
-    b.copy(reg::M0, target);
-    let inst = access.build(b, &[], None);
-    if let Some(&both) = b.func.memory(inst).first() {
-        let is_buffer = b.func.info(inst).named_operand("srsrc").is_some();
-        let (space, both) = match is_buffer {
-            true => (BUFFER_RESOURCE, both),
-            false => (GLOBAL, MemOperand { offset: access.immediate("offset"), ..both }),
-        };
-        let load = load_from(b.func, space, bytes as u32, both);
-        let alignment = if is_buffer { both.base_align } else { 4 };
-        let flags = both.flags - MemFlags::LOAD;
-        let store = MemOperand::new(flags, Type::S32, both.source, alignment);
-        let store = MemOperand { offset: both.offset, address_space: LOCAL, ..store };
-        b.func.set_memory(inst, &[load, store]);
-    }
-    b.erase_root();
+pub fn describe_transfer(b: &mut MachineIRBuilder<'_>, bytes: i64) {
+    let Some(inst) = b.func.previous_inst(b.root) else { return };
+    let Some(&both) = b.func.memory(inst).first() else { return };
+    let named = |name| b.func.info(inst).named_operand(name).map(|at| b.func.operand(inst, at));
+    let offset = named("offset").and_then(|offset| offset.as_imm()).unwrap_or(0);
+    let (space, alignment, both) = match named("srsrc") {
+        Some(_) => (BUFFER_RESOURCE, both.base_align, both),
+        None => (GLOBAL, 4, MemOperand { offset, ..both }),
+    };
+    let load = load_from(b.func, space, bytes as u32, both);
+    let store = MemOperand::new(both.flags - MemFlags::LOAD, Type::S32, both.source, alignment);
+    let store = MemOperand { offset: both.offset, address_space: LOCAL, ..store };
+    b.func.set_memory(inst, &[load, store]);
 }
 
 /// The intrinsic's memory operand describes only its target, so the source is unknown.

@@ -6,6 +6,7 @@ mod combine;
 mod delay;
 mod divergence;
 mod function_info;
+mod implicit_vcc;
 mod lane_masks;
 mod legality;
 mod legalize;

@@ -7,7 +7,7 @@ use rllc_amdgpu_facts::{feature, reg};
 use rllc_mir::Function;
 use rllc_mir::target_info::{InfoValue, TargetInfo};
 
-use crate::function_info::{Convention, FunctionInfo, set_number};
+use crate::function_info::{Convention, FunctionInfo, add_arguments, set_number};
 
 /// The arguments that llc's reader counts, with their numbers of registers.
 const COUNTED: [(&str, u32); 7] = [
@@ -37,34 +37,14 @@ fn padding(func: &Function) -> u32 {
 }
 
 pub fn prepare_for_llc(func: &mut Function) {
-    widen_implicit_vcc(func);
+    crate::implicit_vcc::widen(func);
     let padding = padding(func);
-    let info = &mut func.header.target_info;
     if padding > 0 {
         // The reader counts preloaded arguments, to which this processor gives no other meaning.
-        let mut arguments = info.nested("argumentInfo").cloned().unwrap_or_default();
-        let mut place = TargetInfo::EMPTY;
-        place.set("reg", InfoValue::Register(Some(reg::SGPR0)));
-        arguments.set("firstKernArgPreloadReg", InfoValue::Nested(place));
-        info.set("argumentInfo", InfoValue::Nested(arguments));
+        add_arguments(func, &[("firstKernArgPreloadReg", reg::SGPR0, None)]);
         set_number(func, "numKernargPreloadSGPRs", padding);
     } else if !Convention::of(func).is_entry() {
         // It has no user SGPRs, and llc knows the fixed places of its arguments.
         func.header.target_info.set("argumentInfo", InfoValue::Nested(TargetInfo::EMPTY));
-    }
-}
-
-/// The reader demands the `$vcc` that an opcode names. `finalize-isel` narrows it again.
-fn widen_implicit_vcc(func: &mut Function) {
-    for inst in func.all_insts().collect::<Vec<_>>() {
-        let info = func.subtarget.facts.opcode(func.opcode(inst));
-        if !info.implicit_defs().iter().chain(info.implicit_uses()).any(|&each| each == reg::VCC) {
-            continue;
-        }
-        for index in func.explicit_operands(inst).len()..func.operands(inst).len() {
-            if func.operand(inst, index).as_reg() == Some(reg::VCC_LO.into()) {
-                func.set_reg(inst, index, reg::VCC);
-            }
-        }
     }
 }

@@ -46,13 +46,13 @@ fn fixed_arguments(func: &Function) -> &'static [Place] {
     }
 }
 
-fn complete_arguments(func: &mut Function) {
-    let fixed = fixed_arguments(func);
-    if fixed.is_empty() {
+/// Adds to `argumentInfo` those of these arguments that it lacks.
+pub fn add_arguments(func: &mut Function, added: &[(&'static str, PhysReg, Option<u32>)]) {
+    if added.is_empty() {
         return;
     }
     let mut arguments = func.header.target_info.nested("argumentInfo").cloned().unwrap_or_default();
-    for &(key, register, mask) in fixed {
+    for &(key, register, mask) in added {
         if arguments.get(key).is_none() {
             let mut place = TargetInfo::EMPTY;
             place.set("reg", InfoValue::Register(Some(register)));
@@ -82,7 +82,7 @@ fn settle_mode(func: &mut Function, is_on: impl Fn(&Function, &str) -> bool) {
 
 /// Fills in what a function's MIR leaves out.
 pub fn complete(func: &mut Function) {
-    complete_arguments(func);
+    add_arguments(func, fixed_arguments(func));
     settle_mode(func, crate::mode::switch);
     let info = FunctionInfo::of(func);
     if info.number("occupancy") == 0 {

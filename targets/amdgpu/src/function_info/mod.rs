@@ -9,7 +9,7 @@ use rllc_amdgpu_facts::reg;
 use rllc_mir::target_info::{InfoValue, TargetInfo};
 use rllc_mir::{Function, PhysReg};
 
-pub use defaults::{complete, describe_from_ir};
+pub use defaults::{add_arguments, complete, describe_from_ir};
 pub use fields::FIELDS;
 pub use stack_registers::assign_stack_registers;
 

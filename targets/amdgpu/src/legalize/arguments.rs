@@ -2,9 +2,7 @@
 //! explicit arguments.
 
 use rllc_amdgpu_facts::{class, op::*};
-use rllc_mir::{
-    Constraint, Function, InstFlags, MemFlags, MemOperand, MemSource, Operand, RegClass, Type, VReg,
-};
+use rllc_mir::{Function, InstFlags, MemFlags, MemOperand, MemSource, RegClass, Type, VReg};
 use rllc_passes::legalizer::shorthand::with_constant;
 use rllc_passes::legalizer::{Outcome, replaced, require};
 use rllc_passes::{Context, MachineIRBuilder, operands};
@@ -19,26 +17,14 @@ pub const CONSTANT_POINTER: Type = Type::pointer(CONSTANT, 64);
 const SEGMENT_ALIGNMENT: u64 = 64;
 
 /// The virtual register that takes an argument's register on entry.
-#[doc(alias = "getFunctionLiveInPhysReg")]
-fn live_in(func: &mut Function, argument: Argument, class: RegClass, ty: Type) -> VReg {
-    let (register, entry) = (argument.register, func.blocks()[0]);
-    let known = func.header.live_ins.iter().find(|each| each.0 == register).and_then(|each| each.1);
-    let value = known.unwrap_or_else(|| {
-        let new = func.new_constrained_vreg(ty, Constraint::Class(class));
-        func.header.live_ins.retain(|each| each.0 != register);
-        func.header.live_ins.push((register, Some(new)));
-        new
-    });
-    if func.def(value).is_none() {
-        // Where its copy was erased before, MIR text has lost its type. Only a COPY can do without.
-        if argument.mask.is_some() {
-            func.set_type(value, ty);
-        }
-        let copy = [Operand::def(value), register.into()];
-        func.insert(func.block_start(entry), COPY, &copy, InstFlags::empty());
-        if func.block(entry).live_ins.iter().all(|each| each.0 != register) {
-            func.block_mut(entry).live_ins.push((register, u64::MAX));
-        }
+fn live_in(b: &mut MachineIRBuilder<'_>, argument: Argument, class: RegClass, ty: Type) -> VReg {
+    let live_ins = &mut b.func.header.live_ins;
+    live_ins.retain(|&each| each != (argument.register, None));
+    let is_new = live_ins.iter().all(|each| each.0 != argument.register);
+    let value = b.live_in(argument.register, class);
+    // Where its copy was erased before, MIR text has lost its type. Only a COPY can do without.
+    if is_new || argument.mask.is_some() && b.func.ty(value) == Type::NONE {
+        b.func.set_type(value, ty);
     }
     value
 }
@@ -49,7 +35,7 @@ pub fn read(b: &mut MachineIRBuilder<'_>, dest: VReg, argument: Option<Argument>
         b.undef(dest);
         return;
     };
-    let mut value = live_in(b.func, argument, class, b.func.ty(dest));
+    let mut value = live_in(b, argument, class, b.func.ty(dest));
     let Some(mask) = argument.mask.filter(|&mask| mask != u32::MAX) else {
         b.copy(dest, value);
         return;

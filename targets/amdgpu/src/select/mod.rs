@@ -12,7 +12,7 @@ pub(crate) mod truth_table;
 pub(crate) mod tuples;
 pub(crate) mod wmma;
 
-use rllc_amdgpu_facts::{feature, op, reg};
+use rllc_amdgpu_facts::{feature, op};
 use rllc_mir::{Function, RegClass, Type, VReg};
 use rllc_passes::select::{self, InstructionSelector, apply_selection_rules, awaits_selection};
 use rllc_passes::{MachineIRBuilder, Pass};
@@ -52,21 +52,7 @@ impl InstructionSelector for AmdGpu {
         crate::function_info::assign_stack_registers(b.func, b.pass.options.opt_level);
         let func = &mut *b.func;
         if func.subtarget.has(feature::WAVEFRONTSIZE32) {
-            narrow_implicit_vcc(func);
-        }
-    }
-}
-
-/// Opcodes implicitly name `$vcc`. In wave32 that becomes `$vcc_lo`.
-fn narrow_implicit_vcc(func: &mut Function) {
-    for inst in func.all_insts().collect::<Vec<_>>() {
-        if matches!(func.opcode(inst), op::INLINEASM | op::INLINEASM_BR) {
-            continue;
-        }
-        for index in func.explicit_operands(inst).len()..func.operands(inst).len() {
-            if func.operand(inst, index).as_reg() == Some(reg::VCC.into()) {
-                func.set_reg(inst, index, reg::VCC_LO);
-            }
+            crate::implicit_vcc::narrow(func);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Source modifiers: the immediate before a VALU operand, which negates it or picks a half of it.
 
-use rllc_amdgpu_facts::{class, op};
+use rllc_amdgpu_facts::{bank, class, op};
 use rllc_mir::{Function, Inst, InstFlags, Opcode, Type, VReg};
 use rllc_passes::Context;
 use rllc_passes::analysis::{constant_value, def_if, def_through_copies_if, direct_float};
@@ -104,9 +104,13 @@ pub fn mix_modifiers(cx: &Context<'_>, operand: VReg) -> (VReg, i64) {
     }
 }
 
-pub fn has_bus_to_spare(cx: &Context<'_>, operand: VReg) -> bool {
+pub fn may_crowd_bus(cx: &Context<'_>, source: VReg, operand: VReg) -> bool {
     let inputs = || cx.func.inputs(cx.root);
-    natural_class(cx.func, operand) == Some(class::VGPR_16)
-        && inputs().count() <= 2
-        && inputs().any(|input| input == operand)
+    // A processor with true16 can read two SGPRs.
+    let has_room = || {
+        natural_class(cx.func, operand) == Some(class::VGPR_16)
+            && inputs().count() <= 2
+            && inputs().any(|input| input == operand)
+    };
+    cx.func.bank(source) != Some(bank::VGPR) && !has_room()
 }

@@ -28,24 +28,6 @@ fn is_well_defined(func: &Function, reg: VReg, allow_undef: bool, reach: u32) ->
     }
 }
 
-/// Whether `reg` cannot be poison, taking arguments and loads to be free of it.
-pub fn is_plain_bits(func: &Function, reg: VReg) -> bool {
-    has_plain_origin(func, reg, DEPTH_LIMIT)
-}
-
-/// Values from physical registers and memory are never poison.
-fn has_plain_origin(func: &Function, reg: VReg, reach: u32) -> bool {
-    let Some(inst) = func.def(reg).filter(|_| reach > 0) else { return false };
-    let passes_bits_on = match func.opcode(inst) {
-        op::G_FREEZE | op::G_CONSTANT | op::G_IMPLICIT_DEF => return true,
-        op::G_LOAD | op::G_SEXTLOAD | op::G_ZEXTLOAD => return true,
-        op::COPY | op::G_ASSERT_SEXT | op::G_ASSERT_ZEXT | op::G_SEXT_INREG => true,
-        op::G_BITCAST | op::G_MERGE_VALUES | op::G_UNMERGE_VALUES => true,
-        _ => !can_create_undef_or_poison(func, inst, true),
-    };
-    passes_bits_on && func.inputs(inst).all(|input| has_plain_origin(func, input, reach - 1))
-}
-
 /// Whether `inst` can give an undefined or poison result for operands that are neither.
 /// Without `with_flags`, the answer is for the instruction stripped of its poison flags.
 #[doc(alias = "canCreateUndefOrPoison")]

@@ -46,8 +46,17 @@ impl<'a> ValueTracking<'a> {
 
     /// The query for all lanes of `reg`, with llc's depth limit.
     pub fn query(&self, reg: VReg) -> Query {
-        let reach = if self.pass.options.opt_level == OptLevel::O0 { 2 } else { 6 };
-        Query { lanes: all_lanes(self.func.ty(reg)), reach }
+        let query = self.deep_query(reg);
+        if self.pass.options.opt_level == OptLevel::O0 {
+            Query { reach: 2, ..query }
+        } else {
+            query
+        }
+    }
+
+    /// The same, with the depth that llc has when it optimizes.
+    pub fn deep_query(&self, reg: VReg) -> Query {
+        Query { lanes: all_lanes(self.func.ty(reg)), reach: 6 }
     }
 
     /// Looks through full copies, which cost no depth. Gives the register and its definition.

@@ -5,6 +5,7 @@
 
 mod cse;
 mod fold;
+mod poison;
 mod replace;
 mod shorthand;
 
@@ -13,6 +14,7 @@ use rllc_mir::{
     Constraint, Extras, Function, Inst, InstFlags, Opcode, Operand, PhysReg, Position, Reg,
     RegBank, RegClass, RegFlags, Type, VReg, op,
 };
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 pub use replace::can_replace;
@@ -87,6 +89,8 @@ pub struct MachineIRBuilder<'a> {
     cse: Cse,
     /// The debug location and such that new instructions get.
     inherited: Option<Extras>,
+    /// What [`Self::assume_in_range`] has been told.
+    in_range: FxHashSet<VReg>,
 }
 
 impl<'a> MachineIRBuilder<'a> {
@@ -100,7 +104,17 @@ impl<'a> MachineIRBuilder<'a> {
         };
         let (cse, root) = (Cse::new(func, config), Inst::from_u32(0));
         let position = Position::Before(root);
-        MachineIRBuilder { func, pass, settings, root, position, banks: None, cse, inherited: None }
+        MachineIRBuilder {
+            func,
+            pass,
+            settings,
+            root,
+            position,
+            banks: None,
+            cse,
+            inherited: None,
+            in_range: FxHashSet::default(),
+        }
     }
 
     /// A read-only view of the function, for the analyses.

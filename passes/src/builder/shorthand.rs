@@ -8,7 +8,7 @@ use rllc_mir::{
 };
 use smallvec::SmallVec;
 
-use crate::analysis::{direct_constant, is_plain_bits};
+use crate::analysis::direct_constant;
 use crate::{Dest, MachineIRBuilder, operands};
 
 impl MachineIRBuilder<'_> {
@@ -177,6 +177,7 @@ impl MachineIRBuilder<'_> {
     pub fn lane_address(&mut self, base: VReg, vector: Type, mut index: VReg) -> VReg {
         let (lanes, index_type) = (vector.lanes(), self.func.ty(index));
         if direct_constant(self.func, index).is_none_or(|lane| lane.at_most(lanes) == lanes) {
+            // An access through poison is undefined behaviour, even after clamping.
             index = self.without_poison(index);
             let last = self.constant(index_type, i64::from(lanes) - 1);
             let clamp = if lanes.is_power_of_two() { op::G_AND } else { op::G_UMIN };
@@ -189,14 +190,5 @@ impl MachineIRBuilder<'_> {
         let size = self.constant(offset_type, vector.element().bytes().into());
         let offset = self.build(op::G_MUL, offset_type, operands![index, size]);
         self.build(op::G_PTR_ADD, self.func.ty(base), operands![base, offset])
-    }
-
-    /// Freezes `value` if it may be poison. A lane index needs that before it becomes part of an
-    /// address: an access through poison is undefined behaviour, even after clamping.
-    pub fn without_poison(&mut self, value: VReg) -> VReg {
-        match is_plain_bits(self.func, value) {
-            true => value,
-            false => self.build(op::G_FREEZE, self.func.ty(value), operands![value]),
-        }
     }
 }

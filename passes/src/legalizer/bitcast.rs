@@ -4,7 +4,7 @@ use rllc_mir::op::*;
 use rllc_mir::{MemOperand, Type};
 
 use super::families::{packed_lanes, shuffles, vectors};
-use super::operands::{cast_input, cast_result, map_input};
+use super::operands::{bitcast_input, cast_result};
 use super::{Outcome, Unable, require};
 use crate::MachineIRBuilder;
 
@@ -38,12 +38,4 @@ pub(super) fn bitcast(b: &mut MachineIRBuilder<'_>, index: usize, ty: Type) -> O
         _ => return Err(Unable),
     }
     Ok(())
-}
-
-/// A poison lane would make all of a wider lane poison, so the input is frozen first.
-fn bitcast_input(b: &mut MachineIRBuilder<'_>, index: usize, ty: Type) {
-    if ty.element_bits() > b.func.operand_type(b.root, index).element_bits() {
-        map_input(b, index, |b, value| b.without_poison(value));
-    }
-    cast_input(b, index, ty, G_BITCAST);
 }

@@ -81,3 +81,11 @@ pub fn never_multiple_of(func: &Function, reg: VReg, width: i64) -> bool {
         None => holds(reg),
     }
 }
+
+pub fn packable(b: &mut MachineIRBuilder<'_>, value: VReg) -> VReg {
+    b.packable(value)
+}
+
+pub fn assume_in_range(b: &mut MachineIRBuilder<'_>, result: VReg) {
+    b.assume_in_range(result);
+}

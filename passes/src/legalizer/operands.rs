@@ -60,6 +60,14 @@ pub fn cast_input(b: &mut MachineIRBuilder<'_>, index: usize, ty: Type, cast: Op
     map_input(b, index, |b, old| b.build(cast, ty, operands![old]));
 }
 
+/// Repacks input `index` as `ty`. The root loses its poison flags, which need not hold for
+/// different lanes.
+#[doc(alias = "bitcastSrc")]
+pub fn bitcast_input(b: &mut MachineIRBuilder<'_>, index: usize, ty: Type) {
+    b.func.remove_flags(b.root, InstFlags::POISON);
+    map_input(b, index, |b, value| b.repack(ty, value));
+}
+
 /// Gives result `index` the type `ty`, from which `cast` recovers the old value.
 #[doc(alias("widenScalarDst", "narrowScalarDst"))]
 pub fn cast_result(b: &mut MachineIRBuilder<'_>, index: usize, ty: Type, cast: Opcode) {

@@ -230,5 +230,5 @@ pub fn as_scalar(b: &mut MachineIRBuilder<'_>, mut value: VReg) -> VReg {
     if ty.has_pointers() {
         value = b.cast(ty.as_integers(), value);
     }
-    if ty.is_vector() { b.cast(Type::scalar(ty.bits()), value) } else { value }
+    if ty.is_vector() { b.repack(Type::scalar(ty.bits()), value) } else { value }
 }

@@ -243,7 +243,11 @@ pub fn lower_insert(b: &mut MachineIRBuilder<'_>) -> Outcome {
     require(
         !field.is_vector() && (!ty.is_vector() || ty.element() == field && !ty.has_pointers()),
     )?;
-    let [container, value] = [container, value].map(|each| pieces::as_scalar(b, each));
+    let [container, value] = [container, value].map(|each| {
+        // In a vector, the field and the other lanes must not spoil each other.
+        let each = if ty.is_vector() { b.packable(each) } else { each };
+        pieces::as_scalar(b, each)
+    });
     let value = b.build(G_ZEXT, b.func.ty(container), operands![value]);
     let value = if offset == 0 { value } else { with_constant(b, G_SHL, value, offset) };
     let outside = !&Int::low_bits(ty.bits(), field.bits()).shl(offset);

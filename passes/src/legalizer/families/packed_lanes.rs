@@ -45,7 +45,7 @@ pub fn extract(b: &mut MachineIRBuilder<'_>, ty: Type) -> Outcome {
     let lane = b.func.ty(result);
     let is_split = lane.bits() > ty.element_bits() && lane.bits().is_multiple_of(ty.element_bits());
     require(is_split || packs_evenly(lane, ty))?;
-    let words = b.cast(ty, vector);
+    let words = b.repack(ty, vector);
     if is_split {
         let count = lane.bits() / ty.element_bits();
         let first = with_constant(b, G_MUL, index, count);
@@ -68,6 +68,8 @@ pub fn insert(b: &mut MachineIRBuilder<'_>, ty: Type) -> Outcome {
     let [result, vector, value, index] = registers(&b.context());
     let lane = b.func.ty(value);
     require(packs_evenly(lane, ty))?;
+    // The new lane and the old ones must not spoil each other.
+    let [vector, value] = [vector, value].map(|each| b.packable(each));
     let words = b.cast(ty, vector);
     let field = Field::locate(b, words, lane, index);
     let value = b.build(G_ZEXT, ty.element(), operands![value]);

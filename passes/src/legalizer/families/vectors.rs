@@ -4,7 +4,7 @@ use rllc_mir::op::*;
 use rllc_mir::{Operand, Predicate, Type, VReg};
 
 use super::merges::unmerge_operands;
-use crate::legalizer::operands::{cast_input, cast_result, input_indices};
+use crate::legalizer::operands::{bitcast_input, cast_result, input_indices};
 use crate::legalizer::shorthand::compare_into;
 use crate::legalizer::{Outcome, immediate, pieces, registers, replaced, require};
 use crate::{Context, MachineIRBuilder, operands};
@@ -67,14 +67,13 @@ pub fn pad_build_vector(b: &mut MachineIRBuilder<'_>, wide: Type) -> Outcome {
     replaced(b)
 }
 
-/// Treats each concatenated vector as one lane, which one poison element must not spoil.
+/// Treats each concatenated vector as one lane.
 pub fn bitcast_concatenation(b: &mut MachineIRBuilder<'_>, ty: Type) -> Outcome {
     let [result, first] = registers(&b.context());
     let lane = Type::scalar(b.func.ty(first).bits());
     require(b.context().legality().is_legal(G_BUILD_VECTOR, &[ty, lane]))?;
-    let mut parts: Vec<VReg> = b.func.inputs(b.root).collect();
-    parts.iter_mut().for_each(|part| *part = b.without_poison(*part));
-    let lanes = cast_each(b, G_BITCAST, lane, parts);
+    let mut lanes: Vec<VReg> = b.func.inputs(b.root).collect();
+    lanes.iter_mut().for_each(|part| *part = b.repack(lane, *part));
     let vector = b.merge(ty, &lanes);
     b.cast(result, vector);
     replaced(b)
@@ -90,7 +89,7 @@ pub fn bitcast_subvector(b: &mut MachineIRBuilder<'_>, ty: Type) -> Outcome {
     require(b.func.inputs(root).all(|input| b.func.ty(input).lanes().is_multiple_of(group)))?;
     for input in input_indices(&b.context()) {
         let lanes = b.func.operand_type(root, input).lanes() / group;
-        cast_input(b, input, ty.with_lanes(lanes), G_BITCAST);
+        bitcast_input(b, input, ty.with_lanes(lanes));
     }
     b.func.set_operand(root, last, Operand::Imm((first_lane / group).into()));
     cast_result(b, 0, ty, G_BITCAST);

@@ -4,8 +4,8 @@ use rllc_amdgpu_facts::intrinsic::*;
 use rllc_amdgpu_facts::{feature, op as target};
 use rllc_mir::ir::DenormalMode;
 use rllc_mir::op::*;
-use rllc_mir::{Function, Intrinsic, Opcode, VReg};
-use rllc_passes::analysis::float_or_splat;
+use rllc_mir::{Float, Function, Intrinsic, Opcode, VReg};
+use rllc_passes::analysis::{float_or_splat, splat_source};
 
 use crate::mode;
 
@@ -38,12 +38,18 @@ pub fn is_canonical(func: &Function, reg: VReg) -> bool {
     is_canonical_within(func, reg, DEPTH_LIMIT)
 }
 
+pub fn is_canonical_float(func: &Function, value: Float) -> bool {
+    let mode = || func.header.ir.denormal_mode(value.format.bits());
+    !value.is_signaling() && (!value.is_denormal() || mode() == DenormalMode::default())
+}
+
 fn is_canonical_within(func: &Function, reg: VReg, reach: u32) -> bool {
     let Some(inst) = func.def(reg) else { return false };
     let width = func.ty(reg).element_bits();
-    if let Some(value) = float_or_splat(func, reg) {
-        let keeps_denormals = || func.header.ir.denormal_mode(width) == DenormalMode::default();
-        return !value.is_signaling() && (!value.is_denormal() || keeps_denormals());
+    // An undef lane may be a signalling NaN.
+    let has_no_undef = || !func.ty(reg).is_vector() || splat_source(func, reg, false).is_some();
+    if let Some(value) = float_or_splat(func, reg).filter(|_| has_no_undef()) {
+        return is_canonical_float(func, value);
     }
     let follows = |input| is_canonical_within(func, input, reach - 1);
     match func.opcode(inst) {

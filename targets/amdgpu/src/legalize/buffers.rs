@@ -187,7 +187,7 @@ fn store(
     };
     let (ty, mut data) = (b.func.ty(data), to_words(b, data));
     if wants_words(b.func, ty, memory) {
-        data = b.build_from(G_BITCAST, as_words(ty), &[data]);
+        data = b.repack(as_words(ty), data);
     }
     let data = match b.func.ty(data) {
         Type::S8 | Type::S16 => b.ext_or_trunc(G_ANYEXT, Type::S32, data),

@@ -21,9 +21,9 @@ pub fn halves_to_store(b: &mut MachineIRBuilder<'_>, data: VReg, is_image: bool)
         // The halves are packed, but the hardware counts a register for each.
         if ty.lanes() % 2 == 1 {
             let padded = pieces::pad(b, ty.with_lanes(2 * ty.lanes()), data);
-            return b.cast(one_each, padded);
+            return b.repack(one_each, padded);
         }
-        let words = b.cast(as_words(ty), data);
+        let words = b.repack(as_words(ty), data);
         pieces::pad(b, one_each, words)
     } else if ty.lanes() == 3 {
         pieces::pad(b, V4S16, data)

@@ -128,6 +128,12 @@ fn makes_poison(cx: &Context<'_>, inst: Inst) -> bool {
         G_SBFX | G_UBFX => largest(2) + largest(3) > ty(0).element_bits(),
         G_INSERT_VECTOR_ELT => largest(3) >= ty(1).lanes(),
         G_EXTRACT_VECTOR_ELT => largest(2) >= ty(1).lanes(),
+        // A condition of several bits must be 0 or 1, or in a vector, all zeros or all ones.
+        G_SELECT if ty(1).element_bits() > 1 => match ty(1).is_vector() {
+            true => cx.values().sign_bits(func.vreg(inst, 1)) < ty(1).element_bits(),
+            false => largest(1) > 1,
+        },
+        G_VECTOR_COMPRESS => ty(2).element_bits() > 1,
         G_CTLZ_ZERO_UNDEF | G_CTTZ_ZERO_UNDEF => known(1).min().is_zero(),
         G_FPTOSI | G_FPTOUI | G_ASSERT_SEXT | G_ASSERT_ZEXT | G_ASSERT_ALIGN | IMPLICIT_DEF => true,
         G_LOAD | G_SEXTLOAD | G_ZEXTLOAD => (func.memory(inst).iter())

@@ -71,7 +71,7 @@ impl<'a> Pipeline<'a> {
     }
 
     /// The rules of all its passes.
-    pub(crate) fn rules(&self) -> impl Iterator<Item = rllc_rules::table::RuleEntry<'_>> {
+    pub(crate) fn rules(&self) -> impl Iterator<Item = rllc_rules::match_table::RuleEntry<'_>> {
         self.passes().flat_map(ScheduledPass::rules)
     }
 

@@ -13,6 +13,7 @@ const EXPRESSION: usize = 3;
 pub fn erase_dead(func: &mut Function, module: &Module, inst: Inst) {
     if matches!(func.opcode(inst), op::COPY | op::G_TRUNC)
         && let Some(result) = func.operand(inst, 0).as_vreg()
+        && func.uses_with_debug(result).next().is_some()
     {
         let uses: SmallVec<[Use; 4]> = func.uses_with_debug(result).collect();
         for each in uses {

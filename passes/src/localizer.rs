@@ -3,6 +3,7 @@
 //! The IR translator puts all constants in the entry block, where they would be live through the
 //! whole function. Each block that uses one gets its own, just before its first user there.
 
+use cranelift_entity::SecondaryMap;
 use rllc_mir::{
     Block, Extras, Function, Inst, MetadataId, Module, Operand, Position, Use, VReg, op,
 };
@@ -16,6 +17,9 @@ pub static PASS: Pass =
 
 /// A PHI that takes one value on more edges than this keeps the shared definition.
 const PHI_EDGE_LIMIT: usize = 2;
+
+/// For each block, the last register that was repeated in it, and its local copy.
+type Repeats = SecondaryMap<Block, Option<(VReg, VReg)>>;
 
 /// Whether an instruction with one result is worth rematerializing in each block that uses it.
 pub type Policy = fn(&Function, &PassContext<'_>, Inst) -> bool;
@@ -33,10 +37,11 @@ fn run(func: &mut Function, pass: &PassContext<'_>) -> Result<(), PassError> {
     let is_worth_repeating = pass.backend.localizer_policy();
 
     // Bottom-up, so that an address is rematerialized before the constants that it is made of.
-    let mut to_sink = Vec::new();
+    let mut to_sink = Vec::with_capacity(func.inst_capacity() / 4);
+    let mut repeats = SecondaryMap::with_capacity(func.blocks().len());
     for inst in func.insts_reversed(entry).collect::<Vec<_>>() {
         if is_worth_repeating(func, pass, inst) && func.operand(inst, 0).as_vreg().is_some() {
-            repeat_in_using_blocks(func, inst, &mut to_sink);
+            repeat_in_using_blocks(func, inst, &mut repeats, &mut to_sink);
         }
     }
     let mut block_ends = FxHashMap::default();
@@ -54,32 +59,46 @@ fn using_block(func: &Function, Use { inst, index }: Use) -> Block {
 
 /// Clones `inst` into each other block that uses it. Adds the clones to `to_sink`, and `inst` too
 /// if its own block uses it.
-fn repeat_in_using_blocks(func: &mut Function, inst: Inst, to_sink: &mut Vec<Inst>) {
+fn repeat_in_using_blocks(
+    func: &mut Function,
+    inst: Inst,
+    repeats: &mut Repeats,
+    to_sink: &mut Vec<Inst>,
+) {
     let (reg, home) = (func.vreg(inst, 0), func.block_of(inst));
-    let (debug_uses, uses): (SmallVec<[Use; 8]>, SmallVec<[Use; 8]>) =
-        func.uses_with_debug(reg).partition(|each| func.is_debug(each.inst));
+    let mut uses = SmallVec::<[Use; 16]>::new();
     let mut phi_edges = FxHashMap::<Inst, usize>::default();
-    for each in uses.iter().filter(|each| func.opcode(each.inst) == op::G_PHI) {
-        *phi_edges.entry(each.inst).or_default() += 1;
+    for each in func.uses_with_debug(reg) {
+        uses.push(each);
+        // Only a PHI with enough operands can exceed the limit.
+        if func.opcode(each.inst) == op::G_PHI
+            && func.operands(each.inst).len() > 1 + 2 * PHI_EDGE_LIMIT
+        {
+            *phi_edges.entry(each.inst).or_default() += 1;
+        }
     }
-    let mut repeats = FxHashMap::<Block, VReg>::default();
-    let mut is_used_at_home = false;
-    for each in uses {
+    let known = |repeats: &Repeats, block| Some(repeats[block].filter(|&(of, _)| of == reg)?.1);
+    let (mut is_used_at_home, mut has_debug_uses) = (false, false);
+    for &each in &uses {
         let block = using_block(func, each);
-        if block == home {
+        if func.is_debug(each.inst) {
+            has_debug_uses = true;
+        } else if block == home {
             if !std::mem::replace(&mut is_used_at_home, true) {
                 to_sink.push(inst);
             }
         } else if phi_edges.get(&each.inst).is_none_or(|&edges| edges <= PHI_EDGE_LIMIT) {
-            let local = *repeats.entry(block).or_insert_with(|| {
-                to_sink.push(repeat(func, inst, block));
-                func.vreg(to_sink[to_sink.len() - 1], 0)
+            let local = known(repeats, block).unwrap_or_else(|| {
+                let local = *to_sink.push_mut(repeat(func, inst, block));
+                repeats[block].insert((reg, func.vreg(local, 0))).1
             });
             func.set_reg(each.inst, each.index, local);
         }
     }
-    for each in debug_uses {
-        if let Some(&local) = repeats.get(&func.block_of(each.inst)) {
+    for each in uses.iter().take_while(|_| has_debug_uses) {
+        if func.is_debug(each.inst)
+            && let Some(local) = known(repeats, func.block_of(each.inst))
+        {
             func.set_reg(each.inst, each.index, local);
         }
     }
@@ -116,7 +135,8 @@ fn sink(
     // A constant with one user takes that user's debug location.
     let location =
         |inst| func.extras(inst).debug_location.filter(|&node| has_line(func, module, node));
-    if let Some(line) = location(first)
+    if func.has_extras(first)
+        && let Some(line) = location(first)
         && location(inst).is_none()
         && users().all(|user| user == first)
     {

@@ -8,6 +8,7 @@ use rllc_mir::{Function, Inst, Module, Properties, Type, print};
 
 use crate::analysis::Analyses;
 use crate::rules::{ActiveRules, RuleTable, Scratch};
+use crate::select::InstructionSelector;
 use crate::{AbortMode, Backend, MachineIRBuilder, Options, Settings, Stage, TargetLowering};
 
 pub struct Pass {
@@ -87,6 +88,7 @@ pub struct PassContext<'a> {
     pub options: &'a Options,
     pub backend: &'static dyn Backend,
     pub lowering: &'static dyn TargetLowering,
+    pub(crate) selector: &'static dyn InstructionSelector,
     pub(crate) legality: crate::legality::Table,
     pub(crate) rules: &'a ActiveRules,
     pub(crate) analyses: Analyses,
@@ -112,6 +114,7 @@ impl<'a> PassContext<'a> {
             options,
             backend,
             lowering,
+            selector: backend.selector(),
             legality: backend.legality_under(options),
             rules,
             analyses,
@@ -217,7 +220,7 @@ pub struct ScheduledPass {
 
 impl ScheduledPass {
     /// The rules that it runs, a user's first.
-    pub fn rules(&self) -> impl Iterator<Item = rllc_rules::table::RuleEntry<'_>> {
+    pub fn rules(&self) -> impl Iterator<Item = rllc_rules::match_table::RuleEntry<'_>> {
         self.rules.entries()
     }
 

@@ -6,8 +6,8 @@ use rllc_mir::{Function, Inst};
 #[doc(alias = "GISelWorkList")]
 pub struct Worklist<T = Inst> {
     stack: Vec<T>,
-    /// By index.
-    queued: Vec<bool>,
+    /// A bit for each index.
+    queued: Vec<u64>,
 }
 
 impl<T> Default for Worklist<T> {
@@ -16,36 +16,91 @@ impl<T> Default for Worklist<T> {
     }
 }
 
+#[inline(always)]
+fn word_and_bit(item: impl EntityRef) -> (usize, u64) {
+    (item.index() / 64, 1 << (item.index() % 64))
+}
+
 impl<T: EntityRef> Worklist<T> {
     /// An item that is already queued keeps its place.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, item: T) {
-        if item.index() >= self.queued.len() {
-            self.grow(item.index());
-        }
-        if !std::mem::replace(&mut self.queued[item.index()], true) {
+        let (word, bit) = word_and_bit(item);
+        let Some(queued) = self.queued.get_mut(word) else { return self.grow_and_push(item) };
+        if *queued & bit == 0 {
+            *queued |= bit;
             self.stack.push(item);
         }
     }
 
     #[cold]
-    fn grow(&mut self, index: usize) {
-        self.queued.resize(2 * index + 64, false);
-        self.stack.reserve(index + 64);
+    #[inline(never)]
+    fn grow_and_push(&mut self, item: T) {
+        self.reserve(item.index() + 1);
+        self.push(item);
+    }
+
+    /// Makes room for the items with indices below `count`, and for as many again.
+    pub fn reserve(&mut self, count: usize) {
+        self.queued.resize(self.queued.len().max(count / 32 + 4), 0);
+        self.stack.reserve(count + 64);
     }
 
     /// The newest item.
-    #[inline]
+    #[inline(always)]
     pub fn pop_any(&mut self) -> Option<T> {
-        self.stack.pop().inspect(|item| self.queued[item.index()] = false)
+        let item = self.stack.pop()?;
+        let (word, bit) = word_and_bit(item);
+        self.queued[word] &= !bit;
+        Some(item)
     }
 }
 
 impl Worklist {
+    /// Queues the instructions of the reachable blocks, so that they come off in reverse post-order.
+    /// The list must be empty. `keeps` sees them bottom-up, and erases those that it does not keep.
+    #[inline(always)]
+    pub fn fill(
+        &mut self,
+        func: &mut Function,
+        mut keeps: impl FnMut(&mut Function, Inst) -> bool,
+    ) {
+        self.reserve(func.inst_capacity());
+        let (blocks, mut stack) = (func.post_order(), std::mem::take(&mut self.stack));
+        for &block in &*blocks {
+            let mut cursor = func.last_inst(block);
+            while let Some(inst) = cursor {
+                cursor = func.previous_inst(inst);
+                if keeps(func, inst) {
+                    stack.push(inst);
+                }
+            }
+        }
+        if blocks.len() < func.blocks().len() {
+            return self.extend(stack);
+        }
+        // Every instruction is now queued or erased, so the bits can be set wholesale.
+        let (word, bit) = word_and_bit(Inst::new(func.inst_capacity()));
+        self.queued[..word].fill(u64::MAX);
+        self.queued[word] = bit - 1;
+        self.stack = stack;
+    }
+
     /// The newest instruction that has not been erased.
-    #[inline]
+    #[inline(always)]
     pub fn pop(&mut self, func: &Function) -> Option<Inst> {
-        std::iter::from_fn(|| self.pop_any()).find(|&inst| !func.is_erased(inst))
+        self.pop_where(|inst| !func.is_erased(inst))
+    }
+
+    /// The newest instruction that is wanted. Newer ones are dropped.
+    #[inline(always)]
+    pub fn pop_where(&mut self, is_wanted: impl Fn(Inst) -> bool) -> Option<Inst> {
+        loop {
+            let inst = self.pop_any()?;
+            if is_wanted(inst) {
+                return Some(inst);
+            }
+        }
     }
 
     pub fn is_empty(&self, func: &Function) -> bool {
@@ -54,6 +109,7 @@ impl Worklist {
 }
 
 impl Extend<Inst> for Worklist {
+    #[inline]
     fn extend<I: IntoIterator<Item = Inst>>(&mut self, insts: I) {
         insts.into_iter().for_each(|inst| self.push(inst));
     }

@@ -19,7 +19,7 @@ use rllc::prove::{self, Validator};
 use rllc_cli::Shell;
 use rllc_passes::rules::Observer;
 use rllc_passes::{AbortMode, CodeModel, FloatOptions, OptLevel, Options, RelocationModel};
-use rllc_rules::table::Table;
+use rllc_rules::match_table::Table;
 
 use crate::compile;
 use crate::effect::Format;

@@ -71,16 +71,22 @@ impl Facts {
     }
 
     /// The largest class inside both.
+    #[inline]
     pub fn common_subclass(&self, a: RegClass, b: RegClass) -> Option<RegClass> {
-        if a == b {
-            return Some(a);
-        }
+        if a == b { Some(a) } else { self.first_common_subclass(a, b) }
+    }
+
+    fn first_common_subclass(&self, a: RegClass, b: RegClass) -> Option<RegClass> {
         let both = self.subclass_row(a).iter().zip(self.subclass_row(b)).map(|(a, b)| a & b);
         set_bits(both).next().map(|index| RegClass(index as u16))
     }
 
     /// The largest allocatable subclass.
+    #[inline]
     pub fn allocatable_class(&self, class: RegClass) -> Option<RegClass> {
+        if self.class(class).is_allocatable() {
+            return Some(class);
+        }
         self.subclasses(class).find(|&subclass| self.class(subclass).is_allocatable())
     }
 

@@ -1,6 +1,6 @@
 //! Opcodes and their operands.
 
-use crate::table::{ABSENT, OperandInfo, ShapeRow};
+use crate::table::{ABSENT, EARLY_CLOBBER, OperandInfo, ShapeRow};
 use crate::{Facts, Opcode, PhysReg, RegClass};
 
 /// A property of an opcode. The numbers are those of LLVM's `MCID::Flag`.
@@ -111,6 +111,29 @@ impl OpcodeInfo<'_> {
         self.shape.properties >> property as u32 & 1 != 0
     }
 
+    #[inline(always)]
+    pub fn is_any(self, properties: &[Property]) -> bool {
+        self.shape.properties & properties.iter().fold(0, |set, &each| set | 1 << each as u32) != 0
+    }
+
+    /// Whether any operand is tied or early-clobber.
+    #[inline]
+    pub fn has_operand_constraints(self) -> bool {
+        self.shape.has_operand_constraints != 0
+    }
+
+    #[inline]
+    pub fn has_implicit_operands(self) -> bool {
+        self.shape.implicit_defs.len | self.shape.implicit_uses.len != 0
+    }
+
+    /// For each type index in turn, the position of the first operand that has it. `u8::MAX`
+    /// follows the last.
+    #[inline]
+    pub fn typed_operands(self) -> [u8; 4] {
+        self.shape.typed_operands
+    }
+
     #[inline]
     pub fn num_defs(self) -> usize {
         self.shape.num_defs as usize
@@ -179,7 +202,7 @@ impl OperandInfo {
 
     #[inline]
     pub fn is_early_clobber(self) -> bool {
-        self.traits & 1 != 0
+        self.traits & EARLY_CLOBBER != 0
     }
 
     #[inline]

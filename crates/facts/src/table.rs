@@ -28,8 +28,11 @@ rows! {
         pub operands: Span,
         pub implicit_defs: Span,
         pub implicit_uses: Span,
-        pub num_defs: u32,
-        pub size: u32,
+        /// By type index, the position of the first operand that has it, or `u8::MAX`.
+        pub typed_operands: [u8; 4],
+        pub num_defs: u8,
+        pub has_operand_constraints: u8,
+        pub size: u16,
     }
 
     /// What an opcode expects of one explicit operand.
@@ -110,6 +113,7 @@ pub type FeatureBits = [u64; 6];
 
 /// The words in a `.facts` file for the bits of each table's `traits`, from bit 0 up.
 pub const OPERAND_TRAITS: [&str; 2] = ["&", "?"];
+pub const EARLY_CLOBBER: u8 = 1;
 pub const REGISTER_TRAITS: [&str; 3] = ["constant", "reserved", "owns_dwarf"];
 pub const INTRINSIC_TRAITS: [&str; 9] = [
     "reads",

@@ -164,6 +164,9 @@ impl Int {
 
     #[inline]
     pub fn to_i64(&self) -> Option<i64> {
+        if let Digits::Inline { width: width @ 1..=64, low, .. } = self.0 {
+            return Some((low << (64 - width)) as i64 >> (64 - width));
+        }
         self.to_i128()?.try_into().ok()
     }
 
@@ -311,7 +314,12 @@ impl Int {
     }
 
     pub fn reverse_bits(&self) -> Int {
-        self.reverse_fields(1)
+        match self.inline().filter(|_| self.width() > 0) {
+            Some(value) => {
+                Int::from_u128(self.width(), value.reverse_bits() >> (128 - self.width()))
+            }
+            None => self.reverse_fields(1),
+        }
     }
 
     pub fn swap_bytes(&self) -> Int {

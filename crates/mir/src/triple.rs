@@ -4,7 +4,14 @@ use std::fmt;
 
 /// A triple in its full form: a missing vendor is `unknown`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Triple(String);
+pub struct Triple {
+    text: String,
+    // Selection asks these of every symbol, so they are worked out once.
+    is_darwin: bool,
+    is_windows: bool,
+    is_mach_o: bool,
+    is_coff: bool,
+}
 
 impl Triple {
     pub fn new(text: &str) -> Triple {
@@ -15,31 +22,40 @@ impl Triple {
         if matches!(parts.len(), 2 | 3) && !VENDORS.contains(&parts[1]) {
             parts.insert(1, "unknown");
         }
-        Triple(parts.join("-"))
+        Triple::of_full_form(parts.join("-"))
+    }
+
+    fn of_full_form(text: String) -> Triple {
+        let any = |names: &[&str]| names.iter().any(|name| mentions(&text, name));
+        let is_darwin =
+            any(&["darwin", "ios", "macos", "tvos", "watchos", "xros", "driverkit", "bridgeos"]);
+        let is_windows = any(&["windows", "win32", "mingw", "cygwin"]);
+        let is_mach_o = any(&["macho"]) || is_darwin && !any(&["elf"]);
+        let is_coff =
+            any(&["coff"]) || (is_windows || any(&["uefi"])) && !any(&["elf"]) && !is_mach_o;
+        Triple { text, is_darwin, is_windows, is_mach_o, is_coff }
     }
 
     pub fn architecture(&self) -> &str {
-        self.0.split('-').next().unwrap_or_default()
+        self.text.split('-').next().unwrap_or_default()
     }
 
     pub fn with_architecture(&self, architecture: &str) -> Triple {
-        Triple([architecture, &self.0[self.architecture().len()..]].concat())
+        Triple::of_full_form([architecture, &self.text[self.architecture().len()..]].concat())
     }
 
     /// Whether the system or environment is `name`, of any version: `linux`, `amdhsa`, `android`.
     pub fn mentions(&self, name: &str) -> bool {
-        self.0.split('-').skip(1).any(|part| part.starts_with(name))
+        mentions(&self.text, name)
     }
 
     /// Any of Apple's systems.
     pub fn is_darwin(&self) -> bool {
-        let systems =
-            ["darwin", "ios", "macos", "tvos", "watchos", "xros", "driverkit", "bridgeos"];
-        systems.iter().any(|system| self.mentions(system))
+        self.is_darwin
     }
 
     pub fn is_windows(&self) -> bool {
-        ["windows", "win32", "mingw", "cygwin"].iter().any(|system| self.mentions(system))
+        self.is_windows
     }
 
     /// Windows with the GNU tools.
@@ -48,19 +64,20 @@ impl Triple {
     }
 
     pub fn is_coff(&self) -> bool {
-        self.mentions("coff")
-            || (self.is_windows() || self.mentions("uefi"))
-                && !self.mentions("elf")
-                && !self.is_mach_o()
+        self.is_coff
     }
 
     pub fn is_mach_o(&self) -> bool {
-        self.mentions("macho") || self.is_darwin() && !self.mentions("elf")
+        self.is_mach_o
     }
+}
+
+fn mentions(triple: &str, name: &str) -> bool {
+    triple.split('-').skip(1).any(|part| part.starts_with(name))
 }
 
 impl fmt::Display for Triple {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(&self.0)
+        out.write_str(&self.text)
     }
 }

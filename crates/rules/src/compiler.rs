@@ -8,15 +8,16 @@ use indexmap::IndexMap;
 use rllc_facts::Facts;
 use rustc_hash::FxHashMap;
 
+use crate::batches::TableBuilder;
 use crate::check::{CheckedArm, Pools, check_arm};
 use crate::diagnostic::{self, Diagnostic, Error, Findings};
 use crate::formula::Contract;
+use crate::match_table::{Probes, Table};
 use crate::source::{Layer, Source, Span};
 use crate::syntax::{
     Extern, Group, Items, Name, RuleKind, check_pattern, expand_rule, read_contract,
 };
-use crate::table::{Program, Table};
-use crate::tree::Forest;
+use crate::table::Program;
 
 /// The table of the `select` rules that no pass lists.
 pub const SELECTION_TABLE: &str = "selection";
@@ -124,7 +125,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// The table of a pass from [`Compiler::table_names`].
-    pub fn table(&mut self, name: &str) -> Result<Table, Error> {
+    pub fn table(&mut self, name: &str) -> Result<(Table, Probes), Error> {
         let members = self.members(name).map_err(|mistake| mistake.render(&self.sources))?;
         self.merge(&members)
     }
@@ -155,7 +156,7 @@ impl<'a> Compiler<'a> {
         &mut self,
         sources: impl RangeBounds<usize>,
         kind: RuleKind,
-    ) -> Result<Table, Error> {
+    ) -> Result<(Table, Probes), Error> {
         let names = self.rule_names(sources, Some(kind));
         let rules = names.into_iter().map(|name| (name, (false, Vec::new()))).collect();
         self.merge(&rules)
@@ -251,7 +252,7 @@ impl<'a> Compiler<'a> {
         Ok(())
     }
 
-    fn merge(&mut self, members: &Members) -> Result<Table, Error> {
+    fn merge(&mut self, members: &Members) -> Result<(Table, Probes), Error> {
         let rules: Vec<_> = members.keys().filter_map(|name| self.rule(name)).collect();
         self.warnings()?;
         let (mut arms, mut catalog) = (Vec::new(), String::new());
@@ -268,11 +269,12 @@ impl<'a> Compiler<'a> {
             );
         }
         arms.sort_by_key(|&(always, arm, ..)| (always, -arm.rank));
-        let mut forest = Forest::default();
+        let result_counts = self.externs().map(|(function, _)| function.results.len());
+        let mut builder = TableBuilder::new(result_counts.collect());
         for (_, arm, number, line) in arms {
-            self.findings.keep(forest.add(&mut self.pools, arm, number, line));
+            self.findings.keep(builder.add(&mut self.pools, arm, number as u32, line as u32));
         }
         self.warnings()?;
-        Ok(forest.into_table(&mut self.pools, catalog))
+        Ok(builder.finish(catalog))
     }
 }

@@ -56,6 +56,11 @@ impl Kind {
         BUILT_IN.iter().find(|row| row.0 == self).map_or(("", ""), |row| (row.1, row.2))
     }
 
+    /// Whether the executor holds it in one machine word.
+    pub fn fits_word(self) -> bool {
+        !matches!(self, Kind::Bits | Kind::Float | Kind::Operand | Kind::Data(_))
+    }
+
     /// Whether an operand can hold it, and it is one machine word.
     pub(crate) fn is_word_operand(self) -> bool {
         use Kind::*;

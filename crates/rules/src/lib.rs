@@ -3,9 +3,11 @@
 //! Internal to rllc; the `rllc` crate holds the stable API.
 //!
 //! Text is split into items (`syntax`), each rule is checked and flattened into arms of plain
-//! steps (`check`), and the arms of a pass are merged into a decision tree (`tree`). A build script
-//! writes the result as static data ([`generate`]); a user's rules take the same path at run time.
+//! steps (`check`), and the arms of a pass are merged into a table in which they share their tests
+//! (`batches`). A build script writes the result as static data, and the tests as Rust
+//! ([`generate`]); a user's rules take the same path at run time, and their tests are interpreted.
 
+mod batches;
 mod check;
 mod compiler;
 mod constants;
@@ -13,13 +15,14 @@ mod diagnostic;
 pub mod formula;
 pub mod generate;
 mod kind;
+pub mod match_table;
 mod operator;
 mod semantics;
+mod shadowing;
 mod source;
 mod syntax;
 pub mod table;
 mod tablegen;
-mod tree;
 mod vocabulary;
 
 pub use check::CheckedArm;

@@ -61,6 +61,7 @@ const SPELLINGS: [(&str, Binary, u8); 18] = [
 ];
 
 impl Unary {
+    #[inline]
     pub fn on_word(self, value: i64) -> Option<i64> {
         match self {
             Unary::Negate => value.checked_neg(),
@@ -106,6 +107,12 @@ impl Binary {
             Divide => left.checked_div(right)?,
             Remainder => left.checked_rem(right)?,
         })
+    }
+
+    /// A number as the right operand beside `bits`. It takes their width, unless it is a shift amount.
+    #[inline]
+    pub fn beside(self, left: &Int, right: i64) -> Int {
+        Int::new(if matches!(self, ShiftLeft | ShiftRight) { 64 } else { left.width() }, right)
     }
 
     /// The operators that give `bits`. Only a shift's operands may differ in width.

@@ -1,7 +1,7 @@
-//! Compiled rules: plain data that is either static or built at run time.
+//! Checked rules as plain data: the steps that match, and the actions that rewrite.
 //!
 //! A match works on numbered slots. Slot 0 holds the root instruction, and each step that binds
-//! writes the next free slots, so backtracking has nothing to undo.
+//! writes slots of its own, so a failed match has nothing to undo.
 
 use std::borrow::Cow;
 
@@ -12,8 +12,7 @@ pub type Slot = u8;
 pub type ExprId = u32;
 
 pub const ROOT: Slot = 0;
-/// In place of a node: no rule is left to try.
-pub const NO_NODE: u32 = u32::MAX;
+pub const SLOT_COUNT: usize = 1 << Slot::BITS;
 
 /// A run of [`Program::lists`]: its start and length.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -97,6 +96,38 @@ pub enum Step {
     },
 }
 
+/// What a step compares with a constant. Arms that compare one key exclude each other.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Key {
+    /// The number of an instruction's explicit operands.
+    Count(Slot),
+    /// The opcode of a register's definition, which is bound to `slot`.
+    Def {
+        slot: Slot,
+        reg: Slot,
+        through_copies: bool,
+    },
+    Type(Slot),
+    Bank(Slot),
+    Word(ExprId),
+}
+
+impl Step {
+    /// The key that it reads and the value that it wants, if it is a step of that kind.
+    pub fn comparison(self) -> Option<(Key, i64)> {
+        Some(match self {
+            Step::Count { inst, count } => (Key::Count(inst), count.into()),
+            Step::Def { slot, reg, opcode, through_copies } => {
+                (Key::Def { slot, reg, through_copies }, opcode.into())
+            }
+            Step::Type { reg, ty } => (Key::Type(reg), ty as i64),
+            Step::Bank { reg, bank } => (Key::Bank(reg), bank.into()),
+            Step::Is { value, word } => (Key::Word(value), word),
+            _ => return None,
+        })
+    }
+}
+
 /// An operand of an instruction to build.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Arg {
@@ -161,6 +192,7 @@ pub enum Action {
     /// Binds the operand that a branch of an `if` gives.
     Set {
         slot: Slot,
+        kind: Kind,
         value: ExprId,
     },
     /// Marks the definition of a register as read by nothing.
@@ -181,7 +213,6 @@ pub enum Action {
 #[derive(Clone, Debug, Default)]
 pub struct Program {
     pub exprs: Cow<'static, [Expr]>,
-    pub steps: Cow<'static, [Step]>,
     pub args: Cow<'static, [Arg]>,
     pub actions: Cow<'static, [Action]>,
     pub lists: Cow<'static, [u32]>,
@@ -196,103 +227,5 @@ impl Program {
     #[inline]
     pub fn expr(&self, id: ExprId) -> Expr {
         self.exprs[id as usize]
-    }
-}
-
-/// The rules of one pass, as a decision tree for each root opcode.
-///
-/// The arrays are of bare numbers because rustc compiles those far faster than structs.
-#[derive(Clone, Debug, Default)]
-pub struct Table {
-    /// By opcode, the first node.
-    pub entries: Cow<'static, [u32]>,
-    pub nodes: Cow<'static, [[u32; 2]]>,
-    /// Rule, line, and the start and length of a list of actions.
-    pub arms: Cow<'static, [[u32; 4]]>,
-    /// A line for each rule, read only to name or choose rules.
-    pub catalog: Cow<'static, str>,
-    /// How many slots a match may use.
-    pub slots: usize,
-}
-
-/// On success go to the next node; on failure, to `otherwise`.
-pub struct Node {
-    pub test: Test,
-    pub otherwise: u32,
-}
-
-pub enum Test {
-    /// An index into [`Program::steps`].
-    Step(usize),
-    /// The arm with this index has matched.
-    Accept(usize),
-}
-
-#[derive(Clone, Copy)]
-pub struct Arm {
-    /// The arm's number in its table.
-    pub number: usize,
-    /// The rule's number in its table.
-    pub rule: usize,
-    pub line: u32,
-    pub actions: List,
-}
-
-#[derive(Clone, Copy)]
-pub struct RuleEntry<'a> {
-    pub name: &'a str,
-    pub path: &'a str,
-    pub line: &'a str,
-    /// Whether the rule is listed under `always`, so that no option disables it.
-    pub always: bool,
-    groups: &'a str,
-}
-
-pub(crate) const ACCEPT: u32 = 1 << 31;
-
-#[derive(Clone, Copy)]
-pub struct Nodes<'a>(&'a [[u32; 2]]);
-
-impl Nodes<'_> {
-    /// `None` for [`NO_NODE`].
-    #[inline]
-    pub fn get(self, index: u32) -> Option<Node> {
-        let &[test, otherwise] = self.0.get(index as usize)?;
-        let index = (test & !ACCEPT) as usize;
-        let test = if test & ACCEPT == 0 { Test::Step(index) } else { Test::Accept(index) };
-        Some(Node { test, otherwise })
-    }
-}
-
-impl Table {
-    #[inline]
-    pub fn entry(&self, opcode: u16) -> u32 {
-        self.entries.get(usize::from(opcode)).copied().unwrap_or(NO_NODE)
-    }
-
-    #[inline]
-    pub fn nodes(&self) -> Nodes<'_> {
-        Nodes(&self.nodes)
-    }
-
-    pub fn arm(&self, index: usize) -> Arm {
-        let [rule, line, start, length] = self.arms[index];
-        Arm { number: index, rule: rule as usize, line, actions: List(start, length) }
-    }
-
-    /// The rules, in the order of their numbers.
-    pub fn rules(&self) -> impl Iterator<Item = RuleEntry<'_>> {
-        self.catalog.lines().map(|row| {
-            let mut fields = row.splitn(5, '\t');
-            let [name, line, always, groups, path] = [(); 5].map(|()| fields.next().unwrap_or(""));
-            RuleEntry { name, path, line, always: always == "true", groups }
-        })
-    }
-}
-
-impl<'a> RuleEntry<'a> {
-    /// The rule's own name, then those of the groups that hold it.
-    pub fn names(self) -> impl Iterator<Item = &'a str> {
-        std::iter::once(self.name).chain(self.groups.split_terminator(','))
     }
 }

@@ -37,11 +37,13 @@ fn follow_copies(func: &Function, mut reg: VReg) -> VReg {
 }
 
 #[doc(alias = "getDefIgnoringCopies")]
+#[inline]
 pub fn def_through_copies(func: &Function, reg: VReg) -> Option<Inst> {
     func.def(skip_copies(func, reg))
 }
 
 #[doc(alias = "getOpcodeDef")]
+#[inline]
 pub fn def_through_copies_if(func: &Function, reg: VReg, opcode: Opcode) -> Option<Inst> {
     def_if(func, skip_copies(func, reg), opcode)
 }
@@ -50,17 +52,28 @@ pub fn def_through_copies_if(func: &Function, reg: VReg, opcode: Opcode) -> Opti
 #[doc(alias = "getIConstantVRegVal")]
 #[inline]
 pub fn direct_constant(func: &Function, reg: VReg) -> Option<Int> {
-    func.int(func.operand(def_if(func, reg, op::G_CONSTANT)?, 1))
+    bits_of(func, def_if(func, reg, op::G_CONSTANT)?)
 }
 
 #[doc(alias = "getConstantFPVRegVal")]
+#[inline]
 pub fn direct_float(func: &Function, reg: VReg) -> Option<Float> {
     func.float(func.operand(def_if(func, reg, op::G_FCONSTANT)?, 1))
 }
 
 /// The bits of an integer or float constant.
+#[inline]
 pub fn direct_bits(func: &Function, reg: VReg) -> Option<Int> {
-    direct_constant(func, reg).or_else(|| Some(direct_float(func, reg)?.to_bits()))
+    let def = func.def(reg)?;
+    matches!(func.opcode(def), op::G_CONSTANT | op::G_FCONSTANT).then(|| bits_of(func, def))?
+}
+
+/// The bits of a `G_CONSTANT` or `G_FCONSTANT`. Most registers are not constants, so callers test
+/// the opcode inline and come here for the rest.
+#[inline(never)]
+fn bits_of(func: &Function, constant: Inst) -> Option<Int> {
+    let operand = func.operand(constant, 1);
+    func.int(operand).or_else(|| Some(func.float(operand)?.to_bits()))
 }
 
 /// The constant value of `reg`, looking through copies, `G_TRUNC`, `G_ZEXT`, `G_SEXT` and
@@ -70,12 +83,20 @@ pub fn direct_bits(func: &Function, reg: VReg) -> Option<Int> {
 pub fn constant_value(func: &Function, reg: VReg) -> Option<Int> {
     let inst = func.def(reg)?;
     match func.opcode(inst) {
-        op::G_CONSTANT => func.int(func.operand(inst, 1)),
+        op::G_CONSTANT => bits_of(func, inst),
         op::COPY | op::G_TRUNC | op::G_SEXT | op::G_ZEXT | op::G_INTTOPTR => {
-            trace_constant(func, reg, false, false).map(|(value, _)| value)
+            cast_constant(func, inst, reg)
         }
         _ => None,
     }
+}
+
+#[inline(never)]
+fn cast_constant(func: &Function, cast: Inst, reg: VReg) -> Option<Int> {
+    use op::*;
+    let source = func.def(func.operand(cast, 1).as_vreg()?)?;
+    matches!(func.opcode(source), G_CONSTANT | COPY | G_TRUNC | G_SEXT | G_ZEXT | G_INTTOPTR)
+        .then(|| Some(trace_constant(func, reg, false, false)?.0))?
 }
 
 /// As [`constant_value`], with the constant's own register. It may also look through
@@ -131,7 +152,13 @@ pub fn float_or_splat(func: &Function, reg: VReg) -> Option<Float> {
 
 /// The value of an integer splat.
 #[doc(alias = "getIConstantSplatVal")]
+#[inline]
 pub fn splat_value(func: &Function, reg: VReg) -> Option<Int> {
+    func.ty(reg).is_vector().then(|| value_of_lanes(func, reg))?
+}
+
+#[inline(never)]
+fn value_of_lanes(func: &Function, reg: VReg) -> Option<Int> {
     let (value, source) = trace_splat(func, reg, false, 0)?;
     def_if(func, source, op::G_CONSTANT).map(|_| value.zext(func.ty(reg).element_bits()))
 }

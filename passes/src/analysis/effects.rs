@@ -62,9 +62,15 @@ pub fn is_trivially_dead(func: &Function, inst: Inst) -> bool {
     {
         return false;
     }
+    // Stores and branches are most of what is left.
+    !matches!(func.opcode(inst), op::G_STORE | op::G_BR | op::G_BRCOND) && is_dead(func, inst)
+}
+
+fn is_dead(func: &Function, inst: Inst) -> bool {
     has_no_live_result(func, inst) && is_removable(func, inst)
 }
 
+#[inline(always)]
 fn has_no_live_result(func: &Function, inst: Inst) -> bool {
     let is_live_def = |operand: &Operand| match operand {
         Operand::Reg(def) if def.is_def() => match def.reg.as_virtual() {
@@ -73,15 +79,18 @@ fn has_no_live_result(func: &Function, inst: Inst) -> bool {
         },
         _ => false,
     };
-    // An unmerge's results tend to die in order, so look for a live one from both ends.
     let operands = func.operands(inst);
+    if operands.len() <= Function::MANY_OPERANDS {
+        return !operands.iter().any(is_live_def);
+    }
+    // An unmerge's results tend to die in order, so look for a live one from both ends.
     let mut ends = operands.iter().zip(operands.iter().rev()).take(operands.len().div_ceil(2));
     !ends.any(|(first, last)| is_live_def(first) || is_live_def(last))
 }
 
+#[inline(always)]
 fn is_removable(func: &Function, inst: Inst) -> bool {
     match func.opcode(inst) {
-        op::G_STORE | op::G_BR | op::G_BRCOND => return false,
         op::PHI | op::G_PHI => return true,
         op::LOCAL_ESCAPE | op::FAKE_USE | op::LIFETIME_START | op::LIFETIME_END => {
             return false;
@@ -92,14 +101,16 @@ fn is_removable(func: &Function, inst: Inst) -> bool {
         op::INLINEASM | op::INLINEASM_BR | op::JUMP_TABLE_DEBUG_INFO => return false,
         _ => {}
     }
-    let accesses = func.memory(inst);
-    let ordered = accesses.is_empty() || !accesses.iter().all(|access| access.is_unordered());
-    !(is_load_fold_barrier(func, inst)
-        || has_side_effects(func, inst)
-        || may_load(func, inst) && ordered
-        || func.is_terminator(inst)
-        || func.is_debug(inst)
-        || may_raise_float_exception(func, inst))
+    use Property::*;
+    let info = func.info(inst);
+    let is_unordered = || {
+        let accesses = func.memory(inst);
+        !accesses.is_empty() && accesses.iter().all(|access| access.is_unordered())
+    };
+    !info.is_any(&[MayStore, Call, SideEffects, Terminator])
+        && !func.is_debug(inst)
+        && (!info.is(MayLoad) || is_unordered())
+        && (!info.is(MayRaiseFpException) || func.flags(inst).contains(InstFlags::NOFPEXCEPT))
 }
 
 /// Whether `inst` is a dereferenceable, invariant load.

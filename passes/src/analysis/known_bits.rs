@@ -22,6 +22,7 @@ impl KnownBits {
         KnownBits::with_zeros(Int::zero(width))
     }
 
+    #[inline]
     pub fn constant(value: &Int) -> KnownBits {
         KnownBits { zeros: !value, ones: value.clone() }
     }
@@ -79,11 +80,19 @@ impl KnownBits {
     }
 
     pub fn signed_min(&self) -> Int {
-        &self.flip_sign().min() ^ &Int::signed_min(self.width())
+        if self.is_non_negative() {
+            self.min()
+        } else {
+            &self.ones | &Int::signed_min(self.width())
+        }
     }
 
     pub fn signed_max(&self) -> Int {
-        &self.flip_sign().max() ^ &Int::signed_min(self.width())
+        if self.is_negative() {
+            self.max()
+        } else {
+            !&(&self.zeros | &Int::signed_min(self.width()))
+        }
     }
 
     /// The least number of leading zeros.
@@ -114,8 +123,9 @@ impl KnownBits {
     /// The result of an integer compare, if the known bits decide it.
     pub fn compare(&self, predicate: Predicate, other: &KnownBits) -> Option<bool> {
         if predicate.is_equality() {
-            let differ = !(self ^ other).ones.is_zero();
-            let decided = differ || self.as_constant().and(other.as_constant()).is_some();
+            let differ =
+                !(&self.ones & &other.zeros).is_zero() || !(&self.zeros & &other.ones).is_zero();
+            let decided = differ || self.known().is_all_ones() && other.known().is_all_ones();
             return decided.then_some(differ == (predicate == Predicate::Ne));
         }
         let (lowest, highest) = if predicate.is_signed() {
@@ -226,6 +236,10 @@ impl KnownBits {
     /// and are skipped; if all do, the result is zero.
     fn shifted(&self, amount: &KnownBits, shift: impl Fn(u32) -> KnownBits) -> KnownBits {
         let width = self.width();
+        if let Some(by) = amount.as_constant().map(|by| by.at_most(width)).filter(|&by| by < width)
+        {
+            return shift(by);
+        }
         let amounts = (amount.min().at_most(width)..=amount.max().at_most(width.saturating_sub(1)))
             .filter(|&by| amount.covers(&Int::from_u64(amount.width(), by.into())));
         KnownBits::any_of(amounts.map(shift))

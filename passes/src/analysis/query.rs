@@ -45,6 +45,7 @@ impl<'a> ValueTracking<'a> {
     }
 
     /// The query for all lanes of `reg`, with llc's depth limit.
+    #[inline]
     pub fn query(&self, reg: VReg) -> Query {
         let query = self.deep_query(reg);
         if self.pass.options.opt_level == OptLevel::O0 {
@@ -60,6 +61,7 @@ impl<'a> ValueTracking<'a> {
     }
 
     /// Looks through full copies, which cost no depth. Gives the register and its definition.
+    #[inline(always)]
     pub(super) fn origin(&self, mut reg: VReg) -> Option<(VReg, Inst)> {
         for _ in 0..super::constants::CHAIN_LIMIT {
             let inst = self.func.def(reg)?;

@@ -20,6 +20,7 @@ impl ValueTracking<'_> {
         mask.is_subset_of(&self.known_bits(reg).zeros)
     }
 
+    #[inline]
     pub fn known_bits_in(&self, reg: VReg, query: &Query) -> KnownBits {
         let unknown = || KnownBits::unknown(self.func.ty(reg).element_bits().max(1));
         self.known_bits_if_any(reg, query).unwrap_or_else(unknown)
@@ -29,7 +30,14 @@ impl ValueTracking<'_> {
     pub fn known_bits_if_any(&self, reg: VReg, query: &Query) -> Option<KnownBits> {
         let is_asked = query.reach > 0 && self.func.ty(reg).element_bits() > 0;
         let (reg, inst) = is_asked.then(|| self.origin(reg))??;
-        self.bits_of_result(inst, reg, query).filter(|known| !known.is_unknown())
+        // Most walks end at one of these, which need no query for their operands.
+        match self.func.opcode(inst) {
+            op::G_CONSTANT => {
+                Some(KnownBits::constant(&self.func.int(self.func.operand(inst, 1))?))
+            }
+            op::G_LOAD if self.func.memory(inst).first()?.range.is_none() => None,
+            _ => self.bits_of_result(inst, reg, query).filter(|known| !known.is_unknown()),
+        }
     }
 
     fn frame_object_alignment(&self, inst: Inst) -> Option<u64> {
@@ -47,6 +55,7 @@ impl ValueTracking<'_> {
         bounds.into_iter().map(|(lower, upper)| ConstantRange::new(lower, upper)).collect()
     }
 
+    #[inline(never)]
     fn bits_of_result(&self, inst: Inst, reg: VReg, query: &Query) -> Option<KnownBits> {
         let (opcode, ty) = (self.func.opcode(inst), self.func.ty(reg));
         let width = ty.element_bits();
@@ -55,10 +64,10 @@ impl ValueTracking<'_> {
         // If nothing is known of one operand of an add or xor, nothing is known of the result, so
         // the other operand is skipped.
         let telling = |index| self.known_bits_if_any(self.func.vreg(inst, index), &deeper);
+        let or_unknown = |known: Option<_>| known.unwrap_or_else(|| KnownBits::unknown(width));
         let immediate = || self.func.operand(inst, 2).as_imm();
         let lowering = self.pass.lowering;
         Some(match opcode {
-            op::G_CONSTANT => KnownBits::constant(&self.func.int(self.func.operand(inst, 1))?),
             op::G_FRAME_INDEX => KnownBits::aligned(width, self.frame_object_alignment(inst)?)
                 .cleared(&Int::high_bits(
                     width,
@@ -81,8 +90,14 @@ impl ValueTracking<'_> {
             op::G_PTR_ADD => &telling(1)? + &telling(2)?.anyext(width),
             op::G_ADD => &telling(1)? + &telling(2)?,
             op::G_SUB => &telling(1)? - &telling(2)?,
-            op::G_MUL => &input(1) * &input(2),
-            op::G_AND => &input(1) & &input(2),
+            op::G_MUL => match (telling(1), telling(2)) {
+                (None, None) => return None,
+                (left, right) => &or_unknown(left) * &or_unknown(right),
+            },
+            op::G_AND => match (telling(1), telling(2)) {
+                (Some(left), Some(right)) => &left & &right,
+                (left, right) => KnownBits::with_zeros(left.or(right)?.zeros),
+            },
             op::G_OR => &input(1) | &input(2),
             op::G_XOR => &telling(1)? ^ &telling(2)?,
             op::G_UMULH | op::G_SMULH => input(1).multiply_high(&input(2), opcode == op::G_SMULH),
@@ -107,9 +122,9 @@ impl ValueTracking<'_> {
                 KnownBits::at_most(width, input(1).min().leading_zeros().into())
             }
 
-            op::G_ZEXT | op::G_TRUNC | op::G_INTTOPTR | op::G_PTRTOINT => input(1).zext(width),
+            op::G_ZEXT | op::G_INTTOPTR | op::G_PTRTOINT => input(1).zext(width),
             op::G_SEXT => telling(1)?.sext(width),
-            op::G_ANYEXT => telling(1)?.anyext(width),
+            op::G_ANYEXT | op::G_TRUNC => telling(1)?.anyext(width),
             op::G_SEXT_INREG | op::G_ASSERT_SEXT => input(1).zext(immediate()? as u32).sext(width),
             op::G_ASSERT_ZEXT => input(1).zext(immediate()? as u32).zext(width),
             op::G_LOAD | op::G_SEXTLOAD | op::G_ZEXTLOAD => self.bits_of_load(inst, reg)?,

@@ -1,15 +1,14 @@
 //! CSE: finds an instruction in the current block that equals the one about to be built.
 //!
-//! The table is keyed by a 128-bit hash of the instruction. Nothing is ever removed: an entry is
-//! valid only while its instruction still has that hash.
+//! Nothing is ever removed from the table. An entry counts only while its instruction is still
+//! there and still has that hash.
 
 use std::hash::{Hash, Hasher};
 
-use hashbrown::HashTable;
 use rllc_mir::{
-    Block, Change, Constraint, Function, Inst, InstFlags, Opcode, Operand, Position, Type, op,
+    Block, Change, Constraint, Function, Inst, InstFlags, Opcode, Operand, Position, Type, VReg, op,
 };
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashSet, FxHasher};
 
 use crate::{Dest, MachineIRBuilder};
 
@@ -36,86 +35,83 @@ impl CseConfig {
     }
 }
 
-/// Wide enough that equal hashes can be taken to mean equal instructions.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Key(u128);
+/// Equal instructions have equal hashes. It is never 0, which marks a free entry.
+pub(super) type Digest = u32;
 
-impl Hasher for Key {
-    #[inline]
-    fn write_u64(&mut self, word: u64) {
-        const ODD_MULTIPLIER: u128 = 0x2360_ed05_1fc6_5da4_4385_df64_9fcc_f645;
-        self.0 = (self.0.rotate_left(59) ^ u128::from(word)).wrapping_mul(ODD_MULTIPLIER);
-    }
-
-    #[inline]
-    fn write(&mut self, bytes: &[u8]) {
-        for chunk in bytes.chunks(8) {
-            self.write_u64(chunk.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)));
+#[inline(always)]
+fn digest(block: Block, opcode: Opcode, flags: InstFlags, ty: Type, inputs: &[Operand]) -> Digest {
+    let mut hasher = FxHasher::default();
+    (u64::from(block.as_u32()) << 32 | u64::from(flags.bits())).hash(&mut hasher);
+    (ty.to_raw() ^ u64::from(opcode.0) << 16).hash(&mut hasher);
+    for input in inputs {
+        match *input {
+            Operand::Reg(operand) => operand.reg.hash(&mut hasher),
+            Operand::Int { value, .. } | Operand::Imm(value) => value.hash(&mut hasher),
+            Operand::Float(index) | Operand::WideInt(index) => index.hash(&mut hasher),
+            _ => {}
         }
     }
-
-    #[inline]
-    fn write_u32(&mut self, word: u32) {
-        self.write_u64(word.into());
-    }
-
-    #[inline]
-    fn write_usize(&mut self, word: usize) {
-        self.write_u64(word as u64);
-    }
-
-    fn finish(&self) -> u64 {
-        (self.0 >> 64) as u64
-    }
+    hasher.finish() as u32 | 1 << 31
 }
 
-#[inline]
-fn digest(
+/// The results and the inputs of an instruction that CSE covers.
+#[inline(always)]
+fn operands_of(func: &Function, inst: Inst) -> (&[Operand], &[Operand]) {
+    let operands = func.operands(inst);
+    let count = if func.opcode(inst) == op::G_UNMERGE_VALUES { func.def_count(inst) } else { 1 };
+    operands.split_at_checked(count).unwrap_or_default()
+}
+
+fn home_of(func: &Function, result: Option<VReg>) -> (Type, Constraint) {
+    result.map_or_else(Default::default, |reg| (func.ty(reg), func.constraint(reg)))
+}
+
+#[inline(always)]
+fn digest_of(func: &Function, inst: Inst) -> Digest {
+    let (results, inputs) = operands_of(func, inst);
+    let (ty, _) = home_of(func, results.first().and_then(|result| result.as_vreg()));
+    digest(func.block_of(inst), func.opcode(inst), func.flags(inst), ty, inputs)
+}
+
+/// An instruction as CSE sees it: results count only by their types and banks or classes.
+struct Candidate<'a, Results> {
     block: Block,
     opcode: Opcode,
     flags: InstFlags,
-    results: impl Iterator<Item = (Type, Constraint)>,
-    inputs: &[Operand],
-) -> Key {
-    let mut key = Key(u128::from(opcode.0) << 5);
-    key.write_u64(u64::from(block.as_u32()) << 32 | u64::from(flags.bits()));
-    for (ty, constraint) in results {
-        key.write_u64(ty.to_raw());
-        if constraint != Constraint::None {
-            (u32::MAX, constraint).hash(&mut key);
-        }
-    }
-    // The tag bits keep the common operand kinds from colliding with the hashes of others.
-    for input in inputs {
-        match *input {
-            _ if let Some(reg) = input.as_vreg() => {
-                key.write_u64(1 << 63 | u64::from(reg.as_u32()))
-            }
-            Operand::Reg(physical) => (u32::MAX, physical.reg).hash(&mut key),
-            Operand::Int { width, value } => {
-                key.write_u64(1 << 62 | u64::from(width));
-                key.write_u64(value as u64);
-            }
-            _ => input.hash(&mut key),
-        }
-    }
-    key
+    results: Results,
+    inputs: &'a [Operand],
 }
 
-fn key_of(func: &Function, inst: Inst) -> Key {
-    let operands = func.operands(inst);
-    let count = if func.opcode(inst) == op::G_UNMERGE_VALUES { func.def_count(inst) } else { 1 };
-    let (results, inputs) = operands.split_at(count.min(operands.len()));
-    let results = results.iter().filter_map(|result| result.as_vreg());
-    let results = results.map(|reg| (func.ty(reg), func.constraint(reg)));
-    digest(func.block_of(inst), func.opcode(inst), func.flags(inst), results, inputs)
+impl<Results: Iterator<Item = (Type, Constraint)> + Clone> Candidate<'_, Results> {
+    fn equals(&self, func: &Function, inst: Inst) -> bool {
+        let (results, inputs) = operands_of(func, inst);
+        let is_same = |(ours, theirs): (&Operand, &Operand)| match (ours, theirs) {
+            (Operand::Reg(ours), Operand::Reg(theirs)) => ours.reg == theirs.reg,
+            _ => ours == theirs,
+        };
+        !func.is_erased(inst)
+            && (func.block_of(inst), func.opcode(inst), func.flags(inst))
+                == (self.block, self.opcode, self.flags)
+            && inputs.len() == self.inputs.len()
+            && inputs.iter().zip(self.inputs).all(is_same)
+            && results.iter().map(|each| home_of(func, each.as_vreg())).eq(self.results.clone())
+    }
+}
+
+fn are_equal(func: &Function, inst: Inst, other: Inst) -> bool {
+    let (results, inputs) = operands_of(func, inst);
+    let results = results.iter().map(|each| home_of(func, each.as_vreg()));
+    let (block, opcode, flags) = (func.block_of(inst), func.opcode(inst), func.flags(inst));
+    Candidate { block, opcode, flags, results, inputs }.equals(func, other)
 }
 
 #[doc(alias = "GISelCSEInfo")]
 pub(super) struct Cse {
     config: CseConfig,
-    /// Indexed by 64 bits of the key, to keep entries small.
-    table: HashTable<(u64, Inst)>,
+    /// Open addressing, at most three quarters full. Every pass enters half of all instructions and
+    /// looks up few, and a general table takes three times as long to fill.
+    table: Vec<(Digest, u32)>,
+    free: usize,
     /// Instructions built with several fixed result registers. They are not candidates for CSE
     /// until they are changed.
     private: FxHashSet<Inst>,
@@ -125,94 +121,134 @@ pub(super) struct Cse {
 
 impl Cse {
     pub fn new(func: &Function, config: CseConfig) -> Cse {
-        let mut cse =
-            Cse { config, table: HashTable::new(), private: FxHashSet::default(), seen: 0 };
+        let private = FxHashSet::default();
+        let mut cse = Cse { config, table: Vec::new(), free: 0, private, seen: 0 };
         if config != CseConfig::Nothing {
-            cse.table = HashTable::with_capacity(func.inst_capacity() * 3 / 4);
-            func.all_insts().for_each(|inst| cse.offer(func, inst));
+            cse.resize((func.inst_capacity() * 3 / 4 + 16).next_power_of_two());
+            for &block in func.blocks() {
+                func.insts(block).for_each(|inst| cse.offer(func, inst));
+            }
         }
         cse
     }
 
+    #[cold]
+    fn resize(&mut self, size: usize) {
+        let old = std::mem::replace(&mut self.table, vec![(0, 0); size]);
+        self.free = size / 4 * 3;
+        for entry in old.into_iter().filter(|&(digest, _)| digest != 0) {
+            let index = self.search(entry.0, |_| false);
+            self.table[index] = entry;
+            self.free -= 1;
+        }
+    }
+
+    /// The first entry with this digest whose instruction is wanted, or else a free one.
+    #[inline(always)]
+    fn search(&self, digest: Digest, mut is_wanted: impl FnMut(Inst) -> bool) -> usize {
+        let mut index = digest as usize;
+        loop {
+            index &= self.table.len() - 1;
+            let (known, holder) = self.table[index];
+            if known == 0 || known == digest && is_wanted(Inst::from_u32(holder)) {
+                return index;
+            }
+            index += 1;
+        }
+    }
+
     /// Records an instruction that has just been built.
-    pub fn remember(&mut self, func: &Function, key: Key, inst: Inst) {
+    pub fn remember(&mut self, func: &Function, digest: Digest, inst: Inst) {
         self.seen += usize::from(func.changes()[self.seen..] == [Change::Created(inst)]);
-        self.hold(key, inst, |_, _| false);
+        self.enter(func, digest, inst);
     }
 
     pub fn keep_private(&mut self, inst: Inst) {
         self.private.insert(inst);
     }
 
-    /// Makes `inst` a candidate for CSE, unless an equal one already is.
     #[inline(always)]
     fn offer(&mut self, func: &Function, inst: Inst) {
-        if self.config.covers(func.opcode(inst)) && !func.is_erased(inst) {
-            self.enter(func, inst);
+        if self.config.covers(func.opcode(inst)) {
+            self.enter(func, digest_of(func, inst), inst);
         }
     }
 
-    fn enter(&mut self, func: &Function, inst: Inst) {
-        self.hold(key_of(func, inst), inst, |holder, key| has_key(func, holder, key));
-    }
-
-    /// Maps `key` to `inst`, unless it maps to another instruction for which `stays` holds.
+    /// Makes `inst` a candidate for CSE, unless an equal one already is.
     #[inline(always)]
-    fn hold(&mut self, key: Key, inst: Inst, stays: impl Fn(Inst, Key) -> bool) {
-        let tag = key.finish();
-        let entry = self.table.entry(tag, |entry| entry.0 == tag, |entry| entry.0);
-        let (_, holder) = entry.or_insert((tag, inst)).into_mut();
-        if *holder != inst && !stays(*holder, key) {
-            *holder = inst;
+    fn enter(&mut self, func: &Function, digest: Digest, inst: Inst) {
+        let index = self.search(digest, |_| true);
+        if self.table[index].0 == 0 {
+            self.fill(index, digest, inst);
+        } else {
+            self.enter_beside_others(func, digest, inst);
         }
     }
 
-    fn find(&mut self, func: &Function, key: Key) -> Option<Inst> {
+    #[inline(never)]
+    fn enter_beside_others(&mut self, func: &Function, digest: Digest, inst: Inst) {
+        let is_stale = |holder| func.is_erased(holder) || digest_of(func, holder) != digest;
+        let is_equal = |holder| holder == inst || are_equal(func, inst, holder);
+        if self.table[self.search(digest, is_equal)].0 == 0 {
+            self.fill(self.search(digest, is_stale), digest, inst);
+        }
+    }
+
+    #[inline(always)]
+    fn fill(&mut self, index: usize, digest: Digest, inst: Inst) {
+        let (old, _) = std::mem::replace(&mut self.table[index], (digest, inst.as_u32()));
+        self.free -= usize::from(old == 0);
+        if self.free == 0 {
+            self.resize(2 * self.table.len());
+        }
+    }
+
+    fn catch_up(&mut self, func: &Function) {
         for change in func.changes()[self.seen..].iter().rev() {
             match *change {
                 // Rehashing an instruction with many operands on each change would take quadratic
                 // time.
                 Change::Changed(inst) if func.is_wide(inst) => {}
-                Change::Created(inst) if self.private.remove(&inst) => {}
-                Change::Created(inst) | Change::Changed(inst) => self.offer(func, inst),
+                Change::Created(inst) if !self.private.is_empty() && self.private.remove(&inst) => {
+                }
+                Change::Created(inst) | Change::Changed(inst) if !func.is_erased(inst) => {
+                    self.offer(func, inst);
+                }
                 _ => {}
             }
         }
         self.seen = func.changes().len();
-        let &(_, inst) = self.table.find(key.finish(), |entry| entry.0 == key.finish())?;
-        has_key(func, inst, key).then_some(inst)
     }
 }
 
-fn has_key(func: &Function, inst: Inst, key: Key) -> bool {
-    !func.is_erased(inst) && key_of(func, inst) == key
-}
-
 impl MachineIRBuilder<'_> {
-    /// `None` if this instruction is never CSE'd.
-    pub(super) fn cse_key(
-        &self,
+    /// An equal instruction, hoisted above the insertion point if it is below. If there is none,
+    /// the digest to remember a new one by, unless it is never CSE'd.
+    pub(super) fn reuse(
+        &mut self,
         opcode: Opcode,
         dests: &[Dest],
         inputs: &[Operand],
         flags: InstFlags,
-    ) -> Option<Key> {
+    ) -> Result<Inst, Option<Digest>> {
         let needs_copies = dests.len() > 1 && dests.iter().any(|dest| matches!(dest, Dest::Reg(_)));
         if !self.cse.config.covers(opcode) || needs_copies {
-            return None;
+            return Err(None);
         }
+        self.cse.catch_up(self.func);
         let results = dests.iter().map(|&dest| match dest {
             Dest::New(ty, constraint) => (ty, self.banked(ty, constraint)),
-            Dest::Reg(reg) => reg.as_virtual().map_or_else(Default::default, |reg| {
-                (self.func.ty(reg), self.func.constraint(reg))
-            }),
+            Dest::Reg(reg) => home_of(self.func, reg.as_virtual()),
         });
-        Some(digest(self.func.block_at(self.position), opcode, flags, results, inputs))
-    }
-
-    /// The instruction with this key, hoisted above the insertion point if it is below.
-    pub(super) fn reuse(&mut self, key: Key) -> Option<Inst> {
-        let existing = self.cse.find(self.func, key)?;
+        let (block, ty) =
+            (self.func.block_at(self.position), dests.first().map(|&dest| self.dest_type(dest)));
+        let digest = digest(block, opcode, flags, ty.unwrap_or_default(), inputs);
+        let wanted = Candidate { block, opcode, flags, results, inputs };
+        let index = self.cse.search(digest, |holder| wanted.equals(self.func, holder));
+        let existing = match self.cse.table[index] {
+            (0, _) => return Err(Some(digest)),
+            (_, holder) => Inst::from_u32(holder),
+        };
         match self.func.settle(self.position) {
             Position::Before(next) if next == existing => self.build_after(existing),
             Position::Before(next) if self.func.precedes(next, existing) => {
@@ -220,6 +256,6 @@ impl MachineIRBuilder<'_> {
             }
             _ => {}
         }
-        Some(existing)
+        Ok(existing)
     }
 }

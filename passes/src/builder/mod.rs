@@ -4,21 +4,21 @@
 //! returns need not be new, nor have the opcode asked for.
 
 mod cse;
+mod draft;
 mod fold;
 mod poison;
 mod replace;
 mod shorthand;
 
-use rllc_facts::OpcodeInfo;
 use rllc_mir::{
-    Constraint, Extras, Function, Inst, InstFlags, Opcode, Operand, PhysReg, Position, Reg,
-    RegBank, RegClass, RegFlags, Type, VReg, op,
+    Constraint, Function, Inst, InstFlags, Opcode, Operand, PhysReg, Position, Reg, RegBank,
+    RegClass, RegFlags, Type, VReg, op,
 };
 use rustc_hash::FxHashSet;
-use smallvec::SmallVec;
 
 pub use replace::can_replace;
 
+use crate::rules::SlotStack;
 use crate::{Context, OptLevel, PassContext, Settings};
 use cse::{Cse, CseConfig};
 
@@ -86,9 +86,12 @@ pub struct MachineIRBuilder<'a> {
     pub position: Position,
     /// The banks of new results that are given only a type.
     pub banks: Option<DefaultBanks>,
+    pub(crate) slots: SlotStack,
+    /// The operands of the instruction that is being put together.
+    pub(crate) draft: Vec<Operand>,
     cse: Cse,
-    /// The debug location and such that new instructions get.
-    inherited: Option<Extras>,
+    /// The instruction whose debug location and such new instructions get.
+    model: Option<Inst>,
     /// What [`Self::assume_in_range`] has been told.
     in_range: FxHashSet<VReg>,
 }
@@ -111,8 +114,10 @@ impl<'a> MachineIRBuilder<'a> {
             root,
             position,
             banks: None,
+            slots: SlotStack::borrow(),
+            draft: Vec::with_capacity(16),
             cse,
-            inherited: None,
+            model: None,
             in_range: FxHashSet::default(),
         }
     }
@@ -135,11 +140,7 @@ impl<'a> MachineIRBuilder<'a> {
     #[inline]
     pub fn build_before(&mut self, inst: Inst) {
         self.position = Position::Before(inst);
-        self.inherited = self.func.has_extras(inst).then(|| {
-            let Extras { debug_location, pc_sections, mmra, deactivation_symbol, .. } =
-                *self.func.extras(inst);
-            Extras { debug_location, pc_sections, mmra, deactivation_symbol, ..Extras::default() }
-        });
+        self.model = Some(inst);
     }
 
     /// Builds between `inst` and what now follows it.
@@ -189,17 +190,17 @@ impl<'a> MachineIRBuilder<'a> {
         {
             return inst;
         }
-        let Some(key) = self.cse_key(opcode, dests, inputs, flags) else {
-            let inst = self.build_raw(opcode, dests, inputs, flags);
-            if dests.len() > 1 {
-                self.cse.keep_private(inst);
+        let existing = match self.reuse(opcode, dests, inputs, flags) {
+            Ok(existing) => existing,
+            Err(digest) => {
+                let inst = self.build_raw(opcode, dests, inputs, flags);
+                match digest {
+                    Some(digest) => self.cse.remember(self.func, digest, inst),
+                    None if dests.len() > 1 => self.cse.keep_private(inst),
+                    None => {}
+                }
+                return inst;
             }
-            return inst;
-        };
-        let Some(existing) = self.reuse(key) else {
-            let inst = self.build_raw(opcode, dests, inputs, flags);
-            self.cse.remember(self.func, key, inst);
-            return inst;
         };
         match dests {
             [Dest::Reg(_)] => self.build_raw(
@@ -220,59 +221,14 @@ impl<'a> MachineIRBuilder<'a> {
         inputs: &[Operand],
         flags: InstFlags,
     ) -> Inst {
-        let mut operands = SmallVec::new();
-        self.complete_operands(opcode, dests, inputs, &mut operands);
-        let inst = self.func.insert(self.position, opcode, &operands, flags);
-        if let Some(mut extras) = self.inherited {
-            // CSE may share a constant between source lines, so it gets no debug location.
-            if matches!(opcode, op::G_CONSTANT | op::G_FCONSTANT) {
-                extras.debug_location = None;
-            }
-            // The linker may turn the instruction with a deactivation symbol into a no-op, so
-            // copies and other generic instructions must not inherit it.
-            if !opcode.is_target_specific() {
-                extras.deactivation_symbol = None;
-            }
-            self.func.set_extras(inst, extras);
-        }
-        inst
+        self.draft(dests, inputs);
+        self.insert_draft(opcode, flags, RegFlags::empty())
     }
 
     /// Turns `inst` into another instruction. It keeps its place, flags and memory operands.
     pub fn rebuild(&mut self, inst: Inst, opcode: Opcode, dests: &[Dest], inputs: &[Operand]) {
-        let mut operands = SmallVec::new();
-        self.complete_operands(opcode, dests, inputs, &mut operands);
-        self.func.set_opcode(inst, opcode);
-        self.func.set_operands(inst, &operands);
-    }
-
-    /// Adds the results and inputs, with the ties and implicit operands that the opcode calls for.
-    #[inline(always)]
-    fn complete_operands(
-        &mut self,
-        opcode: Opcode,
-        dests: &[Dest],
-        inputs: &[Operand],
-        operands: &mut SmallVec<[Operand; 8]>,
-    ) {
-        for &dest in dests {
-            operands.push(Operand::def(match dest {
-                Dest::Reg(reg) => reg,
-                Dest::New(ty, constraint) => {
-                    self.func.new_constrained_vreg(ty, self.banked(ty, constraint)).into()
-                }
-            }));
-        }
-        let implicit = inputs.iter().rev().take_while(|input| input.is_implicit()).count();
-        let (explicit, implicit) = inputs.split_at(inputs.len() - implicit);
-        explicit.iter().for_each(|&input| operands.push(input));
-        if !opcode.is_generic() {
-            let info = self.func.facts().opcode(opcode);
-            tie_operands(info, operands);
-            info.implicit_defs().iter().for_each(|&reg| operands.push(Operand::implicit_def(reg)));
-            info.implicit_uses().iter().for_each(|&reg| operands.push(Operand::implicit_use(reg)));
-        }
-        implicit.iter().for_each(|&input| operands.push(input));
+        self.draft(dests, inputs);
+        self.rebuild_as_draft(inst, opcode);
     }
 
     #[inline(always)]
@@ -283,23 +239,11 @@ impl<'a> MachineIRBuilder<'a> {
         }
     }
 
+    #[inline]
     pub fn dest_type(&self, dest: Dest) -> Type {
         match dest {
             Dest::Reg(reg) => reg.as_virtual().map_or(Type::NONE, |reg| self.func.ty(reg)),
             Dest::New(ty, _) => ty,
-        }
-    }
-}
-
-fn tie_operands(info: OpcodeInfo<'_>, operands: &mut [Operand]) {
-    for (index, expected) in info.operands().iter().enumerate().take(operands.len()) {
-        let Operand::Reg(operand) = &mut operands[index] else { continue };
-        operand.flags.set(RegFlags::EARLY_CLOBBER, expected.is_early_clobber());
-        if let Some(def) = expected.tied_to().filter(|_| !operand.is_def()) {
-            operand.tied_to = Some(def as u16);
-            if let Some(Operand::Reg(def)) = operands.get_mut(def) {
-                def.tied_to = Some(index as u16);
-            }
         }
     }
 }

@@ -71,6 +71,9 @@ pub fn constant_lanes(func: &Function, reg: VReg) -> Option<SmallVec<[Int; 2]>> 
 }
 
 pub fn least_lane(func: &Function, reg: VReg) -> Option<Int> {
+    if !func.ty(reg).is_vector() {
+        return constant_value(func, reg);
+    }
     constant_lanes(func, reg)?.into_iter().min_by(Int::unsigned_cmp)
 }
 
@@ -78,6 +81,7 @@ pub fn greatest_lane(func: &Function, reg: VReg) -> Option<Int> {
     constant_lanes(func, reg)?.into_iter().max_by(Int::unsigned_cmp)
 }
 
+#[inline]
 pub fn constant_bits(func: &Function, reg: VReg) -> Option<Int> {
     direct_bits(func, reg)
 }

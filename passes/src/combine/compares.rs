@@ -2,7 +2,9 @@
 
 use rllc_mir::{Function, Inst, InstFlags, Int, Opcode, Predicate, VReg, op};
 
-use crate::analysis::{ConstantRange, constant_value, def_through_copies, def_through_copies_if};
+use crate::analysis::{
+    ConstantRange, KnownBits, constant_value, def_through_copies, def_through_copies_if,
+};
 use crate::{Context, MachineIRBuilder, operands};
 
 pub fn known_compare(
@@ -13,7 +15,11 @@ pub fn known_compare(
 ) -> Option<bool> {
     // Constants are on the right, so most compares are dismissed without a look at the left.
     let right = cx.values().known_bits_if_any(right, &cx.values().query(right))?;
-    cx.values().known_bits(left).compare(predicate, &right)
+    match cx.values().known_bits_if_any(left, &cx.values().query(left)) {
+        Some(left) => left.compare(predicate, &right),
+        None if predicate.is_equality() => None,
+        None => KnownBits::unknown(right.width()).compare(predicate, &right),
+    }
 }
 
 /// The compares, ands and ors of a tree, parents first.

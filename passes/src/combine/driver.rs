@@ -3,9 +3,9 @@
 //! The order of visits decides which rule gets to an instruction first, and so is llc's.
 
 use indexmap::IndexSet;
-use rllc_mir::{Change, Function, Inst, VReg, is_float_operand, op};
+use rllc_mir::{Change, Function, Inst, Module, VReg, is_float_operand, op};
 
-use crate::analysis::{is_trivially_dead, post_order};
+use crate::analysis::is_trivially_dead;
 use crate::rules::{Observer, apply_pass_rules};
 use crate::worklist::Worklist;
 use crate::{MachineIRBuilder, PassContext, PassError, Settings, Stage, erase_dead};
@@ -106,23 +106,12 @@ struct Run<'a> {
 impl Run<'_> {
     /// Returns whether a rule fired.
     fn sweep(&mut self) -> Result<bool, PassError> {
-        for block in post_order(self.builder.func) {
-            let mut cursor = self.builder.func.last_inst(block);
-            while let Some(inst) = cursor {
-                cursor = self.builder.func.previous_inst(inst);
-                if !(self.combiner.removes_dead_code && self.erase_if_dead(inst)) {
-                    self.worklist.push(inst);
-                }
-            }
-        }
+        self.fill_worklist();
         self.seen = self.builder.func.changes().len();
 
         let (mut changed, observer) = (false, self.builder.pass.options.observer.as_deref());
         while !observer.is_some_and(Observer::is_spent)
-            && let Some(inst) = self
-                .worklist
-                .pop(self.builder.func)
-                .or_else(|| self.postponed.pop(self.builder.func))
+            && let Some(inst) = self.next_root()
         {
             if self.spares_floats && computes_with_floats(self.builder.func, inst) {
                 continue;
@@ -148,6 +137,26 @@ impl Run<'_> {
             self.builder.pass.rewritten(self.builder.func, &fired);
         }
         Ok(changed)
+    }
+
+    #[inline(never)]
+    fn fill_worklist(&mut self) {
+        let (func, module) = (&mut *self.builder.func, self.builder.pass.module);
+        if !self.combiner.removes_dead_code {
+            return self.worklist.fill(func, |_, _| true);
+        }
+        self.worklist.fill(func, |func, inst| !erase_if_dead(func, module, inst));
+    }
+
+    /// Instructions without rules are queued all the same: an edit in place may give them some.
+    #[inline(always)]
+    fn next_root(&mut self) -> Option<Inst> {
+        let (func, roots) = (&*self.builder.func, self.builder.pass.rules.unchanged());
+        let is_wanted = |inst| {
+            roots.is_none_or(|rules| rules.table.has_root(func.opcode(inst).0))
+                && !func.is_erased(inst)
+        };
+        self.worklist.pop_where(is_wanted).or_else(|| self.postponed.pop(func))
     }
 
     fn suspect(&mut self, rule: String) -> Result<(), PassError> {
@@ -182,15 +191,16 @@ impl Run<'_> {
         self.seen = changes.len();
     }
 
+    #[inline(never)]
     fn requeue(&mut self) {
         while let Some(inst) = self.touched.pop_any() {
             if self.builder.func.is_erased(inst) || self.erase_if_dead(inst) {
                 self.read_journal();
                 continue;
             }
-            self.worklist.extend(
-                self.builder.func.results(inst).flat_map(|reg| self.builder.func.users(reg)),
-            );
+            for result in self.builder.func.results(inst) {
+                self.worklist.extend(self.builder.func.users(result));
+            }
             self.worklist.push(inst);
         }
         while let Some(reg) = self.lost_uses.pop_any() {
@@ -209,11 +219,17 @@ impl Run<'_> {
         }
     }
 
+    #[inline(always)]
     fn erase_if_dead(&mut self, inst: Inst) -> bool {
-        let is_dead = is_trivially_dead(self.builder.func, inst);
-        if is_dead {
-            erase_dead(self.builder.func, self.builder.pass.module, inst);
-        }
-        is_dead
+        erase_if_dead(self.builder.func, self.builder.pass.module, inst)
     }
+}
+
+#[inline(always)]
+fn erase_if_dead(func: &mut Function, module: &Module, inst: Inst) -> bool {
+    let is_dead = is_trivially_dead(func, inst);
+    if is_dead {
+        erase_dead(func, module, inst);
+    }
+    is_dead
 }

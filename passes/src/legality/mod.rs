@@ -73,6 +73,7 @@ impl<'a> LegalizerInfo<'a> {
     }
 
     #[doc(alias = "getAction")]
+    #[inline]
     pub fn action(&self, query: &Query) -> Action {
         (self.table)(query, &self.func.subtarget)
     }

@@ -52,24 +52,25 @@ impl Query {
     }
 
     /// The query for an instruction as it stands.
-    #[inline]
+    #[inline(always)]
     pub fn of(func: &Function, inst: Inst) -> Query {
         let mut query = Query::new(func.opcode(inst), &[]);
         let operands = func.operands(inst);
         let count = operands.len();
-        for (described, operand) in func.info(inst).operands().iter().zip(operands) {
-            if let Some(ty) = described.type_index().and_then(|index| query.types.get_mut(index))
-                && !ty.is_valid()
-                && let Some(reg) = operand.as_vreg()
-            {
-                *ty = func.ty(reg);
-            }
+        for (ty, position) in query.types.iter_mut().zip(func.info(inst).typed_operands()) {
+            let Some(operand) = operands.get(usize::from(position)).filter(|_| position != u8::MAX)
+            else {
+                break;
+            };
+            *ty = operand.as_vreg().map_or(Type::NONE, |reg| func.ty(reg));
         }
         // The source follows any number of results.
         if query.opcode == op::G_UNMERGE_VALUES && count > 0 {
             query.types[1] = func.operand_type(inst, count - 1);
         }
-        query.access = func.memory(inst).first().map(Access::from).unwrap_or_default();
+        if let Some(access) = func.memory(inst).first() {
+            query.access = access.into();
+        }
         query
     }
 

@@ -1,12 +1,12 @@
 //! The legalizer's loop. Ordinary instructions are legalized first, bottom-up, so that by the time
 //! an artifact is visited, the one that it cancels against exists.
 
-use rllc_mir::{Change, Function, Inst, Properties, op};
+use rllc_mir::{Change, Function, Inst, Opcode, Properties, op};
 
 use super::progress::Progress;
 use super::undef::UndefLanes;
 use super::{CSE_OPTION, INSERT_OPTION, Outcome, apply, artifacts, hooks, require};
-use crate::analysis::{is_trivially_dead, post_order};
+use crate::analysis::is_trivially_dead;
 use crate::legality::{Action, Query};
 use crate::rules::trace;
 use crate::worklist::Worklist;
@@ -21,14 +21,17 @@ pub(super) fn run(func: &mut Function, pass: &PassContext<'_>) -> Result<(), Pas
     func.properties.remove(Properties::NO_PHIS | Properties::NO_VREGS);
     let simplify = pass.options.switch(CSE_OPTION).unwrap_or(true);
     let settings = Settings { stage: Stage::AfterLegalizer, simplify, dominators: false };
+    let capacity = func.inst_capacity();
     let mut driver = Driver {
-        steps_left: SPARE_STEPS + STEPS_PER_INSTRUCTION * func.inst_capacity(),
-        inserts_are_artifacts: pass.options.switch(INSERT_OPTION).unwrap_or(true),
+        steps_left: SPARE_STEPS + STEPS_PER_INSTRUCTION * capacity,
         builder: MachineIRBuilder::new(func, pass, settings),
-        ordinary: Worklist::default(),
-        artifacts: Worklist::default(),
+        queues: Queues {
+            ordinary: Worklist::default(),
+            artifacts: Worklist::default(),
+            inserts_are_artifacts: pass.options.switch(INSERT_OPTION).unwrap_or(true),
+        },
         undef: UndefLanes::default(),
-        progress: Progress::default(),
+        progress: Progress::new(capacity),
         seen: 0,
     };
     let outcome = driver.run();
@@ -37,11 +40,19 @@ pub(super) fn run(func: &mut Function, pass: &PassContext<'_>) -> Result<(), Pas
         .map_err(|inst| pass.give_up(driver.builder.func, "unable to legalize instruction", inst))
 }
 
+fn is_intrinsic(opcode: Opcode) -> bool {
+    matches!(
+        opcode,
+        op::G_INTRINSIC
+            | op::G_INTRINSIC_W_SIDE_EFFECTS
+            | op::G_INTRINSIC_CONVERGENT
+            | op::G_INTRINSIC_CONVERGENT_W_SIDE_EFFECTS
+    )
+}
+
 struct Driver<'a> {
     builder: MachineIRBuilder<'a>,
-    ordinary: Worklist,
-    artifacts: Worklist,
-    inserts_are_artifacts: bool,
+    queues: Queues,
     undef: UndefLanes,
     progress: Progress,
     /// How much of the journal has been queued.
@@ -52,15 +63,15 @@ struct Driver<'a> {
 impl Driver<'_> {
     /// The error is the instruction that cannot be made legal.
     fn run(&mut self) -> Result<(), Inst> {
-        let mut undefs = Vec::new();
-        for block in post_order(self.builder.func).into_iter().rev() {
-            let mut next = self.builder.func.first_inst(block);
-            while let Some(inst) = next {
-                self.queue(inst);
-                if self.builder.func.opcode(inst) == op::G_IMPLICIT_DEF {
+        let (func, mut undefs) = (&*self.builder.func, Vec::new());
+        self.queues.ordinary.reserve(func.inst_capacity());
+        self.queues.artifacts.reserve(func.inst_capacity());
+        for &block in func.post_order().iter().rev() {
+            for inst in func.insts(block) {
+                self.queues.push(func, inst);
+                if func.opcode(inst) == op::G_IMPLICIT_DEF {
                     undefs.push(inst);
                 }
-                next = self.builder.func.next_inst(inst);
             }
         }
         self.undef = UndefLanes::new(self.builder.func, undefs);
@@ -68,7 +79,7 @@ impl Driver<'_> {
         loop {
             self.legalize_ordinary()?;
             self.combine_artifacts()?;
-            if self.ordinary.is_empty(self.builder.func) {
+            if self.queues.ordinary.is_empty(self.builder.func) {
                 return Ok(());
             }
         }
@@ -76,13 +87,22 @@ impl Driver<'_> {
 
     fn legalize_ordinary(&mut self) -> Result<(), Inst> {
         let mut stuck = Vec::new();
-        while let Some(inst) = self.ordinary.pop(self.builder.func) {
+        while let Some(inst) = self.queues.ordinary.pop(self.builder.func) {
             if !self.visit(inst)? {
+                continue;
+            }
+            let query = Query::of(self.builder.func, inst);
+            let action = (!is_intrinsic(query.opcode))
+                .then(|| self.builder.context().legality().action(&query));
+            if matches!(action, Some(Action::Legal)) {
                 continue;
             }
             let (original, changes) =
                 (self.builder.func.info(inst), self.builder.func.changes().len());
-            let outcome = self.step(inst);
+            let outcome = match action {
+                Some(action) => self.act(inst, &query, action),
+                None => hooks(self.builder.pass).intrinsic(&mut self.builder),
+            };
             if self.builder.pass.scratch.has_invalid_rewrite() {
                 return Err(inst);
             }
@@ -100,39 +120,26 @@ impl Driver<'_> {
                 .rewritten(self.builder.func, &format_args!("for {}", original.name()));
             match outcome {
                 Ok(()) => {}
-                Err(_) if self.is_artifact(inst) => stuck.push(inst),
+                Err(_) if self.queues.is_artifact(self.builder.func.opcode(inst)) => {
+                    stuck.push(inst)
+                }
                 Err(_) => return Err(inst),
             }
         }
         // An artifact with no legal form may still cancel against one that has just appeared.
         stuck.retain(|&inst| !self.builder.func.is_erased(inst));
         match stuck.first() {
-            Some(&first) if self.artifacts.is_empty(self.builder.func) => return Err(first),
-            _ => self.artifacts.extend(stuck.into_iter().rev()),
+            Some(&first) if self.queues.artifacts.is_empty(self.builder.func) => return Err(first),
+            _ => self.queues.artifacts.extend(stuck.into_iter().rev()),
         }
         Ok(())
     }
 
-    fn step(&mut self, inst: Inst) -> Outcome {
+    #[inline(never)]
+    fn act(&mut self, inst: Inst, query: &Query, action: Action) -> Outcome {
         let b = &mut self.builder;
-        match b.func.opcode(inst) {
-            op::G_INTRINSIC
-            | op::G_INTRINSIC_W_SIDE_EFFECTS
-            | op::G_INTRINSIC_CONVERGENT
-            | op::G_INTRINSIC_CONVERGENT_W_SIDE_EFFECTS => hooks(b.pass).intrinsic(b),
-            _ => match b.context().legality().action_of(inst) {
-                // A fast path: most instructions are legal, and the general path has a large stack
-                // frame.
-                Action::Legal => Ok(()),
-                action => self.act(inst, action),
-            },
-        }
-    }
-
-    fn act(&mut self, inst: Inst, action: Action) -> Outcome {
-        let b = &mut self.builder;
-        let (start, query) = (b.func.changes().len(), Query::of(b.func, inst));
-        require(!self.progress.is_stalled(inst, &query, action))?;
+        let start = b.func.changes().len();
+        require(!self.progress.is_stalled(inst, query, action))?;
         let has_undef = self.undef.reaches(b.func, inst);
         if has_undef {
             self.undef.freeze_inputs(b, action);
@@ -141,21 +148,24 @@ impl Driver<'_> {
         if has_undef {
             self.undef.follow(b.func, start);
         }
-        self.progress.record(inst, query, &b.func.changes()[start..]);
+        self.progress.record(inst, *query, &b.func.changes()[start..]);
         outcome
     }
 
     fn combine_artifacts(&mut self) -> Result<(), Inst> {
         let mut updated = Vec::new();
         let mut postponed = Worklist::default();
-        while let Some(inst) =
-            self.artifacts.pop(self.builder.func).or_else(|| postponed.pop(self.builder.func))
+        while let Some(inst) = self
+            .queues
+            .artifacts
+            .pop(self.builder.func)
+            .or_else(|| postponed.pop(self.builder.func))
         {
             // Postpone a merge with very many inputs, which would otherwise be revisited for each
             // of them.
             let is_wide_merge =
                 self.builder.func.is_wide(inst) && self.builder.func.operand(inst, 1).is_use();
-            if is_wide_merge && !self.artifacts.is_empty(self.builder.func) {
+            if is_wide_merge && !self.queues.artifacts.is_empty(self.builder.func) {
                 postponed.push(inst);
                 continue;
             } else if !self.visit(inst)? {
@@ -171,7 +181,7 @@ impl Driver<'_> {
                 self.undef.follow(self.builder.func, start);
             }
             self.queue_changes(None);
-            artifacts::affected_users(self.builder.func, &mut updated, &mut self.artifacts);
+            artifacts::affected_users(self.builder.func, &mut updated, &mut self.queues.artifacts);
             if combined {
                 self.erase_dead_inputs(start);
                 trace(
@@ -183,24 +193,28 @@ impl Driver<'_> {
                     .pass
                     .rewritten(self.builder.func, &format_args!("for {}", original.name()));
             } else {
-                self.ordinary.push(inst);
+                self.queues.ordinary.push(inst);
             }
         }
         Ok(())
     }
 
     /// Makes `inst` the root, or erases it and returns false if it is dead.
-    #[inline]
+    #[inline(always)]
     fn visit(&mut self, inst: Inst) -> Result<bool, Inst> {
         self.steps_left = self.steps_left.checked_sub(1).ok_or(inst)?;
         self.builder.focus(inst);
         if !is_trivially_dead(self.builder.func, inst) {
             return Ok(true);
         }
+        self.erase_dead_code(inst);
+        Ok(false)
+    }
+
+    fn erase_dead_code(&mut self, inst: Inst) {
         erase_dead(self.builder.func, self.builder.pass.module, inst);
         self.erase_dead_inputs(self.seen);
         trace(self.builder.func, self.builder.pass, format_args!("erase dead code"));
-        Ok(false)
     }
 
     /// Erases whatever has lost its last use since this place in the journal.
@@ -221,29 +235,40 @@ impl Driver<'_> {
     /// An instruction that was edited in place is queued `last`, after what was built for it.
     fn queue_changes(&mut self, last: Option<Inst>) {
         let mut edited = None;
-        while let Some(&change) = self.builder.func.changes().get(self.seen) {
-            self.seen += 1;
+        let func = &*self.builder.func;
+        for &change in &func.changes()[self.seen..] {
             match change {
                 Change::Changed(inst) if Some(inst) == last => edited = last,
-                Change::Created(inst) | Change::Changed(inst) => self.queue(inst),
+                Change::Created(inst) | Change::Changed(inst) => self.queues.push(func, inst),
                 Change::Erased(_) | Change::LostUse(_) | Change::Flow(_) => {}
             }
         }
-        edited.into_iter().for_each(|inst| self.queue(inst));
+        self.seen = func.changes().len();
+        edited.into_iter().for_each(|inst| self.queues.push(func, inst));
     }
+}
 
-    #[inline]
-    fn queue(&mut self, inst: Inst) {
-        if self.is_artifact(inst) {
+struct Queues {
+    ordinary: Worklist,
+    artifacts: Worklist,
+    inserts_are_artifacts: bool,
+}
+
+impl Queues {
+    #[inline(always)]
+    fn push(&mut self, func: &Function, inst: Inst) {
+        let opcode = func.opcode(inst);
+        if self.is_artifact(opcode) {
             self.artifacts.push(inst);
-        } else if self.builder.func.opcode(inst).is_generic() {
+        } else if opcode.is_generic() {
             self.ordinary.push(inst);
         }
     }
 
-    fn is_artifact(&self, inst: Inst) -> bool {
+    #[inline(always)]
+    fn is_artifact(&self, opcode: Opcode) -> bool {
         use op::*;
-        match self.builder.func.opcode(inst) {
+        match opcode {
             G_TRUNC | G_ZEXT | G_SEXT | G_ANYEXT | G_MERGE_VALUES | G_UNMERGE_VALUES
             | G_CONCAT_VECTORS | G_BUILD_VECTOR | G_EXTRACT => true,
             G_INSERT => self.inserts_are_artifacts,

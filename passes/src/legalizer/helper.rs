@@ -47,6 +47,7 @@ pub fn replaced(b: &mut MachineIRBuilder<'_>) -> Outcome {
 }
 
 /// The root's first `N` virtual registers, results first.
+#[inline]
 #[track_caller]
 pub fn registers<const N: usize>(cx: &Context<'_>) -> [VReg; N] {
     let mut registers = cx.func.operands(cx.root).iter().copied().filter_map(Operand::as_vreg);

@@ -17,13 +17,18 @@ const MAX_REPEATS: usize = 3;
 struct Step(u32);
 entity_impl!(Step);
 
-#[derive(Default)]
 pub(super) struct Progress {
     steps: PrimaryMap<Step, (Query, Option<Step>)>,
     origins: SecondaryMap<Inst, PackedOption<Step>>,
 }
 
 impl Progress {
+    pub fn new(inst_count: usize) -> Progress {
+        let mut origins = SecondaryMap::new();
+        origins.resize(inst_count + inst_count / 2);
+        Progress { steps: PrimaryMap::with_capacity(inst_count / 3), origins }
+    }
+
     /// Whether `action` does not change the type as it claims to, or keeps leading back to `query`.
     pub fn is_stalled(&self, inst: Inst, query: &Query, action: Action) -> bool {
         match action {

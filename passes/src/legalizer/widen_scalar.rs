@@ -1,7 +1,7 @@
 //! The `WidenScalar` action: extends the inputs, and truncates the results.
 
 use rllc_mir::op::*;
-use rllc_mir::{Opcode, Type};
+use rllc_mir::{Function, Opcode, Type};
 
 use super::families::{arithmetic, bits, floats, merges, values, vectors};
 use super::operands::{cast_input, cast_result, input_indices, widen_result};
@@ -68,11 +68,19 @@ fn widen_in_place(b: &mut MachineIRBuilder<'_>, index: usize, wide: Type) -> Out
     let has_index = |position: usize| {
         declared.get(position).is_none_or(|operand| operand.type_index() == Some(index))
     };
-    let mut inputs = input_indices(&b.context()).filter(|&input| has_index(input)).peekable();
-    let first = inputs.peek().copied().unwrap_or(0);
-    let extension =
-        extension(&b.context(), index, b.func.operand_type(root, first), wide).ok_or(Unable)?;
-    inputs.for_each(|input| cast_input(b, input, wide, extension));
+    let is_input = |func: &Function, position: usize| {
+        let operand = func.operand(root, position);
+        operand.is_use() && !operand.is_implicit() && has_index(position)
+    };
+    let count = b.func.operands(root).len();
+    let first = (0..count).find(|&position| is_input(b.func, position));
+    let narrow = b.func.operand_type(root, first.unwrap_or(0));
+    let extension = extension(&b.context(), index, narrow, wide).ok_or(Unable)?;
+    for position in first.unwrap_or(count)..count {
+        if is_input(b.func, position) {
+            cast_input(b, position, wide, extension);
+        }
+    }
     let results = (0..b.func.def_count(root)).filter(|&result| has_index(result));
     match extension {
         G_FPEXT => results.for_each(|result| cast_result(b, result, wide, G_FPTRUNC)),

@@ -1,6 +1,6 @@
 //! A choice of banks for the operands of one instruction.
 
-use rllc_mir::{Function, Inst, Opcode, Operand, RegBank, Type, op};
+use rllc_mir::{Constraint, Function, Inst, Opcode, Operand, RegBank, Type, op};
 use smallvec::SmallVec;
 
 /// Where one operand's value goes.
@@ -17,11 +17,14 @@ impl From<RegBank> for ValueMapping {
     }
 }
 
+const INLINE_VALUES: usize = 8;
+const UNMAPPED: ValueMapping = ValueMapping { bank: RegBank(0), parts: 0 };
+
 #[doc(alias = "InstructionMapping")]
 #[derive(Clone, Debug)]
 pub struct Mapping {
-    /// By operand. An operand with no entry is left as it is.
-    values: SmallVec<[Option<ValueMapping>; 8]>,
+    /// By operand. An operand with no entry, or one of no parts, is left as it is.
+    values: SmallVec<[ValueMapping; INLINE_VALUES]>,
     /// Not counting repair copies. Only the greedy mode reads it.
     pub cost: u32,
 }
@@ -29,31 +32,50 @@ pub struct Mapping {
 /// For the leading operands, in order.
 impl FromIterator<Option<ValueMapping>> for Mapping {
     fn from_iter<I: IntoIterator<Item = Option<ValueMapping>>>(values: I) -> Mapping {
-        Mapping { values: values.into_iter().collect(), cost: 1 }
+        let values = values.into_iter().map(|value| value.unwrap_or(UNMAPPED));
+        Mapping { values: values.collect(), cost: 1 }
     }
 }
 
 impl Mapping {
     /// For the leading operands, in order.
+    #[inline]
     pub fn of(banks: &[RegBank]) -> Mapping {
-        banks.iter().map(|&bank| Some(bank.into())).collect()
+        let mut mapping = Mapping::repeating(UNMAPPED, banks.len());
+        mapping.values.iter_mut().zip(banks).for_each(|(value, &bank)| *value = bank.into());
+        mapping
     }
 
     /// Asks `choose` about each operand that is a register with a type.
+    #[inline(always)]
     pub fn by_operand(
         func: &Function,
         inst: Inst,
         choose: impl Fn(Operand, Type) -> RegBank,
     ) -> Mapping {
-        let values = func.operands(inst).iter().map(|&operand| {
-            let ty = func.ty(operand.as_vreg()?);
-            ty.is_valid().then(|| choose(operand, ty).into())
-        });
-        values.collect()
+        let operands = func.operands(inst);
+        let mut mapping = Mapping::repeating(UNMAPPED, operands.len());
+        for (value, &operand) in mapping.values.iter_mut().zip(operands) {
+            if let Some(ty) = operand.as_vreg().map(|reg| func.ty(reg)).filter(|ty| ty.is_valid()) {
+                *value = choose(operand, ty).into();
+            }
+        }
+        mapping
     }
 
+    /// One bank for all operands.
+    #[inline(always)]
     pub fn uniform(func: &Function, inst: Inst, bank: RegBank) -> Mapping {
-        Mapping::by_operand(func, inst, |_, _| bank)
+        Mapping::repeating(bank.into(), func.operands(inst).len())
+    }
+
+    #[inline(always)]
+    fn repeating(value: ValueMapping, count: usize) -> Mapping {
+        let values = match count {
+            ..=INLINE_VALUES => SmallVec::from_buf_and_len([value; INLINE_VALUES], count),
+            _ => SmallVec::from_elem(value, count),
+        };
+        Mapping { values, cost: 1 }
     }
 
     /// The target-independent mapping. The result of a copy or PHI takes the first bank among its
@@ -74,14 +96,16 @@ impl Mapping {
         values.collect()
     }
 
+    #[inline]
     pub fn bank(&self, index: usize) -> Option<RegBank> {
-        Some((*self.values.get(index)?)?.bank)
+        self.values.get(index).filter(|value| value.parts > 0).map(|value| value.bank)
     }
 
     /// With `value` for an operand that the mapping already covers.
+    #[inline]
     pub fn with(mut self, index: usize, value: impl Into<ValueMapping>) -> Mapping {
         if let Some(slot) = self.values.get_mut(index) {
-            *slot = Some(value.into());
+            *slot = value.into();
         }
         self
     }
@@ -90,13 +114,29 @@ impl Mapping {
         Mapping { cost, ..self }
     }
 
+    /// Gives each register without a bank its own. True if every operand is then as it should be.
+    #[inline(always)]
+    pub(super) fn assign_free_registers(&self, func: &mut Function, inst: Inst) -> bool {
+        let mut is_done = true;
+        func.update_constraints(inst, &self.values, |value, constraint| {
+            match (value.parts, *constraint) {
+                (0, _) => {}
+                (1, Constraint::None) => *constraint = Constraint::Bank(value.bank),
+                (1, current) => is_done &= current == Constraint::Bank(value.bank),
+                _ => is_done = false,
+            }
+        });
+        is_done
+    }
+
     pub(super) fn values(&self) -> impl Iterator<Item = (usize, ValueMapping)> + '_ {
-        self.values.iter().enumerate().filter_map(|(index, value)| Some((index, (*value)?)))
+        self.values.iter().copied().enumerate().filter(|(_, value)| value.parts > 0)
     }
 }
 
 /// The opcodes whose operands and results llc takes to be all floats.
 #[rustfmt::skip]
+#[inline]
 pub fn is_float_arithmetic(opcode: Opcode) -> bool {
     use op::*;
     matches!(

@@ -12,9 +12,7 @@ mod repair;
 pub use mapping::{Mapping, ValueMapping, is_float_arithmetic};
 pub use repair::{Repairs, part_type};
 use rllc_facts::Property;
-use rllc_mir::{
-    Constraint, Function, Inst, Position, Properties, Reg, RegBank, VReg, op, post_order,
-};
+use rllc_mir::{Constraint, Function, Inst, Position, Properties, Reg, RegBank, VReg, op};
 
 use crate::legalizer::{Outcome, Unable};
 use crate::{
@@ -94,8 +92,10 @@ fn run(func: &mut Function, pass: &PassContext<'_>) -> Result<(), PassError> {
     let settings = Settings { stage: Stage::AfterLegalizer, simplify: false, dominators: false };
     let b = &mut MachineIRBuilder::new(func, pass, settings);
     b.func.record_changes(false);
-    let blocks = post_order(b.func).into_iter().rev();
-    let insts: Vec<Inst> = blocks.flat_map(|block| b.func.insts(block)).collect();
+    let mut insts = Vec::with_capacity(b.func.inst_capacity());
+    for &block in b.func.post_order().iter().rev() {
+        b.func.insts(block).for_each(|inst| insts.push(inst));
+    }
     for inst in insts {
         assign(b, hooks, inst, greedy)
             .map_err(|Unable| pass.give_up(b.func, "unable to map instruction", inst))?;
@@ -109,6 +109,7 @@ fn is_greedy(pass: &PassContext<'_>) -> bool {
     names.rev().find(|name| [FAST, GREEDY].contains(name)) == Some(GREEDY)
 }
 
+#[inline(always)]
 fn assign(
     b: &mut MachineIRBuilder<'_>,
     hooks: &dyn RegisterBankInfo,
@@ -130,21 +131,47 @@ fn assign(
     let mapping = choose_mapping(&b.context(), hooks, greedy).ok_or(Unable)?;
     hooks.prepare(b, inst, &mapping);
     let mut repairs = Repairs::default();
-    for (index, wanted) in mapping.values() {
-        let Some(reg) = generic_register(b.func, inst, index) else { continue };
-        match hooks.bank(b.func, reg.into()) {
-            // A debug instruction must not affect the code, so it assigns a bank only to a register
-            // that no other instruction would.
-            _ if b.func.is_debug(inst)
-                && (b.func.def(reg).is_some() || b.func.use_count(reg) > 0) => {}
-            None if wanted.parts == 1 => b.func.set_constraint(reg, Constraint::Bank(wanted.bank)),
-            Some(bank) if wanted == bank.into() || b.func.is_debug(inst) => {}
-            _ => repairs.add(b, index, wanted),
-        }
+    if b.func.is_debug(inst) {
+        assign_debug_operands(b.func, inst, &mapping);
+    } else if !mapping.assign_free_registers(b.func, inst) {
+        repair(b, hooks, &mapping, &mut repairs);
     }
     hooks.apply(b, &repairs)
 }
 
+/// A debug instruction must not affect the code, so it assigns a bank only to a register that no
+/// other instruction would.
+#[cold]
+fn assign_debug_operands(func: &mut Function, inst: Inst, mapping: &Mapping) {
+    for (index, wanted) in mapping.values() {
+        if let Some(reg) = generic_register(func, inst, index)
+            && func.def(reg).is_none()
+            && func.use_count(reg) == 0
+            && func.constraint(reg) == Constraint::None
+        {
+            func.set_constraint(reg, Constraint::Bank(wanted.bank));
+        }
+    }
+}
+
+#[inline(never)]
+fn repair(
+    b: &mut MachineIRBuilder<'_>,
+    hooks: &dyn RegisterBankInfo,
+    mapping: &Mapping,
+    repairs: &mut Repairs,
+) {
+    for (index, wanted) in mapping.values() {
+        let Some(reg) = generic_register(b.func, b.root, index) else { continue };
+        match hooks.bank(b.func, reg.into()) {
+            None if wanted.parts == 1 => b.func.set_constraint(reg, Constraint::Bank(wanted.bank)),
+            Some(bank) if wanted == bank.into() => {}
+            _ => repairs.add(b, index, wanted),
+        }
+    }
+}
+
+#[inline(always)]
 fn choose_mapping(cx: &Context<'_>, hooks: &dyn RegisterBankInfo, greedy: bool) -> Option<Mapping> {
     let (func, inst) = (cx.func, cx.root);
     let may_follow = func.is_phi(inst) || !func.opcode(inst).is_generic();
@@ -154,10 +181,21 @@ fn choose_mapping(cx: &Context<'_>, hooks: &dyn RegisterBankInfo, greedy: bool) 
     if !greedy {
         return default;
     }
+    cheapest_mapping(cx, hooks, default)
+}
+
+#[inline(never)]
+fn cheapest_mapping(
+    cx: &Context<'_>,
+    hooks: &dyn RegisterBankInfo,
+    default: Option<Mapping>,
+) -> Option<Mapping> {
+    let (func, inst) = (cx.func, cx.root);
     let candidates = default.into_iter().chain(hooks.alternatives(cx, inst));
     candidates.min_by_key(|mapping| total_cost(func, hooks, inst, mapping))
 }
 
+#[inline(always)]
 fn generic_register(func: &Function, inst: Inst, index: usize) -> Option<VReg> {
     func.operands(inst).get(index)?.as_vreg().filter(|&reg| func.ty(reg).is_valid())
 }

@@ -12,7 +12,7 @@ type Parts = SmallVec<[VReg; 2]>;
 /// old ones is in place, but the instruction itself is unchanged.
 #[doc(alias = "OperandsMapper")]
 #[derive(Default)]
-pub struct Repairs(SmallVec<[(usize, Parts); 2]>);
+pub struct Repairs(Vec<(usize, Parts)>);
 
 impl Repairs {
     /// The operand's new registers, lowest first; none if it needed no repair.
@@ -22,6 +22,7 @@ impl Repairs {
 
     /// Puts the new register in each operand that was repaired in one piece.
     #[doc(alias = "applyDefaultMapping")]
+    #[inline]
     pub fn substitute(&self, func: &mut Function, inst: Inst) {
         for (index, parts) in &self.0 {
             if let [new] = parts[..] {

@@ -1,7 +1,7 @@
 //! Which rules a pass runs, after `-rules=` and the options that enable and disable rules.
 
-use rllc_mir::Opcode;
-use rllc_rules::table::{NO_NODE, Program, RuleEntry, Table};
+use rllc_rules::match_table::{Probes, RuleEntry, Table};
+use rllc_rules::table::Program;
 use rllc_rules::{Compiler, Diagnostic, nearest};
 
 use super::explain::Explainer;
@@ -11,9 +11,11 @@ use crate::{Backend, Context, Options, Pass, PassError};
 #[derive(Default)]
 pub(crate) struct ActiveRules {
     built_in: Option<&'static RuleTable>,
+    /// The same, if none is disabled, none of a user's comes first and none is to be explained.
+    unchanged: Option<&'static RuleTable>,
     disabled: Vec<bool>,
     /// The user's rules, from `-rules=`.
-    user: Option<(&'static Library, Program, Table)>,
+    user: Option<(&'static Library, Program, Table, Probes)>,
     /// Warnings about the user's rules.
     pub warnings: Vec<Diagnostic>,
     explainer: Option<Explainer>,
@@ -37,6 +39,8 @@ impl ActiveRules {
         let mut active =
             ActiveRules { built_in: Some(built_in), disabled, ..ActiveRules::default() };
         active.compile(pass.name, built_in, backend, options).map_err(PassError::BadRules)?;
+        let is_unchanged = active.disabled.is_empty() && active.user.is_none();
+        active.unchanged = is_unchanged.then_some(built_in);
         Ok(active)
     }
 
@@ -65,8 +69,8 @@ impl ActiveRules {
         sources.extend(files);
         let mut compiler = Compiler::new(sources, backend.rule_facts());
         compiler.check(first..)?;
-        let table = compiler.table_of_sources(first.., built_in.kind)?;
-        self.user = Some((library, compiler.program(), table));
+        let (table, probes) = compiler.table_of_sources(first.., built_in.kind)?;
+        self.user = Some((library, compiler.program(), table, probes));
         self.warnings = compiler.warnings()?;
         if let Some(name) = explained.filter(|&name| self.entries().any(|rule| rule.name == name)) {
             self.explainer = Explainer::new(&mut compiler, name);
@@ -79,26 +83,19 @@ impl ActiveRules {
         self.user().into_iter().chain(self.built_in()).flat_map(|rules| rules.table.rules())
     }
 
-    /// False if nothing is to be done for a root with this opcode.
-    #[inline]
-    pub(super) fn may_concern(&self, opcode: Opcode) -> bool {
-        self.user.is_some()
-            || self.built_in.is_some_and(|rules| rules.table.entry(opcode.0) != NO_NODE)
-    }
-
     #[inline]
     pub(super) fn explain(&self, cx: &Context<'_>, winner: Option<Fired<'_>>) {
         if let Some(explainer) = &self.explainer
             && let Some(rules) = self.user()
         {
-            explainer.explain(cx, rules, winner);
+            explainer.explain(cx, rules.library, winner);
         }
     }
 
-    /// The built-in rules, unless a user's come first or one is to be explained.
+    /// The built-in rules, if no option affects them.
     #[inline]
-    pub(super) fn alone(&self) -> Option<Rules<'_>> {
-        self.built_in().filter(|_| self.user.is_none() && self.explainer.is_none())
+    pub fn unchanged(&self) -> Option<&'static RuleTable> {
+        self.unchanged
     }
 
     #[inline]
@@ -108,8 +105,15 @@ impl ActiveRules {
 
     #[inline]
     pub(super) fn user(&self) -> Option<Rules<'_>> {
-        let (library, program, table) = self.user.as_ref()?;
-        Some(Rules { library, program, table, disabled: &[], ..self.built_in()? })
+        let (library, program, table, probes) = self.user.as_ref()?;
+        Some(Rules {
+            library,
+            program,
+            table,
+            probes: Some(probes),
+            disabled: &[],
+            ..self.built_in()?
+        })
     }
 }
 

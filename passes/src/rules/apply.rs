@@ -1,79 +1,117 @@
 //! Carrying out the actions of an arm that has matched.
 
 use rllc_mir::{
-    Constraint, Extras, Inst, InstFlags, Int, MemOperand, Opcode, Operand, Position, Type, VReg,
+    Constraint, Extras, Inst, InstFlags, Int, MemOperand, Opcode, Operand, Position, RegFlags,
+    Type, VReg,
 };
-use rllc_rules::table::{Action, Arg, Arm, Expr, ExprId, List, Mode};
-use rllc_rules::{Kind, RuleKind};
+use rllc_rules::match_table::Arm;
+use rllc_rules::table::{Action, Arg, Expr, ExprId, List, Mode, Program, Slot};
+use rllc_rules::{Kind, RuleKind, Unary};
 use smallvec::SmallVec;
 
-use super::matcher::Evaluator;
-use super::value::Carried;
-use super::{Native, Rules, Value};
+use super::primitives::{type_of_bits, wrap_word};
+use super::value::{Word, from_word, to_word};
+use super::{Native, Rules, Slots, Value};
 use crate::analysis::{may_load, may_store};
-use crate::select::{awaits_selection, build_for_root, constrain_operands, mark_dead};
+use crate::select::{awaits_selection, constrain_operands, insert_draft_for_root, mark_dead};
 use crate::{Dest, MachineIRBuilder};
 
-const CANNOT_FAIL: &str = "the match has computed all that can fail";
+/// The rule compiler leaves only constants, slots and their types to the actions.
+#[cold]
+fn not_settled() -> ! {
+    unreachable!("the match has computed all that can fail")
+}
 
 struct Applier<'a, 'function> {
     builder: &'a mut MachineIRBuilder<'function>,
-    rules: Rules<'a>,
-    slots: &'a mut [Value],
+    rules: &'a Rules<'a>,
+    program: &'a Program,
+    slots: &'a mut Slots,
+    /// By the arm's number for a slot, the match's.
+    slot_map: &'a [Slot],
 }
 
-pub(super) fn apply(b: &mut MachineIRBuilder<'_>, rules: Rules<'_>, arm: Arm, slots: &mut [Value]) {
-    Applier { builder: b, rules, slots }.run(rules.program.list(arm.actions));
+#[inline]
+pub(super) fn apply(b: &mut MachineIRBuilder<'_>, rules: &Rules<'_>, arm: &Arm, slots: &mut Slots) {
+    let (program, slot_map) = (rules.program, &rules.table.slot_maps[arm.slot_map as usize..]);
+    Applier { builder: b, rules, program, slots, slot_map }.run(program.list(arm.actions()));
 }
 
 impl Applier<'_, '_> {
     #[inline(always)]
-    fn evaluate<T>(&mut self, ask: impl FnOnce(&Evaluator<'_, '_>) -> Option<T>) -> T {
-        let cx = &self.builder.context();
-        ask(&Evaluator { cx, rules: &self.rules, slots: self.slots }).expect(CANNOT_FAIL)
+    fn place(&self, slot: Slot) -> usize {
+        self.slot_map[usize::from(slot)].into()
     }
 
-    #[inline]
-    fn get<T: Carried>(&mut self, id: ExprId) -> T {
-        self.evaluate(|evaluator| evaluator.value(id)).get()
-    }
-
-    /// Most operands are a capture, and need no evaluator.
     #[inline(always)]
-    fn operand(&mut self, id: ExprId) -> Operand {
-        let program = self.rules.program;
-        match program.expr(id) {
-            Expr::Wrap(kind, inner) if let Expr::Slot(slot) = program.expr(inner) => {
-                self.slots[usize::from(slot)].wrap(kind)
-            }
-            _ => self.get(id),
+    fn slot<T: Word>(&self, slot: Slot) -> T {
+        from_word(self.slots.words[self.place(slot)])
+    }
+
+    #[inline(always)]
+    fn get<T: Word>(&self, id: ExprId) -> T {
+        match self.program.expr(id) {
+            Expr::Word(word) => from_word(word),
+            Expr::Slot(slot) => self.slot(slot),
+            expr => from_word(self.computed(expr)),
+        }
+    }
+
+    #[inline(never)]
+    fn computed(&self, expr: Expr) -> i64 {
+        match expr {
+            Expr::TypeOf(reg) => to_word(self.builder.func.ty(self.get(reg))),
+            Expr::Unary(Unary::Not, truth) => to_word(!self.get::<bool>(truth)),
+            Expr::TypeOfBits(bits) => type_of_bits(self.value(bits).bits()),
+            _ => not_settled(),
+        }
+    }
+
+    #[inline(always)]
+    fn operand(&self, id: ExprId) -> Operand {
+        match self.program.expr(id) {
+            Expr::Wrap(Kind::Reg, reg) => self.get::<VReg>(reg).into(),
+            Expr::Wrap(Kind::Bits, bits) => self.value(bits).wrap(Kind::Bits),
+            Expr::Wrap(kind, word) => wrap_word(kind, self.get(word)),
+            Expr::Slot(slot) => self.slots.values[self.place(slot)].get(),
+            _ => not_settled(),
+        }
+    }
+
+    /// A value of a kind that does not fit a word.
+    fn value(&self, id: ExprId) -> Value {
+        match self.program.expr(id) {
+            Expr::Slot(slot) => self.slots.values[self.place(slot)].clone(),
+            _ => Value::Operand(self.operand(id)),
         }
     }
 
     fn run(&mut self, mut actions: &[u32]) {
         while let Some(&action) = actions.split_off_first() {
-            self.act(self.rules.program.actions[action as usize], &mut actions);
+            self.act(&self.program.actions[action as usize], &mut actions);
         }
     }
 
     /// Runs one action. `Before` and `If` take the actions that they cover from `rest`.
-    fn act(&mut self, action: Action, rest: &mut &[u32]) {
-        match action {
+    #[inline(always)]
+    fn act(&mut self, action: &Action, rest: &mut &[u32]) {
+        match *action {
             Action::Before { inst, count } => {
-                let (position, governed) = (Position::Before(self.get(inst)), count as usize);
-                let (rules, slots) = (self.rules, &mut *self.slots);
-                self.builder.at(position, |builder| {
-                    Applier { builder, rules, slots }.run(&rest[..governed])
-                });
-                *rest = &rest[governed..];
+                let position = Position::Before(self.get(inst));
+                let saved = std::mem::replace(&mut self.builder.position, position);
+                self.run(rest.split_off(..count as usize).unwrap_or_default());
+                self.builder.position = saved;
             }
             Action::If { condition, count } => {
                 if !self.get::<bool>(condition) {
                     *rest = &rest[count as usize..];
                 }
             }
-            Action::Set { slot, value } => {
-                self.slots[usize::from(slot)] = self.evaluate(|evaluator| evaluator.value(value));
+            Action::Set { slot, kind, value } if kind.fits_word() => {
+                self.slots.words[self.place(slot)] = self.get(value);
+            }
+            Action::Set { slot, value, .. } => {
+                self.slots.values[self.place(slot)] = self.value(value)
             }
             Action::MarkDead(reg) => {
                 let reg: VReg = self.get(reg);
@@ -90,21 +128,21 @@ impl Applier<'_, '_> {
             Action::Constant { raw, dest, kind, value } => {
                 let simplify = self.builder.settings.simplify;
                 self.builder.settings.simplify &= !raw;
-                let arg = self.rules.program.args[dest as usize];
+                let arg = self.program.args[dest as usize];
                 let dest = self.dest(arg).expect("a constant has a destination");
                 let reg = if kind == Kind::Float {
-                    let value = self.get(value);
+                    let value = self.value(value).get();
                     self.builder.float_constant(dest, value)
                 } else {
                     let value = if kind == Kind::Int {
                         Int::new(64, self.get(value))
                     } else {
-                        self.get(value)
+                        self.value(value).get()
                     };
                     self.builder.int_constant(dest, &value)
                 };
                 self.builder.settings.simplify = simplify;
-                self.bind_result(arg, reg.into());
+                self.bind_result(arg, Some(reg));
             }
             Action::Replace { old, new } => {
                 let (old, new) = (self.get(old), self.get(new));
@@ -119,15 +157,24 @@ impl Applier<'_, '_> {
                 self.builder.func.constrain(reg, class);
             }
             Action::Call { slot, action, args } => {
-                let args = self.evaluate(|evaluator| evaluator.arguments(args));
-                if let Native::Action(action) = self.rules.library.native(action) {
-                    self.slots[usize::from(slot)] = action(self.builder, &args);
-                }
+                self.call(slot, action, args);
             }
         }
     }
 
-    fn dest(&mut self, arg: Arg) -> Option<Dest> {
+    #[inline(never)]
+    fn call(&mut self, result: Slot, action: u16, args: List) {
+        let Native::Action { words, run } = self.rules.library.native(action) else { return };
+        let mut values = SmallVec::<[Value; 4]>::new();
+        for (&arg, index) in self.program.list(args).iter().zip(0..) {
+            let is_word = words >> index & 1 == 1;
+            values.push(if is_word { Value::Word(self.get(arg)) } else { self.value(arg) });
+        }
+        self.slots.bind(self.slot_map[usize::from(result)], run(self.builder, &values));
+    }
+
+    #[inline(always)]
+    fn dest(&self, arg: Arg) -> Option<Dest> {
         match arg {
             Arg::Def(reg) => self.operand(reg).as_reg().map(Dest::Reg),
             Arg::Fresh { ty, class, bank, .. } => {
@@ -142,12 +189,23 @@ impl Applier<'_, '_> {
         }
     }
 
-    fn bind_result(&mut self, arg: Arg, result: Operand) {
-        if let (Arg::Fresh { slot, .. }, Some(reg)) = (arg, result.as_vreg()) {
-            self.slots[usize::from(slot)] = Value::of(reg);
+    #[inline(always)]
+    fn input(&self, arg: Arg) -> Option<Operand> {
+        match arg {
+            Arg::Use(operand) => Some(self.operand(operand)),
+            Arg::Part(reg, part) => Some(Operand::read_part(self.get::<VReg>(reg), self.get(part))),
+            Arg::Def(_) | Arg::Fresh { .. } => None,
         }
     }
 
+    #[inline(always)]
+    fn bind_result(&mut self, arg: Arg, result: Option<VReg>) {
+        if let (Arg::Fresh { slot, .. }, Some(reg)) = (arg, result) {
+            self.slots.words[self.place(slot)] = to_word(reg);
+        }
+    }
+
+    #[inline(always)]
     fn build(
         &mut self,
         mode: Mode,
@@ -156,55 +214,74 @@ impl Applier<'_, '_> {
         flags: Option<InstFlags>,
         memory: List,
     ) {
-        let program = self.rules.program;
-        let args = program.list(args).iter().map(|&arg| program.args[arg as usize]);
-        let (mut dests, mut inputs) =
-            (SmallVec::<[Dest; 2]>::new(), SmallVec::<[Operand; 8]>::new());
-        for arg in args.clone() {
-            match arg {
-                Arg::Use(operand) => inputs.push(self.operand(operand)),
-                Arg::Part(reg, part) => {
-                    inputs.push(Operand::read_part(self.get::<VReg>(reg), self.get(part)))
+        let (program, is_selection) = (self.program, self.rules.kind == RuleKind::Selection);
+        let args = program.list(args).iter().map(|&arg| &program.args[arg as usize]);
+        let inst = if mode == Mode::Build && !is_selection {
+            self.build_simplified(opcode, args, flags.unwrap_or_default())
+        } else {
+            self.builder.draft.clear();
+            for &arg in args {
+                if let Some(input) = self.input(arg) {
+                    self.builder.draft.push(input);
+                } else if let Some(dest) = self.dest(arg) {
+                    let result = self.builder.draft_result(dest);
+                    self.bind_result(arg, result.as_virtual());
                 }
-                _ => self.dest(arg).into_iter().for_each(|dest| dests.push(dest)),
             }
-        }
-        let b = &mut *self.builder;
-        let inst = match mode {
-            // The arm may have erased it, under another of its names.
-            Mode::Update(slot) if b.func.is_erased(self.slots[slot as usize].get()) => {
-                b.build_raw(opcode, &dests, &inputs, flags.unwrap_or_default())
-            }
-            Mode::Update(slot) => {
-                let inst = self.slots[slot as usize].get();
-                b.rebuild(inst, opcode, &dests, &inputs);
-                flags.into_iter().for_each(|flags| b.func.set_flags(inst, flags));
-                inst
-            }
-            Mode::Raw => b.build_raw(opcode, &dests, &inputs, flags.unwrap_or_default()),
-            Mode::Build if self.rules.kind == RuleKind::Selection => {
-                build_for_root(b, opcode, &dests, &inputs, flags)
-            }
-            Mode::Build => b.build_inst(opcode, &dests, &inputs, flags.unwrap_or_default()),
+            self.finish_draft(mode, opcode, flags)
         };
-        for (index, arg) in args.take(dests.len()).enumerate() {
-            self.bind_result(arg, self.builder.func.operand(inst, index));
-        }
-        if !matches!(mode, Mode::Update(_)) {
+        if memory.1 > 0 && !matches!(mode, Mode::Update(_)) {
             self.inherit_memory(inst, program.list(memory));
         }
-        if self.rules.kind == RuleKind::Selection && !awaits_selection(self.builder.func, inst) {
+        if is_selection && !awaits_selection(self.builder.func, inst) {
             constrain_operands(self.builder, inst);
         }
     }
 
+    /// With constant folding and CSE.
+    #[inline(never)]
+    fn build_simplified<'args>(
+        &mut self,
+        opcode: Opcode,
+        args: impl Iterator<Item = &'args Arg> + Clone,
+        flags: InstFlags,
+    ) -> Inst {
+        let dests: SmallVec<[Dest; 2]> = args.clone().map_while(|&arg| self.dest(arg)).collect();
+        let inputs: SmallVec<[Operand; 4]> =
+            args.clone().filter_map(|&arg| self.input(arg)).collect();
+        let inst = self.builder.build_inst(opcode, &dests, &inputs, flags);
+        for (index, &arg) in args.take(dests.len()).enumerate() {
+            self.bind_result(arg, self.builder.func.operand(inst, index).as_vreg());
+        }
+        inst
+    }
+
+    #[inline(always)]
+    fn finish_draft(&mut self, mode: Mode, opcode: Opcode, flags: Option<InstFlags>) -> Inst {
+        match mode {
+            Mode::Build => insert_draft_for_root(self.builder, opcode, flags),
+            // The arm may have erased it, under another of its names.
+            Mode::Update(slot)
+                if let inst = self.slot(slot)
+                    && !self.builder.func.is_erased(inst) =>
+            {
+                self.builder.rebuild_as_draft(inst, opcode);
+                flags.into_iter().for_each(|flags| self.builder.func.set_flags(inst, flags));
+                inst
+            }
+            _ => self.builder.insert_draft(opcode, flags.unwrap_or_default(), RegFlags::empty()),
+        }
+    }
+
+    #[inline(never)]
     fn inherit_memory(&mut self, inst: Inst, slots: &[u32]) {
-        if slots.is_empty()
-            || !may_load(self.builder.func, inst) && !may_store(self.builder.func, inst)
-        {
+        if !may_load(self.builder.func, inst) && !may_store(self.builder.func, inst) {
             return;
         }
-        let sources = slots.iter().map(|&slot| self.slots[slot as usize].get::<Inst>());
+        let (words, slot_map) = (&self.slots.words, self.slot_map);
+        let sources = slots
+            .iter()
+            .map(|&slot| from_word::<Inst>(words[usize::from(slot_map[slot as usize])]));
         // Keeps `!pcsections`, by which a sanitizer finds the access.
         let sections =
             sources.clone().find_map(|source| self.builder.func.extras(source).pc_sections);
@@ -213,7 +290,8 @@ impl Applier<'_, '_> {
             self.builder.func.set_extras(inst, extras);
         }
         if let &[only] = slots {
-            return self.builder.func.copy_memory(inst, self.slots[only as usize].get());
+            let source = self.slot(only as Slot);
+            return self.builder.func.copy_memory(inst, source);
         }
         let accesses: SmallVec<[MemOperand; 2]> =
             sources.flat_map(|source| self.builder.func.memory(source)).copied().collect();

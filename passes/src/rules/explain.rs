@@ -5,8 +5,8 @@ use rllc_mir::{Float, Function, Opcode, Predicate, Type, VReg, print};
 use rllc_rules::table::{Expr, ExprId, Program, ROOT, Step};
 use rllc_rules::{CheckedArm, Compiler, Kind, Span};
 
-use super::matcher::Evaluator;
-use super::{Rules, Value};
+use super::interpreter::Interpreter;
+use super::{Library, Slots, Value};
 use crate::Context;
 
 /// One rule, with its steps unshared so that each has its own place in the source.
@@ -15,7 +15,6 @@ pub(super) struct Explainer {
     program: Program,
     /// The root and the steps of each arm.
     arms: Vec<(Opcode, Vec<WrittenStep>)>,
-    slots: usize,
 }
 
 struct WrittenStep {
@@ -68,12 +67,13 @@ impl WrittenStep {
     }
 
     /// Why the step failed, with the values that it found.
-    fn failure(&self, evaluator: &Evaluator<'_, '_>) -> String {
-        let (func, text) = (evaluator.cx.func, &self.text);
-        let register = |slot: u8| evaluator.slots[usize::from(slot)].get::<VReg>();
+    fn failure(&self, interpreter: &Interpreter<'_>) -> String {
+        let (func, text) = (interpreter.cx.func, &self.text);
+        let register = |slot: u8| interpreter.slot::<VReg>(slot);
         let values = self.subjects.iter();
-        let values: IndexSet<String> =
-            values.filter_map(|&(expr, kind)| show(func, kind, &evaluator.value(expr)?)).collect();
+        let values: IndexSet<String> = values
+            .filter_map(|&(expr, kind)| show(func, kind, &interpreter.value(expr)?))
+            .collect();
         let values = Vec::from_iter(values);
         let found = |preposition: &str| match &values[..] {
             [] => String::new(),
@@ -134,20 +134,19 @@ impl Explainer {
             arm.steps.iter().map(|&step| WrittenStep::new(compiler, &program, arm, step)).collect()
         };
         let arms = rule.arms.iter().map(|(arm, _)| (arm.root, steps(arm))).collect();
-        let slots = rule.arms.iter().map(|(arm, _)| arm.slots).max().unwrap_or(1);
-        Some(Explainer { name: name.to_owned(), program, arms, slots })
+        Some(Explainer { name: name.to_owned(), program, arms })
     }
 
     /// The first failed check of the arm that gets furthest; `Ok` if an arm matches.
-    fn try_root(&self, cx: &Context<'_>, rules: Rules<'_>) -> Option<Result<(), String>> {
-        let mut slots = vec![Value::default(); self.slots];
-        slots[usize::from(ROOT)] = Value::of(cx.root);
-        let rules = &Rules { program: &self.program, ..rules };
-        let mut evaluator = Evaluator { cx, rules, slots: &mut slots };
+    fn try_root(&self, cx: &Context<'_>, library: &Library) -> Option<Result<(), String>> {
+        let mut slots = Slots::new();
+        slots.bind(ROOT, Value::of(cx.root));
+        let mut interpreter =
+            Interpreter { cx, library, program: &self.program, slots: &mut slots };
         let arms = self.arms.iter().rev().filter(|(root, _)| *root == cx.func.opcode(cx.root));
         let outcomes = arms.map(|(_, steps)| {
-            match steps.iter().position(|written| evaluator.step(written.step).is_none()) {
-                Some(failed) => (failed, Err(steps[failed].failure(&evaluator))),
+            match steps.iter().position(|written| interpreter.step(written.step).is_none()) {
+                Some(failed) => (failed, Err(steps[failed].failure(&interpreter))),
                 None => (usize::MAX, Ok(())),
             }
         });
@@ -155,8 +154,8 @@ impl Explainer {
     }
 
     /// Logs why the rule does not fire on the root, unless it does. `winner` is the rule that will.
-    pub fn explain(&self, cx: &Context<'_>, rules: Rules<'_>, winner: Option<super::Fired<'_>>) {
-        let reason = match (self.try_root(cx, rules), winner) {
+    pub fn explain(&self, cx: &Context<'_>, library: &Library, winner: Option<super::Fired<'_>>) {
+        let reason = match (self.try_root(cx, library), winner) {
             (None, _) => return,
             (_, Some(winner)) if winner.rule().name == self.name => return,
             (Some(Err(failure)), _) => failure,

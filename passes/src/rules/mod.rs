@@ -1,26 +1,31 @@
-//! Running compiled rules: the same executor for combines, lowerings and selection, and for
-//! built-in rules and a user's.
+//! Running rules: the same executor for combines, lowerings and selection. The tests of built-in
+//! rules are compiled to Rust, and those of a user's are interpreted.
 
 mod active;
 mod apply;
 mod explain;
+mod interpreter;
 mod lend;
-mod matcher;
 mod observer;
 pub(crate) mod prelude;
+mod primitives;
 mod run;
+mod slots;
 mod value;
 
 use std::fmt;
 
-use rllc_rules::table::{Program, RuleEntry, Table};
-use rllc_rules::{Layer, RuleKind, Source, table};
+use rllc_rules::match_table::{Arm, Probes, RuleEntry, Table, Test};
+use rllc_rules::table::Program;
+use rllc_rules::{Layer, RuleKind, Source};
 
 pub(crate) use active::ActiveRules;
 pub use observer::Observer;
 pub(crate) use observer::trace;
 pub(crate) use run::Scratch;
 pub use run::{apply_pass_rules, apply_rules};
+pub(crate) use slots::SlotStack;
+use slots::Slots;
 pub use value::Value;
 
 use crate::{Context, MachineIRBuilder};
@@ -35,24 +40,38 @@ pub mod generic {
 pub mod generated {
     pub use std::borrow::Cow::Borrowed;
 
+    pub use bytemuck::must_cast;
+    pub use rllc_mir::{Int, Operand};
     pub use rllc_rules::Binary::*;
-    pub use rllc_rules::Kind::*;
-    pub use rllc_rules::RuleKind;
     pub use rllc_rules::Unary::*;
+    pub use rllc_rules::match_table::{Arm, Batch, Case, Table, Test};
     pub use rllc_rules::table::Mode::*;
-    pub use rllc_rules::table::{Action, Arg, Expr, List, Program, Step, Table};
+    pub use rllc_rules::table::{Action, Arg, Expr, List, Program};
+    pub use rllc_rules::{Kind, RuleKind};
 
+    pub use super::generic::queries as generic_queries;
+    pub use super::primitives::*;
+    pub use super::value::{from_word, to_word};
     pub use super::{Library, Native, RuleTable, Value};
+    pub use crate::Context;
+    pub use crate::analysis::{can_fold_into, can_repeat_at};
 }
 
-/// An extern that only reads. It writes its results to the last slice, or returns false.
-type Query = fn(&Context<'_>, &[Value], &mut [Value]) -> bool;
+/// An extern that only reads. It writes its results to the last slice and counts them, or fails.
+type Query = fn(&Context<'_>, &[Value], &mut [Value]) -> Option<usize>;
+
+/// Runs a test of a built-in table. Gives the value that it has read, unless it fails.
+type CompiledProbe = fn(&Context<'_>, &mut Slots, &Test) -> Option<i64>;
 
 /// The Rust side of an `extern`.
 #[derive(Clone, Copy)]
 pub enum Native {
     Query(Query),
-    Action(fn(&mut MachineIRBuilder<'_>, &[Value]) -> Value),
+    Action {
+        /// A bit for each parameter that fits a word.
+        words: u64,
+        run: fn(&mut MachineIRBuilder<'_>, &[Value]) -> Value,
+    },
 }
 
 /// One crate's rule files, compiled.
@@ -65,11 +84,14 @@ pub struct Library {
     /// The path and text of each `.shapes` file, on which `rprove` runs the rules.
     pub shapes: &'static [(&'static str, &'static str)],
     pub natives: &'static [Native],
+    pub probes: &'static [CompiledProbe],
 }
 
 /// The built-in rules of one pass.
 pub struct RuleTable {
     pub library: &'static Library,
+    /// Its name in the rule files.
+    pub name: &'static str,
     pub kind: RuleKind,
     pub table: Table,
 }
@@ -97,8 +119,8 @@ impl Library {
     ) -> Option<Vec<Value>> {
         let mut values = vec![Value::default(); results];
         match self.native(index) {
-            Native::Query(query) => query(&b.context(), args, &mut values).then_some(values),
-            Native::Action(action) => Some(vec![action(b, args); results]),
+            Native::Query(query) => query(&b.context(), args, &mut values).map(|_| values),
+            Native::Action { run, .. } => Some(vec![run(b, args); results]),
         }
     }
 
@@ -116,15 +138,18 @@ struct Rules<'a> {
     library: &'a Library,
     program: &'a Program,
     table: &'a Table,
+    /// `None` if they are compiled.
+    probes: Option<&'a Probes>,
     kind: RuleKind,
     /// Whether each rule is disabled, by rule number; empty if none is.
     disabled: &'a [bool],
 }
 
 impl RuleTable {
+    #[inline]
     fn with_disabled<'a>(&'a self, disabled: &'a [bool]) -> Rules<'a> {
-        let RuleTable { library, kind, ref table } = *self;
-        Rules { library, program: &library.program, table, kind, disabled }
+        let RuleTable { library, kind, ref table, .. } = *self;
+        Rules { library, program: &library.program, table, probes: None, kind, disabled }
     }
 }
 
@@ -132,12 +157,12 @@ impl RuleTable {
 #[derive(Clone, Copy)]
 pub struct Fired<'a> {
     table: &'a Table,
-    arm: table::Arm,
+    arm: &'a Arm,
 }
 
 impl<'a> Fired<'a> {
     pub fn rule(self) -> RuleEntry<'a> {
-        self.table.rules().nth(self.arm.rule).expect("every arm belongs to a rule")
+        self.table.rules().nth(self.arm.rule as usize).expect("every arm belongs to a rule")
     }
 }
 

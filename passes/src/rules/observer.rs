@@ -30,7 +30,7 @@ pub struct Observer {
 struct Firings {
     count: u64,
     /// For each arm that has fired, by table and number: its position among its rule's.
-    arms: BTreeMap<(usize, usize), usize>,
+    arms: BTreeMap<(usize, u32), usize>,
 }
 
 impl Observer {
@@ -127,6 +127,7 @@ pub(crate) fn trace(func: &Function, pass: &PassContext<'_>, step: fmt::Argument
 }
 
 /// Runs `rewrite`, which is the work of `fired`, under the observer.
+#[cold]
 pub(super) fn observe<'a>(
     b: &mut MachineIRBuilder<'a>,
     observer: &Observer,
@@ -138,7 +139,8 @@ pub(super) fn observe<'a>(
     let firings = counts.entry(key).or_default();
     firings.count += 1;
     let Fired { table, arm } = fired;
-    let position = || (0..arm.number).filter(|&other| table.arm(other).rule == arm.rule).count();
+    let earlier = table.arms.iter().filter(|other| other.number < arm.number);
+    let position = || earlier.filter(|other| other.rule == arm.rule).count();
     firings.arms.entry((std::ptr::from_ref(table).addr(), arm.number)).or_insert_with(position);
     drop(counts);
     if !observer.traces {

@@ -1,52 +1,83 @@
 //! Finding the rule that matches the builder's root, and firing it.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use rllc_mir::verify::{edits_look_valid, verify};
+use rllc_rules::match_table::{Arm, Test};
 
+use super::interpreter::Interpreter;
 use super::observer::{Listing, observe};
-use super::{Fired, RuleTable, Rules, Value, apply, matcher};
+use super::{Fired, RuleTable, Rules, apply};
 use crate::{Context, MachineIRBuilder, PassError};
 
 /// What the executor keeps from one rewrite of a function to the next.
 #[derive(Default)]
 pub(crate) struct Scratch {
-    /// Where rules keep their captures; here so that it is allocated once.
-    slots: RefCell<Vec<Value>>,
-    invalid_rewrite: RefCell<Option<PassError>>,
+    has_invalid_rewrite: Cell<bool>,
+    invalid_rewrite: Cell<Option<PassError>>,
     pub listing: RefCell<Listing>,
 }
 
 /// Rewrites the root by the first of the pass's rules that matches it; a user's come first.
-#[inline]
+#[inline(always)]
 pub fn apply_pass_rules<'a>(b: &mut MachineIRBuilder<'a>) -> Option<Fired<'a>> {
-    b.pass.rules.may_concern(b.func.opcode(b.root)).then(|| try_pass_rules(b))?
+    match b.pass.rules.unchanged() {
+        Some(table) => apply_rules(b, table),
+        None => apply_chosen_rules(b),
+    }
 }
 
-fn try_pass_rules<'a>(b: &mut MachineIRBuilder<'a>) -> Option<Fired<'a>> {
-    let active = b.pass.rules;
-    let Some(rules) = active.alone() else { return try_all_rules(b) };
-    // Most walks find nothing, and leave the slots in place.
-    let mut slots = b.pass.scratch.slots.borrow_mut();
-    let fired = matcher::find(&b.context(), &rules, &mut slots)?;
-    drop(slots);
-    Some(with_slots(b, |b, slots| fire(b, rules, fired, slots)))
+/// Rewrites the root by the first rule of a table that options do not affect.
+#[inline(always)]
+pub fn apply_rules<'a>(
+    b: &mut MachineIRBuilder<'a>,
+    table: &'static RuleTable,
+) -> Option<Fired<'a>> {
+    let arm = find_built_in(b, table)?;
+    fire(b, &table.with_disabled(&[]), arm);
+    Some(Fired { table: &table.table, arm })
+}
+
+#[inline(never)]
+fn find_built_in(b: &mut MachineIRBuilder<'_>, table: &'static RuleTable) -> Option<&'static Arm> {
+    let cx = &Context { func: b.func, pass: b.pass, settings: b.settings, root: b.root };
+    let (slots, probes) = (b.slots.top(), table.library.probes);
+    let (opcode, registers) = (cx.func.opcode(cx.root).0, slots.bind_root(cx.func, cx.root));
+    let probe = |test: &Test| probes[test.probe as usize](cx, slots, test);
+    table.table.find(opcode, registers, probe, |_| true)
+}
+
+fn find<'a>(b: &mut MachineIRBuilder<'_>, rules: &Rules<'a>) -> Option<&'a Arm> {
+    let cx = &Context { func: b.func, pass: b.pass, settings: b.settings, root: b.root };
+    let (slots, library) = (b.slots.top(), rules.library);
+    let (opcode, registers) = (cx.func.opcode(cx.root).0, slots.bind_root(cx.func, cx.root));
+    slots.copy_root_to_values();
+    let probe = |test: &Test| match rules.probes {
+        None => library.probes[test.probe as usize](cx, slots, test),
+        Some(probes) => Interpreter { cx, library, program: &probes.program, slots }
+            .probe(&probes.list[test.probe as usize]),
+    };
+    let is_enabled = |arm: &Arm| rules.disabled.get(arm.rule as usize) != Some(&true);
+    rules.table.find(opcode, registers, probe, is_enabled)
 }
 
 #[cold]
-fn try_all_rules<'a>(b: &mut MachineIRBuilder<'a>) -> Option<Fired<'a>> {
+fn apply_chosen_rules<'a>(b: &mut MachineIRBuilder<'a>) -> Option<Fired<'a>> {
     let active = b.pass.rules;
-    with_slots(b, |b, slots| {
-        let mut find = |rules| Some((rules, matcher::find(&b.context(), &rules, slots)?));
-        let found = active.user().and_then(&mut find).or_else(|| find(active.built_in()?));
-        active.explain(&b.context(), found.map(|(_, fired)| fired));
+    let mut tables = active.user().into_iter().chain(active.built_in());
+    let found = tables.find_map(|rules| Some((rules, find(b, &rules)?)));
+    let fired = found.map(|(rules, arm)| Fired { table: rules.table, arm });
+    active.explain(&b.context(), fired);
+    if let Some(((rules, arm), fired)) = found.zip(fired) {
         let seen = b.func.changes().len();
-        let fired = found.map(|(rules, fired)| fire(b, rules, fired, slots))?;
-        if active.user().is_some_and(|user| std::ptr::eq(user.table, fired.table)) {
-            b.pass.scratch.invalid_rewrite.replace(verify_rewrite(&b.context(), seen, fired).err());
+        fire(b, &rules, arm);
+        if active.user().is_some_and(|user| std::ptr::eq(user.table, rules.table)) {
+            let error = verify_rewrite(&b.context(), seen, fired).err();
+            b.pass.scratch.has_invalid_rewrite.set(error.is_some());
+            b.pass.scratch.invalid_rewrite.set(error);
         }
-        Some(fired)
-    })
+    }
+    fired
 }
 
 /// Verifies what a user's rule has built: it may be invalid, and the passes rely on valid MIR.
@@ -61,52 +92,27 @@ fn verify_rewrite(cx: &Context<'_>, seen: usize, fired: Fired<'_>) -> Result<(),
 impl Scratch {
     #[inline]
     pub fn has_invalid_rewrite(&self) -> bool {
-        self.invalid_rewrite.borrow().is_some()
+        self.has_invalid_rewrite.get()
     }
 
     /// Fails if the last rewrite has left invalid code, on which the pass must not go on.
     #[inline]
     pub fn check_last_rewrite(&self) -> Result<(), PassError> {
-        if !self.has_invalid_rewrite() {
+        if !self.has_invalid_rewrite.replace(false) {
             return Ok(());
         }
         self.invalid_rewrite.take().map_or(Ok(()), Err)
     }
 }
 
-/// Rewrites the root by the first rule of a table that options do not affect.
-pub fn apply_rules<'a>(
-    b: &mut MachineIRBuilder<'a>,
-    table: &'static RuleTable,
-) -> Option<Fired<'a>> {
-    let rules = table.with_disabled(&[]);
-    with_slots(b, |b, slots| {
-        matcher::find(&b.context(), &rules, slots).map(|fired| fire(b, rules, fired, slots))
-    })
-}
-
-/// The slots are taken out of the scratch space, since an action may run rules of its own.
-#[inline]
-fn with_slots<'a, T>(
-    b: &mut MachineIRBuilder<'a>,
-    run: impl FnOnce(&mut MachineIRBuilder<'a>, &mut Vec<Value>) -> T,
-) -> T {
-    let mut slots = b.pass.scratch.slots.take();
-    let result = run(b, &mut slots);
-    b.pass.scratch.slots.replace(slots);
-    result
-}
-
-fn fire<'a>(
-    b: &mut MachineIRBuilder<'a>,
-    rules: Rules<'_>,
-    fired: Fired<'a>,
-    slots: &mut [Value],
-) -> Fired<'a> {
-    let mut rewrite = |b: &mut MachineIRBuilder<'a>| apply::apply(b, rules, fired.arm, slots);
+/// Runs the actions of the arm that has just matched.
+#[inline(never)]
+fn fire(b: &mut MachineIRBuilder<'_>, rules: &Rules<'_>, arm: &Arm) {
+    let mut slots = b.slots.pop();
+    let mut rewrite = |b: &mut MachineIRBuilder<'_>| apply::apply(b, rules, arm, &mut slots);
     match &b.pass.options.observer {
-        Some(observer) => observe(b, observer, fired, rewrite),
+        Some(observer) => observe(b, observer, Fired { table: rules.table, arm }, rewrite),
         None => rewrite(b),
     }
-    fired
+    b.slots.push(slots);
 }

@@ -5,10 +5,12 @@ use std::any::Any;
 use std::rc::Rc;
 
 use rllc_mir::{
-    Feature, Float, Inst, InstFlags, Int, Intrinsic, Opcode, Operand, PhysReg, Predicate, Reg,
-    RegBank, RegClass, SubReg, Type, VReg,
+    Feature, Float, Inst, InstFlags, Int, Intrinsic, Opcode, Operand, PhysReg, Predicate, RegBank,
+    RegClass, SubReg, Type, VReg,
 };
 use rllc_rules::Kind;
+
+use super::primitives::{wrap_bits, wrap_word};
 
 /// A value of any kind. A separate tag is quicker to test than one packed into a field's niche.
 #[derive(Clone)]
@@ -64,44 +66,51 @@ impl Value {
         data.downcast_ref().unwrap_or_else(|| wrong_kind())
     }
 
-    /// What an operand holds, if it is of this kind.
-    #[inline]
-    pub(super) fn unwrap(kind: Kind, operand: Operand) -> Option<Value> {
-        Some(match (kind, operand) {
-            (Kind::Reg, _) => operand.as_vreg()?.pack(),
-            (Kind::Int | Kind::SubReg, _) => operand.as_imm()?.pack(),
-            (Kind::PhysReg, _) if operand.as_reg() == Some(Reg::NONE) => PhysReg(0).pack(),
-            (Kind::PhysReg, _) => operand.as_reg()?.as_physical()?.pack(),
-            (Kind::Pred, Operand::Predicate(predicate)) => predicate.pack(),
-            (Kind::Intrinsic, Operand::Intrinsic(intrinsic)) => intrinsic.pack(),
-            _ => return None,
-        })
-    }
-
     #[inline]
     pub(super) fn wrap(&self, kind: Kind) -> Operand {
-        match kind {
-            Kind::Reg => self.get::<VReg>().into(),
-            Kind::PhysReg => self.get::<PhysReg>().into(),
-            Kind::Pred => self.get::<Predicate>().into(),
-            Kind::Intrinsic => self.get::<Intrinsic>().into(),
-            Kind::Bits => self.bits().sext(64).to_i64().unwrap_or_default().into(),
-            _ => self.get::<i64>().into(),
-        }
+        if kind == Kind::Bits { wrap_bits(self.bits()) } else { wrap_word(kind, self.get()) }
+    }
+}
+
+/// A kind that fits a machine word.
+pub trait Word {
+    fn to_word(self) -> i64;
+    fn from_word(word: i64) -> Self;
+}
+
+#[inline(always)]
+pub fn to_word<T: Word>(value: T) -> i64 {
+    value.to_word()
+}
+
+#[inline(always)]
+pub fn from_word<T: Word>(word: i64) -> T {
+    T::from_word(word)
+}
+
+impl<T: Word> Carried for T {
+    #[inline(always)]
+    fn pack(self) -> Value {
+        Value::Word(self.to_word())
+    }
+
+    #[inline(always)]
+    fn unpack(value: &Value) -> T {
+        let &Value::Word(word) = value else { wrong_kind() };
+        T::from_word(word)
     }
 }
 
 macro_rules! carried_as_word {
     ($($ty:ty: $pack:expr, $unpack:expr;)*) => {$(
-        impl Carried for $ty {
-            #[inline]
-            fn pack(self) -> Value {
-                Value::Word(($pack as fn($ty) -> i64)(self))
+        impl Word for $ty {
+            #[inline(always)]
+            fn to_word(self) -> i64 {
+                ($pack as fn($ty) -> i64)(self)
             }
 
-            #[inline]
-            fn unpack(value: &Value) -> Self {
-                let &Value::Word(word) = value else { wrong_kind() };
+            #[inline(always)]
+            fn from_word(word: i64) -> Self {
                 ($unpack as fn(i64) -> $ty)(word)
             }
         }

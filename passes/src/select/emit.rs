@@ -26,15 +26,23 @@ pub fn build_for_root(
     inputs: &[Operand],
     flags: Option<InstFlags>,
 ) -> Inst {
+    b.draft(dests, inputs);
+    insert_draft_for_root(b, opcode, flags)
+}
+
+#[inline(always)]
+pub(crate) fn insert_draft_for_root(
+    b: &mut MachineIRBuilder<'_>,
+    opcode: Opcode,
+    flags: Option<InstFlags>,
+) -> Inst {
     let mut flags = flags.unwrap_or(b.func.flags(b.root));
     if b.func.facts().opcode(opcode).is(Property::MayRaiseFpException)
         && !b.func.info(b.root).is(Property::MayRaiseFpException)
     {
         flags |= InstFlags::NOFPEXCEPT;
     }
-    let inst = b.build_raw(opcode, dests, inputs, flags);
-    mark_implicit_defs_dead(b.func, inst);
-    inst
+    b.insert_draft(opcode, flags, RegFlags::DEAD)
 }
 
 pub fn mark_implicit_defs_dead(func: &mut Function, inst: Inst) {
@@ -61,20 +69,18 @@ pub fn awaits_selection(func: &Function, inst: Inst) -> bool {
 /// Gives each virtual register of a target instruction the class that its opcode asks for.
 #[doc(alias = "constrainSelectedInstRegOperands")]
 pub fn constrain_operands(b: &mut MachineIRBuilder<'_>, inst: Inst) {
-    let (facts, count) = (b.func.facts(), b.func.explicit_operands(inst).len());
-    for (index, expected) in b.func.info(inst).operands().iter().enumerate().take(count) {
-        let (Some(mut class), Operand::Reg(operand)) =
-            (expected.class(), b.func.operand(inst, index))
-        else {
-            continue;
-        };
-        let Some(reg) = operand.reg.as_virtual().filter(|_| operand.subreg.0 == 0) else {
-            continue;
-        };
-        if let Some(natural) = b.pass.backend.selector().class_for(b.func, reg) {
+    let (facts, selector) = (b.func.facts(), b.pass.selector);
+    for (index, expected) in b.func.info(inst).operands().iter().enumerate() {
+        let Some(mut class) = expected.class() else { continue };
+        let Some(&Operand::Reg(operand)) = b.func.operands(inst).get(index) else { continue };
+        let is_whole = operand.subreg.0 == 0 && !operand.is_implicit();
+        let Some(reg) = operand.reg.as_virtual().filter(|_| is_whole) else { continue };
+        if let Some(natural) = selector.class_for(b.func, reg) {
             class = facts.common_subclass(class, natural).unwrap_or(class);
         }
-        if let Some(class) = facts.allocatable_class(class) {
+        if let Some(class) = facts.allocatable_class(class)
+            && !b.func.constrain(reg, class)
+        {
             constrain_operand(b, inst, index, class);
         }
     }

@@ -5,10 +5,9 @@ mod emit;
 
 use cranelift_entity::SecondaryMap;
 use rllc_mir::frame::FrameFlags;
-use rllc_mir::{Block, Change, Function, Inst, Properties, Property, RegClass, Type, VReg, op};
-use smallvec::SmallVec;
+use rllc_mir::{Block, Change, Function, Inst, Properties, Property, RegClass, VReg, op};
 
-use crate::analysis::{is_trivially_dead, post_order};
+use crate::analysis::is_trivially_dead;
 use crate::legality::Action;
 use crate::rules::{RuleTable, apply_pass_rules};
 use crate::{
@@ -51,6 +50,7 @@ pub trait InstructionSelector: Sync {
 }
 
 /// Selects the root by the first rule that matches, if any does.
+#[inline]
 pub fn apply_selection_rules(b: &mut MachineIRBuilder<'_>) -> bool {
     apply_pass_rules(b).inspect(|fired| b.pass.rewritten(b.func, fired)).is_some()
 }
@@ -74,9 +74,9 @@ fn run(func: &mut Function, pass: &PassContext<'_>) -> Result<(), PassError> {
     let settings = Settings { stage: Stage::Selection, simplify: false, dominators: false };
     let b = &mut MachineIRBuilder::new(func, pass, settings);
     b.func.ignore_lost_uses();
-    pass.backend.selector().prepare(b)?;
+    pass.selector.prepare(b)?;
     let mut reached = SecondaryMap::<Block, bool>::new();
-    for block in post_order(b.func) {
+    for &block in &*b.func.post_order() {
         reached[block] = true;
         select_block(b, block)?;
     }
@@ -94,20 +94,19 @@ fn run(func: &mut Function, pass: &PassContext<'_>) -> Result<(), PassError> {
         }
     }
     check_classes(&b.context())?;
-    pass.backend.selector().finish(b);
-    b.func.vregs().for_each(|reg| b.func.set_type(reg, Type::NONE));
+    pass.selector.finish(b);
+    b.func.clear_types();
     Ok(())
 }
 
 fn select_block(b: &mut MachineIRBuilder<'_>, block: Block) -> Result<(), PassError> {
-    let (mut cursor, mut pending) = (b.func.last_inst(block), SmallVec::<[Inst; 8]>::new());
-    while let Some(inst) = cursor {
+    let (mut cursor, mut pending) = (b.func.last_inst(block), Vec::new());
+    while let Some(mut inst) = cursor {
         // An erased instruction still knows what preceded it.
         cursor = b.func.previous_inst(inst);
-        pending.push(inst);
         // Rules that keep building generic instructions from each other must not hang the pass.
         let mut budget = 10_000 + 10 * b.func.operands(inst).len();
-        while let Some(inst) = pending.pop() {
+        loop {
             let seen = b.func.changes().len();
             budget -= 1;
             if budget == 0 || !b.func.is_erased(inst) && !select_one(b, inst) {
@@ -121,14 +120,16 @@ fn select_block(b: &mut MachineIRBuilder<'_>, block: Block) -> Result<(), PassEr
                     pending.push(new);
                 }
             }
-            if !b.func.is_erased(inst) && awaits_selection(b.func, inst) {
-                pending.push(inst);
+            if b.func.is_erased(inst) || !awaits_selection(b.func, inst) {
+                let Some(next) = pending.pop() else { break };
+                inst = next;
             }
         }
     }
     Ok(())
 }
 
+#[inline(always)]
 fn select_one(b: &mut MachineIRBuilder<'_>, inst: Inst) -> bool {
     b.focus(inst);
     let opcode = b.func.opcode(inst);
@@ -143,7 +144,7 @@ fn select_one(b: &mut MachineIRBuilder<'_>, inst: Inst) -> bool {
         b.func.erase(inst);
         b.func.replace_uses(result, source);
     } else {
-        return b.pass.backend.selector().select(b);
+        return b.pass.selector.select(b);
     }
     true
 }
@@ -186,12 +187,14 @@ fn needs_call_frame(func: &Function, inst: Inst) -> bool {
         let options = func.operands(inst).get(1).and_then(|operand| operand.as_imm());
         return options.is_some_and(|options| options & ALIGNS_STACK != 0);
     }
-    func.info(inst).is(Property::Call) && !func.info(inst).is(Property::Return)
+    let info = func.info(inst);
+    info.is(Property::Call) && !info.is(Property::Return)
 }
 
 fn check_classes(cx: &Context<'_>) -> Result<(), PassError> {
     for reg in cx.func.vregs() {
-        let Some(inst) = cx.func.def(reg).or_else(|| cx.func.users(reg).next()) else { continue };
+        let first_user = || (cx.func.use_count(reg) > 0).then(|| cx.func.users(reg).next())?;
+        let Some(inst) = cx.func.def(reg).or_else(first_user) else { continue };
         let problem = match (cx.func.class(reg), cx.func.ty(reg)) {
             (None, _) => "VReg has no regclass after selection",
             (Some(class), ty)

@@ -47,9 +47,15 @@ fn is_made_of_two_masks(value: u64) -> bool {
         let parts: Vec<u64> = widest_masks_within(value).collect();
         parts.iter().any(|first| parts.iter().any(|second| first | second == value))
     };
-    is_union(value)
-        || is_union(!value)
-        || all_masks().any(|mask| is_logical_immediate(mask ^ value, 64))
+    is_union(value) || is_union(!value) || is_difference_of_masks(value)
+}
+
+/// Whether an EOR of two logical immediates builds `value`.
+fn is_difference_of_masks(value: u64) -> bool {
+    // The halves of a mask differ in at most one run, so those of `value` do in at most two.
+    let halves = value as u32 ^ (value >> 32) as u32;
+    (halves ^ halves.rotate_left(1)).count_ones() <= 4
+        && all_masks().any(|mask| is_logical_immediate(mask ^ value, 64))
 }
 
 /// For each period, the runs of ones that `value` has in every repeat.

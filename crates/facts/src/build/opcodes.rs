@@ -4,8 +4,12 @@ use super::emit::{Emitter, Pool, identifier};
 use super::registers::Classes;
 use super::text::{Line, Text};
 use super::{Constants, Result};
-use crate::table::{ABSENT, INTRINSIC_TRAITS, IntrinsicRow, OPERAND_TRAITS, OperandInfo, ShapeRow};
+use crate::table::{
+    ABSENT, EARLY_CLOBBER, INTRINSIC_TRAITS, IntrinsicRow, OPERAND_TRAITS, OperandInfo, ShapeRow,
+};
 
+/// LLVM's `OPERAND_GENERIC_0`.
+const FIRST_TYPE_INDEX: u8 = 6;
 const PSEUDO: u64 = 1 << 3;
 
 pub fn compile(text: &Text, classes: &Classes, which: Constants, out: &mut Emitter) -> Result<()> {
@@ -15,14 +19,21 @@ pub fn compile(text: &Text, classes: &Classes, which: Constants, out: &mut Emitt
     for line in text.lines("shared_op").iter().chain(text.lines("op")) {
         opcodes.extend(line.list(0)?.map(|name| (name, shapes.len() as u16)));
         let own = line.words.iter().skip(7).map(|w| operand(line, w, classes, &mut operand_names));
+        let own: Vec<OperandInfo> = own.collect::<Result<_>>()?;
+        let is_constrained =
+            |each: &OperandInfo| each.tied_to != ABSENT || each.traits & EARLY_CLOBBER != 0;
+        let first_of = |index| own.iter().position(|each| each.kind == FIRST_TYPE_INDEX + index);
         shapes.push(ShapeRow {
+            typed_operands: [0, 1, 2, 3]
+                .map(|index| first_of(index).map_or(u8::MAX, |at| at as u8)),
+            has_operand_constraints: own.iter().any(is_constrained).into(),
             num_defs: line.number(1)?,
             size: line.number(2)?,
             properties: line.hexadecimal(3)?,
             ts_flags: line.hexadecimal(4)?,
             implicit_defs: implicit.add(line.numbers(5)?),
             implicit_uses: implicit.add(line.numbers(6)?),
-            operands: operands.add(own.collect::<Result<_>>()?),
+            operands: operands.add(own),
         });
     }
     opcodes[num_shared..].sort_unstable();
@@ -49,7 +60,7 @@ fn operand<'a>(
 ) -> Result<OperandInfo> {
     let mut fields = word.split(':');
     let kind = match fields.next().and_then(|kind| kind.split_at_checked(1)) {
-        Some(("t", index)) => 6 + line.parse::<u8>(index)?,
+        Some(("t", index)) => FIRST_TYPE_INDEX + line.parse::<u8>(index)?,
         Some(("g", "")) => 12,
         Some(("x", number)) => line.parse(number)?,
         Some((letter, "")) => line.position(&["u", "i", "r", "m", "p"], letter)? as u8,

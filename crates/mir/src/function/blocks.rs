@@ -100,6 +100,7 @@ impl Function {
         successors(self.first_inst(block), |&inst| self.next_inst(inst))
     }
 
+    #[inline]
     pub fn insts_reversed(&self, block: Block) -> impl Iterator<Item = Inst> + '_ {
         successors(self.last_inst(block), |&inst| self.previous_inst(inst))
     }
@@ -136,6 +137,7 @@ impl Function {
         self.insts[first].order < self.insts[second].order
     }
 
+    #[inline]
     pub fn after(&self, inst: Inst) -> Position {
         self.before_or_end(self.next_inst(inst), self.block_of(inst))
     }
@@ -170,6 +172,7 @@ impl Function {
     }
 
     /// Where `position` is now: if its instruction was erased, the place that it left.
+    #[inline]
     pub fn settle(&self, mut position: Position) -> Position {
         while let Position::Before(inst) = position
             && self.is_erased(inst)
@@ -179,6 +182,7 @@ impl Function {
         position
     }
 
+    #[inline]
     pub fn block_at(&self, position: Position) -> Block {
         match position {
             Position::Before(inst) => self.block_of(inst),
@@ -186,46 +190,48 @@ impl Function {
         }
     }
 
+    #[inline]
     fn before_or_end(&self, inst: Option<Inst>, block: Block) -> Position {
         inst.map_or(Position::End(block), Position::Before)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn place(&mut self, inst: Inst, position: Position) {
-        // Reading a file appends every instruction.
-        if let Position::End(block) = position {
-            let previous = std::mem::replace(&mut self.blocks[block].last, inst.into());
-            let floor = previous.expand().map_or(0, |previous| self.insts[previous].order);
-            let data = &mut self.insts[inst];
-            (data.block, data.previous, data.next) = (block, previous, None.into());
-            data.order = floor + ORDER_STEP;
-            match previous.expand() {
-                Some(previous) => self.insts[previous].next = inst.into(),
-                None => self.blocks[block].first = inst.into(),
+        let (block, previous, next, ceiling) = match self.settle(position) {
+            Position::Before(next) => {
+                let data = &mut self.insts[next];
+                let previous = std::mem::replace(&mut data.previous, inst.into());
+                (data.block, previous, Some(next), Some(data.order))
             }
-        } else {
-            self.place_among(inst, position);
-        }
-        if self.is_phi(inst) {
-            let InstData { block, previous, .. } = self.insts[inst];
-            if self.blocks[block].known_phi == previous {
-                self.blocks[block].known_phi = inst.into();
+            Position::End(block) => {
+                (block, std::mem::replace(&mut self.blocks[block].last, inst.into()), None, None)
             }
-        }
-    }
-
-    fn place_among(&mut self, inst: Inst, position: Position) {
-        let (block, previous, next) = match self.settle(position) {
-            Position::Before(next) => (self.block_of(next), self.previous_inst(next), Some(next)),
-            Position::End(block) => (block, self.last_inst(block), None),
         };
-        self.insts[inst].block = block;
-        self.join(block, previous, Some(inst));
-        self.join(block, Some(inst), next);
-        self.number(inst, previous.map_or(0, |previous| self.insts[previous].order));
+        let floor = match previous.expand() {
+            Some(previous) => {
+                let data = &mut self.insts[previous];
+                data.next = inst.into();
+                data.order
+            }
+            None => {
+                self.blocks[block].first = inst.into();
+                0
+            }
+        };
+        let step = ceiling.map_or(ORDER_STEP, |ceiling| (ceiling - floor) / 2);
+        let data = &mut self.insts[inst];
+        (data.block, data.previous, data.next) = (block, previous, next.into());
+        data.order = floor + step;
+        if self.is_phi(inst) && self.blocks[block].known_phi == previous {
+            self.blocks[block].known_phi = inst.into();
+        }
+        if step <= 2 {
+            self.renumber(inst, floor);
+        }
     }
 
     /// Unlinks `inst` from its block, but keeps its own links, for [`Function::settle`].
+    #[inline(always)]
     pub(super) fn unplace(&mut self, inst: Inst) {
         let InstData { block, previous, next, .. } = self.insts[inst];
         if self.blocks[block].known_phi == inst.into() {
@@ -249,7 +255,7 @@ impl Function {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn join(&mut self, block: Block, first: Option<Inst>, second: Option<Inst>) {
         match first {
             Some(first) => self.insts[first].next = second.into(),
@@ -264,8 +270,8 @@ impl Function {
     /// Gives `inst` a sequence number above `floor`. Renumbers the shortest run of instructions
     /// whose range of numbers exceeds the square of its length: O(log n) amortised (Dietz and
     /// Sleator).
-    #[inline]
-    fn number(&mut self, inst: Inst, floor: u64) {
+    #[cold]
+    fn renumber(&mut self, inst: Inst, floor: u64) {
         let mut run = 1;
         let mut bound = self.next_inst(inst);
         let step = loop {

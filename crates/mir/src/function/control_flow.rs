@@ -3,22 +3,29 @@
 //! Each is noted in the journal and drops the cached analyses of the graph. Those are borrowed
 //! from the function, so a stale one cannot be read. No edit here builds or erases a branch.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use super::{BlockData, Change, Function, Position, Successor};
 use crate::edges::normalize;
-use crate::flow::Direction;
+use crate::flow::{Direction, post_order};
 use crate::{Block, Cycles, Dominators, Operand};
 
 /// Each is built on first use.
 #[derive(Clone, Default)]
 pub(super) struct FlowAnalyses {
+    post_order: OnceLock<Arc<[Block]>>,
     dominators: OnceLock<Dominators>,
     post_dominators: OnceLock<Dominators>,
     cycles: OnceLock<Cycles>,
 }
 
 impl Function {
+    /// The blocks that the entry reaches, each after its successors (back edges aside). The list is
+    /// shared, so that a pass can edit the function while it goes through it.
+    pub fn post_order(&self) -> Arc<[Block]> {
+        self.flow.post_order.get_or_init(|| post_order(self).into()).clone()
+    }
+
     pub fn dominators(&self) -> &Dominators {
         self.flow.dominators.get_or_init(|| Dominators::new(self, Direction::Forward))
     }

@@ -1,11 +1,13 @@
 //! Creating, changing and erasing instructions.
 
+use std::ops::Range;
+
 use rllc_facts::Opcode;
 use smallvec::SmallVec;
 
 use super::instructions::{InstData, Run, is_debug_opcode};
-use super::registers::Link;
-use super::{Extras, Function, Position, Use};
+use super::use_lists::{Link, Lists};
+use super::{Extras, Function, Position};
 use crate::{Block, Inst, InstFlags, MemOperand, Operand, Reg, RegFlags, RegOperand, VReg};
 
 /// An entry of the journal.
@@ -21,64 +23,70 @@ pub enum Change {
     Flow(Block),
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Recording {
+    Nothing,
+    AllButLostUses,
+    All,
+}
+
 impl Function {
     /// Starts or stops noting changes, with an empty journal.
     pub fn record_changes(&mut self, enabled: bool) {
-        self.journal = enabled.then(|| Vec::with_capacity(self.insts.len()));
-        self.notes_lost_uses = true;
+        self.journal.clear();
+        self.journal.reserve(if enabled { 4 * self.insts.len() } else { 0 });
+        self.recording = if enabled { Recording::All } else { Recording::Nothing };
     }
 
     /// The changes since recording started, oldest first. Each reader keeps its own place.
+    #[inline]
     pub fn changes(&self) -> &[Change] {
-        self.journal.as_deref().unwrap_or_default()
+        &self.journal
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn note(&mut self, change: Change) {
-        if let Some(journal) = &mut self.journal {
-            journal.push(change);
+        if self.recording != Recording::Nothing {
+            self.journal.push(change);
         }
     }
 
     /// Leaves [`Change::LostUse`] out of the journal until it is started again.
     pub fn ignore_lost_uses(&mut self) {
-        self.notes_lost_uses = false;
+        if self.recording == Recording::All {
+            self.recording = Recording::AllButLostUses;
+        }
     }
 
-    #[inline]
-    fn note_lost_uses(&mut self, inst: Inst) {
-        let (Some(journal), true) = (&mut self.journal, self.notes_lost_uses) else { return };
-        for operand in &self.operands[self.insts[inst].operands.range()] {
+    #[inline(always)]
+    fn note_lost_uses(&mut self, slots: Range<usize>) {
+        if self.recording != Recording::All {
+            return;
+        }
+        for operand in &self.operands[slots] {
             if let Some(reg) = operand.as_vreg().filter(|_| operand.is_use()) {
-                journal.push(Change::LostUse(reg));
+                self.journal.push(Change::LostUse(reg));
             }
         }
     }
 
     /// Notes a change to `inst`. Edits call this before they act; a pass calls it only to have an
     /// instruction looked at again.
-    #[inline]
     pub fn touch(&mut self, inst: Inst) {
-        self.note_lost_uses(inst);
+        self.note_lost_uses(self.insts[inst].operands.range());
         self.note(Change::Changed(inst));
     }
 
     /// Notes a change to one operand. For an instruction with very many operands, only that
     /// operand's register gets a [`Change::LostUse`].
-    #[inline]
-    fn touch_operand(&mut self, Use { inst, index }: Use) {
-        if !self.is_wide(inst) {
-            return self.touch(inst);
-        }
-        let operand = self.operand(inst, index);
-        if let Some(reg) = operand.as_vreg().filter(|_| operand.is_use() && self.notes_lost_uses) {
-            self.note(Change::LostUse(reg));
-        }
+    #[inline(always)]
+    fn touch_operand(&mut self, inst: Inst, slot: usize) {
+        let all = self.insts[inst].operands.range();
+        self.note_lost_uses(if all.len() > Self::MANY_OPERANDS { slot..slot + 1 } else { all });
         self.note(Change::Changed(inst));
     }
 
     /// Creates an instruction with exactly these operands.
-    #[inline]
     pub fn insert(
         &mut self,
         position: Position,
@@ -86,11 +94,21 @@ impl Function {
         operands: &[Operand],
         flags: InstFlags,
     ) -> Inst {
-        let inst = self.insts.push(InstData {
+        let (inst, start) = (self.insts.next_key(), self.operands.len());
+        self.operands.extend_from_slice(operands);
+        self.links.extend(std::iter::repeat_n(Link::detached(inst), operands.len()));
+        let mut lists = Lists::new(&mut self.vregs, &mut self.links);
+        for (slot, operand) in (start..).zip(&mut self.operands[start..]) {
+            mark_debug_use(opcode, operand);
+            if let Operand::Reg(operand) = operand {
+                lists.attach(slot, operand);
+            }
+        }
+        self.insts.push(InstData {
             opcode,
             erased: false,
             flags,
-            operands: Run { start: self.operands.len() as u32, length: operands.len() as u32 },
+            operands: Run { start: start as u32, length: operands.len() as u32 },
             memory: Run::default(),
             extras: 0,
             block: Block::from_u32(0),
@@ -98,15 +116,6 @@ impl Function {
             next: None.into(),
             order: 0,
         });
-        let is_debug = is_debug_opcode(opcode);
-        for mut operand in operands.iter().copied() {
-            self.links.push(Link::detached(inst));
-            if let Operand::Reg(reg) = &mut operand {
-                reg.flags.set(RegFlags::DEBUG, is_debug && !reg.is_def());
-                self.attach_as(self.links.len() - 1, *reg);
-            }
-            self.operands.push(operand);
-        }
         self.place(inst, position);
         self.note(Change::Created(inst));
         inst
@@ -115,16 +124,20 @@ impl Function {
     /// Does nothing to an instruction that is already erased.
     #[doc(alias = "eraseFromParent")]
     pub fn erase(&mut self, inst: Inst) {
-        if self.is_erased(inst) {
+        let data = &mut self.insts[inst];
+        if std::mem::replace(&mut data.erased, true) {
             return;
         }
-        self.note_lost_uses(inst);
-        self.note(Change::Erased(inst));
-        for slot in self.insts[inst].operands.range() {
-            self.detach(slot);
-        }
+        let slots = data.operands.range();
         self.unplace(inst);
-        self.insts[inst].erased = true;
+        self.note_lost_uses(slots.clone());
+        self.note(Change::Erased(inst));
+        let mut lists = Lists::new(&mut self.vregs, &mut self.links);
+        for (slot, operand) in (slots.start..).zip(&self.operands[slots]) {
+            if let Operand::Reg(operand) = operand {
+                lists.detach(slot, operand);
+            }
+        }
     }
 
     /// Moving is not noted as a change.
@@ -140,6 +153,7 @@ impl Function {
         self.insts[inst].opcode = opcode;
     }
 
+    #[inline]
     pub fn set_flags(&mut self, inst: Inst, flags: InstFlags) {
         if self.flags(inst) != flags {
             self.touch(inst);
@@ -147,6 +161,7 @@ impl Function {
         }
     }
 
+    #[inline]
     pub fn remove_flags(&mut self, inst: Inst, flags: InstFlags) {
         self.set_flags(inst, self.flags(inst) - flags);
     }
@@ -160,6 +175,7 @@ impl Function {
     }
 
     /// Gives `inst` the memory operands of `source`, which may be erased.
+    #[inline]
     pub fn copy_memory(&mut self, inst: Inst, source: Inst) {
         self.insts[inst].memory = self.insts[source].memory;
     }
@@ -180,8 +196,12 @@ impl Function {
 
     /// Puts another register in a register operand, keeping its flags.
     pub fn set_reg(&mut self, inst: Inst, index: usize, reg: impl Into<Reg>) {
-        self.touch_operand(Use { inst, index });
-        self.rename(Use { inst, index }, reg.into());
+        let operand = match self.operand(inst, index) {
+            Operand::Reg(old) => RegOperand { reg: reg.into(), ..old }.into(),
+            _ => Operand::read(reg),
+        };
+        self.touch_operand(inst, self.insts[inst].operands.start as usize + index);
+        self.overwrite(inst, index, operand);
     }
 
     /// Replaces all operands. Registers that keep their index keep their place in use lists.
@@ -189,7 +209,11 @@ impl Function {
         self.touch(inst);
         let old = self.insts[inst].operands;
         let (kept, added) = operands.split_at(operands.len().min(old.length as usize));
-        old.range().skip(kept.len()).for_each(|slot| self.detach(slot));
+        for slot in old.range().skip(kept.len()) {
+            if let Operand::Reg(operand) = self.operands[slot] {
+                self.lists().detach(slot, &operand);
+            }
+        }
         self.insts[inst].operands.length = kept.len() as u32;
         for (index, &operand) in kept.iter().enumerate() {
             self.overwrite(inst, index, operand);
@@ -217,58 +241,63 @@ impl Function {
     /// Makes every use of `old`, debug uses too, read `new`. Definitions stay.
     pub fn replace_uses(&mut self, old: VReg, new: impl Into<Reg>) {
         let new = new.into();
-        let mut uses = SmallVec::<[Use; 8]>::new();
-        self.uses_with_debug(old).for_each(|each| uses.push(each));
-        let mut previous = None;
-        for each in &uses {
-            if previous.replace(each.inst) != Some(each.inst) {
-                self.touch_operand(*each);
+        let (mut next, mut previous) = (self.first_use(old), None);
+        while let Some(slot) = next {
+            let user = self.links[slot].owner;
+            if previous.replace(user) != Some(user) {
+                self.touch_operand(user, slot);
             }
+            next = self.links[slot].next();
         }
-        uses.iter().for_each(|&each| self.rename(each, new));
+        if new == old.into() {
+            return;
+        }
+        let mut next = self.first_use(old);
+        while let Some(slot) = next {
+            if let Operand::Reg(operand) = &mut self.operands[slot] {
+                operand.reg = new;
+            }
+            next = self.links[slot].next();
+        }
+        self.lists().move_uses(old, new.as_virtual());
     }
 
-    fn rename(&mut self, at: Use, reg: Reg) {
-        let operand = match self.operand(at.inst, at.index) {
-            Operand::Reg(old) => Operand::Reg(RegOperand { reg, ..old }),
-            _ => Operand::read(reg),
-        };
-        self.overwrite(at.inst, at.index, operand);
-    }
-
-    fn overwrite(&mut self, inst: Inst, index: usize, operand: Operand) {
-        let old = self.operand(inst, index);
-        let slot = self.insts[inst].operands.start as usize + index;
-        let operand = self.mark_debug_use(inst, operand);
-        if self.is_erased(inst)
-            || (old.as_reg(), old.is_def()) == (operand.as_reg(), operand.is_def())
-        {
-            self.operands[slot] = operand;
-        } else {
-            self.detach(slot);
-            self.operands[slot] = operand;
-            self.attach(slot);
+    fn overwrite(&mut self, inst: Inst, index: usize, mut operand: Operand) {
+        let InstData { opcode, erased, operands, .. } = self.insts[inst];
+        mark_debug_use(opcode, &mut operand);
+        let old = std::mem::replace(&mut self.operands[operands.range()][index], operand);
+        let (old, new) = (old.as_reg_operand(), operand.as_reg_operand());
+        let list_of = |operand: RegOperand| (operand.reg, operand.is_def());
+        if erased || old.map(list_of) == new.map(list_of) {
+            return;
         }
+        let (slot, mut lists) = (operands.start as usize + index, self.lists());
+        old.inspect(|old| lists.detach(slot, old));
+        new.inspect(|new| lists.attach(slot, new));
     }
 
     #[inline]
-    fn append(&mut self, inst: Inst, operand: Operand) {
+    fn append(&mut self, inst: Inst, mut operand: Operand) {
         let run = self.insts[inst].operands;
         if run.range().end != self.operands.len() {
             self.insts[inst].operands.start = self.operands.len() as u32;
             run.range().for_each(|slot| self.relocate(slot));
         }
         self.insts[inst].operands.length += 1;
-        self.operands.push(self.mark_debug_use(inst, operand));
+        mark_debug_use(self.opcode(inst), &mut operand);
+        let slot = self.operands.len();
+        self.operands.push(operand);
         self.links.push(Link::detached(inst));
-        self.attach(self.operands.len() - 1);
+        operand.as_reg_operand().inspect(|operand| self.lists().attach(slot, operand));
     }
+}
 
-    #[inline]
-    fn mark_debug_use(&self, inst: Inst, mut operand: Operand) -> Operand {
-        if let Operand::Reg(reg) = &mut operand {
-            reg.flags.set(RegFlags::DEBUG, self.is_debug(inst) && !reg.is_def());
-        }
-        operand
+#[inline(always)]
+fn mark_debug_use(opcode: Opcode, operand: &mut Operand) {
+    let is_debug = is_debug_opcode(opcode);
+    if let Operand::Reg(operand) = operand
+        && (is_debug || operand.flags.contains(RegFlags::DEBUG))
+    {
+        operand.flags.set(RegFlags::DEBUG, is_debug && !operand.is_def());
     }
 }

@@ -56,6 +56,7 @@ impl Function {
     pub const MANY_OPERANDS: usize = 260;
 
     /// One more than the highest instruction id so far, for sizing side tables.
+    #[inline]
     pub fn inst_capacity(&self) -> usize {
         self.insts.len()
     }
@@ -65,7 +66,7 @@ impl Function {
         self.insts[inst].opcode
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn info(&self, inst: Inst) -> OpcodeInfo<'static> {
         self.facts().opcode(self.opcode(inst))
     }
@@ -130,11 +131,13 @@ impl Function {
     }
 
     /// The virtual registers that `inst` defines.
+    #[inline]
     pub fn results(&self, inst: Inst) -> impl Iterator<Item = VReg> + '_ {
         self.operands(inst).iter().filter(|each| each.is_def()).filter_map(|each| each.as_vreg())
     }
 
     /// The virtual registers that `inst` reads, with repeats.
+    #[inline]
     pub fn inputs(&self, inst: Inst) -> impl Iterator<Item = VReg> + '_ {
         self.operands(inst).iter().filter(|each| each.is_use()).filter_map(|each| each.as_vreg())
     }

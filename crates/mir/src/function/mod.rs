@@ -9,6 +9,7 @@ mod edit;
 mod instructions;
 mod pools;
 mod registers;
+mod use_lists;
 
 use std::sync::Arc;
 
@@ -42,12 +43,12 @@ pub struct Function {
     /// The operands of all instructions; each owns a run of them.
     operands: Vec<Operand>,
     /// Beside each operand, its place in its register's def or use list.
-    links: Vec<registers::Link>,
+    links: Vec<use_lists::Link>,
     memory: Vec<MemOperand>,
     extras: Vec<Extras>,
     pools: pools::Pools,
-    journal: Option<Vec<Change>>,
-    notes_lost_uses: bool,
+    journal: Vec<Change>,
+    recording: edit::Recording,
 }
 
 impl Function {
@@ -68,17 +69,17 @@ impl Function {
             memory: Vec::new(),
             extras: vec![Extras::default()],
             pools: pools::Pools::default(),
-            journal: None,
-            notes_lost_uses: true,
+            journal: Vec::new(),
+            recording: edit::Recording::Nothing,
         }
     }
 
     /// Makes room for about this many instructions, and for those that passes put in their place.
     pub fn reserve(&mut self, instructions: usize) {
-        self.insts.reserve(2 * instructions);
-        self.vregs.reserve(instructions);
-        self.operands.reserve(5 * instructions);
-        self.links.reserve(5 * instructions);
+        self.insts.reserve(3 * instructions);
+        self.vregs.reserve(2 * instructions);
+        self.operands.reserve(9 * instructions);
+        self.links.reserve(9 * instructions);
         self.blocks.reserve(instructions / 12);
         self.memory.reserve(instructions / 8);
         self.pools.reserve_strings(instructions / 8);

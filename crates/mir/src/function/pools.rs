@@ -60,6 +60,7 @@ impl Function {
     }
 
     /// The operand of a `G_CONSTANT` of this value.
+    #[inline]
     pub fn int_operand(&mut self, value: &Int) -> Operand {
         match value.to_i64() {
             Some(small) if value.width() <= 64 => {

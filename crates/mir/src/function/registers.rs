@@ -1,7 +1,4 @@
-//! Virtual registers, with their def and use lists.
-//!
-//! The lists are threaded through the operand pool. Uses are in order of attachment, and the
-//! newest definition is first. Physical registers have no lists.
+//! Virtual registers: their types and constraints, and where they are defined and used.
 
 use std::iter::successors;
 
@@ -9,9 +6,8 @@ use cranelift_entity::packed_option::PackedOption;
 use rllc_facts::{RegBank, RegClass};
 
 use super::Function;
-use crate::{Inst, Operand, Reg, RegFlags, RegOperand, Symbol, Type, VReg};
-
-const END: u32 = u32::MAX;
+use super::use_lists::{END, present};
+use crate::{Inst, Reg, Symbol, Type, VReg};
 
 /// A virtual register's class or bank, if it has one.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
@@ -29,35 +25,22 @@ pub struct Use {
     pub index: usize,
 }
 
-/// The head's `previous` is the tail, so that appending is constant time.
-#[derive(Clone, Copy)]
-pub(super) struct Link {
-    pub owner: Inst,
-    previous: u32,
-    next: u32,
-}
-
-impl Link {
-    pub fn detached(owner: Inst) -> Link {
-        Link { owner, previous: END, next: END }
-    }
-}
-
 #[derive(Clone)]
 pub(super) struct VRegData {
     ty: Type,
     constraint: Constraint,
     name: PackedOption<Symbol>,
     /// The instruction of the first definition, cached because it is the most frequent query.
-    def: PackedOption<Inst>,
-    defs: u32,
-    uses: u32,
+    pub def: PackedOption<Inst>,
+    pub defs: u32,
+    pub uses: u32,
     /// Without debug uses.
-    use_count: u32,
+    pub use_count: u32,
 }
 
 impl Function {
     #[doc(alias = "createGenericVirtualRegister")]
+    #[inline]
     pub fn new_vreg(&mut self, ty: Type) -> VReg {
         self.new_constrained_vreg(ty, Constraint::None)
     }
@@ -99,6 +82,10 @@ impl Function {
         self.vregs[reg].ty = ty;
     }
 
+    pub fn clear_types(&mut self) {
+        self.vregs.values_mut().for_each(|data| data.ty = Type::NONE);
+    }
+
     #[inline]
     pub fn constraint(&self, reg: VReg) -> Constraint {
         self.vregs[reg].constraint
@@ -107,6 +94,24 @@ impl Function {
     #[inline]
     pub fn set_constraint(&mut self, reg: VReg, constraint: Constraint) {
         self.vregs[reg].constraint = constraint;
+    }
+
+    /// Lets `update` change the bank or class of each operand of `inst` that has a type. It also
+    /// gets that operand's item.
+    #[inline(always)]
+    pub fn update_constraints<T>(
+        &mut self,
+        inst: Inst,
+        items: &[T],
+        mut update: impl FnMut(&T, &mut Constraint),
+    ) {
+        for (operand, item) in self.operands[self.insts[inst].operands.range()].iter().zip(items) {
+            if let Some(data) = operand.as_vreg().map(|reg| &mut self.vregs[reg])
+                && data.ty.is_valid()
+            {
+                update(item, &mut data.constraint);
+            }
+        }
     }
 
     #[doc(alias = "getRegClassOrNull")]
@@ -145,6 +150,7 @@ impl Function {
 
     /// Narrows `reg` to `class`. False, with nothing changed, if its bank or class rules that out.
     #[doc(alias = "constrainGenericRegister")]
+    #[inline]
     pub fn constrain(&mut self, reg: VReg, class: RegClass) -> bool {
         let narrowed = match self.constraint(reg) {
             Constraint::None => Some(class),
@@ -176,6 +182,7 @@ impl Function {
     }
 
     /// The uses of `reg`, without debug uses.
+    #[inline]
     pub fn uses(&self, reg: VReg) -> impl Iterator<Item = Use> + '_ {
         self.uses_with_debug(reg).filter(|each| !self.is_debug(each.inst))
     }
@@ -189,10 +196,16 @@ impl Function {
     #[doc(alias = "use_nodbg_instructions")]
     #[inline]
     pub fn users(&self, reg: VReg) -> impl Iterator<Item = Inst> + '_ {
-        let mut previous = None;
-        self.uses(reg)
-            .map(|each| each.inst)
-            .filter(move |&inst| previous.replace(inst) != Some(inst))
+        let (mut next, mut previous) = (self.first_use(reg), None);
+        std::iter::from_fn(move || {
+            loop {
+                let link = &self.links[next?];
+                next = link.next();
+                if !self.is_debug(link.owner) && previous.replace(link.owner) != Some(link.owner) {
+                    return previous;
+                }
+            }
+        })
     }
 
     /// Without debug uses.
@@ -214,87 +227,19 @@ impl Function {
         users.next().filter(|_| users.next().is_none())
     }
 
-    fn slots(&self, head: u32) -> impl Iterator<Item = u32> + '_ {
-        let present = |slot| (slot != END).then_some(slot);
-        successors(present(head), move |&slot| present(self.links[slot as usize].next))
+    #[inline(always)]
+    fn slots(&self, head: u32) -> impl Iterator<Item = usize> + '_ {
+        successors(present(head), |&slot| self.links[slot].next())
     }
 
     #[inline]
-    fn use_at(&self, slot: u32) -> Use {
-        let inst = self.links[slot as usize].owner;
-        Use { inst, index: (slot - self.insts[inst].operands.start) as usize }
-    }
-
-    /// Adds the operand in `slot` to its register's list, if it is a virtual register.
-    pub(super) fn attach(&mut self, slot: usize) {
-        if let Operand::Reg(operand) = self.operands[slot] {
-            self.attach_as(slot, operand);
-        }
+    pub(super) fn first_use(&self, reg: VReg) -> Option<usize> {
+        present(self.vregs[reg].uses)
     }
 
     #[inline(always)]
-    pub(super) fn attach_as(&mut self, slot: usize, operand: RegOperand) {
-        let Some(reg) = operand.reg.as_virtual() else { return };
-        let (data, links) = (&mut self.vregs[reg], &mut self.links[..]);
-        let head = if operand.is_def() { data.defs } else { data.uses };
-        let tail = match links.get_mut(head as usize) {
-            Some(head) => std::mem::replace(&mut head.previous, slot as u32),
-            None => slot as u32,
-        };
-        links[slot].previous = tail;
-        if operand.is_def() {
-            links[slot].next = head;
-            (data.defs, data.def) = (slot as u32, links[slot].owner.into());
-        } else {
-            match head {
-                END => data.uses = slot as u32,
-                _ => links[tail as usize].next = slot as u32,
-            }
-            links[slot].next = END;
-            data.use_count += u32::from(!operand.flags.contains(RegFlags::DEBUG));
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn detach(&mut self, slot: usize) {
-        let Operand::Reg(operand) = self.operands[slot] else { return };
-        let Some(reg) = operand.reg.as_virtual() else { return };
-        let (data, links) = (&mut self.vregs[reg], &mut self.links[..]);
-        let head = if operand.is_def() { &mut data.defs } else { &mut data.uses };
-        let Link { previous, next, .. } = links[slot];
-        links[if next == END { *head } else { next } as usize].previous = previous;
-        if *head == slot as u32 {
-            *head = next;
-        } else {
-            links[previous as usize].next = next;
-        }
-        if operand.is_def() {
-            data.def = links.get(data.defs as usize).map(|link| link.owner).into();
-        } else {
-            data.use_count -= u32::from(!operand.flags.contains(RegFlags::DEBUG));
-        }
-    }
-
-    /// Moves an operand to the end of the pool, keeping its place in its register's list.
-    pub(super) fn relocate(&mut self, slot: usize) {
-        let (operand, mut link) = (self.operands[slot], self.links[slot]);
-        let (old, new) = (slot as u32, self.operands.len() as u32);
-        if let Some(reg) = operand.as_vreg() {
-            let data = &mut self.vregs[reg];
-            let head = if operand.is_def() { &mut data.defs } else { &mut data.uses };
-            if link.previous == old {
-                link.previous = new;
-            } else {
-                let follower = if link.next == END { *head } else { link.next };
-                self.links[follower as usize].previous = new;
-            }
-            if *head == old {
-                *head = new;
-            } else {
-                self.links[link.previous as usize].next = new;
-            }
-        }
-        self.operands.push(operand);
-        self.links.push(link);
+    fn use_at(&self, slot: usize) -> Use {
+        let inst = self.links[slot].owner;
+        Use { inst, index: slot - self.insts[inst].operands.start as usize }
     }
 }

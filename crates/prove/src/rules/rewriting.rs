@@ -156,7 +156,7 @@ impl Case<'_, '_> {
                     *rest = &rest[count as usize..];
                 }
             }
-            Action::Set { slot, value } => self.slots[usize::from(slot)] = self.value(value)?,
+            Action::Set { slot, value, .. } => self.slots[usize::from(slot)] = self.value(value)?,
             Action::Build { mode, opcode, args, flags, memory } => {
                 let opcode = self.value(opcode)?.opcode()?;
                 let (mut kept_flags, mut kept_access) = (Term::zero(64), None);

@@ -47,7 +47,7 @@ impl Checker<'_> {
             let value = self.convert(value, kind, branch.span)?;
             // If the `else` builds nothing, its value can be set in any case.
             let needs_guard = condition == holds || !actions.is_empty();
-            actions.push(Action::Set { slot, value: self.early(value, branch.span)?.expr });
+            actions.push(Action::Set { slot, kind, value: self.early(value, branch.span)?.expr });
             let count = actions.len() as u32;
             self.actions.extend(needs_guard.then_some(Action::If { condition, count }));
             self.actions.extend(actions);

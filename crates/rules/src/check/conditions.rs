@@ -1,5 +1,5 @@
 //! Conditions and equality tests. A comparison with a constant becomes a step of its own kind, so
-//! that the decision tree knows which arms exclude each other.
+//! that the match table knows which arms exclude each other.
 
 use super::{Checker, Value};
 use crate::diagnostic::Result;

@@ -25,8 +25,9 @@ use crate::syntax::{Arm, Clause, Items, LOCAL_MARK, Line, Name, Term, spelling};
 use crate::table::{Action, Expr, ExprId, ROOT, Slot, Step};
 use crate::{Kind, Layer, Span};
 
-/// Bounds the depth of the decision tree, and so of all recursion on it.
+/// Bounds the work of a match, and the depth of the tree in which shadowed arms are found.
 const STEP_LIMIT: usize = 1000;
+pub(crate) const TOO_MANY_VALUES: &str = "this rule binds too many values";
 
 /// One way for a rule to match, and what it then does.
 #[derive(Clone, Debug)]
@@ -164,8 +165,7 @@ impl<'a> Checker<'a> {
     }
 
     fn new_slot(&mut self, span: Span) -> Result<Slot> {
-        let slot =
-            Slot::try_from(self.slots).or_else(|_| span.fail("this rule binds too many values"))?;
+        let slot = Slot::try_from(self.slots).or_else(|_| span.fail(TOO_MANY_VALUES))?;
         self.slots += 1;
         Ok(slot)
     }

@@ -3,14 +3,13 @@
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::table::{Action, Arg, Expr, ExprId, List, Program, Slot, Step};
+use crate::table::{Action, Arg, Expr, ExprId, List, Program, Slot};
 
 #[derive(Default)]
 pub(crate) struct Pools {
     exprs: IndexSet<Expr, FxBuildHasher>,
     /// The nodes in each expression, counting a shared one each time that it is evaluated.
     sizes: Vec<usize>,
-    steps: IndexSet<Step, FxBuildHasher>,
     args: IndexSet<Arg, FxBuildHasher>,
     actions: IndexSet<Action, FxBuildHasher>,
     lists: Vec<u32>,
@@ -31,10 +30,6 @@ impl Pools {
         self.sizes[id as usize]
     }
 
-    pub fn step(&mut self, step: Step) -> u32 {
-        self.steps.insert_full(step).0 as u32
-    }
-
     pub fn arg(&mut self, arg: Arg) -> u32 {
         self.args.insert_full(arg).0 as u32
     }
@@ -52,6 +47,10 @@ impl Pools {
 
     pub fn get(&self, id: ExprId) -> Expr {
         self.exprs[id as usize]
+    }
+
+    pub fn items(&self, List(start, length): List) -> &[u32] {
+        &self.lists[start as usize..][..length as usize]
     }
 
     /// Whether the expression only reads constants, slots and the types of registers.
@@ -84,16 +83,13 @@ impl Pools {
             | Expr::Unary(_, inner) => vec![inner],
             Expr::Binary(_, left, right) => vec![left, right],
             Expr::If(condition, yes, no) => vec![condition, yes, no],
-            Expr::Call(_, List(start, length)) => {
-                self.lists[start as usize..][..length as usize].to_vec()
-            }
+            Expr::Call(_, args) => self.items(args).to_vec(),
         }
     }
 
     pub fn program(&self) -> Program {
         Program {
             exprs: self.exprs.iter().copied().collect(),
-            steps: self.steps.iter().copied().collect(),
             args: self.args.iter().copied().collect(),
             actions: self.actions.iter().copied().collect(),
             lists: self.lists.clone().into(),

@@ -33,12 +33,14 @@ pub fn preferred_extend(cx: &Context<'_>, loaded: VReg) -> Option<PreferredUse> 
     if !ty.is_scalar() || ty.bits() < 8 || !ty.bits().is_power_of_two() {
         return None;
     }
+    let is_extension =
+        |&user: &Inst| matches!(cx.func.opcode(user), op::G_SEXT | op::G_ZEXT | op::G_ANYEXT);
     let candidate = |user: Inst| {
         let extend = cx.func.opcode(user);
         // A load that already extends must keep its kind of extension.
         let is_compatible =
             cx.func.opcode(load) == op::G_LOAD || cx.func.opcode(load) == load_for(extend);
-        if !matches!(extend, op::G_SEXT | op::G_ZEXT | op::G_ANYEXT) || !is_compatible {
+        if !is_compatible {
             return None;
         }
         let (result, ty) = (cx.func.vreg(user, 0), cx.func.operand_type(user, 0));
@@ -47,7 +49,7 @@ pub fn preferred_extend(cx: &Context<'_>, loaded: VReg) -> Option<PreferredUse> 
             .is_legal_access_or_before_legalizer(load_for(extend), &types, access)
             .then_some(PreferredUse { extend, result, ty })
     };
-    let candidates = cx.func.users(loaded).filter_map(candidate);
+    let candidates = cx.func.users(loaded).filter(is_extension).filter_map(candidate);
     candidates.reduce(|best, next| if next.saving() > best.saving() { next } else { best })
 }
 

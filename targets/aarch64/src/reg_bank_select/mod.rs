@@ -40,6 +40,14 @@ impl RegisterBankInfo for AArch64 {
             | op::G_LSHR
             | op::G_ASHR => Mapping::uniform(cx.func, inst, bank_for(ty(0).is_vector())),
             opcode if is_float_arithmetic(opcode) => Mapping::uniform(cx.func, inst, FPR),
+            // The commonest of those that have nothing to do with floats.
+            op::G_BR => Mapping::of(&[]),
+            op::G_CONSTANT | op::G_BRCOND | op::G_FRAME_INDEX => {
+                Mapping::of(&[bank_of_type(ty(0))])
+            }
+            op::G_ICMP | op::G_ZEXT | op::G_SEXT | op::G_ANYEXT => {
+                Mapping::by_operand(cx.func, inst, |_, ty| bank_of_type(ty))
+            }
             op::COPY => Mapping::of(&[bank_of_type(ty(0))]),
             op::G_BITCAST => {
                 let (to, from) = (bank_of_type(ty(0)), bank_of_type(ty(1)));
@@ -85,25 +93,29 @@ impl RegisterBankInfo for AArch64 {
 
     /// DUP and INS from a GPR read a whole W register, so a narrow lane is widened to `s32`.
     fn prepare(&self, b: &mut MachineIRBuilder<'_>, inst: Inst, mapping: &Mapping) {
-        let (index, is_dup) = match b.func.opcode(inst) {
-            op::G_DUP => (1, true),
-            op::G_INSERT_VECTOR_ELT => (2, false),
-            _ => return,
-        };
-        let lane = b.func.vreg(inst, index);
-        if mapping.bank(index) != Some(GPR)
-            || b.func.bank(lane) != Some(GPR)
-            || b.func.ty(lane).bits() >= 32
-        {
-            return;
+        match b.func.opcode(inst) {
+            op::G_DUP => widen_lane(b, inst, 1, mapping),
+            op::G_INSERT_VECTOR_ELT => widen_lane(b, inst, 2, mapping),
+            _ => {}
         }
-        let word = Dest::New(Type::S32, Constraint::Bank(GPR));
-        let wide = match direct_constant(b.func, lane) {
-            Some(value) if is_dup => b.int_constant(word, &value),
-            _ => b.build(op::G_ANYEXT, word, operands![lane]),
-        };
-        b.func.set_reg(inst, index, wide);
     }
+}
+
+#[inline(never)]
+fn widen_lane(b: &mut MachineIRBuilder<'_>, inst: Inst, index: usize, mapping: &Mapping) {
+    let lane = b.func.vreg(inst, index);
+    if mapping.bank(index) != Some(GPR)
+        || b.func.bank(lane) != Some(GPR)
+        || b.func.ty(lane).bits() >= 32
+    {
+        return;
+    }
+    let word = Dest::New(Type::S32, Constraint::Bank(GPR));
+    let wide = match direct_constant(b.func, lane) {
+        Some(value) if b.func.opcode(inst) == op::G_DUP => b.int_constant(word, &value),
+        _ => b.build(op::G_ANYEXT, word, operands![lane]),
+    };
+    b.func.set_reg(inst, index, wide);
 }
 
 /// The first guess: by type, and by what the opcode itself reads and writes.

@@ -1,20 +1,28 @@
 //! What a build script calls to turn its crate's `rules/` folder into `$OUT_DIR/rules.rs`.
 //!
-//! That file holds a static table for each pass, the rules' text for `-rules=`, and a typed call
-//! of each extern, so that rustc checks the Rust side against its declaration. A target's
-//! `semantics/` folder is checked, and its text goes to `$OUT_DIR/semantics.rs`.
+//! That file holds a static table for each pass, the tests of those tables as Rust, the rules' text
+//! for `-rules=`, and a typed call of each extern, so that rustc checks the Rust side against its
+//! declaration. A target's `semantics/` folder is checked, and its text goes to
+//! `$OUT_DIR/semantics.rs`.
+
+mod externs;
+mod probes;
 
 use std::env;
 use std::fmt::{Debug, Write};
 use std::path::{Path, PathBuf};
 
+use bytemuck::Pod;
 use rllc_facts::Facts;
 use walkdir::WalkDir;
 
-use crate::{Compiler, Error, Extern, ExternStyle, Kind, Layer, Semantics, Source};
+use crate::{Compiler, Error, Layer, Semantics, Source};
+use probes::CompiledProbes;
 
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 
+/// Generated code brackets and labels every expression, needed or not.
+const ALLOW_ANY_STYLE: &str = "#[allow(unused, clippy::all)]";
 const GENERIC_LABEL: &str = "passes/rules";
 
 /// Compiles the generic rules, for the crate that holds them, and tells the targets where they are.
@@ -34,7 +42,7 @@ pub fn target_rules(target: &str, facts: &Facts) {
     report(own_folder("semantics").and_then(|folder| {
         let files = read_folder(&folder, &format!("targets/{target}/semantics"), "sem")?;
         Semantics::new(&files.iter().map(|(source, _)| source.clone()).collect::<Vec<_>>(), facts)?;
-        write_output("semantics.rs", &embedded(&files))
+        write_output("semantics.rs", embedded(&files))
     }));
 }
 
@@ -46,8 +54,8 @@ fn embedded(files: &[(Source, PathBuf)]) -> String {
     format!("&[\n{}]", rows.collect::<String>())
 }
 
-fn write_output(name: &str, text: &str) -> Outcome {
-    Ok(std::fs::write(Path::new(&env::var("OUT_DIR")?).join(name), text)?)
+fn write_output(name: &str, content: impl AsRef<[u8]>) -> Outcome {
+    Ok(std::fs::write(Path::new(&env::var("OUT_DIR")?).join(name), content)?)
 }
 
 fn own_folder(name: &str) -> Outcome<PathBuf> {
@@ -97,86 +105,58 @@ fn write_module(generic: Option<&Path>, folder: &Path, label: &str, facts: &Fact
         None => ("crate", "None"),
     };
     let mut out = format!("use {passes}::rules::generated::*;\n");
+    let declared: Vec<_> = (compiler.externs())
+        .map(|(function, span)| (function.clone(), span.source >= first))
+        .collect();
+    let mut probes = CompiledProbes::new(&declared);
     for name in compiler.table_names(first..) {
-        let table = compiler.table(&name)?;
-        writeln!(
-            out,
-            "pub static {}: RuleTable = RuleTable {{ library: &LIBRARY, kind: RuleKind::{:?}, table: Table {{\n\
-             entries: {},\nnodes: {},\narms: {},\ncatalog: Borrowed({:?}), slots: {} }} }};",
-            name.to_uppercase(),
-            compiler.kind_of_table(&name),
-            slice("", &table.entries),
-            slice("", &table.nodes),
-            slice("", &table.arms),
-            table.catalog,
-            table.slots,
-        )?;
+        let (mut table, interpreted) = compiler.table(&name)?;
+        probes.compile(&mut table, &interpreted);
+        let (title, kind) = (name.to_uppercase(), compiler.kind_of_table(&name));
+        writeln!(out, "pub static {title}: RuleTable = RuleTable {{ library: &LIBRARY,")?;
+        writeln!(out, "name: {name:?}, kind: RuleKind::{kind:?}, table: Table {{")?;
+        out += &binary(&name, "entries", "u32", &table.entries)?;
+        out += &binary(&name, "batches", "Batch", &table.batches)?;
+        out += &binary(&name, "tests", "Test", &table.tests)?;
+        out += &binary(&name, "cases", "Case", &table.cases)?;
+        out += &binary(&name, "arms", "Arm", &table.arms)?;
+        out += &binary(&name, "needs", "u64", &table.needs)?;
+        out += &binary(&name, "slot_maps", "u8", &table.slot_maps)?;
+        writeln!(out, "catalog: Borrowed({:?}) }} }};", table.catalog)?;
     }
 
     let program = compiler.program();
+    writeln!(out, "{ALLOW_ANY_STYLE}")?;
     writeln!(out, "pub static LIBRARY: Library = Library {{ base: {base}, program: Program {{")?;
     writeln!(out, "exprs: {},", slice("Expr::", &program.exprs))?;
-    writeln!(out, "steps: {},", slice("Step::", &program.steps))?;
     writeln!(out, "args: {},", slice("Arg::", &program.args))?;
     writeln!(out, "actions: {},", slice("Action::", &program.actions))?;
-    writeln!(out, "lists: {} }},", slice("", &program.lists))?;
+    writeln!(out, "{} }},", binary("program", "lists", "u32", &program.lists)?)?;
     writeln!(out, "shapes: {},", embedded(&read_folder(folder, label, "shapes")?))?;
-    writeln!(out, "sources: {},\nnatives: &[", embedded(&files[first..]))?;
+    writeln!(out, "sources: {},", embedded(&files[first..]))?;
     let types: Vec<String> = (compiler.items.types.values())
         .map(|(span, path)| {
             format!("{}::{path}", if span.source < first { passes } else { "crate" })
         })
         .collect();
-    for (function, _) in compiler.externs().filter(|(_, span)| span.source >= first) {
-        writeln!(out, "{},", native(function, &types))?;
-    }
-    out.push_str("] };\n");
-    write_output("rules.rs", &out)
+    let own = declared.iter().filter(|(_, is_own)| *is_own).map(|(function, _)| function);
+    let natives: String = own.clone().map(|function| externs::native(function, &types)).collect();
+    let queries: String = own.map(|function| externs::query(function, &types)).collect();
+    writeln!(out, "natives: &[\n{natives}],\nprobes: &[\n{}] }};", probes.finish())?;
+    writeln!(out, "{ALLOW_ANY_STYLE}\npub mod queries {{ use super::*;\n{queries}}}")?;
+    write_output("rules.rs", out)
 }
 
-/// The table types' `Debug` output is Rust, given the imports that the module starts with.
+/// A field whose rows are in a binary file, which rustc reads far faster than Rust.
+fn binary<T: Pod>(owner: &str, field: &str, ty: &str, rows: &[T]) -> Outcome<String> {
+    let (file, count) = (format!("{owner}.{field}"), rows.len());
+    write_output(&file, bytemuck::cast_slice(rows))?;
+    let bytes = format!("*include_bytes!(concat!(env!(\"OUT_DIR\"), \"/{file}\"))");
+    Ok(format!("{field}: Borrowed(&must_cast::<_, [{ty}; {count}]>({bytes})),\n"))
+}
+
+/// The program's `Debug` output is Rust, given the imports that the module starts with.
 fn slice<T: Debug>(prefix: &str, items: &[T]) -> String {
     let items: String = items.iter().map(|item| format!("{prefix}{item:?},")).collect();
-    format!("Borrowed(&[{items}])")
-}
-
-/// A closure that unpacks the arguments, calls the function, and packs its results.
-fn native(function: &Extern, types: &[String]) -> String {
-    let mut args: Vec<String> = (function.parameters.iter().enumerate())
-        .map(|(index, &kind)| match kind {
-            Kind::Bits => format!("_args[{index}].bits()"),
-            Kind::Data(ty) => format!("_args[{index}].data::<{}>()", types[usize::from(ty)]),
-            _ => format!("_args[{index}].get::<{}>()", kind.spellings().1),
-        })
-        .collect();
-    if function.style != ExternStyle::Pure {
-        let is_action = function.style == ExternStyle::Action;
-        args.insert(
-            0,
-            if is_action { "AsMut::as_mut(_cx)" } else { "AsRef::as_ref(_cx)" }.to_owned(),
-        );
-    }
-    let call = format!("crate::{}({})", function.rust_path, args.join(", "));
-    let pack = |kind: Kind, value: &str| match kind {
-        Kind::Data(ty) => format!("Value::of_data::<{}>({value})", types[usize::from(ty)]),
-        _ => format!("Value::of::<{}>({value})", kind.spellings().1),
-    };
-    if function.style == ExternStyle::Action {
-        let body = match function.results.first() {
-            Some(&kind) => pack(kind, &call),
-            None => format!("let () = {call}; Value::default()"),
-        };
-        return format!("Native::Action(|_cx, _args| {{ {body} }})");
-    }
-    let names: Vec<String> = (0..function.results.len()).map(|index| format!("r{index}")).collect();
-    let results =
-        if names.len() == 1 { names[0].clone() } else { format!("({})", names.join(", ")) };
-    let mut body = match function.partial {
-        true => format!("let Some({results}) = {call} else {{ return false }};"),
-        false => format!("let {results} = {call};"),
-    };
-    for (index, &kind) in function.results.iter().enumerate() {
-        body += &format!(" out[{index}] = {};", pack(kind, &names[index]));
-    }
-    format!("Native::Query(|_cx, _args, out| {{ {body} true }})")
+    format!("{{ use Kind::*; Borrowed(&[{items}]) }}")
 }

@@ -1,0 +1,231 @@
+//! The rules of one pass, merged so that a match runs each test at most once.
+//!
+//! The arms for one root opcode are cut into batches of up to 64, which keep their order. Within a
+//! batch, a set of arms or of tests is the bits of a word. A match takes the first arm that is still
+//! viable and runs the first of its tests that has not run. The outcome rules out every arm that
+//! wants another one, so one look at a type or an opcode can settle dozens of arms. An arm that has
+//! no test left has matched.
+//!
+//! Rows hold only numbers, so that a build script can write them as a binary file.
+
+use std::borrow::Cow;
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::table::{Key, List, Program, Slot, Step};
+
+/// A set of a batch's arms, or of its tests.
+pub type Mask = u64;
+
+/// The most arms of a batch, and the most tests. The arrays of needs and tests end with this many
+/// spare rows, so that a match can index a batch's by any bit without a check.
+pub(crate) const CAPACITY: usize = Mask::BITS as usize;
+
+pub(crate) const NO_BATCH: u32 = u32::MAX;
+
+/// Nearly every arm wants the root's first registers. So a match starts by binding this many
+/// operands to the slots after the root's, where they are virtual registers.
+pub const ROOT_REGISTERS: usize = 4;
+
+#[doc(alias = "MatchTable")]
+#[derive(Clone, Debug, Default)]
+pub struct Table {
+    /// By opcode, its first batch or [`NO_BATCH`].
+    pub entries: Cow<'static, [u32]>,
+    pub batches: Cow<'static, [Batch]>,
+    pub tests: Cow<'static, [Test]>,
+    pub cases: Cow<'static, [Case]>,
+    pub arms: Cow<'static, [Arm]>,
+    /// Beside each arm, the tests that it has an interest in.
+    pub needs: Cow<'static, [Mask]>,
+    /// For each arm, where the batch keeps what the arm's actions call slot 0, 1 and so on.
+    pub slot_maps: Cow<'static, [Slot]>,
+    /// A line for each rule, read only to name or choose rules.
+    pub catalog: Cow<'static, str>,
+}
+
+/// The start and length of a run of rows.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Rows(pub u32, pub u32);
+
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Batch {
+    /// The arms that can match, by the set of the root's first operands that are registers.
+    pub viable: [Mask; 1 << ROOT_REGISTERS],
+    pub first_arm: u32,
+    pub first_test: u32,
+    /// The opcode's next batch, or [`NO_BATCH`].
+    pub next: u64,
+}
+
+/// A probe, and what follows from its outcome.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Test {
+    /// The arms that stay viable if the probe fails.
+    pub on_failure: Mask,
+    /// The same if it succeeds, unless the value that it gives has a case.
+    pub on_success: Mask,
+    /// The tests that may still have to run once it has failed, and once it has succeeded.
+    pub left_on_failure: Mask,
+    pub left_on_success: Mask,
+    /// A bit for the low six bits of each case's value: most values have no case.
+    pub case_filter: Mask,
+    pub cases: Rows,
+    /// An index into [`Probes::list`], or for a built-in table into the compiled probes.
+    pub probe: u64,
+    /// What a compiled probe works on. Probes that differ only in these share their code.
+    pub slots: [Slot; 8],
+    pub words: [i64; 2],
+}
+
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Case {
+    pub value: i64,
+    pub arms: Mask,
+}
+
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Arm {
+    /// Its place among all of the table's arms, by priority.
+    pub number: u32,
+    /// The rule's number in its table.
+    pub rule: u32,
+    pub line: u32,
+    /// Its start in [`Table::slot_maps`].
+    pub slot_map: u32,
+    /// In [`Program::lists`].
+    pub(crate) actions: Rows,
+}
+
+/// What a test does.
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+pub enum Probe {
+    /// Gives the key's value.
+    Read(Key),
+    /// Succeeds if all the steps do.
+    All(Vec<Step>),
+}
+
+/// The probes of a table, with the expressions that they refer to.
+#[derive(Clone, Debug, Default)]
+pub struct Probes {
+    pub list: Vec<Probe>,
+    pub program: Program,
+}
+
+#[derive(Clone, Copy)]
+pub struct RuleEntry<'a> {
+    pub name: &'a str,
+    pub path: &'a str,
+    pub line: &'a str,
+    /// Whether the rule is listed under `always`, so that no option disables it.
+    pub always: bool,
+    groups: &'a str,
+}
+
+impl Rows {
+    /// What has been added to `rows` since it had `start` of them.
+    pub(crate) fn since<T>(start: usize, rows: &[T]) -> Rows {
+        Rows(start as u32, (rows.len() - start) as u32)
+    }
+
+    #[inline(always)]
+    pub fn of<T>(self, rows: &[T]) -> &[T] {
+        &rows[self.0 as usize..self.0 as usize + self.1 as usize]
+    }
+}
+
+#[inline(always)]
+pub(crate) fn filter_bit(value: i64) -> Mask {
+    1 << (value & 63)
+}
+
+#[inline(always)]
+fn window<T>(rows: &[T], first: u32) -> &[T; CAPACITY] {
+    rows[first as usize..][..CAPACITY].try_into().expect("the slice has that length")
+}
+
+impl Arm {
+    #[inline]
+    pub fn actions(&self) -> List {
+        List(self.actions.0, self.actions.1)
+    }
+}
+
+impl Table {
+    /// Whether any rule has a root with this opcode.
+    #[inline]
+    pub fn has_root(&self, opcode: u16) -> bool {
+        self.entries.get(usize::from(opcode)).is_some_and(|&batch| batch != NO_BATCH)
+    }
+
+    /// The first arm that matches and that `is_enabled`. `registers` has a bit for each of the
+    /// [`ROOT_REGISTERS`] that is bound, and `probe` runs a test.
+    #[inline(always)]
+    pub fn find(
+        &self,
+        opcode: u16,
+        registers: usize,
+        mut probe: impl FnMut(&Test) -> Option<i64>,
+        is_enabled: impl Fn(&Arm) -> bool,
+    ) -> Option<&Arm> {
+        let mut next = *self.entries.get(usize::from(opcode))? as usize;
+        while let Some(batch) = self.batches.get(next) {
+            let needs = window(&self.needs, batch.first_arm);
+            let tests = window(&self.tests, batch.first_test);
+            let (mut viable, mut left) = (batch.viable[registers % batch.viable.len()], Mask::MAX);
+            while viable != 0 {
+                let first = viable.trailing_zeros();
+                let open = needs[first as usize] & left;
+                if open == 0 {
+                    let arm = &self.arms[(batch.first_arm + first) as usize];
+                    if is_enabled(arm) {
+                        return Some(arm);
+                    }
+                    viable &= viable - 1;
+                    continue;
+                }
+                let test = &tests[open.trailing_zeros() as usize];
+                if let Some(value) = probe(test) {
+                    left &= test.left_on_success;
+                    viable &= self.arms_for_value(test, value);
+                } else {
+                    left &= test.left_on_failure;
+                    viable &= test.on_failure;
+                }
+            }
+            next = batch.next as usize;
+        }
+        None
+    }
+
+    #[inline(always)]
+    fn arms_for_value(&self, test: &Test, value: i64) -> Mask {
+        if test.case_filter & filter_bit(value) == 0 {
+            return test.on_success;
+        }
+        let mut cases = test.cases.of(&self.cases).iter();
+        cases.find(|case| case.value == value).map_or(test.on_success, |case| case.arms)
+    }
+
+    /// The rules, in the order of their numbers.
+    pub fn rules(&self) -> impl Iterator<Item = RuleEntry<'_>> {
+        self.catalog.lines().map(|row| {
+            let mut fields = row.splitn(5, '\t');
+            let [name, line, always, groups, path] = [(); 5].map(|()| fields.next().unwrap_or(""));
+            RuleEntry { name, path, line, always: always == "true", groups }
+        })
+    }
+}
+
+impl<'a> RuleEntry<'a> {
+    /// The rule's own name, then those of the groups that hold it.
+    pub fn names(self) -> impl Iterator<Item = &'a str> {
+        std::iter::once(self.name).chain(self.groups.split_terminator(','))
+    }
+}

@@ -8,6 +8,7 @@ mod pass_pipeline;
 mod session;
 
 use std::io::{self, IsTerminal, Read, Write};
+use std::mem::ManuallyDrop;
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -102,7 +103,8 @@ fn run(arguments: &Arguments) -> anyhow::Result<()> {
     } else if let Some((name, _)) = arguments.foreign.first() {
         bail!("-{name} is an option of llc's own passes, which run only when the input is LLVM IR");
     }
-    let session = Session::new(arguments, &name, bytes)?;
+    // The process is about to end, so freeing the module would only take time.
+    let session = ManuallyDrop::new(Session::new(arguments, &name, bytes)?);
     session.run_to_output(&session.pipeline([start, stop])?, arguments.run_options())
 }
 

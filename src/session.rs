@@ -13,7 +13,8 @@ use crate::arguments::{Arguments, FileType};
 
 /// This much is held back from standard output, so that an error in a small file prints no MIR.
 const HELD_BYTES: usize = 1 << 20;
-const FILE_BUFFER_BYTES: usize = 1 << 16;
+/// A longer function is written without a copy.
+const FILE_BUFFER_BYTES: usize = 1 << 14;
 
 /// File names that promise something other than MIR.
 const CODE_EXTENSIONS: [&str; 7] = ["s", "S", "asm", "o", "obj", "ll", "bc"];

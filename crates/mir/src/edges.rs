@@ -43,9 +43,13 @@ pub(crate) fn unknown_share(successors: &[Successor]) -> u32 {
 
 /// Turns weights into probabilities.
 pub(crate) fn normalize(successors: &mut [Successor]) {
-    let (total, share, count) =
-        (total(successors), unknown_share(successors), successors.len() as u64);
-    let only_fills = total <= CERTAIN && successors.iter().any(|each| each.probability.is_none());
+    let (total, has_unknown) =
+        (total(successors), successors.iter().any(|each| each.probability.is_none()));
+    if total == CERTAIN && !has_unknown {
+        return;
+    }
+    let (share, count) = (unknown_share(successors), successors.len() as u64);
+    let only_fills = total <= CERTAIN && has_unknown;
     for successor in successors {
         let weight = u64::from(successor.probability.unwrap_or(share));
         successor.probability = Some(match total {

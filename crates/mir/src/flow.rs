@@ -1,7 +1,6 @@
 //! Traversal orders of the control-flow graph, and its dominator and post-dominator trees.
 
 use cranelift_entity::SecondaryMap;
-use smallvec::SmallVec;
 
 use crate::{Block, Function, Inst};
 
@@ -24,12 +23,12 @@ impl Direction {
         }
     }
 
-    fn neighbours(self, function: &Function, block: Block) -> impl Iterator<Item = Block> {
-        let (after, before) = match self {
-            Direction::Forward => (function.successors(block), &[][..]),
-            Direction::Backward => (&[][..], function.predecessors(block)),
-        };
-        after.iter().map(|successor| successor.block).chain(before.iter().copied())
+    #[inline(always)]
+    fn neighbour(self, function: &Function, block: Block, index: usize) -> Option<Block> {
+        match self {
+            Direction::Forward => function.successors(block).get(index).map(|to| to.block),
+            Direction::Backward => function.predecessors(block).get(index).copied(),
+        }
     }
 
     fn reversed(self) -> Direction {
@@ -44,18 +43,20 @@ pub(crate) fn depth_first(
     mut enter: impl FnMut(Block, Option<Block>),
     mut leave: impl FnMut(Block),
 ) {
-    let mut visited = SecondaryMap::<Block, bool>::with_capacity(function.blocks().len());
-    let (mut roots, mut path) = (direction.roots(function).into_iter(), Vec::new());
-    while let Some(root) = roots.find(|&root| !visited[root]) {
-        visited[root] = true;
-        enter(root, None);
-        path.push((root, direction.neighbours(function, root)));
-        while let Some((block, neighbours)) = path.last_mut() {
-            match neighbours.find(|&next| !visited[next]) {
+    let mut visited = block_map(function, false);
+    // Each block with the index of its next neighbour.
+    let mut path = Vec::with_capacity(function.blocks().len());
+    for root in direction.roots(function) {
+        if !std::mem::replace(&mut visited[root], true) {
+            enter(root, None);
+            path.push((root, 0));
+        }
+        while let Some((block, index)) = path.last_mut() {
+            match direction.neighbour(function, *block, std::mem::replace(index, *index + 1)) {
+                Some(next) if std::mem::replace(&mut visited[next], true) => {}
                 Some(next) => {
-                    visited[next] = true;
                     enter(next, Some(*block));
-                    path.push((next, direction.neighbours(function, next)));
+                    path.push((next, 0));
                 }
                 None => {
                     leave(*block);
@@ -64,6 +65,13 @@ pub(crate) fn depth_first(
             }
         }
     }
+}
+
+/// A map that seldom needs to grow.
+fn block_map<T: Clone>(function: &Function, default: T) -> SecondaryMap<Block, T> {
+    let mut map = SecondaryMap::with_default(default);
+    map.resize(function.blocks().len());
+    map
 }
 
 /// The blocks that the entry reaches, each after its successors (back edges aside).
@@ -85,22 +93,19 @@ pub struct Dominators {
 
 impl Dominators {
     pub(crate) fn new(function: &Function, direction: Direction) -> Dominators {
-        let (order, above) = immediate_dominators(function, direction);
-
-        let mut sizes = vec![1; order.len()];
-        for rank in (1..order.len()).rev() {
-            sizes[above[rank]] += sizes[rank];
+        let mut nodes = immediate_dominators(function, direction);
+        for rank in (1..nodes.len()).rev() {
+            let Node { dominator, size, .. } = nodes[rank];
+            nodes[dominator].size += size;
         }
-        let mut intervals = SecondaryMap::with_capacity(function.blocks().len());
-        let mut parents = SecondaryMap::with_capacity(function.blocks().len());
-        let mut next_free = vec![0; order.len()];
-        for (rank, &block) in order.iter().enumerate() {
-            let Some(block) = block else { continue };
-            let start = next_free[above[rank]];
-            next_free[above[rank]] += sizes[rank];
-            next_free[rank] = start + 1;
-            intervals[block] = (start, start + sizes[rank]);
-            parents[block] = order[above[rank]];
+        let (mut intervals, mut parents) = (block_map(function, (0, 0)), block_map(function, None));
+        for rank in 1..nodes.len() {
+            let Node { block: Some(block), dominator, size, .. } = nodes[rank] else { continue };
+            let above = &mut nodes[dominator];
+            let start = above.next_free;
+            above.next_free += size;
+            (intervals[block], parents[block]) = ((start, start + size), above.block);
+            nodes[rank].next_free = start + 1;
         }
         Dominators { intervals, parents }
     }
@@ -126,6 +131,11 @@ impl Dominators {
         self.intervals[block].0
     }
 
+    /// How many blocks it dominates, itself included. Their ranks follow its own.
+    pub(crate) fn subtree_size(&self, block: Block) -> u32 {
+        self.intervals[block].1 - self.intervals[block].0
+    }
+
     #[inline]
     pub fn is_reachable(&self, block: Block) -> bool {
         self.intervals[block].1 != 0
@@ -148,77 +158,84 @@ impl Dominators {
     }
 }
 
-/// The reachable blocks in DFS pre-order, and for each the pre-order number of its immediate
-/// dominator. Number 0 is no block, and stands above all roots. The algorithm is the simple form
-/// of Lengauer and Tarjan's.
-fn immediate_dominators(
-    function: &Function,
-    direction: Direction,
-) -> (Vec<Option<Block>>, Vec<usize>) {
-    let (mut order, mut parents) = (vec![None], vec![0]);
-    let mut ranks = SecondaryMap::<Block, Option<usize>>::new();
+/// A reachable block. Nodes refer to each other by their numbers in DFS pre-order. Number 0 is no
+/// block, and stands above all roots.
+#[derive(Clone, Copy, Default)]
+struct Node {
+    block: Option<Block>,
+    parent: usize,
+    semi: usize,
+    dominator: usize,
+    /// In the link-eval forest, where a root is its own ancestor.
+    ancestor: usize,
+    /// The node with the least semidominator from here up to the ancestor, which is left out.
+    least: usize,
+    /// The list of the nodes whose semidominator this is, threaded through them; 0 ends it.
+    first_waiting: usize,
+    next_waiting: usize,
+    /// Of its subtree in the dominator tree, and where the interval of its next child starts.
+    size: u32,
+    next_free: u32,
+}
+
+/// The algorithm is the simple form of Lengauer and Tarjan's.
+fn immediate_dominators(function: &Function, direction: Direction) -> Vec<Node> {
+    let mut nodes = Vec::with_capacity(function.blocks().len() + 1);
+    nodes.push(Node::default());
+    let mut ranks = block_map(function, 0);
     let enter = |block, from: Option<Block>| {
-        ranks[block] = Some(order.len());
-        order.push(Some(block));
-        parents.push(from.and_then(|from| ranks[from]).unwrap_or(0));
+        let (rank, parent) = (nodes.len(), from.map_or(0, |from| ranks[from]));
+        ranks[block] = rank;
+        let own = Node { semi: rank, ancestor: rank, least: rank, size: 1, ..Node::default() };
+        nodes.push(Node { block: Some(block), parent, ..own });
     };
     depth_first(function, direction, enter, |_| {});
 
-    let own: Vec<usize> = (0..order.len()).collect();
-    let mut forest =
-        Forest { semis: own.clone(), least: own.clone(), ancestors: own, path: vec![] };
-    let mut dominators = vec![0; order.len()];
-    let mut waiting = vec![SmallVec::<[usize; 2]>::new(); order.len()];
-    for rank in (1..order.len()).rev() {
-        let sources =
-            order[rank].iter().flat_map(|&it| direction.reversed().neighbours(function, it));
-        for from in sources.filter_map(|from| ranks[from]).chain([parents[rank]]) {
-            let least = forest.least_above(from);
-            forest.semis[rank] = forest.semis[rank].min(forest.semis[least]);
+    let mut path = Vec::new();
+    for rank in (1..nodes.len()).rev() {
+        let Node { block: Some(block), parent, .. } = nodes[rank] else { continue };
+        let sources = (0..).map_while(|at| direction.reversed().neighbour(function, block, at));
+        let mut semi = parent;
+        for from in sources.map(|from| ranks[from]).filter(|&from| from != 0) {
+            let least = if from <= rank { from } else { least_above(&mut nodes, from, &mut path) };
+            semi = semi.min(nodes[least].semi);
         }
-        waiting[forest.semis[rank]].push(rank);
-        let parent = parents[rank];
-        forest.ancestors[rank] = parent;
-        for below in std::mem::take(&mut waiting[parent]) {
-            let least = forest.least_above(below);
-            let is_bypassed = forest.semis[least] < forest.semis[below];
-            dominators[below] = if is_bypassed { least } else { parent };
+        let node = &mut nodes[rank];
+        (node.semi, node.ancestor, node.dominator) = (semi, parent, parent);
+        if semi != parent {
+            nodes[rank].next_waiting = std::mem::replace(&mut nodes[semi].first_waiting, rank);
         }
-    }
-    for rank in 1..order.len() {
-        if dominators[rank] != forest.semis[rank] {
-            dominators[rank] = dominators[dominators[rank]];
+        let mut below = std::mem::take(&mut nodes[parent].first_waiting);
+        while below != 0 {
+            let least = least_above(&mut nodes, below, &mut path);
+            let is_bypassed = nodes[least].semi < nodes[below].semi;
+            nodes[below].dominator = if is_bypassed { least } else { parent };
+            below = nodes[below].next_waiting;
         }
     }
-    (order, dominators)
+    for rank in 1..nodes.len() {
+        let Node { dominator, semi, .. } = nodes[rank];
+        if dominator != semi {
+            nodes[rank].dominator = nodes[dominator].dominator;
+        }
+    }
+    nodes
 }
 
-/// Lengauer and Tarjan's link-eval forest. Nodes are pre-order numbers.
-struct Forest {
-    semis: Vec<usize>,
-    /// A root is its own ancestor.
-    ancestors: Vec<usize>,
-    /// The node with the least semidominator from each node up to its ancestor, which is left out.
-    least: Vec<usize>,
-    path: Vec<usize>,
-}
-
-impl Forest {
-    /// `eval`: the node with the least semidominator between `start` and its root. Compresses the
-    /// path.
-    fn least_above(&mut self, start: usize) -> usize {
-        let mut node = start;
-        while self.ancestors[node] != self.ancestors[self.ancestors[node]] {
-            self.path.push(node);
-            node = self.ancestors[node];
-        }
-        while let Some(node) = self.path.pop() {
-            let above = self.ancestors[node];
-            if self.semis[self.least[above]] < self.semis[self.least[node]] {
-                self.least[node] = self.least[above];
-            }
-            self.ancestors[node] = self.ancestors[above];
-        }
-        self.least[start]
+/// `eval`: the node with the least semidominator between `start` and its root in the forest.
+/// Compresses the path, for which `path` is room.
+fn least_above(nodes: &mut [Node], start: usize, path: &mut Vec<usize>) -> usize {
+    let mut node = start;
+    while nodes[node].ancestor != nodes[nodes[node].ancestor].ancestor {
+        path.push(node);
+        node = nodes[node].ancestor;
     }
+    while let Some(node) = path.pop() {
+        let Node { least, ancestor, .. } = nodes[nodes[node].ancestor];
+        if nodes[least].semi < nodes[nodes[node].least].semi {
+            nodes[node].least = least;
+        }
+        nodes[node].ancestor = ancestor;
+    }
+    nodes[start].least
 }

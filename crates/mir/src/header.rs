@@ -99,7 +99,7 @@ impl BlockFlags {
 }
 
 /// IR blocks are named as they are spelled after `%ir-block.`.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct BlockAttributes {
     pub ir_block: Option<Symbol>,
     /// The IR block whose `blockaddress` is this block's address.

@@ -3,6 +3,8 @@
 use cranelift_entity::entity_impl;
 use rllc_facts::PhysReg;
 
+use crate::digits;
+
 /// An instruction. The id stays valid, and is never reused, after the instruction is erased.
 #[doc(alias = "MachineInstr")]
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -24,6 +26,19 @@ entity_impl!(VReg, "%");
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Symbol(u32);
 entity_impl!(Symbol, "symbol");
+
+impl Symbol {
+    /// Most names of IR values and blocks are small numbers. Those are their own symbols.
+    #[inline]
+    pub(crate) fn of_number(number: u32) -> Option<Symbol> {
+        (number < digits::LIMIT).then_some(Symbol(number))
+    }
+
+    #[inline]
+    pub(crate) fn as_number(self) -> Option<u32> {
+        (self.0 < digits::LIMIT).then_some(self.0)
+    }
+}
 
 /// A metadata node, as a function refers to it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]

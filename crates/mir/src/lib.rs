@@ -5,6 +5,7 @@
 mod asm;
 mod cycles;
 pub mod debug_info;
+mod digits;
 mod edges;
 mod flags;
 mod float;
@@ -16,6 +17,7 @@ pub mod header;
 mod ids;
 mod int;
 pub mod ir;
+mod memo;
 mod memory;
 mod module;
 mod operand;

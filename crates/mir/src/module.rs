@@ -10,9 +10,10 @@ use crate::ir::lexer::{Lexer, Token};
 use crate::ir::locals::Locals;
 use crate::ir::names::{spell, unspell};
 use crate::ir::{Attachments, Attributes, Constant, DataLayout, Global, GlobalKind, Linkage};
+use crate::memo::Shelf;
 use crate::read::cursor::Cursor;
 use crate::read::error::{Result, fail};
-use crate::read::{ReadError, read_function};
+use crate::read::{Memos, ReadError, read_function};
 use crate::source::edited;
 use crate::{Function, Int, MetadataId, Properties, Source, Subtarget, Target, Triple};
 
@@ -42,13 +43,14 @@ pub struct Module {
     /// The globals whose definitions are printed as declarations.
     pub(crate) dropped: Vec<usize>,
     locations: OnceLock<FxHashMap<String, u32>>,
+    memos: Shelf<Memos>,
 }
 
 impl Module {
     pub fn new(mut source: Source, machine: Machine) -> std::result::Result<Module, ReadError> {
         let data_layout = DataLayout::new(machine.target.data_layout(&machine.triple));
         source.ir.lay_out(&data_layout);
-        let (definitions, added_attributes, dropped, locations) = Default::default();
+        let (definitions, added_attributes, dropped, locations, memos) = Default::default();
         let mut module = Module {
             source,
             machine,
@@ -57,6 +59,7 @@ impl Module {
             added_attributes,
             dropped,
             locations,
+            memos,
         };
         match module.define_functions() {
             Ok(()) => Ok(module),
@@ -187,9 +190,10 @@ impl Module {
             return Ok(function);
         };
         function.header.alignment = 1;
-        let range = self.source.documents[*document].range.clone();
-        let read =
-            self.locals(global).and_then(|locals| read_function(self, range, function, locals));
+        let extent = &self.source.documents[*document].extent;
+        let read = self
+            .memos
+            .lend(|memos| read_function(self, extent, function, self.locals(global)?, memos));
         let mut function = read.map_err(|error| self.source.locate(error))?;
         subtarget.target.finish_reading(&mut function);
         Ok(function)

@@ -19,6 +19,13 @@ impl RegOperand {
         RegOperand { reg: reg.into(), subreg: SubReg(0), flags, tied_to: None }
     }
 
+    /// The virtual register, if the operand has exactly these flags, no sub-register and no tie.
+    #[inline(always)]
+    pub(crate) fn as_bare_vreg(self, flags: RegFlags) -> Option<VReg> {
+        let is_bare = self.flags == flags && self.subreg == SubReg::NONE && self.tied_to.is_none();
+        if is_bare { self.reg.as_virtual() } else { None }
+    }
+
     #[inline]
     pub fn is_def(self) -> bool {
         self.flags.contains(RegFlags::DEF)

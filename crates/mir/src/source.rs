@@ -8,7 +8,7 @@ use crate::ir::IrModule;
 use crate::ir::lexer::blank_block_comments;
 use crate::read::ReadError;
 use crate::read::error::{Result, SyntaxError, fail};
-use crate::read::yaml::{Yaml, documents};
+use crate::read::yaml::{Extent, Yaml, documents};
 
 /// Offsets into a function are kept in 32 bits.
 const MAX_FILE_BYTES: usize = u32::MAX as usize;
@@ -21,7 +21,7 @@ const HOW_TO_MAKE_MIR: &str =
 pub(crate) struct Document {
     pub name: String,
     pub name_offset: usize,
-    pub range: Range<usize>,
+    pub extent: Extent,
 }
 
 pub struct Source {
@@ -93,15 +93,15 @@ impl Source {
     }
 
     fn split(&mut self) -> Result<()> {
-        for (index, range) in documents(&self.text).into_iter().enumerate() {
-            if index == 0 && self.read_ir(range.clone())? {
+        for (index, extent) in documents(&self.text).into_iter().enumerate() {
+            if index == 0 && self.read_ir(&extent)? {
                 continue;
             }
-            let mut yaml = Yaml::new(&self.text, range.clone());
+            let mut yaml = Yaml::new(&self.text, &extent);
             let start = yaml.offset();
             let name = yaml.find_scalar("name").or_else(|error| {
                 let is_ir = |line: &str| IR_OPENINGS.iter().any(|word| line.starts_with(word));
-                match self.text[range.clone()].lines().any(is_ir) {
+                match self.text[extent.range.clone()].lines().any(is_ir) {
                     true => fail(start, format!("this is LLVM IR, not MIR; {HOW_TO_MAKE_MIR}")),
                     false => Err(error),
                 }
@@ -109,14 +109,14 @@ impl Source {
             self.documents.push(Document {
                 name: name.text.into_owned(),
                 name_offset: name.offset,
-                range,
+                extent,
             });
         }
         Ok(())
     }
 
     /// Tells whether `document` is an IR module.
-    fn read_ir(&mut self, document: Range<usize>) -> Result<bool> {
+    fn read_ir(&mut self, document: &Extent) -> Result<bool> {
         let mut yaml = Yaml::new(&self.text, document);
         let Some(block) = yaml.block_scalar()? else { return Ok(false) };
         yaml.finish()?;

@@ -4,6 +4,8 @@ use rllc_facts::{Facts, Feature, FeatureSet, RegMask};
 
 use crate::frame::StackId;
 use crate::ir::DataLayout;
+use crate::memo::Shelf;
+use crate::print::Phrases;
 use crate::target_info::InfoField;
 use crate::verify::TargetChecks;
 use crate::{Function, Inst, MemSource, Opcode, Operand, PhysReg, Triple, Type};
@@ -122,6 +124,7 @@ pub struct Subtarget {
     pub data_layout: DataLayout,
     /// The registers that features such as `+reserve-x20` name.
     pub(crate) reserved: Vec<PhysReg>,
+    pub(crate) phrases: Shelf<Phrases>,
 }
 
 impl Subtarget {
@@ -152,6 +155,7 @@ impl Subtarget {
             target,
             facts,
             reserved: reserved.filter_map(|name| facts.find_register(name)).collect(),
+            phrases: Shelf::default(),
             features: set,
             triple: triple.clone(),
             cpu: cpu.to_owned(),

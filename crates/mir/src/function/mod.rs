@@ -3,6 +3,7 @@
 //! All edits go through the methods of [`Function`], which keep def and use lists and program
 //! order, and note each change in a journal that passes drain.
 
+mod append;
 mod blocks;
 mod control_flow;
 mod edit;
@@ -80,7 +81,6 @@ impl Function {
         self.vregs.reserve(2 * instructions);
         self.operands.reserve(9 * instructions);
         self.links.reserve(9 * instructions);
-        self.blocks.reserve(instructions / 12);
         self.memory.reserve(instructions / 8);
         self.pools.reserve_strings(instructions / 8);
     }

@@ -9,7 +9,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::Function;
-use crate::{Float, Int, Operand, Symbol};
+use crate::{Float, Int, Operand, Symbol, digits};
 
 #[derive(Clone, Default)]
 pub(super) struct Pools {
@@ -23,14 +23,21 @@ pub(super) struct Pools {
 #[derive(Clone, Default)]
 struct Strings {
     joined: String,
-    /// By symbol.
+    /// By symbol, from the first that is no number.
     ranges: Vec<Range<usize>>,
     table: HashTable<Symbol>,
+}
+
+#[inline]
+fn place(symbol: Symbol) -> usize {
+    (symbol.as_u32() - digits::LIMIT) as usize
 }
 
 impl Pools {
     pub fn reserve_strings(&mut self, count: usize) {
         if self.strings.ranges.is_empty() {
+            const BYTES_PER_NAME: usize = 12;
+            self.strings.joined.reserve(count * BYTES_PER_NAME);
             self.strings.ranges.reserve(count);
             self.strings.table = HashTable::with_capacity(count);
         }
@@ -39,13 +46,19 @@ impl Pools {
 
 impl Function {
     pub fn intern(&mut self, text: &str) -> Symbol {
+        if let Some((number, [])) = digits::plain_number(text.as_bytes())
+            && let Some(symbol) = Symbol::of_number(number)
+        {
+            return symbol;
+        }
         let Strings { joined, ranges, table } = &mut self.pools.strings;
         let hash = |text: &str| FxBuildHasher.hash_one(text);
-        let known = |symbol: &Symbol| &joined[ranges[symbol.as_u32() as usize].clone()];
+        let known = |symbol: &Symbol| &joined[ranges[place(*symbol)].clone()];
         match table.entry(hash(text), |each| known(each) == text, |each| hash(known(each))) {
             Entry::Occupied(entry) => *entry.get(),
             Entry::Vacant(entry) => {
-                let symbol = *entry.insert(Symbol::from_u32(ranges.len() as u32)).get();
+                let symbol = Symbol::from_u32(digits::LIMIT + ranges.len() as u32);
+                entry.insert(symbol);
                 ranges.push(joined.len()..joined.len() + text.len());
                 joined.push_str(text);
                 symbol
@@ -56,7 +69,10 @@ impl Function {
     #[inline]
     pub fn text(&self, symbol: Symbol) -> &str {
         let strings = &self.pools.strings;
-        &strings.joined[strings.ranges[symbol.as_u32() as usize].clone()]
+        match symbol.as_number() {
+            Some(number) => digits::text(number),
+            None => &strings.joined[strings.ranges[place(symbol)].clone()],
+        }
     }
 
     /// The operand of a `G_CONSTANT` of this value.

@@ -158,7 +158,11 @@ impl Attributes {
 
     /// Overrides any earlier value.
     pub fn set(&mut self, name: &str, value: &str) {
-        self.0.push((name.into(), value.into()));
+        self.set_shared(name.into(), value.into());
+    }
+
+    pub(super) fn set_shared(&mut self, name: Arc<str>, value: Arc<str>) {
+        self.0.push((name, value));
     }
 
     pub(crate) fn extend(&mut self, other: &Attributes) {

@@ -31,6 +31,8 @@ struct Rule {
 pub struct DataLayout {
     /// Later rules override earlier ones.
     rules: Vec<Rule>,
+    /// The rule for address space 0, which is asked for all the time.
+    default_pointer: Option<Rule>,
     pub is_big_endian: bool,
     pub alloca_address_space: u32,
 }
@@ -65,6 +67,7 @@ impl DataLayout {
                 _ => {}
             }
         }
+        layout.default_pointer = layout.rule('p', 0).copied();
         layout
     }
 
@@ -72,10 +75,13 @@ impl DataLayout {
         self.rules.iter().rfind(|rule| rule.kind == kind && rule.key == key)
     }
 
+    #[inline]
     fn pointer_rule(&self, address_space: u32) -> Option<&Rule> {
-        self.rule('p', address_space.into()).or_else(|| self.rule('p', 0))
+        let own = (address_space != 0).then(|| self.rule('p', address_space.into()));
+        own.flatten().or(self.default_pointer.as_ref())
     }
 
+    #[inline]
     pub fn pointer_bits(&self, address_space: u32) -> u32 {
         self.pointer_rule(address_space).map_or(64, |rule| rule.bits as u32)
     }

@@ -27,7 +27,19 @@ impl<'a> Lexer<'a> {
     }
 
     /// Skips blanks and comments, and gives the first byte of the next token.
+    #[inline]
     pub fn peek_byte(&mut self) -> u8 {
+        match *self.cursor.rest() {
+            [next, ..] if next > b' ' && next != b';' => next,
+            [b' ', next, ..] if next > b' ' && next != b';' => {
+                self.cursor.advance(1);
+                next
+            }
+            _ => self.skip_blanks(),
+        }
+    }
+
+    fn skip_blanks(&mut self) -> u8 {
         loop {
             self.cursor.skip_while(|byte| byte.is_ascii_whitespace());
             match self.cursor.peek() {
@@ -74,11 +86,13 @@ impl<'a> Lexer<'a> {
         { self.cursor }.word()
     }
 
+    #[inline]
     pub fn eat(&mut self, mark: u8) -> bool {
         self.peek_byte();
         self.cursor.eat(mark)
     }
 
+    #[inline]
     pub fn eat_word(&mut self, word: &str) -> bool {
         self.peek_byte();
         self.cursor.eat_word(word)
@@ -114,6 +128,9 @@ impl<'a> Lexer<'a> {
     /// Skips one token, or a whole bracketed group, and gives its text.
     pub fn skip_item(&mut self) -> Result<&'a str> {
         let start = self.offset();
+        if self.cursor.peek() == b'"' {
+            return self.cursor.delimited("\"").map(|_| self.cursor.since(start));
+        }
         match self.next()? {
             Token::Mark(b'(') => self.close(b'(', b')', start)?,
             Token::Mark(b'[') => self.close(b'[', b']', start)?,
@@ -150,6 +167,10 @@ impl<'a> Lexer<'a> {
     /// Whether the next token starts a top-level entity, or the module ends.
     pub fn at_entity(&self) -> Result<bool> {
         let mut ahead = *self;
+        // A string can be long, and need not be decoded.
+        if ahead.peek_byte() == b'"' {
+            return ahead.skip_item().map(|_| false);
+        }
         Ok(match ahead.next()? {
             Token::End => true,
             Token::Word("define" | "declare" | "attributes" | "source_filename" | "module") => true,
@@ -169,7 +190,9 @@ impl<'a> Lexer<'a> {
 
 /// `text`, which starts at `offset` in its file, with spaces in place of each `/* */` comment.
 pub(crate) fn blank_block_comments(text: Cow<'_, str>, offset: usize) -> Result<Cow<'_, str>> {
-    if memchr::memmem::find(text.as_bytes(), b"/*").is_none() {
+    // A search for one byte is much the faster, and IR has few slashes.
+    let bytes = text.as_bytes();
+    if !memchr::memchr_iter(b'/', bytes).any(|slash| bytes.get(slash + 1) == Some(&b'*')) {
         return Ok(text);
     }
     let mut cursor = Cursor::new(&text, offset);

@@ -12,13 +12,19 @@ use rustc_hash::FxHashMap;
 use super::instruction::Statement;
 use super::lexer::Lexer;
 use super::{Global, IrModule, IrType};
-use crate::read::cursor::short_number;
+use crate::digits::short_number;
+use crate::read::cursor::line_length;
 use crate::read::error::Result;
 
 const BYTES_PER_LINE: usize = 48;
+/// Even in code without names, earlier passes have given some.
+const BYTES_PER_NAME: usize = 256;
 
 /// How most pointers are defined.
 const POINTER_OPENINGS: [&str; 4] = ["getelementptr ", "load ptr,", "alloca ", "phi ptr ["];
+
+/// How most lines start that define nothing.
+const EFFECT_OPENINGS: [&str; 4] = ["br ", "store ", "call ", "tail "];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Local {
@@ -67,36 +73,57 @@ impl<'a> Table<'a> {
     /// The fast scan: adds the values and labels that are defined at the start of a line.
     fn glance(&mut self, mut body: Lexer<'a>) -> Result<()> {
         self.numbered.reserve(body.cursor.rest().len() / BYTES_PER_LINE);
+        self.named.reserve(body.cursor.rest().len() / BYTES_PER_NAME);
         if let Some(label) = body.label()? {
             self.add(label, Local::Block);
         } else if body.peek_byte() != 0 {
             self.add("".into(), Local::Block);
         }
-        while body.peek_byte() != 0 {
-            let cursor = &mut body.cursor;
-            // Most lines define a numbered value.
-            if let Some((number, rest)) = cursor.rest().strip_prefix(b"%").and_then(short_number)
-                && let Some(rest) = rest.strip_prefix(b" = ")
-            {
-                cursor.skip_to(rest);
-                self.numbered.push((number, Local::Instruction(cursor.offset() as u32)));
-            } else if cursor.eat(b'%') {
-                let spelling = cursor.spelling()?;
-                if cursor.eat_prefix(" = ") {
-                    self.add(spelling, Local::Instruction(cursor.offset() as u32));
+        loop {
+            body.cursor.skip_to(self.numbered_lines(body.cursor.rest(), body.cursor.offset()));
+            if body.peek_byte() == 0 {
+                break;
+            }
+            if body.cursor.eat(b'%') {
+                let spelling = body.cursor.spelling()?;
+                if body.cursor.eat_prefix(" = ") {
+                    self.add(spelling, Local::Instruction(body.cursor.offset() as u32));
                 }
-            } else if !["store ", "br ", "call "].iter().any(|word| cursor.starts_with(word))
-                && let Some(label) = body.label()?
-            {
+            } else if let Some(label) = body.label()? {
                 self.add(label, Local::Block);
             }
             body.cursor.skip_line();
-            body.cursor.eat_prefix("\n    ");
         }
         // A value that was missed leaves a gap, and only the numbers before a gap are certain.
         let certain = (0..).zip(&self.numbered).take_while(|(index, entry)| entry.0 == *index);
         self.numbered.truncate(certain.count());
         Ok(())
+    }
+
+    /// Takes the lines that are formatted as llc prints them and define no name, which most are.
+    /// `text` starts at `offset` in the file, with the end of the line before.
+    fn numbered_lines(&mut self, mut text: &'a [u8], offset: usize) -> &'a [u8] {
+        let end = offset + text.len();
+        loop {
+            let rest = if let Some(line) = text.strip_prefix(b"\n    %") {
+                let Some((number, rest)) = short_number(line) else { return text };
+                let Some(rest) = rest.strip_prefix(b" = ") else { return text };
+                self.numbered.push((number, Local::Instruction((end - rest.len()) as u32)));
+                rest
+            } else if let Some(line) = text.strip_prefix(b"\n  \n  ") {
+                let Some((number, [b':', rest @ ..])) = short_number(line) else { return text };
+                self.numbered.push((number, Local::Block));
+                // The comment after a label starts in a fixed column.
+                rest.strip_prefix(&[b' '; 40]).unwrap_or(rest)
+            } else if let Some(line) = text.strip_prefix(b"\n    ")
+                && EFFECT_OPENINGS.iter().any(|word| line.starts_with(word.as_bytes()))
+            {
+                line
+            } else {
+                return text;
+            };
+            text = &rest[line_length(rest)..];
+        }
     }
 
     fn read(&mut self, mut body: Lexer<'a>) -> Result<()> {
@@ -157,6 +184,12 @@ impl<'a> Locals<'a> {
         Ok(self.complete.get_or_init(|| table))
     }
 
+    /// By its number in MIR, if the fast scan has found it.
+    #[inline]
+    pub fn evident(&self, number: u32) -> Option<Local> {
+        self.evident.numbered.get(number as usize).map(|entry| entry.1)
+    }
+
     /// By its spelling in MIR.
     pub fn get(&self, spelling: &str) -> Result<Option<Local>> {
         match self.evident.get(spelling) {
@@ -188,7 +221,42 @@ impl<'a> Locals<'a> {
     }
 
     /// `None` if the value is no pointer.
+    #[inline]
     pub fn address_space(&self, local: Local) -> Result<Option<u32>> {
+        if let Local::Instruction(offset) = local
+            && let Some(text) =
+                self.body.cursor.rest().get(offset as usize - self.function.body.start..)
+            && let Some(space) = self.evident_address_space(text)
+        {
+            return Ok(Some(space));
+        }
+        self.stated_address_space(local)
+    }
+
+    /// Of the result of the instruction that `text` starts with, if that is one of the usual ones.
+    #[inline]
+    fn evident_address_space(&self, text: &[u8]) -> Option<u32> {
+        if !self.module.has_address_spaces {
+            let opens = |opening: &&str| text.starts_with(opening.as_bytes());
+            return POINTER_OPENINGS.iter().any(opens).then_some(0);
+        }
+        let after_ptr = match text.strip_prefix(b"getelementptr ") {
+            Some(text) => {
+                let end = text.iter().position(|byte| b",{<(\";".contains(byte))?;
+                text[end..].strip_prefix(b", ptr")?
+            }
+            None => text.strip_prefix(b"load ptr").or(text.strip_prefix(b"phi ptr"))?,
+        };
+        match after_ptr {
+            [b',', ..] | [b' ', b'%' | b'@' | b'[', ..] => Some(0),
+            _ => match short_number(after_ptr.strip_prefix(b" addrspace(")?)? {
+                (space, [b')', b' ' | b',', ..]) => Some(space),
+                _ => None,
+            },
+        }
+    }
+
+    fn stated_address_space(&self, local: Local) -> Result<Option<u32>> {
         let space = |ty: &IrType| match self.module.resolve(ty) {
             &IrType::Pointer(space) => Some(space),
             _ => None,
@@ -200,12 +268,7 @@ impl<'a> Locals<'a> {
                 signature.and_then(|signature| space(&signature.parameters[index as usize].ty))
             }
             Local::Instruction(offset) => {
-                let instruction = self.instruction(offset);
-                let opens = |opening: &&str| instruction.cursor.starts_with(opening);
-                if !self.module.has_address_spaces && POINTER_OPENINGS.iter().any(opens) {
-                    return Ok(Some(0));
-                }
-                space(&instruction.result_type(self.module)?)
+                space(&self.instruction(offset).result_type(self.module)?)
             }
         })
     }
@@ -224,6 +287,8 @@ mod tests {
         ("load ptr addrspace(1), ptr getelementptr inbounds (i8, ptr @g, i64 1)", Some(Some(1))),
         ("alloca i8, i64 add nuw (i64 1, i64 2), align 4, addrspace(5)", Some(Some(5))),
         ("alloca ptr addrspace(2)", Some(Some(0))),
+        ("getelementptr inbounds [2 x i8], ptr addrspace(3) null, i64 1", Some(Some(3))),
+        ("getelementptr { i8, ptr addrspace(3) }, ptr %p, i64 1", Some(Some(0))),
         ("atomicrmw volatile add ptr %p, i32 1 monotonic", Some(None)),
         ("atomicrmw xchg ptr %p, ptr addrspace(3) null monotonic", Some(Some(3))),
         ("extractvalue %pair %s, 1, 0", Some(Some(2))),

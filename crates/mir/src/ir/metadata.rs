@@ -8,7 +8,7 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lexer::Lexer;
-use crate::read::cursor::Cursor;
+use crate::read::cursor::{Cursor, is_name_byte};
 use crate::read::error::{Result, fail};
 
 /// Inline nodes that nest deeper than this are not numbered.
@@ -31,6 +31,8 @@ pub(crate) struct Metadata {
     /// The definitions that may have nodes attached.
     pub variables: Vec<Range<usize>>,
     pub functions: Vec<Range<usize>>,
+    /// Each `!` of the module that starts a node, with its number unless it is written in place.
+    mentions: Vec<(usize, Option<u32>)>,
     /// By the file's number.
     numbers: FxHashMap<u32, Numbers>,
     is_renumbered: bool,
@@ -49,6 +51,10 @@ enum Node<'a> {
 impl Cursor<'_> {
     /// Moves past the next `!` that is outside strings and comments; false if there is none.
     fn find_bang(&mut self) -> bool {
+        // As in `!tbaa !1` and `!{!1, !2}`.
+        if self.eat_prefix(" !") || self.eat_prefix(", !") {
+            return true;
+        }
         while let Some(found) = memchr::memchr3(b'!', b'"', b';', self.rest()) {
             self.advance(found);
             if self.eat(b'!') {
@@ -65,12 +71,17 @@ impl Cursor<'_> {
         self.unsigned()?.try_into().ok()
     }
 
-    /// Moves past the next `!N`, and gives `N` with the place of its digits.
-    fn find_node_id(&mut self) -> Option<(u32, Range<usize>)> {
+    /// Moves past the next `!N`, or up to the bracket of a node that is written in place. Gives the
+    /// offset of the `!`, and any `N`.
+    fn find_node(&mut self) -> Option<(usize, Option<u32>)> {
         while self.find_bang() {
-            let start = self.offset();
-            if let Some(id) = self.node_id() {
-                return Some((id, start..self.offset()));
+            let start = self.offset() - 1;
+            if let Some(id) = self.peek().is_ascii_digit().then(|| self.node_id()).flatten() {
+                return Some((start, Some(id)));
+            }
+            self.skip_while(is_name_byte);
+            if matches!(self.peek(), b'{' | b'(') {
+                return Some((start, None));
             }
         }
         None
@@ -79,22 +90,13 @@ impl Cursor<'_> {
 
 /// The nodes that `text` mentions, each with the offset of its `!`.
 fn mentions(text: &str) -> impl Iterator<Item = (usize, Node<'_>)> {
-    let mut cursor = Cursor::new(text, 0);
-    std::iter::from_fn(move || {
-        while cursor.find_bang() {
-            let start = cursor.offset() - 1;
-            if let Some(id) = cursor.node_id() {
-                return Some((start, Node::Numbered(id)));
-            }
-            cursor.word();
-            if matches!(cursor.peek(), b'{' | b'(') {
-                let mut lexer = Lexer { cursor };
-                lexer.skip_item().ok()?;
-                cursor = lexer.cursor;
-                return Some((start, Node::InPlace(cursor.since(start))));
-            }
+    let mut lexer = Lexer::new(text, 0);
+    std::iter::from_fn(move || match lexer.cursor.find_node()? {
+        (start, Some(id)) => Some((start, Node::Numbered(id))),
+        (start, None) => {
+            lexer.skip_item().ok()?;
+            Some((start, Node::InPlace(lexer.cursor.since(start))))
         }
-        None
     })
 }
 
@@ -103,6 +105,9 @@ fn operands(node: &str) -> Vec<Node<'_>> {
     let (kind, fields) = node.split_once(['{', '(']).unwrap_or_default();
     let scope_is_first =
         ["Variable", "Label", "ImportedEntity"].iter().any(|end| kind.ends_with(end));
+    if !fields.contains(':') {
+        return mentions(fields).map(|(_, node)| node).collect();
+    }
     let mut operands: Vec<_> = mentions(fields).collect();
     operands.sort_by_key(|&(offset, _)| {
         let before = fields[..offset].trim_end().strip_suffix(':').unwrap_or_default();
@@ -118,15 +123,40 @@ fn operands(node: &str) -> Vec<Node<'_>> {
 }
 
 impl Metadata {
-    /// Rejects a reference to an undefined node, which renumbering could make refer to another.
-    pub fn check_references(&self, text: &str, offset: usize) -> Result<()> {
+    /// Finds the mentions of nodes in the module's `text`, which starts at `offset`. Rejects a
+    /// reference to an undefined node, which renumbering could make refer to another.
+    pub fn find_mentions(&mut self, text: &str, offset: usize) -> Result<()> {
         let mut cursor = Cursor::new(text, offset);
-        while let Some((id, digits)) = cursor.find_node_id() {
-            if !self.nodes.contains_key(&id) {
-                return fail(digits.start - 1, format!("use of undefined metadata '!{id}'"));
+        while let Some((start, id)) = cursor.find_node() {
+            if let Some(id) = id.filter(|id| !self.nodes.contains_key(id)) {
+                return fail(start, format!("use of undefined metadata '!{id}'"));
             }
+            self.mentions.push((start, id));
         }
         Ok(())
+    }
+
+    /// As [`mentions`] of a `range` of `source`, which is in the module.
+    fn mentions_in<'a>(
+        &self,
+        source: &'a str,
+        range: Range<usize>,
+    ) -> impl Iterator<Item = Node<'a>> {
+        let first = self.mentions.partition_point(|mention| mention.0 < range.start);
+        let inside = self.mentions[first..].iter().take_while(move |each| each.0 < range.end);
+        let mut done = range.start;
+        let nodes = inside.map_while(move |&(start, id)| match id {
+            _ if start < done => Some(None),
+            Some(id) => Some(Some(Node::Numbered(id))),
+            None => {
+                let (_, node) = mentions(source.get(start..range.end)?).next()?;
+                if let Node::InPlace(text) = node {
+                    done = start + text.len();
+                }
+                Some(Some(node))
+            }
+        });
+        nodes.flatten()
     }
 
     /// Gives the nodes their numbers, once all of `source` has been read.
@@ -148,7 +178,7 @@ impl Metadata {
             self.variables.iter().cloned().chain(named).chain(self.functions.iter().cloned());
         let (mut slots, mut visited, mut pending) =
             (FxHashMap::default(), FxHashSet::default(), Vec::new());
-        for (_, root) in roots.flat_map(|range| mentions(source.get(range).unwrap_or_default())) {
+        for root in roots.flat_map(|range| self.mentions_in(source, range)) {
             pending.push((root, 0));
             while let Some((node, depth)) = pending.pop() {
                 let is_new = depth < MAX_DEPTH && visited.insert(node);
@@ -197,8 +227,9 @@ impl Metadata {
             return edits;
         }
         let mut cursor = Cursor::new(&source[range.clone()], range.start);
-        while let Some((id, digits)) = cursor.find_node_id() {
-            if let Some(numbers) = self.numbers.get(&id) {
+        while let Some((start, id)) = cursor.find_node() {
+            if let Some(numbers) = id.and_then(|id| self.numbers.get(&id)) {
+                let digits = start + 1..cursor.offset();
                 cursor.skip_spaces();
                 let number =
                     if cursor.peek() == b'=' { numbers.definition } else { numbers.reference };

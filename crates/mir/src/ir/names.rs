@@ -3,17 +3,21 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
-use crate::read::cursor::{Cursor, is_name_byte, name_bytes};
+use crate::read::cursor::{Cursor, byte_set, name_bytes};
 use crate::read::error::Result;
+
+/// Whether a name with this byte needs no quotes.
+#[inline]
+fn is_bare(byte: u8) -> bool {
+    static BARE: [bool; 256] =
+        byte_set(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.");
+    BARE[usize::from(byte)]
+}
 
 /// `name` as it follows a sigil: bare if it can be, else quoted.
 pub(crate) fn spell(name: &str) -> Cow<'_, str> {
     let starts_well = name.starts_with(|first: char| !first.is_ascii_digit());
-    if starts_well && name.bytes().all(|byte| is_name_byte(byte) && byte != b'$') {
-        name.into()
-    } else {
-        quote(name).into()
-    }
+    if starts_well && name.bytes().all(is_bare) { name.into() } else { quote(name).into() }
 }
 
 pub(crate) fn quote(text: &str) -> String {
@@ -36,9 +40,9 @@ impl<'a> Cursor<'a> {
     pub(crate) fn spelling(&mut self) -> Result<Cow<'a, str>> {
         if self.peek() != b'"' {
             let start = self.offset();
-            self.skip_while(|byte| is_name_byte(byte) && byte != b'$');
+            let name = self.take_while(is_bare);
             if self.peek() != b'$' {
-                return Ok(self.since(start).into());
+                return Ok(name.into());
             }
             self.word();
             return Ok(quote(self.since(start)).into());

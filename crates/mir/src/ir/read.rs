@@ -1,8 +1,9 @@
 //! Reading the top-level entities of an IR module.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lexer::{Lexer, Token};
 use super::{
@@ -13,6 +14,8 @@ use crate::read::error::{Result, fail};
 struct Reader<'a> {
     lexer: Lexer<'a>,
     module: IrModule,
+    /// The names and values of attributes, which recur.
+    texts: FxHashSet<Arc<str>>,
     groups: FxHashMap<String, Attributes>,
     /// The attribute groups that each global names, which may be defined later.
     group_uses: Vec<(usize, String)>,
@@ -21,12 +24,13 @@ struct Reader<'a> {
 impl IrModule {
     /// Reads `text`, which starts at `offset` in its file.
     pub fn read(text: &str, offset: usize) -> Result<IrModule> {
-        let (module, groups, group_uses) = Default::default();
-        let mut reader = Reader { lexer: Lexer::new(text, offset), module, groups, group_uses };
+        let (module, texts, groups, group_uses) = Default::default();
+        let mut reader =
+            Reader { lexer: Lexer::new(text, offset), module, texts, groups, group_uses };
         while reader.entity()? {}
         reader.module.has_address_spaces =
             memchr::memmem::find(text.as_bytes(), b"addrspace").is_some();
-        reader.module.metadata.check_references(text, offset)?;
+        reader.module.metadata.find_mentions(text, offset)?;
         for (index, group) in &reader.group_uses {
             let signature = reader.module.globals[*index].signature.as_mut();
             if let Some((signature, group)) = signature.zip(reader.groups.get(group)) {
@@ -108,25 +112,35 @@ impl Reader<'_> {
 
     fn attribute(&mut self, attributes: &mut Attributes) -> Result<()> {
         let start = self.lexer.offset();
-        match self.lexer.next()? {
+        let (name, value): (Cow<str>, Cow<str>) = match self.lexer.next()? {
             Token::Text(name) if self.lexer.eat(b'=') => {
-                attributes.set(&name, &self.lexer.text()?);
+                let value = self.lexer.text()?;
                 if name == "target-features" {
                     self.module.feature_ends.push(self.lexer.cursor.offset() - 1);
                 }
+                (name, value)
             }
-            Token::Text(name) => attributes.set(&name, ""),
+            Token::Text(name) => (name, "".into()),
             Token::Word(name) if self.lexer.peek_byte() == b'(' => {
                 let group = self.lexer.skip_item()?;
-                attributes.set(name, &group[1..group.len() - 1]);
+                (name.into(), group[1..group.len() - 1].into())
             }
             Token::Word(name) if self.lexer.eat(b'=') || name == "align" => {
-                attributes.set(name, self.lexer.skip_item()?);
+                (name.into(), self.lexer.skip_item()?.into())
             }
-            Token::Word(name) => attributes.set(name, ""),
+            Token::Word(name) => (name.into(), "".into()),
             _ => return fail(start, "expected an attribute"),
-        }
+        };
+        attributes.set_shared(self.shared(&name), self.shared(&value));
         Ok(())
+    }
+
+    fn shared(&mut self, text: &str) -> Arc<str> {
+        self.texts.get(text).cloned().unwrap_or_else(|| {
+            let shared = Arc::<str>::from(text);
+            self.texts.insert(shared.clone());
+            shared
+        })
     }
 
     /// The keywords that come before a global's type.

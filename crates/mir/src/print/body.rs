@@ -1,18 +1,20 @@
 //! Blocks: their labels, edges, live-ins and bundles.
 
+use std::cell::LazyCell;
+
 use super::Printer;
-use super::text::{Separator, put};
+use super::text::{Separator, Short, put};
 use crate::edges::{are_uniform, evident_successors, unknown_share};
-use crate::header::BlockFlags;
+use crate::header::{BlockAttributes, BlockFlags};
 use crate::ir::names::unspell;
 use crate::read::cursor::is_name_byte;
-use crate::{Block, InstFlags};
+use crate::{Block, InstFlags, Symbol};
 
 impl Printer<'_> {
     pub(super) fn body(&mut self, simplify: bool) {
         let function = self.function;
         for (index, &block) in function.blocks().iter().enumerate() {
-            put!(self.out, if index == 0 { "  " } else { "  \n  " });
+            put!(self.out, if index == 0 { Short::of(b"  ") } else { Short::of(b"  \n  ") });
             self.block(block, simplify);
         }
     }
@@ -29,10 +31,20 @@ impl Printer<'_> {
     }
 
     fn label(&mut self, block: Block) {
+        let attributes = &self.function.block(block).attributes;
+        put!(self.out, "bb.", block.as_u32());
+        let usual = BlockAttributes { ir_block: attributes.ir_block, ..Default::default() };
+        match attributes.ir_block.and_then(Symbol::as_number) {
+            Some(number) if *attributes == usual => put!(self.out, " (%ir-block.", number, "):\n"),
+            _ => self.attributes(attributes),
+        }
+    }
+
+    /// The rest of a label.
+    #[cold]
+    fn attributes(&mut self, attributes: &BlockAttributes) {
         let (function, out) = (self.function, &mut *self.out);
-        let attributes = &function.block(block).attributes;
         let mut separator = Separator(" (");
-        put!(out, "bb.", block.as_u32());
         if let Some(spelling) = attributes.ir_block.map(|name| function.text(name)) {
             let name = unspell(spelling);
             if !spelling.starts_with(|first: char| first.is_ascii_digit())
@@ -70,6 +82,7 @@ impl Printer<'_> {
         put!(out, if separator.was_used() { "):\n" } else { ":\n" });
     }
 
+    #[inline(never)]
     fn successors(&mut self, block: Block, simplify: bool) {
         let successors = self.function.successors(block);
         let shows_probabilities = !(successors.is_empty() || simplify && are_uniform(successors));
@@ -78,17 +91,13 @@ impl Printer<'_> {
             return;
         }
         put!(self.out, "    successors:");
-        let (mut separator, share) = (Separator(" "), unknown_share(successors));
-        for successor in successors {
-            put!(self.out, &mut separator);
+        let share = LazyCell::new(|| unknown_share(successors));
+        for (index, successor) in successors.iter().enumerate() {
+            put!(self.out, if index == 0 { Short::of(b" ") } else { Short::of(b", ") });
             self.block_reference(successor.block);
             if shows_probabilities {
-                let probability = successor.probability.unwrap_or(share);
-                let digit =
-                    |place: u32| b"0123456789abcdef"[(probability >> (4 * place)) as usize % 16];
-                put!(self.out, "(0x");
-                self.out.extend_from_slice(&[7, 6, 5, 4, 3, 2, 1, 0].map(digit));
-                put!(self.out, ")");
+                let probability = successor.probability.unwrap_or_else(|| *share);
+                put!(self.out, "(0x", Short::hexadecimal(probability), ")");
             }
         }
         put!(self.out, "\n");
@@ -108,22 +117,23 @@ impl Printer<'_> {
         }
     }
 
+    #[inline(never)]
     fn instructions(&mut self, block: Block) {
         let function = self.function;
         let mut in_bundle = false;
+        put!(self.out, "    ");
+        // Each line brings the indentation of the next, and the last is taken back.
         for inst in function.insts(block) {
-            put!(self.out, "    ");
-            if in_bundle {
-                put!(self.out, "  ");
-            }
-            self.instruction(inst);
             let continues = function.flags(inst).contains(InstFlags::BUNDLED_WITH_NEXT)
                 && function.next_inst(inst).is_some();
+            self.instruction(inst);
             match (std::mem::replace(&mut in_bundle, continues), continues) {
-                (false, true) => put!(self.out, " {\n"),
-                (true, false) => put!(self.out, "\n    }\n"),
-                _ => put!(self.out, "\n"),
+                (false, false) => put!(self.out, Short::of(b"\n    ")),
+                (false, true) => put!(self.out, " {\n      "),
+                (true, true) => put!(self.out, "\n      "),
+                (true, false) => put!(self.out, "\n    }\n    "),
             }
         }
+        self.out.truncate(self.out.len() - "    ".len());
     }
 }

@@ -1,6 +1,7 @@
 //! A function's YAML fields, in llc's order.
 
 use super::operand::constraint_name;
+use super::phrases::{Phrase, Phrases};
 use super::text::put;
 use super::yaml::{Emitter, Quoted};
 use super::{captured, frame, register};
@@ -11,11 +12,11 @@ use crate::{Function, Inst, PhysReg, VReg};
 /// A longer class name may push the rest of a register's entry onto another line.
 const SHORT_CLASS_NAME: usize = 16;
 
-pub(super) fn fields(function: &Function, yaml: &mut Emitter<'_>) {
+pub(super) fn fields(function: &Function, yaml: &mut Emitter<'_>, phrases: &mut Phrases) {
     let header = &function.header;
     yaml.field("name", Quoted(&function.name));
     yaml.field("alignment", header.alignment.max(1));
-    for (key, switch) in Switch::KEYS {
+    for &(key, switch) in &Switch::KEYS {
         let value = switch.get(function);
         match header.dialect.key(key) {
             Some(spelling) if Switch::is_computed(key) => yaml.field(spelling, value),
@@ -23,20 +24,8 @@ pub(super) fn fields(function: &Function, yaml: &mut Emitter<'_>) {
             None => {}
         }
     }
-    let unnamed = function.vregs().filter(|&register| function.vreg_name(register).is_none());
-    let are_plain = header.preferred_registers.is_empty()
-        && header.register_flags.is_empty()
-        && !yaml.simplify
-        && header.dialect.is_current();
-    yaml.sequence("registers", unnamed, |yaml, register| {
-        match constraint_name(function, register) {
-            class if are_plain && class.len() <= SHORT_CLASS_NAME => {
-                put!(yaml.out, "\n  - { id: ", register.as_u32(), ", class: ", class);
-                put!(yaml.out, ", preferred-register: '', flags: [  ] }");
-            }
-            class => declaration(function, yaml, register, class),
-        }
-    });
+    let first_unnamed = function.vregs().find(|&register| function.vreg_name(register).is_none());
+    yaml.sequence("registers", first_unnamed, |yaml, _| declarations(function, yaml, phrases));
     yaml.sequence("liveins", &header.live_ins, |yaml, &(physical, copy)| {
         yaml.flow_item(|yaml| {
             yaml.text("reg", &register(function, physical));
@@ -86,6 +75,33 @@ pub(super) fn register_item(function: &Function) -> impl Fn(&mut Emitter<'_>, &P
 fn entries_of<T>(list: &[(VReg, T)], register: VReg) -> &[(VReg, T)] {
     &list[list.partition_point(|entry| entry.0 < register)
         ..list.partition_point(|entry| entry.0 <= register)]
+}
+
+/// The items of `registers`, which leaves out those with a name.
+#[inline(never)]
+fn declarations(function: &Function, yaml: &mut Emitter<'_>, phrases: &mut Phrases) {
+    let header = &function.header;
+    let are_plain = header.preferred_registers.is_empty()
+        && header.register_flags.is_empty()
+        && !yaml.simplify
+        && header.dialect.is_current();
+    for register in function.vregs().filter(|&register| function.vreg_name(register).is_none()) {
+        let (start, phrase) = (yaml.out.len(), Phrase::declaration(function.constraint(register)));
+        put!(yaml.out, "\n  - { id: ", register.as_u32());
+        if are_plain && phrases.repeat(phrase, yaml.out).is_some() {
+            continue;
+        }
+        let class = constraint_name(function, register);
+        if are_plain && class.len() <= SHORT_CLASS_NAME {
+            let text = [", class: ", class, ", preferred-register: '', flags: [  ] }"].concat();
+            phrases.learn(phrase, text.as_bytes(), Default::default());
+            put!(yaml.out, &*text);
+        } else {
+            yaml.out.truncate(start);
+            yaml.start_item();
+            declaration(function, yaml, register, class);
+        }
+    }
 }
 
 #[inline(never)]

@@ -1,53 +1,79 @@
 //! One instruction: definitions, flags, opcode, operands, extras and memory operands.
 
-use rllc_facts::{OperandInfo, Property};
+use rllc_facts::{OpcodeInfo, OperandInfo, Property};
 
 use super::Printer;
 use super::text::{Separator, Short, put};
 use crate::releases::Difference;
-use crate::{Extras, Inst, InstFlags, Operand, RegOperand, ScalarKind, Type, Typed, op};
+use crate::{Extras, Inst, InstFlags, Operand, RegOperand, ScalarKind, Type, Typed, VReg, op};
 
 /// Decides which registers of an instruction show their type: of those that must have the same
 /// type, only the first.
-struct TypeFilter {
+pub(super) struct TypeFilter {
     described: &'static [OperandInfo],
     shown_indices: u32,
 }
 
-impl Printer<'_> {
-    #[inline]
-    pub(super) fn instruction(&mut self, inst: Inst) {
-        let function = self.function;
-        let (info, operands) = (function.info(inst), function.operands(inst));
+impl TypeFilter {
+    pub fn new(info: OpcodeInfo<'static>) -> TypeFilter {
         let described = if info.is(Property::Variadic) { &[] } else { info.operands() };
-        let mut types = TypeFilter { described, shown_indices: 0 };
+        TypeFilter { described, shown_indices: 0 }
+    }
 
+    pub fn type_index(&self, index: usize) -> Option<usize> {
+        self.described.get(index)?.type_index()
+    }
+
+    /// Whether the operand with this index and type shows it.
+    pub fn shows(&mut self, index: usize, ty: Type) -> bool {
+        let bit = self.type_index(index).map_or(0, |type_index| 1 << type_index);
+        let shows = ty.is_valid() && self.shown_indices & bit == 0;
+        self.shown_indices |= if shows { bit } else { 0 };
+        shows
+    }
+}
+
+impl Printer<'_> {
+    #[inline(always)]
+    pub(super) fn instruction(&mut self, inst: Inst) {
+        let (function, start) = (self.function, self.out.len());
+        let has_attachments = function.has_extras(inst) | !function.memory(inst).is_empty();
+        if self.phrases.is_none() || self.plain_instruction(function, inst).is_none() {
+            self.out.truncate(start);
+            self.any_instruction(inst);
+        }
+        if has_attachments {
+            self.attachments(inst);
+        }
+    }
+
+    /// The whole of one that is in no block's listing.
+    pub(super) fn lone_instruction(&mut self, inst: Inst) {
+        self.any_instruction(inst);
+        self.attachments(inst);
+    }
+
+    /// Up to the end of the operands.
+    #[inline(never)]
+    fn any_instruction(&mut self, inst: Inst) {
+        let function = self.function;
+        let (mut types, operands) = (TypeFilter::new(function.info(inst)), function.operands(inst));
         let definitions = function.def_count(inst);
         for (index, operand) in operands[..definitions].iter().enumerate() {
             if let Operand::Reg(operand) = operand {
                 self.register_operand(operand, true);
-                self.register_type(operand, index, &mut types);
-                if index + 1 < definitions { put!(self.out, ", ") } else { put!(self.out, " = ") }
+                self.filtered_type(operand, index, &mut types);
+                put!(self.out, if index + 1 < definitions { ", " } else { " = " });
             }
         }
-        let flags = function.flags(inst);
-        if !flags.is_empty() {
-            for (keyword, _) in InstFlags::KEYWORDS.iter().filter(|entry| flags.contains(entry.1)) {
-                put!(self.out, *keyword, " ");
-            }
-        }
-        let (dialect, mut first_input) = (&function.header.dialect, definitions);
-        if dialect.is_current() || self.for_message {
-            put!(self.out, info.name());
-        } else {
-            let opcode = function.opcode(inst);
-            put!(self.out, dialect.opcode_name(opcode).unwrap_or(info.name()));
-            let is_short = opcode == op::SUBREG_TO_REG && dialect.has(Difference::ShortSubregToReg);
-            first_input += usize::from(is_short);
-        }
-
+        self.operation(inst);
+        let is_short = function.opcode(inst) == op::SUBREG_TO_REG
+            && function.header.dialect.has(Difference::ShortSubregToReg)
+            && !self.for_message;
         let (mut shows_ties, mut separator) = (None, Short::of(b" "));
-        for (index, operand) in operands.iter().enumerate().skip(first_input) {
+        for (index, operand) in
+            operands.iter().enumerate().skip(definitions + usize::from(is_short))
+        {
             put!(self.out, separator);
             separator = Short::of(b", ");
             let Operand::Reg(operand) = operand else {
@@ -60,38 +86,54 @@ impl Printer<'_> {
             {
                 put!(self.out, "(tied-def ", definition, ")");
             }
-            self.register_type(operand, index, &mut types);
+            self.filtered_type(operand, index, &mut types);
         }
+    }
+
+    /// The flags and the opcode.
+    pub(super) fn operation(&mut self, inst: Inst) {
+        let (function, flags) = (self.function, self.function.flags(inst));
+        if !flags.is_empty() {
+            for (keyword, _) in InstFlags::KEYWORDS.iter().filter(|entry| flags.contains(entry.1)) {
+                put!(self.out, *keyword, " ");
+            }
+        }
+        let dialect =
+            Some(&function.header.dialect).filter(|it| !it.is_current() && !self.for_message);
+        let theirs = dialect.and_then(|dialect| dialect.opcode_name(function.opcode(inst)));
+        put!(self.out, theirs.unwrap_or(function.info(inst).name()));
+    }
+
+    /// The extras and the memory operands.
+    #[inline(never)]
+    fn attachments(&mut self, inst: Inst) {
+        let function = self.function;
         if function.has_extras(inst) {
-            self.extras(
-                function.extras(inst),
-                Separator(if definitions < operands.len() { ", " } else { " " }),
-            );
+            let has_inputs = function.def_count(inst) < function.operands(inst).len();
+            self.extras(function.extras(inst), Separator(if has_inputs { ", " } else { " " }));
         }
-        let mut separator = Separator(" :: ");
-        for access in function.memory(inst) {
-            put!(self.out, &mut separator);
+        for (index, access) in function.memory(inst).iter().enumerate() {
+            put!(self.out, if index == 0 { Short::of(b" :: ") } else { Short::of(b", ") });
             self.memory_operand(inst, access);
         }
     }
 
-    #[inline(always)]
-    fn register_type(&mut self, operand: &RegOperand, index: usize, filter: &mut TypeFilter) {
-        let Some(register) = operand.reg.as_virtual() else { return };
-        let ty = self.function.ty(register);
-        let type_index = filter.described.get(index).and_then(|described| described.type_index());
-        let bit = type_index.map_or(0, |type_index| 1 << type_index);
-        if ty.is_valid() && filter.shown_indices & bit == 0 {
-            filter.shown_indices |= bit;
-            match ty {
-                _ if self.function.has_typed_scalars() => {
-                    self.typed(ty, self.function.scalar_kind(register))
-                }
-                Type::S32 => put!(self.out, "(s32)"),
-                Type::S64 => put!(self.out, "(s64)"),
-                _ if ty.is_pointer() && ty.address_space() == 0 => put!(self.out, "(p0)"),
-                _ => put!(self.out, "(", ty, ")"),
+    fn filtered_type(&mut self, operand: &RegOperand, index: usize, filter: &mut TypeFilter) {
+        if let Some(register) = operand.reg.as_virtual()
+            && filter.shows(index, self.function.ty(register))
+        {
+            self.register_type(register, self.function.ty(register));
+        }
+    }
+
+    /// Nothing for [`Type::NONE`].
+    pub(super) fn register_type(&mut self, register: VReg, ty: Type) {
+        match ty {
+            Type::NONE => {}
+            _ if self.function.has_typed_scalars() => {
+                self.typed(ty, self.function.scalar_kind(register))
             }
+            _ => put!(self.out, "(", ty, ")"),
         }
     }
 
@@ -114,6 +156,7 @@ impl Printer<'_> {
             })
     }
 
+    #[inline(never)]
     fn extras(&mut self, extras: &Extras, mut separator: Separator) {
         for (keyword, symbol) in
             [("pre-instr-symbol ", extras.pre_symbol), ("post-instr-symbol ", extras.post_symbol)]

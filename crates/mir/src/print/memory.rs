@@ -1,23 +1,24 @@
 //! Memory operands.
 
 use super::Printer;
+use super::phrases::Phrase;
 use super::text::{Displacement, put};
 use crate::ir::names::quote;
 use crate::{AtomicOrdering, Inst, MemFlags, MemOperand, MemSource, ScalarKind};
 
 impl Printer<'_> {
+    #[inline]
     pub(super) fn memory_operand(&mut self, inst: Inst, access: &MemOperand) {
-        put!(self.out, "(");
-        self.access_kind(access);
-        if access.ty.is_valid() && self.function.has_typed_scalars() {
-            self.typed(access.ty, self.accessed_kind(inst, access));
-        } else if access.ty.is_valid() {
-            put!(self.out, "(", access.ty, ")")
-        } else {
-            put!(self.out, "unknown-size")
+        let MemOperand { flags, ty, sync_scope, ordering, failure_ordering, .. } = *access;
+        let has_source = access.source != MemSource::Unknown || access.offset != 0;
+        let spell = |printer: &mut Self| printer.access(inst, access, has_source);
+        match (sync_scope, ordering, failure_ordering) {
+            (None, AtomicOrdering::NotAtomic, AtomicOrdering::NotAtomic) => {
+                self.phrase(Phrase::access(flags, ty, has_source), spell)
+            }
+            _ => spell(self),
         }
-        if access.source != MemSource::Unknown || access.offset != 0 {
-            put!(self.out, " ", access.flags.preposition(), " ");
+        if has_source {
             self.memory_source(access.source);
             put!(self.out, Displacement(access.offset));
         }
@@ -27,8 +28,11 @@ impl Printer<'_> {
         if access.align() != access.base_align {
             put!(self.out, ", basealign ", access.base_align);
         }
+        if let Some(node) = access.tbaa {
+            put!(self.out, ", !tbaa ");
+            self.metadata(node);
+        }
         for (keyword, node) in [
-            (", !tbaa ", access.tbaa),
             (", !alias.scope ", access.alias_scope),
             (", !noalias ", access.noalias),
             (", !noalias.addrspace ", access.noalias_address_space),
@@ -43,6 +47,23 @@ impl Printer<'_> {
             put!(self.out, ", addrspace ", access.address_space);
         }
         put!(self.out, ")");
+    }
+
+    /// Everything before the source.
+    #[inline(never)]
+    fn access(&mut self, inst: Inst, access: &MemOperand, has_source: bool) {
+        put!(self.out, "(");
+        self.access_kind(access);
+        if access.ty.is_valid() && self.function.has_typed_scalars() {
+            self.typed(access.ty, self.accessed_kind(inst, access));
+        } else if access.ty.is_valid() {
+            put!(self.out, "(", access.ty, ")")
+        } else {
+            put!(self.out, "unknown-size")
+        }
+        if has_source {
+            put!(self.out, " ", access.flags.preposition(), " ");
+        }
     }
 
     fn accessed_kind(&self, inst: Inst, access: &MemOperand) -> ScalarKind {
@@ -89,7 +110,10 @@ impl Printer<'_> {
         let (function, out) = (self.function, &mut *self.out);
         match source {
             MemSource::Unknown => put!(out, "unknown-address"),
-            MemSource::IrValue(name) => put!(out, "%ir.", function.text(name)),
+            MemSource::IrValue(name) => {
+                put!(out, "%ir.");
+                self.symbol(name);
+            }
             MemSource::Global(name) => put!(out, "@", function.text(name)),
             MemSource::IrConstant(text) => put!(out, "`", function.text(text), "`"),
             MemSource::FrameIndex(index) => self.frame_index(index),

@@ -7,14 +7,18 @@ mod instruction;
 mod memory;
 mod module;
 mod operand;
+mod phrases;
+mod plain;
 mod text;
 mod yaml;
 
 use rllc_facts::Facts;
 
 pub use module::module;
+pub(crate) use phrases::Phrases;
 
 use crate::{Block, Function, Inst, Reg};
+use phrases::Phrase;
 use text::put;
 
 // About how long a document is, so that its buffer need not grow.
@@ -29,11 +33,27 @@ struct Printer<'a> {
     /// In a diagnostic every register shows its class or bank, since its definition is not printed.
     for_message: bool,
     shows_locations: bool,
+    /// Only where text is in LLVM 22's dialect, and not for a message.
+    phrases: Option<&'a mut Phrases>,
 }
 
 impl<'a> Printer<'a> {
     fn new(function: &'a Function, out: &'a mut Vec<u8>) -> Self {
-        Self { function, facts: function.facts(), out, for_message: false, shows_locations: true }
+        let facts = function.facts();
+        Self { function, facts, out, for_message: false, shows_locations: true, phrases: None }
+    }
+
+    /// Has `spell` write the phrase, unless it is known.
+    #[inline(always)]
+    fn phrase(&mut self, phrase: Phrase, spell: impl FnOnce(&mut Self)) {
+        if self.phrases.as_ref().and_then(|phrases| phrases.repeat(phrase, self.out)).is_none() {
+            std::hint::cold_path();
+            let start = self.out.len();
+            spell(self);
+            if let Some(phrases) = &mut self.phrases {
+                phrases.learn(phrase, &self.out[start..], Default::default());
+            }
+        }
     }
 }
 
@@ -41,19 +61,23 @@ impl<'a> Printer<'a> {
 fn captured(function: &Function, print: impl FnOnce(&mut Printer<'_>)) -> String {
     let mut out = Vec::new();
     print(&mut Printer::new(function, &mut out));
-    String::from_utf8_lossy(&out).into_owned()
+    String::from_utf8(out).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into())
 }
 
 /// Appends the function's document. `simplify` leaves out what the reader would assume.
 pub fn function(function: &Function, simplify: bool, out: &mut Vec<u8>) {
     out.reserve(HEADER_BYTES + BYTES_PER_INSTRUCTION * function.inst_capacity());
     put!(out, "---");
-    fields::fields(function, &mut yaml::Emitter::new(out, simplify));
-    if !simplify || !function.blocks().is_empty() {
-        put!(out, "\nbody:             |");
-    }
-    put!(out, "\n");
-    Printer::new(function, out).body(simplify);
+    function.subtarget.phrases.lend(|phrases| {
+        fields::fields(function, &mut yaml::Emitter::new(out, simplify), phrases);
+        if !simplify || !function.blocks().is_empty() {
+            put!(out, "\nbody:             |");
+        }
+        put!(out, "\n");
+        let is_usual = function.header.dialect.is_current() && !function.has_typed_scalars();
+        Printer { phrases: is_usual.then_some(phrases), ..Printer::new(function, out) }
+            .body(simplify);
+    });
     put!(out, "...\n");
 }
 
@@ -71,7 +95,7 @@ pub fn block_with_code(function: &Function, block: Block) -> String {
 pub fn instruction(function: &Function, inst: Inst) -> String {
     captured(function, |printer| {
         printer.for_message = true;
-        printer.instruction(inst);
+        printer.lone_instruction(inst);
     })
 }
 
@@ -79,7 +103,7 @@ pub fn instruction(function: &Function, inst: Inst) -> String {
 pub fn instruction_without_location(function: &Function, inst: Inst) -> String {
     captured(function, |printer| {
         (printer.for_message, printer.shows_locations) = (true, false);
-        printer.instruction(inst);
+        printer.lone_instruction(inst);
     })
 }
 

@@ -1,7 +1,7 @@
 //! Operands.
 
 use super::Printer;
-use super::text::{Displacement, Separator, Short, put};
+use super::text::{Displacement, Separator, put};
 use crate::ir::names::{quote, spell};
 use crate::read::cursor::is_name_byte;
 use crate::releases::Difference;
@@ -28,14 +28,11 @@ pub(super) fn constraint_name(function: &Function, register: VReg) -> &'static s
 }
 
 impl Printer<'_> {
-    #[inline(always)]
+    #[inline]
     pub(super) fn register(&mut self, register: Reg) {
         match register.as_virtual() {
             Some(register) => match self.function.vreg_name(register) {
                 Some(name) => put!(self.out, "%", self.function.text(name)),
-                None if let Some(digits) = Short::number(register.as_u32().into()) => {
-                    put!(self.out, Short::byte(b'%').then(digits));
-                }
                 None => put!(self.out, "%", register.as_u32()),
             },
             None => put!(
@@ -47,7 +44,6 @@ impl Printer<'_> {
     }
 
     /// Without its type. A result stands to the left of the `=`.
-    #[inline(always)]
     pub(super) fn register_operand(&mut self, operand: &RegOperand, is_result: bool) {
         let implied = if is_result { RegFlags::DEF } else { RegFlags::empty() };
         if operand.flags != implied {
@@ -60,11 +56,12 @@ impl Printer<'_> {
         if let Some(register) = operand.reg.as_virtual()
             && (is_result || self.for_message || self.function.def(register).is_none())
         {
-            match self.function.constraint(register) {
-                Constraint::None => put!(self.out, ":_"),
-                _ => put!(self.out, ":", constraint_name(self.function, register)),
-            }
+            self.constraint(register);
         }
+    }
+
+    pub(super) fn constraint(&mut self, register: VReg) {
+        put!(self.out, ":", constraint_name(self.function, register));
     }
 
     #[inline(never)]
@@ -100,6 +97,15 @@ impl Printer<'_> {
         }
     }
 
+    #[inline]
+    pub(super) fn symbol(&mut self, symbol: Symbol) {
+        match symbol.as_number() {
+            Some(number) => put!(self.out, number),
+            None => put!(self.out, self.function.text(symbol)),
+        }
+    }
+
+    #[inline]
     pub(super) fn metadata(&mut self, node: MetadataId) {
         match node {
             MetadataId::Numbered(number) => put!(self.out, "!", number),
@@ -137,7 +143,7 @@ impl Printer<'_> {
         put!(self.out, ") ");
     }
 
-    fn immediate(&mut self, inst: Inst, index: usize, value: i64) {
+    pub(super) fn immediate(&mut self, inst: Inst, index: usize, value: i64) {
         let opcode = self.function.opcode(inst);
         let is_subreg = match opcode {
             op::EXTRACT_SUBREG => index == 2,
@@ -188,6 +194,7 @@ impl Printer<'_> {
         put!(self.out, ")");
     }
 
+    #[inline(never)]
     pub(super) fn operand(&mut self, inst: Inst, position: usize) {
         let (function, facts) = (self.function, self.facts);
         let operand = function.operand(inst, position);

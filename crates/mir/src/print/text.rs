@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use crate::{Int, Type};
+use crate::{Int, Type, digits};
 
 pub(super) trait Text {
     fn put(self, out: &mut Vec<u8>);
@@ -35,86 +35,91 @@ impl Text for std::fmt::Arguments<'_> {
 }
 
 impl Text for bool {
+    #[inline]
     fn put(self, out: &mut Vec<u8>) {
-        put!(out, if self { "true" } else { "false" });
+        put!(out, if self { Short::of(b"true") } else { Short::of(b"false") });
     }
 }
 
-/// The digits of each small number in memory order, with their count in the top byte.
-static SMALL_NUMBERS: [u32; 1000] = {
-    let mut table = [0; 1000];
-    let mut number = 0;
-    while number < 1000 {
-        let digits = u32::from_le_bytes([
-            b'0' + (number / 100) as u8,
-            b'0' + (number / 10 % 10) as u8,
-            b'0' + (number % 10) as u8,
-            0,
-        ]);
-        let length = 1 + (number >= 10) as u32 + (number >= 100) as u32;
-        table[number] = digits >> (8 * (3 - length)) | length << 24;
-        number += 1;
-    }
-    table
-};
-
-/// Up to eight bytes, assembled in a `u64` so that appending them needs no `memcpy` call.
+/// Up to eight bytes in a `u64`, so that appending them needs no `memcpy` call.
 #[derive(Clone, Copy)]
 pub(super) struct Short {
+    /// Those beyond the length mean nothing.
     bytes: u64,
-    length: u32,
+    length: usize,
 }
 
 impl Short {
     #[inline(always)]
-    pub fn byte(byte: u8) -> Short {
-        Short { bytes: byte.into(), length: 1 }
-    }
-
-    #[inline(always)]
     pub fn of<const LENGTH: usize>(text: &[u8; LENGTH]) -> Short {
         let mut bytes = [0; 8];
         bytes[..LENGTH].copy_from_slice(text);
-        Short { bytes: u64::from_le_bytes(bytes), length: LENGTH as u32 }
+        Short { bytes: u64::from_le_bytes(bytes), length: LENGTH }
     }
 
-    /// `None` from seven digits on.
+    /// `%12`, for a number below [`digits::LIMIT`].
     #[inline(always)]
-    pub fn number(number: u64) -> Option<Short> {
-        let small = |number: u64| {
-            let entry = *SMALL_NUMBERS.get(number as usize)?;
-            Some(Short { bytes: (entry & 0xff_ffff).into(), length: entry >> 24 })
-        };
-        small(number).or_else(|| {
-            let digit = |place: u64| Short::byte(b'0' + (number / place % 10) as u8);
-            Some(small(number / 1000)?.then(digit(100)).then(digit(10)).then(digit(1)))
-        })
+    pub fn register(number: u32) -> Short {
+        let (bytes, digits) = digits::spelling(number);
+        Short { bytes, length: "%".len() + digits }
     }
 
     #[inline(always)]
-    pub fn then(self, next: Short) -> Short {
-        let bytes = self.bytes | next.bytes << (8 * self.length);
-        Short { bytes, length: self.length + next.length }
+    pub fn register_and_comma(number: u32) -> Short {
+        let Short { bytes, length } = Short::register(number);
+        Short { bytes, length: length + ", ".len() }
+    }
+
+    #[inline(always)]
+    pub fn number_and_comma(number: u32) -> Option<Short> {
+        let Short { bytes, length } =
+            (number < digits::LIMIT).then(|| Short::register_and_comma(number))?;
+        Some(Short { bytes: bytes >> 8, length: length - "%".len() })
+    }
+
+    /// All eight digits, in lower case.
+    #[inline(always)]
+    pub fn hexadecimal(number: u32) -> Short {
+        const EACH_BYTE: u64 = u64::MAX / 0xff;
+        // Spreads the digits over the bytes.
+        let halves = (u64::from(number) | u64::from(number) << 16) & 0x0000_ffff_0000_ffff;
+        let pairs = (halves | halves << 8) & 0x00ff_00ff_00ff_00ff;
+        let digits = (pairs | pairs << 4) & (0xf * EACH_BYTE);
+        let letters = ((digits + 6 * EACH_BYTE) >> 4) & EACH_BYTE;
+        let bytes = digits + u64::from(b'0') * EACH_BYTE + letters * u64::from(b'a' - b'9' - 1);
+        Short { bytes: bytes.swap_bytes(), length: 8 }
     }
 }
 
 impl Text for Short {
     #[inline(always)]
     fn put(self, out: &mut Vec<u8>) {
-        let end = out.len() + self.length as usize;
-        out.extend_from_slice(&self.bytes.to_le_bytes());
-        out.truncate(end);
+        put_start(&self.bytes.to_le_bytes(), self.length, out);
     }
+}
+
+/// Appends the first `length` of the bytes. A copy of a fixed size needs no call.
+#[inline(always)]
+pub(super) fn put_start<const SIZE: usize>(bytes: &[u8; SIZE], length: usize, out: &mut Vec<u8>) {
+    out.extend_from_slice(bytes);
+    out.truncate(out.len() - SIZE + length);
 }
 
 impl Text for u64 {
     #[inline(always)]
     fn put(self, out: &mut Vec<u8>) {
-        match Short::number(self) {
-            Some(digits) => digits.put(out),
-            None => format_args!("{self}").put(out),
+        if self >= digits::LIMIT.into() {
+            return put_long(self, out);
         }
+        let (bytes, length) = digits::spelling(self as u32);
+        Short { bytes: bytes >> 8, length }.put(out);
     }
+}
+
+#[inline(never)]
+fn put_long(number: u64, out: &mut Vec<u8>) {
+    (number / 10).put(out);
+    out.push(b'0' + (number % 10) as u8);
 }
 
 impl Text for i64 {

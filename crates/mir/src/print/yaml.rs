@@ -5,7 +5,8 @@ use crate::read::yaml::NAMED_ESCAPES;
 
 /// A flow collection goes on to a new line once it is past this column.
 const WRAP_COLUMN: usize = 70;
-const PADDING: &str = "                ";
+/// A shorter key is padded.
+const KEY_WIDTH: usize = 16;
 
 fn is_plain(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || b"_-^., \t".contains(&byte)
@@ -17,6 +18,11 @@ pub(super) struct Quoted<'a>(pub &'a str);
 impl Text for Quoted<'_> {
     fn put(self, out: &mut Vec<u8>) {
         let text = self.0;
+        // Most are empty, or a register.
+        if text.is_empty() || text.strip_prefix('$').is_some_and(|name| name.bytes().all(is_plain))
+        {
+            return put!(out, "'", text, "'");
+        }
         let is_number = text.contains(|c: char| c.is_ascii_digit()) && text.parse::<f64>().is_ok();
         let keywords =
             ["", "null", "Null", "NULL", "true", "True", "TRUE", "false", "False", "FALSE"];
@@ -51,6 +57,8 @@ pub(super) struct Emitter<'a> {
     /// Whether to leave out what has its default value.
     pub simplify: bool,
     indent: usize,
+    /// Of the last line that the emitter has started.
+    line_start: usize,
     /// The next key starts an item of a sequence.
     needs_dash: bool,
     /// The column of the innermost open bracket, and whether nothing has followed it yet.
@@ -59,16 +67,24 @@ pub(super) struct Emitter<'a> {
 
 impl<'a> Emitter<'a> {
     pub fn new(out: &'a mut Vec<u8>, simplify: bool) -> Self {
-        Self { out, simplify, indent: 0, needs_dash: false, flow: None }
+        Self { out, simplify, indent: 0, line_start: 0, needs_dash: false, flow: None }
     }
 
     fn column(&self) -> usize {
-        self.out.len() - memchr::memrchr(b'\n', self.out).map_or(0, |newline| newline + 1)
+        self.out.len() - self.line_start
     }
 
     fn new_line(&mut self, indent: usize) {
         self.out.push(b'\n');
-        self.out.resize(self.out.len() + indent, b' ');
+        self.line_start = self.out.len();
+        self.spaces(indent);
+    }
+
+    #[inline]
+    fn spaces(&mut self, count: usize) {
+        let end = self.out.len() + count;
+        self.out.extend_from_slice(&[b' '; KEY_WIDTH]);
+        self.out.resize(end, b' ');
     }
 
     /// Goes to where the next key or item starts.
@@ -94,9 +110,12 @@ impl<'a> Emitter<'a> {
     /// A key whose value follows on the same line.
     pub fn key(&mut self, key: &str) {
         self.next();
-        let padding =
-            PADDING.get(key.len()..).filter(|padding| !padding.is_empty() && self.flow.is_none());
-        put!(self.out, key, ":", padding.unwrap_or(" "));
+        put!(self.out, key, ":");
+        self.spaces(if self.flow.is_some() {
+            1
+        } else {
+            KEY_WIDTH.saturating_sub(key.len()).max(1)
+        });
     }
 
     pub fn field(&mut self, key: &str, value: impl Text) {
@@ -122,7 +141,7 @@ impl<'a> Emitter<'a> {
 
     /// A mapping with a key on each line.
     pub fn mapping(&mut self, key: &str, entries: impl FnOnce(&mut Self)) {
-        let before = self.out.len();
+        let before = (self.out.len(), self.line_start);
         self.next();
         put!(self.out, key, ":");
         let start = self.out.len();
@@ -130,7 +149,8 @@ impl<'a> Emitter<'a> {
         entries(self);
         self.indent -= 2;
         if self.out.len() == start {
-            self.out.truncate(before);
+            self.out.truncate(before.0);
+            self.line_start = before.1;
             self.field(key, "{}");
         }
     }
@@ -149,12 +169,17 @@ impl<'a> Emitter<'a> {
         self.mapping(key, |yaml| {
             yaml.indent += 2;
             for each in items {
-                yaml.needs_dash = true;
+                yaml.start_item();
                 item(yaml, each);
                 yaml.needs_dash = false;
             }
             yaml.indent -= 2;
         });
+    }
+
+    /// Lets one call of a sequence's `item` write several.
+    pub fn start_item(&mut self) {
+        self.needs_dash = true;
     }
 
     /// As [`Self::sequence`], but without items not even the key is written.

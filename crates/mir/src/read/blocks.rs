@@ -2,10 +2,12 @@
 
 use std::borrow::Cow;
 
+use memchr::arch::all::packedpair::HeuristicFrequencyRank;
+use memchr::memmem::FinderBuilder;
 use smallvec::SmallVec;
 
 use super::Reader;
-use super::cursor::Cursor;
+use super::cursor::{Cursor, byte_set};
 use super::error::{Result, fail};
 use super::operand::ir_block;
 use super::yaml::Scalar;
@@ -14,6 +16,17 @@ use crate::header::{BlockAttributes, BlockFlags};
 use crate::ir::locals::Local;
 use crate::ir::names::spell;
 use crate::{Block, InstFlags, Successor};
+
+static STARTS_INSTRUCTION: [bool; 256] = byte_set(b"%$ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+
+/// Has the search for labels look at their first bytes, in which they differ from references.
+struct LabelRanks;
+
+impl HeuristicFrequencyRank for LabelRanks {
+    fn rank(&self, byte: u8) -> u8 {
+        u8::from(byte == b'.')
+    }
+}
 
 impl Reader<'_> {
     /// Creates the blocks in text order, so that a branch can name a later one. Gives the place
@@ -24,8 +37,11 @@ impl Reader<'_> {
         let (body, text) = (body.cursor(), body.text.as_bytes());
         let prefix =
             if is_literal && memchr::memchr(b'\t', text).is_none() { " bb." } else { "bb." };
-        let mut starts = Vec::new();
-        for found in memchr::memmem::find_iter(text, prefix) {
+        let finder = FinderBuilder::new().build_forward_with_ranker(LabelRanks, prefix);
+        let places: SmallVec<[usize; 64]> = finder.find_iter(text).collect();
+        let mut starts = Vec::with_capacity(places.len());
+        self.function.reserve_blocks(places.len());
+        for found in places {
             let found = found + prefix.len() - "bb.".len();
             let before = text[..found].iter().rfind(|byte| !matches!(byte, b' ' | b'\t'));
             if before.is_none_or(|&byte| byte == b'\n') {
@@ -47,6 +63,25 @@ impl Reader<'_> {
         let start = cursor.offset();
         cursor.advance("bb.".len());
         let id = cursor.id()?;
+        let block = self.function.add_block();
+        if let Some((name, rest)) = self.plain_ir_block(cursor.rest()) {
+            self.function.block_mut(block).attributes.ir_block = Some(name);
+            cursor.skip_to(rest);
+        } else {
+            self.function.block_mut(block).attributes = self.block_attributes(cursor, start)?;
+        }
+        if !self.blocks.insert(id, block) {
+            return fail(start, format!("redefinition of machine basic block with id #{id}"));
+        }
+        Ok(())
+    }
+
+    /// The rest of the label that is at `start`, from after its number.
+    fn block_attributes(
+        &mut self,
+        cursor: &mut Cursor<'_>,
+        start: usize,
+    ) -> Result<BlockAttributes> {
         let mut attributes = BlockAttributes::default();
         if cursor.eat(b'.') {
             let name = cursor.word();
@@ -64,13 +99,7 @@ impl Reader<'_> {
         if cursor.peek() == b'(' {
             cursor.list(|cursor| self.block_attribute(cursor, &mut attributes))?;
         }
-        cursor.expect(b':')?;
-        let block = self.function.add_block();
-        self.function.block_mut(block).attributes = attributes;
-        if !self.blocks.insert(id, block) {
-            return fail(start, format!("redefinition of machine basic block with id #{id}"));
-        }
-        Ok(())
+        cursor.expect(b':').map(|()| attributes)
     }
 
     fn block_attribute(
@@ -134,7 +163,7 @@ impl Reader<'_> {
 
     /// Reads from after the block's label up to the next label.
     pub(super) fn block(&mut self, block: Block, cursor: &mut Cursor<'_>) -> Result<()> {
-        let mut listed: Option<SmallVec<[Successor; 2]>> = None;
+        let mut listed = self.plain_successors(cursor);
         loop {
             cursor.skip_lines();
             if cursor.keyword("successors") {
@@ -152,7 +181,7 @@ impl Reader<'_> {
             let blocks = evident_successors(&self.function, block).into_iter();
             blocks.map(|block| Successor { block, probability: None }).collect()
         });
-        successors.into_iter().for_each(|successor| self.function.add_successor(block, successor));
+        successors.iter().for_each(|&successor| self.function.add_successor(block, successor));
         Ok(())
     }
 
@@ -170,6 +199,7 @@ impl Reader<'_> {
         Ok(())
     }
 
+    #[inline(never)]
     fn instructions(&mut self, block: Block, cursor: &mut Cursor<'_>) -> Result<()> {
         let mut in_bundle = false;
         while !cursor.at_end() && !cursor.starts_with("bb.") {
@@ -187,11 +217,17 @@ impl Reader<'_> {
                     );
                     flags = InstFlags::BUNDLED_WITH_PREVIOUS;
                 }
-                self.instruction(cursor, block, flags)?;
-                // Most instructions are followed at once by the next.
-                if matches!(cursor.rest().strip_prefix(b"\n    "), Some([b'%' | b'A'..=b'Z', ..])) {
-                    cursor.advance("\n    ".len());
-                    continue;
+                loop {
+                    self.instruction(cursor, block, flags)?;
+                    // Most instructions are followed at once by the next.
+                    let Some((b"\n    ", next @ [first, ..])) = cursor.rest().split_first_chunk()
+                    else {
+                        break;
+                    };
+                    if in_bundle || !STARTS_INSTRUCTION[usize::from(*first)] {
+                        break;
+                    }
+                    cursor.skip_to(next);
                 }
                 match cursor.peek() {
                     b'{' if in_bundle => {

@@ -4,15 +4,12 @@
 
 use std::borrow::Cow;
 
-use nom::bytes::complete::take_until;
-use nom::character::complete::{char, u64 as decimal};
-use nom::sequence::delimited;
-use nom::{IResult, Parser};
-
 use super::error::{Result, fail};
+use super::piece::below;
+use crate::digits::short_number;
 
 /// A table of whether each byte is one of `members`.
-pub(super) const fn byte_set(mut members: &[u8]) -> [bool; 256] {
+pub(crate) const fn byte_set(mut members: &[u8]) -> [bool; 256] {
     let mut table = [false; 256];
     while let [member, rest @ ..] = members {
         table[*member as usize] = true;
@@ -30,14 +27,21 @@ pub(crate) fn is_name_byte(byte: u8) -> bool {
     NAME_BYTES[byte as usize]
 }
 
-/// The number of at most nine digits that `text` starts with, and the text after it.
+/// Where the first line of `text` ends. Lines are too short for a call of `memchr` to pay.
 #[inline(always)]
-pub(crate) fn short_number(text: &[u8]) -> Option<(u32, &[u8])> {
-    let (mut number, mut rest) = (0u32, text);
-    while let [digit @ b'0'..=b'9', after @ ..] = rest {
-        (number, rest) = (number.wrapping_mul(10).wrapping_add((digit - b'0').into()), after);
+pub(crate) fn line_length(text: &[u8]) -> usize {
+    let newlines = u64::from_le_bytes([b'\n'; 8]);
+    let mut done = 0;
+    while let Some(chunk) = text[done..].first_chunk::<64>() {
+        for word in chunk.as_chunks().0 {
+            let marks = below(u64::from_le_bytes(*word) ^ newlines, 1);
+            if marks != 0 {
+                return done + marks.trailing_zeros() as usize / 8;
+            }
+            done += 8;
+        }
     }
-    (1..=9).contains(&(text.len() - rest.len())).then_some((number, rest))
+    done + text[done..].iter().take_while(|&&byte| byte != b'\n').count()
 }
 
 #[derive(Clone, Copy)]
@@ -102,31 +106,25 @@ impl<'a> Cursor<'a> {
         self.text.get(length - (self.end - start)..length - self.rest.len()).unwrap_or_default()
     }
 
-    /// Runs a nom parser here, and stays put if it fails.
-    #[inline]
-    pub fn parse<T>(
-        &mut self,
-        parser: impl FnOnce(&'a [u8]) -> IResult<&'a [u8], T, ()>,
-    ) -> Option<T> {
-        let (rest, value) = parser(self.rest).ok()?;
-        self.rest = rest;
-        Some(value)
-    }
-
     #[inline]
     pub fn skip_while(&mut self, accept: impl Fn(u8) -> bool) {
-        while let [byte, rest @ ..] = self.rest
-            && accept(*byte)
-        {
-            self.rest = rest;
+        let mut rest = self.rest;
+        // A run of known length needs no test for the end after each byte.
+        while let Some((chunk, after)) = rest.split_first_chunk::<8>() {
+            if let Some(length) = chunk.iter().position(|&byte| !accept(byte)) {
+                self.rest = &rest[length..];
+                return;
+            }
+            rest = after;
         }
+        self.rest = &rest[rest.iter().take_while(|&&byte| accept(byte)).count()..];
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn take_while(&mut self, accept: impl Fn(u8) -> bool) -> &'a str {
-        let start = self.offset();
+        let start = self.text.len() - self.rest.len();
         self.skip_while(accept);
-        self.since(start)
+        self.text.get(start..self.text.len() - self.rest.len()).unwrap_or_default()
     }
 
     #[inline]
@@ -139,9 +137,8 @@ impl<'a> Cursor<'a> {
     }
 
     /// Stops at the line's end, before the newline.
-    #[inline]
     pub fn skip_line(&mut self) {
-        self.advance(memchr::memchr(b'\n', self.rest).unwrap_or(self.rest.len()));
+        self.advance(line_length(self.rest));
     }
 
     #[inline]
@@ -174,24 +171,35 @@ impl<'a> Cursor<'a> {
     }
 
     /// A keyword or unquoted name; empty if there is none.
-    #[inline]
     pub fn word(&mut self) -> &'a str {
         self.take_while(is_name_byte)
     }
 
     #[inline]
     pub fn unsigned(&mut self) -> Option<u64> {
-        let Some((number, rest)) = short_number(self.rest) else { return self.parse(decimal) };
+        let Some((number, rest)) = short_number(self.rest) else { return self.long_number() };
         self.rest = rest;
         Some(number.into())
+    }
+
+    /// Stays put if there is none, or if it is too large.
+    #[inline(never)]
+    fn long_number(&mut self) -> Option<u64> {
+        let mut ahead = *self;
+        let number = ahead.take_while(|byte| byte.is_ascii_digit()).parse().ok()?;
+        *self = ahead;
+        Some(number)
     }
 
     /// The text between two `delimiter`s on one line, as it is written.
     pub fn delimited(&mut self, delimiter: &'static str) -> Result<&'a str> {
         let start = self.offset();
-        let mark = || char(char::from(delimiter.as_bytes()[0]));
-        match self.parse(|input| delimited(mark(), take_until(delimiter), mark()).parse(input)) {
-            Some(inner) if !inner.contains(&b'\n') => Ok(&self.since(start)[1..=inner.len()]),
+        let inner = self.rest.strip_prefix(delimiter.as_bytes()).unwrap_or_default();
+        match memchr::memchr2(delimiter.as_bytes()[0], b'\n', inner) {
+            Some(length) if inner[length] != b'\n' => {
+                self.advance(length + 2);
+                Ok(&self.since(start)[1..=length])
+            }
             _ => fail(start, format!("end of the line reached before the closing '{delimiter}'")),
         }
     }

@@ -4,9 +4,10 @@
 //! to, since it can be understood only in the order of [`super::function`].
 
 use super::Reader;
-use super::cursor::{Cursor, short_number};
+use super::cursor::Cursor;
 use super::error::{Result, SyntaxError, fail};
 use super::yaml::{Key, Scalar, Yaml};
+use crate::digits::plain_number;
 use crate::header::{DebugValueSubstitution, Switch};
 use crate::{Constraint, VReg};
 
@@ -141,7 +142,7 @@ impl<'a> Reader<'a> {
     }
 
     fn switch(&mut self, key: &str) -> Option<(&'static str, Switch)> {
-        let find = |key| Switch::KEYS.into_iter().find(|(each, _)| *each == key);
+        let find = |key| Switch::KEYS.iter().find(|(each, _)| *each == key).copied();
         find(key).or_else(|| find(self.function.header.dialect.read_key(key)))
     }
 
@@ -149,26 +150,34 @@ impl<'a> Reader<'a> {
     /// llc prints them. Such lines are a third of a large file.
     fn register_declarations(&mut self, yaml: &mut Yaml<'a>) -> Result<()> {
         self.register_declaration(yaml)?;
-        while let Some((id, offset, constraint)) = yaml.attempt_next_item(|cursor| {
-            cursor.eat_prefix("{ id: ").then_some(())?;
-            let (offset, (id, rest)) = (cursor.offset(), short_number(cursor.rest())?);
-            let is_octal = id != 0 && cursor.peek() == b'0';
-            cursor.skip_to(rest.strip_prefix(b", class: ").filter(|_| !is_octal)?);
-            let constraint = match cursor.starts_with("_,") {
-                true => cursor.eat(b'_').then_some(Constraint::None)?,
-                false => self.plain_constraint(cursor)?,
+        yaml.attempt_items(|text| {
+            let (id, text) = plain_number(text.strip_prefix(b"{ id: ")?)?;
+            // Generic registers are the most, and then the rest of the line is always the same.
+            let (constraint, rest) = match text.strip_prefix(b", class: _, preferred-register: ") {
+                Some(rest) => (Constraint::None, rest),
+                None => {
+                    let (constraint, text) =
+                        self.plain_constraint(text.strip_prefix(b", class: ")?)?;
+                    (constraint, text.strip_prefix(b", preferred-register: ")?)
+                }
             };
-            cursor
-                .eat_prefix(", preferred-register: '', flags: [  ] }")
-                .then_some((id, offset, constraint))
-        }) {
-            self.declare_listed(id, offset, constraint)?;
-        }
+            let rest = rest.strip_prefix(b"'', flags: [  ] ")?.strip_prefix(b"}")?;
+            if self.list_register(id, constraint).is_none() {
+                // The offset is only for errors, which the full parser reports.
+                self.declare_listed(id, 0, constraint).ok()?;
+            }
+            Some(rest)
+        });
         Ok(())
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn declare_listed(&mut self, id: u32, offset: usize, constraint: Constraint) -> Result<VReg> {
+        if self.is_allocatable(constraint)
+            && let Some(register) = self.list_register(id, constraint)
+        {
+            return Ok(register);
+        }
         let register = self.numbered_register(id, offset);
         if self.is_declared(register) {
             return fail(offset, format!("redefinition of virtual register '%{id}'"));

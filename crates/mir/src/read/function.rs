@@ -1,19 +1,18 @@
 //! The order in which a function's parts are understood, and what is derived from its body.
 
-use std::ops::Range;
-
 use rllc_facts::Property;
 
-use super::Reader;
 use super::error::{Result, fail};
 use super::fields::{Deferred, required};
-use super::yaml::Yaml;
+use super::yaml::{Extent, Yaml};
+use super::{Memos, Reader};
 use crate::header::{CallSite, CalledGlobal, HeaderFlags};
 use crate::ir::locals::Locals;
 use crate::{Function, Inst, Module, Properties, Type};
 
 /// About how many bytes of a document there are for each instruction.
 const BYTES_PER_INSTRUCTION: usize = 80;
+const OPERANDS_OF_A_CALL: usize = 16;
 
 /// What the instructions so far have shown.
 #[derive(Default)]
@@ -32,36 +31,41 @@ pub(super) struct Seen {
 /// Fills in `function`, which has its name and subtarget, from the `document` of the file.
 pub(crate) fn read_function<'a>(
     module: &'a Module,
-    document: Range<usize>,
+    document: &Extent,
     mut function: Function,
     locals: Locals<'a>,
+    memos: &'a mut Memos,
 ) -> Result<Function> {
-    function.reserve(document.len() / BYTES_PER_INSTRUCTION);
+    memos.function += 1;
+    function.reserve(document.range.len() / BYTES_PER_INSTRUCTION);
     let mut reader = Reader {
         module,
         facts: function.facts(),
         function,
         locals,
         default_pointer: Type::pointer(0, module.data_layout().pointer_bits(0)),
+        listed_registers: 0,
         numbered_registers: Default::default(),
         named_registers: Default::default(),
-        mentions: Vec::with_capacity(document.len() / BYTES_PER_INSTRUCTION),
+        mentions: Vec::new(),
         blocks: Default::default(),
         objects: Default::default(),
         fixed_objects: Default::default(),
         constants: Default::default(),
         jump_tables: Default::default(),
         machine_metadata: Default::default(),
-        memos: Default::default(),
+        memos,
         seen: Seen::default(),
-        operands: Vec::new(),
+        operands: Vec::with_capacity(OPERANDS_OF_A_CALL),
         accesses: Vec::new(),
+        needs_arranging: false,
+        operands_start: 0,
         ties: Vec::new(),
         untyped_result: None,
     };
-    let fields = reader.fields(&mut Yaml::new(module.source(), document.clone()))?;
+    let fields = reader.fields(&mut Yaml::new(module.source(), document))?;
     reader.understand(fields)?;
-    reader.finish_dialect(&module.source()[document])?;
+    reader.finish_dialect(&module.source()[document.range.clone()])?;
     Ok(reader.function)
 }
 
@@ -87,9 +91,8 @@ impl<'a> Reader<'a> {
         }
 
         self.check_registers()?;
-        let known = self.function.subtarget.target.info_fields();
         if let Some(info) =
-            fields.read("machineFunctionInfo", |yaml| self.target_info(yaml, known))?
+            fields.read("machineFunctionInfo", |yaml| self.machine_function_info(yaml))?
         {
             self.function.header.target_info = info;
         }
@@ -130,7 +133,7 @@ impl<'a> Reader<'a> {
     fn derive_properties(&mut self, fields: &Deferred<'_>) -> Result<()> {
         let (function, seen) = (&mut self.function, &self.seen);
         let is_ssa = !seen.partial_definition
-            && function.vregs().all(|register| function.defs(register).nth(1).is_none());
+            && function.vregs().all(|register| !function.has_several_defs(register));
         function.properties.set(Properties::IS_SSA, is_ssa);
         function.properties.set(Properties::NO_PHIS, !seen.phi);
         function.properties.set(Properties::NO_VREGS, function.vreg_count() == 0);

@@ -5,12 +5,13 @@ use rllc_facts::{OpcodeInfo, Property};
 use super::Reader;
 use super::cursor::Cursor;
 use super::error::{Result, SyntaxError, fail};
+use super::head::Operation;
 use crate::releases::Difference;
-use crate::{Block, Extras, Inst, InstFlags, Opcode, Operand, Position, RegFlags, op};
+use crate::{Block, Extras, Inst, InstFlags, Opcode, Operand, RegFlags, op};
 
 impl Cursor<'_> {
     #[inline]
-    fn at_operands_end(&self) -> bool {
+    pub(super) fn at_operands_end(&self) -> bool {
         matches!(self.peek(), b'\n' | b'{' | b'}' | b':') || self.at_end()
     }
 
@@ -20,52 +21,38 @@ impl Cursor<'_> {
     }
 }
 
+/// Whether [`Reader::complete_operands`] may have to move or change the operand, whatever the opcode.
+#[inline]
+pub(super) fn needs_arranging(operand: Operand) -> bool {
+    let flags = RegFlags::IMPLICIT | RegFlags::DEBUG;
+    operand.as_reg_operand().is_some_and(|operand| operand.flags.intersects(flags))
+}
+
 impl Reader<'_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn instruction(
         &mut self,
         cursor: &mut Cursor<'_>,
         block: Block,
-        mut flags: InstFlags,
+        bundling: InstFlags,
     ) -> Result<Inst> {
         self.operands.clear();
-        match self.plain_result(cursor) {
-            Some(register) => self.operands.push(Operand::def(register)),
-            None if cursor.at_register() => self.results(cursor)?,
-            None => {}
-        }
-        let opcode = match self.plain_opcode(cursor) {
-            Some(opcode) => opcode,
-            None => self.opcode(cursor, &mut flags)?,
+        let mut extras = None;
+        let Operation { opcode, flags } = match self.familiar_head(cursor) {
+            Some(operation) => operation,
+            None => self.head(cursor, &mut extras)?,
         };
-        self.share_result_type(opcode)?;
-        self.seen.phi |= matches!(opcode, op::PHI | op::G_PHI);
-        self.seen.fake_use |= opcode == op::FAKE_USE;
-        let (mut extras, start) = (None, cursor.offset());
-        loop {
-            if let Some(register) = self.plain_use(cursor) {
-                self.operands.push(register.into());
-                if cursor.mark(b',') {
-                    continue;
-                }
-                break;
-            } else if cursor.at_operands_end() {
-                break;
-            } else if cursor.peek() == b'.' {
-                let target = self.function.subtarget.target;
-                let find = |word: &str| target.mnemonic_value(opcode, word);
-                self.operands
-                    .push(cursor.known(find, |word| format!("unknown immediate '{word}'"))?.into());
-            } else if !(cursor.may_be_at_extra() && self.extra(cursor, &mut extras)?) {
-                let operand = self.familiar_operand(cursor)?;
-                self.operands.push(operand);
-            }
-            if !cursor.mark(b',') && !cursor.at_operands_end() {
-                return cursor.fail("expected ',' before the next machine operand");
-            }
+        match opcode {
+            op::PHI | op::G_PHI => self.seen.phi = true,
+            op::FAKE_USE => self.seen.fake_use = true,
+            _ => {}
         }
-        self.complete_operands(opcode, start, cursor)?;
-        let inst = self.function.insert(Position::End(block), opcode, &self.operands, flags);
+        while !self.plain_operands(cursor) && self.next_operand(cursor, opcode, &mut extras)? {}
+        if self.needs_arranging || !opcode.is_generic() && self.implies_anything(opcode) {
+            self.complete_operands(opcode, cursor)?;
+        }
+        let inst =
+            self.function.append_instruction(block, opcode, &self.operands, flags | bundling);
         if let Some(extras) = extras {
             self.function.set_extras(inst, extras);
         }
@@ -76,10 +63,50 @@ impl Reader<'_> {
         Ok(inst)
     }
 
+    /// The results, which go to the operands, then the flags and the opcode.
+    pub(super) fn results_and_operation(&mut self, cursor: &mut Cursor<'_>) -> Result<Operation> {
+        if cursor.at_register() {
+            self.results(cursor)?;
+        }
+        let mut flags = InstFlags::empty();
+        let opcode = self.opcode(cursor, &mut flags)?;
+        self.share_result_type(opcode).map(|()| Operation { opcode, flags })
+    }
+
+    /// Reads an operand or an extra with the comma after it; false if there are no more.
+    #[inline(never)]
+    pub(super) fn next_operand(
+        &mut self,
+        cursor: &mut Cursor<'_>,
+        opcode: Opcode,
+        extras: &mut Option<Extras>,
+    ) -> Result<bool> {
+        if cursor.at_operands_end() {
+            return Ok(false);
+        } else if cursor.peek() == b'.' {
+            let target = self.function.subtarget.target;
+            let find = |word: &str| target.mnemonic_value(opcode, word);
+            let value = cursor.known(find, |word| format!("unknown immediate '{word}'"))?;
+            self.operands.push(value.into());
+        } else if !(cursor.may_be_at_extra() && self.extra(cursor, extras)?) {
+            let operand = self.learn_operand(cursor)?;
+            self.needs_arranging |= needs_arranging(operand) || !self.ties.is_empty();
+            self.operands.push(operand);
+        }
+        let has_more = cursor.mark(b',');
+        if !has_more && !cursor.at_operands_end() {
+            return cursor.fail("expected ',' before the next machine operand");
+        }
+        Ok(has_more)
+    }
+
     fn results(&mut self, cursor: &mut Cursor<'_>) -> Result<()> {
         while cursor.at_register() {
-            let definition = self.register_operand(cursor, RegFlags::DEF)?;
-            self.operands.push(definition.into());
+            let definition = match self.plain_result(cursor) {
+                Some(register) => Operand::def(register),
+                None => self.register_operand(cursor, RegFlags::DEF)?.into(),
+            };
+            self.operands.push(definition);
             if !cursor.mark(b',') {
                 break;
             }
@@ -109,12 +136,12 @@ impl Reader<'_> {
         }
     }
 
+    #[inline(never)]
     fn memory_operands(&mut self, cursor: &mut Cursor<'_>) -> Result<()> {
         self.accesses.clear();
         cursor.skip_gap();
         while !cursor.at_operands_end() {
-            let access = self.memory_operand(cursor)?;
-            self.accesses.push(access);
+            self.memory_operand(cursor)?;
             if !cursor.mark(b',') && !cursor.at_operands_end() {
                 return cursor.fail("expected ',' before the next machine memory operand");
             }
@@ -152,21 +179,31 @@ impl Reader<'_> {
         Ok(true)
     }
 
+    /// Whether the opcode says more of its operands than the text needs to.
+    #[inline(always)]
+    fn implies_anything(&self, opcode: Opcode) -> bool {
+        let info = self.facts.opcode(opcode);
+        info.has_operand_constraints()
+            || info.has_implicit_operands()
+            || opcode == op::SUBREG_TO_REG
+    }
+
     /// Gives the operands the order, ties and early clobbers that the opcode implies.
-    #[inline]
-    fn complete_operands(
-        &mut self,
-        opcode: Opcode,
-        start: usize,
-        cursor: &Cursor<'_>,
-    ) -> Result<()> {
+    #[inline(never)]
+    fn complete_operands(&mut self, opcode: Opcode, cursor: &Cursor<'_>) -> Result<()> {
         let is_asm = matches!(opcode, op::INLINEASM | op::INLINEASM_BR);
         if !is_asm && !self.operands.is_sorted_by_key(|operand| operand.is_implicit()) {
             self.operands.sort_by_key(|operand| operand.is_implicit());
         }
+        // The opcode alone decides which uses are debug uses.
+        for operand in &mut self.operands {
+            if let Operand::Reg(operand) = operand {
+                operand.flags.remove(RegFlags::DEBUG);
+            }
+        }
         if !opcode.is_generic() {
             if is_asm {
-                self.complete_asm(cursor.since(start), start)?;
+                self.complete_asm(cursor.since(self.operands_start), self.operands_start)?;
             } else if opcode == op::SUBREG_TO_REG
                 && self.operands.get(1).is_some_and(|operand| operand.as_reg().is_some())
             {

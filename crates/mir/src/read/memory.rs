@@ -13,7 +13,36 @@ fn ordering(cursor: &mut Cursor<'_>) -> AtomicOrdering {
 }
 
 impl Reader<'_> {
-    pub(super) fn memory_operand(&mut self, cursor: &mut Cursor<'_>) -> Result<MemOperand> {
+    /// Adds to the accesses.
+    #[inline]
+    pub(super) fn memory_operand(&mut self, cursor: &mut Cursor<'_>) -> Result<()> {
+        let mut access = match self.plain_access(cursor.rest()) {
+            Some(((flags, ty), rest)) => {
+                cursor.skip_to(rest);
+                MemOperand { flags, ty, kind: Some(ScalarKind::Any), ..MemOperand::default() }
+            }
+            None => self.access(cursor)?,
+        };
+        access.base_align = u64::from(access.ty.bytes()).next_power_of_two();
+        match self.plain_source(cursor.rest(), &mut access) {
+            Some(rest) => cursor.skip_to(rest),
+            None => self.address(cursor, &mut access)?,
+        }
+        while cursor.peek() == b',' {
+            if let Some(rest) = self.plain_attribute(cursor.rest(), &mut access) {
+                cursor.skip_to(rest);
+            } else {
+                cursor.mark(b',');
+                self.memory_attribute(cursor, &mut access)?;
+            }
+        }
+        self.accesses.push(access);
+        cursor.expect(b')')
+    }
+
+    /// From the opening parenthesis to the type.
+    #[inline(never)]
+    fn access(&mut self, cursor: &mut Cursor<'_>) -> Result<MemOperand> {
         cursor.expect(b'(')?;
         let mut access = MemOperand { flags: self.memory_flags(cursor)?, ..MemOperand::default() };
         if cursor.peek() != b'(' {
@@ -30,7 +59,13 @@ impl Reader<'_> {
         if kind != ScalarKind::Any {
             self.function.header.scalar_kinds.get_or_insert_default();
         }
-        access.base_align = u64::from(access.ty.bytes()).next_power_of_two();
+        Ok(access)
+    }
+
+    /// The source and the offset, if there are any.
+    #[inline(never)]
+    fn address(&mut self, cursor: &mut Cursor<'_>, access: &mut MemOperand) -> Result<()> {
+        cursor.skip_gap();
         if cursor.peek().is_ascii_alphabetic() {
             let preposition = access.flags.preposition();
             if !cursor.keyword(preposition) {
@@ -39,10 +74,7 @@ impl Reader<'_> {
             (access.source, access.address_space) = self.memory_source(cursor)?;
             access.offset = cursor.displacement()?;
         }
-        while cursor.mark(b',') {
-            self.memory_attribute(cursor, &mut access)?;
-        }
-        cursor.expect(b')').map(|()| access)
+        Ok(())
     }
 
     fn memory_flags(&self, cursor: &mut Cursor<'_>) -> Result<MemFlags> {

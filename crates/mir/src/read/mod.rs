@@ -12,12 +12,13 @@ pub(crate) mod error;
 mod fields;
 mod frame;
 mod function;
+mod head;
 mod instruction;
-mod memo;
 mod memory;
 mod metadata;
 mod numbering;
 mod operand;
+mod piece;
 mod plain;
 mod register;
 mod target_info;
@@ -30,6 +31,7 @@ use rustc_hash::FxHashMap;
 
 pub use error::ReadError;
 pub(crate) use function::read_function;
+pub(crate) use plain::Memos;
 
 use crate::ir::locals::Locals;
 use crate::{Block, Function, MemOperand, Module, Operand, Symbol, Type, VReg};
@@ -43,9 +45,13 @@ struct Reader<'a> {
     locals: Locals<'a>,
     /// What `p0` is.
     default_pointer: Type,
+    /// The registers up to here have the numbers that the file gives them, and are declared with a
+    /// constraint that they may have. In llc's output that is all of them.
+    listed_registers: u32,
+    /// The others.
     numbered_registers: Numbering<VReg>,
     named_registers: FxHashMap<Symbol, VReg>,
-    /// By virtual register.
+    /// For each register after the listed ones.
     mentions: Vec<register::Mention>,
     blocks: Numbering<Block>,
     objects: Numbering<i32>,
@@ -53,11 +59,15 @@ struct Reader<'a> {
     constants: Numbering<u32>,
     jump_tables: Numbering<u32>,
     machine_metadata: Numbering<u32>,
-    memos: plain::Memos,
+    memos: &'a mut Memos,
     seen: function::Seen,
     /// The parts of the current instruction; kept to save allocations.
     operands: Vec<Operand>,
     accesses: Vec<MemOperand>,
+    /// False if the operands are known to be in order, and to have no ties.
+    needs_arranging: bool,
+    /// The place after the last opcode that was not part of a familiar head.
+    operands_start: usize,
     /// Each `tied-def`: the use's index, the definition's index and the place in the file.
     ties: Vec<(usize, usize, usize)>,
     /// A second result without a type, and the place in the file, until the opcode is known.

@@ -4,6 +4,7 @@ use super::Reader;
 use super::cursor::{Cursor, is_name_byte};
 use super::error::{Result, SyntaxError, fail};
 use super::numbering::Numbering;
+use super::plain::plain_constant;
 use crate::ir::lexer::Lexer;
 use crate::ir::locals::{Local, Locals};
 use crate::ir::{Constant, Global, IrType};
@@ -30,7 +31,10 @@ pub(super) fn numbered<T: Copy>(
 impl<'a> Reader<'a> {
     #[inline]
     pub(super) fn operand(&mut self, cursor: &mut Cursor<'_>) -> Result<Operand> {
-        if cursor.at_register() {
+        if let Some((constant, rest)) = plain_constant(cursor.rest()) {
+            cursor.skip_to(rest);
+            return Ok(constant);
+        } else if cursor.at_register() {
             return self.register_operand(cursor, RegFlags::empty()).map(Operand::Reg);
         }
         let flags = if cursor.keyword("target-flags") { self.target_flags(cursor)? } else { 0 };

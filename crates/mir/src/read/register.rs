@@ -72,13 +72,34 @@ impl Reader<'_> {
         self.function.new_vreg(Type::NONE)
     }
 
+    /// The register with this number in the file, if it has been mentioned.
     #[inline(always)]
+    pub(super) fn known_register(&self, number: u32) -> Option<VReg> {
+        match number < self.listed_registers {
+            true => Some(VReg::from_u32(number)),
+            false => self.numbered_registers.get(number),
+        }
+    }
+
     pub(super) fn numbered_register(&mut self, number: u32, offset: usize) -> VReg {
-        self.numbered_registers.get(number).unwrap_or_else(|| {
+        self.known_register(number).unwrap_or_else(|| {
             let register = self.new_register(offset);
             self.numbered_registers.insert(number, register);
             register
         })
+    }
+
+    /// Creates and declares the register with this number, if it continues the listed ones.
+    #[inline(always)]
+    pub(super) fn list_register(&mut self, number: u32, constraint: Constraint) -> Option<VReg> {
+        (number == self.listed_registers && self.mentions.is_empty()).then(|| {
+            self.listed_registers += 1;
+            self.function.new_constrained_vreg(Type::NONE, constraint)
+        })
+    }
+
+    pub(super) fn is_allocatable(&self, constraint: Constraint) -> bool {
+        !matches!(constraint, Constraint::Class(class) if !self.facts.class(class).is_allocatable())
     }
 
     #[inline]
@@ -135,13 +156,16 @@ impl Reader<'_> {
 
     #[inline]
     pub(super) fn declare(&mut self, register: VReg, constraint: Constraint) {
-        self.mentions[register.as_u32() as usize].is_declared = true;
+        if let Some(index) = register.as_u32().checked_sub(self.listed_registers) {
+            self.mentions[index as usize].is_declared = true;
+        }
         self.function.set_constraint(register, constraint);
     }
 
     #[inline]
     pub(super) fn is_declared(&self, register: VReg) -> bool {
-        self.mentions[register.as_u32() as usize].is_declared
+        let index = register.as_u32().checked_sub(self.listed_registers);
+        index.is_none_or(|index| self.mentions[index as usize].is_declared)
     }
 
     /// What follows the `:` after a register.
@@ -282,7 +306,8 @@ impl Reader<'_> {
 
     /// Once the body is read, each register must have a bank, `_` or an allocatable class.
     pub(super) fn check_registers(&self) -> Result<()> {
-        for (register, mention) in self.function.vregs().zip(&self.mentions) {
+        let unlisted = (self.listed_registers..).map(VReg::from_u32);
+        for (register, mention) in unlisted.zip(&self.mentions) {
             let class = self.function.class(register).map(|class| self.facts.class(class));
             let complaint = match class {
                 _ if !mention.is_declared => "Cannot determine class/bank of".into(),

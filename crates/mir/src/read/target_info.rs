@@ -6,12 +6,30 @@ use super::yaml::Yaml;
 use crate::PhysReg;
 use crate::target_info::{InfoField, InfoKind, InfoValue, TargetInfo};
 
+const MAX_REMEMBERED: usize = 256;
+
 impl Reader<'_> {
-    pub(super) fn target_info(
-        &mut self,
-        yaml: &mut Yaml<'_>,
-        fields: &[InfoField],
-    ) -> Result<TargetInfo> {
+    /// The whole field. Where it is long, most functions have the same text as an earlier one.
+    pub(super) fn machine_function_info(&mut self, yaml: &mut Yaml<'_>) -> Result<TargetInfo> {
+        let mut after = yaml.clone();
+        let text = after.take_indented_value();
+        if let Some(info) = text.and_then(|text| self.memos.target_infos.get(text)) {
+            *yaml = after;
+            return Ok(info.clone());
+        }
+        let info = self.target_info(yaml, self.function.subtarget.target.info_fields())?;
+        // A stack object, however it is spelled, is the function's own.
+        if let Some(text) = text.filter(|text| !text.contains('%') && !text.contains('\\'))
+            && yaml.offset() == after.offset()
+            && self.function.header.dialect.is_current()
+            && self.memos.target_infos.len() < MAX_REMEMBERED
+        {
+            self.memos.target_infos.insert(text.to_owned(), info.clone());
+        }
+        Ok(info)
+    }
+
+    fn target_info(&mut self, yaml: &mut Yaml<'_>, fields: &[InfoField]) -> Result<TargetInfo> {
         let mut info = TargetInfo::default();
         yaml.mapping(|yaml, key| {
             let find = |key| fields.iter().find(|(name, _)| *name == key);

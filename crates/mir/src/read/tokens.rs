@@ -41,6 +41,15 @@ impl<'a> Cursor<'a> {
     /// Also skips empty lines.
     #[inline]
     pub(super) fn skip_lines(&mut self) {
+        if let Some(next @ [b'b', ..]) = self.rest().strip_prefix(b"\n  \n  ") {
+            self.skip_to(next);
+        } else if !matches!(self.peek(), b'%' | b'A'..=b'Z') {
+            self.skip_any_lines();
+        }
+    }
+
+    #[inline(never)]
+    fn skip_any_lines(&mut self) {
         self.skip_gap();
         while self.eat(b'\n') {
             _ = self.eat_prefix("    ") || self.eat_prefix("  ");

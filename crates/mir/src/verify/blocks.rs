@@ -10,8 +10,8 @@ use crate::{Block, Inst, InstFlags, Operand, Properties, RegFlags, Use, print};
 /// What has been seen so far in a block.
 #[derive(Default)]
 pub(super) struct InstructionOrder {
-    past_phis: bool,
-    first_terminator: Option<Inst>,
+    pub past_phis: bool,
+    pub first_terminator: Option<Inst>,
 }
 
 /// Where the terminators of a block send control.
@@ -21,10 +21,17 @@ struct Exits {
     jump: Option<Block>,
 }
 
-fn has_repeats(blocks: impl Iterator<Item = Block>) -> bool {
-    let mut blocks: SmallVec<[Block; 8]> = blocks.collect();
-    blocks.sort_unstable();
-    blocks.windows(2).any(|pair| pair[0] == pair[1])
+#[inline]
+fn has_repeats<T>(items: &[T], block: impl Fn(&T) -> Block) -> bool {
+    match items {
+        [] | [_] => false,
+        [first, second] => block(first) == block(second),
+        _ => {
+            let mut blocks: SmallVec<[Block; 8]> = items.iter().map(block).collect();
+            blocks.sort_unstable();
+            blocks.windows(2).any(|pair| pair[0] == pair[1])
+        }
+    }
 }
 
 impl Verifier<'_> {
@@ -63,9 +70,9 @@ impl Verifier<'_> {
     pub(super) fn check_edges(&mut self, block: Block) {
         let function = self.function;
         let successors = || function.successors(block).iter().map(|successor| successor.block);
-        let repeats = has_repeats(function.predecessors(block).iter().copied());
+        let repeats = has_repeats(function.predecessors(block), |&from| from);
         self.expect(!repeats, block, "MBB has duplicate entries in its predecessor list.");
-        let repeats = has_repeats(successors());
+        let repeats = has_repeats(function.successors(block), |to| to.block);
         self.expect(!repeats, block, "MBB has duplicate entries in its successor list.");
 
         let Some(Exits { conditional, jump }) = self.exits(block) else { return };
@@ -216,8 +223,9 @@ impl Verifier<'_> {
                 self.report(last, "Expected PHI operand to be a basic block");
                 continue;
             };
+            let is_in_order = function.predecessors(block).get(index / 2) == Some(&source);
             if self.expect(
-                self.is_edge(source, block),
+                is_in_order || self.is_edge(source, block),
                 last,
                 "PHI input is not a predecessor block",
             ) {
@@ -225,7 +233,7 @@ impl Verifier<'_> {
                 self.note_phi_input(at(index), value, source);
             }
         }
-        if !self.dominators.is_reachable(block) {
+        if !self.dominators.is_reachable(block) || *sources == *function.predecessors(block) {
             return;
         }
         sources.sort_unstable();

@@ -11,11 +11,39 @@ use crate::{Block, Inst, Properties, post_order};
 /// The bytes that the open call sequence has reserved.
 type OpenFrame = Option<i64>;
 
+/// A quick test during the walk: nearly always each block closes the sequences that it opens, and
+/// then no path needs following.
+#[derive(Default)]
+pub(super) struct LocalSequences {
+    open: OpenFrame,
+    is_in_doubt: bool,
+}
+
+impl LocalSequences {
+    #[inline]
+    pub fn end_block(&mut self) {
+        self.is_in_doubt |= self.open.take().is_some();
+    }
+}
+
 impl Verifier<'_> {
+    pub(super) fn note_call_frame(&mut self, inst: Inst) {
+        let (reported, mut open) = (self.violations.len(), self.call_sequences.open);
+        self.step_call_frame(inst, &mut open);
+        self.call_sequences.open = open;
+        // Only the walk along the paths can tell whether these are violations.
+        if self.violations.len() > reported {
+            self.violations.truncate(reported);
+            self.call_sequences.is_in_doubt = true;
+        }
+    }
+
     pub(super) fn check_call_frames(&mut self) {
         let function = self.function;
         let declared_size = |block| i64::from(function.block(block).attributes.call_frame_size);
-        if !self.has_call_frames && function.blocks().iter().all(|&b| declared_size(b) == 0) {
+        if !self.call_sequences.is_in_doubt
+            && function.blocks().iter().all(|&b| declared_size(b) == 0)
+        {
             return;
         }
         let mut on_entry = SecondaryMap::<Block, Option<OpenFrame>>::new();

@@ -3,7 +3,7 @@
 use rllc_facts::{OpcodeInfo, PhysReg, Property, SubReg, ValueKind, op};
 
 use super::Verifier;
-use crate::{Inst, InstFlags, MemFlags, Operand, Reg, RegOperand, Type, Use};
+use crate::{Inst, InstFlags, MemFlags, MemOperand, Operand, Reg, RegOperand, Type, Use};
 
 impl Verifier<'_> {
     #[inline]
@@ -23,19 +23,7 @@ impl Verifier<'_> {
         );
         // Inline assembly and bundles access memory as their contents do.
         if !matches!(opcode, op::INLINEASM | op::INLINEASM_BR | op::BUNDLE) {
-            for access in function.memory(inst) {
-                let allowed = |flag, property| !access.flags.contains(flag) || info.is(property);
-                self.expect(
-                    allowed(MemFlags::LOAD, Property::MayLoad),
-                    inst,
-                    "Missing mayLoad flag",
-                );
-                self.expect(
-                    allowed(MemFlags::STORE, Property::MayStore),
-                    inst,
-                    "Missing mayStore flag",
-                );
-            }
+            self.check_accesses(inst, info, function.memory(inst));
         }
 
         // A target's own generic opcodes often break the type indices that they declare.
@@ -59,11 +47,27 @@ impl Verifier<'_> {
             op::CONVERGENCECTRL_ENTRY | op::CONVERGENCECTRL_ANCHOR | op::CONVERGENCECTRL_LOOP => {
                 self.has_tokens = true;
             }
-            _ => self.has_call_frames |= opcode == self.call_frame.0 || opcode == self.call_frame.1,
+            _ if opcode == self.call_frame.0 || opcode == self.call_frame.1 => {
+                self.note_call_frame(inst)
+            }
+            _ => {}
         }
         if function.has_extras(inst) && function.extras(inst).debug_instr_number != 0 {
             let message = "Metadata instruction should not have a value tracking number";
             self.expect(!info.is(Property::Meta), inst, message);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn check_accesses(&mut self, inst: Inst, info: OpcodeInfo, accesses: &[MemOperand]) {
+        for access in accesses {
+            let allowed = |flag, property| !access.flags.contains(flag) || info.is(property);
+            self.expect(allowed(MemFlags::LOAD, Property::MayLoad), inst, "Missing mayLoad flag");
+            self.expect(
+                allowed(MemFlags::STORE, Property::MayStore),
+                inst,
+                "Missing mayStore flag",
+            );
         }
     }
 
@@ -139,6 +143,7 @@ impl Verifier<'_> {
         (1..self.facts.num_subregs()).contains(&index.into()).then_some(SubReg(index))
     }
 
+    #[inline(never)]
     fn check_insert_subreg(&mut self, inst: Inst) {
         let [_, _, Operand::Reg(value), index, ..] = *self.function.operands(inst) else { return };
         let Some(index) = self.subreg_index(index) else { return };
@@ -154,6 +159,7 @@ impl Verifier<'_> {
         );
     }
 
+    #[inline(never)]
     fn check_reg_sequence(&mut self, inst: Inst) {
         let operands = self.function.operands(inst);
         if operands.len().is_multiple_of(2) {
@@ -185,6 +191,7 @@ impl Verifier<'_> {
 
     /// The text and its flags come first, then groups of a descriptor and the operands that it
     /// counts, then perhaps metadata, then implicit registers.
+    #[inline(never)]
     fn check_inline_asm(&mut self, inst: Inst) {
         const KNOWN_FLAGS: std::ops::Range<i64> = 0..128;
         let function = self.function;

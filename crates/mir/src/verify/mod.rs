@@ -13,8 +13,8 @@
 //! - whatever the target adds through [`TargetChecks`];
 //! - `assumptions`, only for code that a pass is to see: what llc takes on trust.
 //!
-//! It runs on every load, so valid code takes one walk over the instructions. Messages are built,
-//! and slow exact analyses run, only once a quick test has failed.
+//! It runs on every load, so valid code takes one walk over the instructions, and `glance` clears
+//! most operands. Messages are built, and slow exact analyses run, only once a quick test has failed.
 
 mod assumptions;
 mod blocks;
@@ -22,6 +22,7 @@ mod call_frames;
 mod convergence;
 mod edits;
 mod generic;
+mod glance;
 mod hooks;
 mod instructions;
 mod operands;
@@ -31,7 +32,7 @@ mod virtuals;
 
 use std::borrow::Cow;
 
-use rllc_facts::{Facts, Opcode, OpcodeInfo};
+use rllc_facts::{Facts, Opcode};
 
 pub use edits::edits_look_valid;
 pub use hooks::{Reservation, TargetChecks, TerminatorKind, Verdict, require};
@@ -48,6 +49,7 @@ pub fn verify(function: &Function, module: &Module, for_passes: bool) -> Result<
         return Ok(());
     }
     let mut verifier = Verifier::new(function, module, for_passes);
+    verifier.values.resize(function.vreg_count(), Default::default());
     for &block in function.blocks() {
         verifier.check_block(block);
     }
@@ -75,11 +77,15 @@ struct Verifier<'a> {
     for_passes: bool,
     dominators: &'a Dominators,
     live: physical::LiveRegisters,
+    /// Of the current block.
+    scope: glance::Scope,
+    /// By virtual register, during a walk over the whole function.
+    values: Vec<glance::Value>,
     /// Virtual registers that need a full liveness analysis, with repeats.
     doubtful: Vec<VReg>,
     /// The opcodes that open and close a call sequence.
     call_frame: (Opcode, Opcode),
-    has_call_frames: bool,
+    call_sequences: call_frames::LocalSequences,
     has_tokens: bool,
     violations: Vec<Violation>,
 }
@@ -97,9 +103,11 @@ impl<'a> Verifier<'a> {
             for_passes,
             dominators: function.dominators(),
             live: physical::LiveRegisters::new(function.facts()),
+            scope: Default::default(),
+            values: Vec::new(),
             doubtful: Vec::new(),
             call_frame: target.call_frame_opcodes(),
-            has_call_frames: false,
+            call_sequences: Default::default(),
             has_tokens: false,
             violations: Vec::new(),
         }
@@ -135,21 +143,29 @@ impl<'a> Verifier<'a> {
         holds
     }
 
+    #[inline(never)]
     fn check_block(&mut self, block: Block) {
         self.check_live_ins(block);
         self.check_edges(block);
         self.enter_block(block);
+        let (rank, blocks) = (self.dominators.rank(block), self.dominators.subtree_size(block));
+        self.scope = glance::Scope { rank, blocks };
         let mut order = blocks::InstructionOrder::default();
-        for inst in self.function.insts(block) {
-            let info = self.function.info(inst);
-            self.check_position(inst, info, &mut order);
-            self.check_inst(inst, info);
+        let (function, facts) = (self.function, self.facts);
+        for inst in function.insts(block) {
+            let info = facts.opcode(function.opcode(inst));
+            if !self.check_plain_generic(function, inst, info, &mut order) {
+                self.check_inst(inst, &mut order);
+            }
         }
         self.leave_block(block);
+        self.call_sequences.end_block();
     }
 
-    #[inline]
-    fn check_inst(&mut self, inst: Inst, info: OpcodeInfo) {
+    #[inline(never)]
+    fn check_inst(&mut self, inst: Inst, order: &mut blocks::InstructionOrder) {
+        let info = self.function.info(inst);
+        self.check_position(inst, info, order);
         self.check_instruction(inst, info);
         self.check_operands(inst, info);
         if !self.function.flags(inst).contains(InstFlags::BUNDLED_WITH_NEXT) {

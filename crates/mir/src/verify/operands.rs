@@ -8,56 +8,15 @@ use crate::{Constraint, Inst, Operand, Properties, RegFlags, RegOperand, Use, VR
 impl Verifier<'_> {
     #[inline]
     pub(super) fn check_operands(&mut self, inst: Inst, info: OpcodeInfo) {
-        let (described, defs) = (info.operands(), info.num_defs());
-        for (index, operand) in self.function.operands(inst).iter().enumerate() {
-            let is_plain = |&expected| self.is_plainly_valid(inst, operand, expected, index < defs);
-            if !described.get(index).is_some_and(is_plain) {
+        let (operands, described, defs) =
+            (self.function.operands(inst), info.operands(), info.num_defs());
+        for (index, operand) in operands.iter().enumerate() {
+            let expected = described.get(index).copied();
+            if !self.is_plainly_valid(inst, info, operand, expected, index < defs) {
                 self.check_operand(Use { inst, index }, *operand, info);
             }
         }
-    }
-
-    /// A fast path: true for most valid operands, and never for one that [`Self::check_operand`]
-    /// would report.
-    #[inline(always)]
-    fn is_plainly_valid(
-        &self,
-        inst: Inst,
-        operand: &Operand,
-        expected: OperandInfo,
-        is_def: bool,
-    ) -> bool {
-        let function = self.function;
-        let operand = match operand {
-            _ if expected.tied_to().is_some() => return false,
-            Operand::Reg(operand) => operand,
-            Operand::Imm(_) | Operand::Int { .. } | Operand::Predicate(_) => {
-                return !is_def && expected.kind() != OperandKind::Register;
-            }
-            _ => return false,
-        };
-        let Some(reg) = operand.reg.as_virtual() else { return false };
-        let Some(def) = function.def(reg) else { return false };
-        let fits = match (function.constraint(reg), expected.class()) {
-            (Constraint::None, None) => {
-                !self
-                    .function
-                    .properties
-                    .intersects(Properties::REG_BANK_SELECTED | Properties::SELECTED)
-                    && function.ty(reg).is_valid()
-            }
-            (Constraint::Class(class), Some(wanted)) => {
-                class == wanted || self.facts.is_subclass(class, wanted)
-            }
-            (Constraint::Class(_), None) => true,
-            _ => false,
-        };
-        fits && operand.flags == if is_def { RegFlags::DEF } else { RegFlags::empty() }
-            && operand.subreg == SubReg::NONE
-            && operand.tied_to.is_none()
-            && !matches!(expected.kind(), OperandKind::Immediate | OperandKind::PcRelative)
-            && is_def == (def == inst)
-            && (is_def || self.dominators.inst_dominates(function, def, inst))
+        self.note_results(inst, operands);
     }
 
     #[inline(never)]

@@ -13,6 +13,8 @@ pub(super) struct LiveRegisters {
     facts: &'static Facts,
     /// One bit per register, as in a register mask.
     bits: Vec<u64>,
+    /// The words that may have a bit set. They are few of a large target's.
+    used_words: Vec<usize>,
     ended: SmallVec<[PhysReg; 8]>,
     defined: SmallVec<[PhysReg; 8]>,
     masks: SmallVec<[Operand; 1]>,
@@ -21,9 +23,9 @@ pub(super) struct LiveRegisters {
 
 impl LiveRegisters {
     pub fn new(facts: &'static Facts) -> LiveRegisters {
-        let (ended, defined, masks) = Default::default();
+        let (used_words, ended, defined, masks) = Default::default();
         let bits = vec![0; facts.num_registers().div_ceil(64)];
-        LiveRegisters { facts, bits, ended, defined, masks, has_changes: false }
+        LiveRegisters { facts, bits, used_words, ended, defined, masks, has_changes: false }
     }
 
     fn contains(&self, register: PhysReg) -> bool {
@@ -32,10 +34,15 @@ impl LiveRegisters {
 
     /// Sets or clears a register and all its parts.
     fn set(&mut self, register: PhysReg, is_live: bool) {
-        for part in self.facts.sub_registers(register).map(|(_, part)| part).chain([register]) {
+        let mut set = |part: PhysReg| {
             let (word, bit) = (&mut self.bits[part.index() / 64], part.0 % 64);
+            if *word == 0 && is_live && !self.used_words.contains(&(part.index() / 64)) {
+                self.used_words.push(part.index() / 64);
+            }
             *word = *word & !(1 << bit) | u64::from(is_live) << bit;
-        }
+        };
+        set(register);
+        self.facts.sub_registers(register).for_each(|(_, part)| set(part));
     }
 
     pub fn clobber(&mut self, mask: Operand) {
@@ -43,14 +50,16 @@ impl LiveRegisters {
         self.has_changes = true;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn finish_bundle(&mut self, function: &Function) {
-        if std::mem::take(&mut self.has_changes) {
+        if self.has_changes {
             self.apply_changes(function);
         }
     }
 
+    #[inline(never)]
     fn apply_changes(&mut self, function: &Function) {
+        self.has_changes = false;
         while let Some(register) = self.ended.pop() {
             self.set(register, false);
         }
@@ -73,13 +82,16 @@ impl LiveRegisters {
     }
 
     fn keep(&mut self, preserved: &[u64]) {
-        self.bits.iter_mut().zip(preserved).for_each(|(live, preserved)| *live &= preserved);
+        self.used_words.retain(|&index| {
+            self.bits[index] &= preserved.get(index).unwrap_or(&u64::MAX);
+            self.bits[index] != 0
+        });
     }
 }
 
 impl Verifier<'_> {
     pub(super) fn enter_block(&mut self, block: Block) {
-        self.live.bits.fill(0);
+        self.live.used_words.drain(..).for_each(|index| self.live.bits[index] = 0);
         for &(register, _) in &self.function.block(block).live_ins {
             self.live.set(register, true);
         }

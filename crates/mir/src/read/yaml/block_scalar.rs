@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{CHUNK, Scalar, Yaml};
+use super::{Scalar, Yaml};
 use crate::read::error::Result;
 
 pub(crate) struct BlockScalar<'a> {
@@ -47,8 +47,11 @@ impl<'a> Yaml<'a> {
         let least = self.indent.max(1);
         let mut indent = stated_indent.map(|indent| indent.max(least));
         while !self.cursor.at_end() {
-            if indent.is_some_and(|indent| indent <= 2) {
-                self.cursor.advance(indented_lines(self.cursor.rest()));
+            if indent.is_some_and(|indent| indent <= 2)
+                && self.cursor.offset() > self.last_outdented
+            {
+                self.cursor.advance(self.cursor.rest().len());
+                break;
             }
             let depth = self.cursor.rest().iter().take_while(|&&byte| byte == b' ').count();
             let is_blank = matches!(self.cursor.peek_at(depth), b'\n' | 0);
@@ -118,19 +121,4 @@ impl<'a> BlockScalar<'a> {
         });
         paragraphs.collect::<Vec<_>>().join("\n").into()
     }
-}
-
-/// The length of some leading lines of `text` that all start with two spaces, found in bulk.
-fn indented_lines(text: &[u8]) -> usize {
-    let is_indented = |window: &[u8; CHUNK + 2]| {
-        // Without branches, so that it compiles to vector instructions.
-        (0..CHUNK).fold(true, |all, at| {
-            all & ((window[at] != b'\n') | (window[at + 1] == b' ') & (window[at + 2] == b' '))
-        })
-    };
-    let mut end = 0;
-    while text.starts_with(b"  ") && text[end..].first_chunk().is_some_and(is_indented) {
-        end += CHUNK;
-    }
-    memchr::memrchr(b'\n', &text[..end]).map_or(0, |newline| newline + 1)
 }

@@ -2,18 +2,31 @@
 
 use std::ops::Range;
 
-use super::{CHUNK, Yaml};
+use super::Yaml;
+use crate::read::cursor::line_length;
 
-/// The extent of each non-empty document, without its `---` and `...` markers.
-pub(crate) fn documents(source: &str) -> Vec<Range<usize>> {
+/// How many bytes are tested at once.
+const CHUNK: usize = 256;
+
+/// Where a document is in its file, without its `---` and `...` markers.
+#[derive(Clone, Debug)]
+pub(crate) struct Extent {
+    pub range: Range<usize>,
+    /// The lines that start after this offset all start with two spaces, or are blank.
+    pub(super) last_outdented: usize,
+}
+
+/// Each non-empty document.
+pub(crate) fn documents(source: &str) -> Vec<Extent> {
     let bytes = source.as_bytes();
+    let outdented = outdented_lines(bytes);
     let is_marker = |&at: &usize| match &bytes[at..] {
         [b'-', b'-', b'-', rest @ ..] | [b'.', b'.', b'.', rest @ ..] => {
             (at == 0 || bytes[at - 1] == b'\n') && rest.first().is_none_or(u8::is_ascii_whitespace)
         }
         _ => false,
     };
-    let markers = places_for_markers(bytes).flatten().filter(is_marker).chain([bytes.len()]);
+    let markers = outdented.iter().copied().filter(is_marker).chain([bytes.len()]);
     let mut start = 0;
     let ranges = markers.map(|end| {
         let range = std::mem::replace(&mut start, end + 3)..end;
@@ -21,8 +34,12 @@ pub(crate) fn documents(source: &str) -> Vec<Range<usize>> {
         if precedes_document { without_directives(source, range) } else { range }
     });
     ranges
-        .filter(|range| {
-            let mut yaml = Yaml::new(source, range.clone());
+        .map(|range| {
+            let before_end = &outdented[..outdented.partition_point(|&line| line < range.end)];
+            Extent { range, last_outdented: before_end.last().copied().unwrap_or(0) }
+        })
+        .filter(|extent| {
+            let mut yaml = Yaml::new(source, extent);
             yaml.skip_blanks();
             !yaml.cursor.at_end()
         })
@@ -43,16 +60,27 @@ fn without_directives(source: &str, mut range: Range<usize>) -> Range<usize> {
     range
 }
 
-/// The chunks of `text` in which a line may start with `-` or `.`.
-fn places_for_markers(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
-    let has_one = |window: &[u8; CHUNK + 1]| {
-        // Without branches, so that it compiles to vector instructions.
-        (0..CHUNK).fold(false, |any, at| {
-            any | ((window[at] == b'\n') & matches!(window[at + 1], b'-' | b'.'))
+/// The start of the first line, and of the others that do not start with two spaces. Some blank
+/// ones may be missing.
+fn outdented_lines(text: &[u8]) -> Vec<usize> {
+    // Without branches, so that it compiles to vector instructions. A NUL makes a line blank.
+    let is_indented = |window: &[u8; CHUNK + 2]| {
+        (0..CHUNK).fold(true, |all, at| {
+            all & ((window[at] != b'\n') | (window[at + 1] | window[at + 2] == b' '))
         })
     };
-    (0..text.len())
-        .step_by(CHUNK)
-        .filter(move |&start| start == 0 || text[start - 1..].first_chunk().is_none_or(has_one))
-        .map(|start| start..text.len().min(start + CHUNK))
+    let (mut starts, mut rest) = (vec![0], text);
+    loop {
+        while rest.first_chunk().is_some_and(is_indented) {
+            rest = &rest[CHUNK..];
+        }
+        let after_chunk = rest.len().saturating_sub(CHUNK);
+        while rest.len() >= after_chunk {
+            let Some(next) = rest.get(line_length(rest) + 1..) else { return starts };
+            if !next.starts_with(b"  ") {
+                starts.push(text.len() - next.len());
+            }
+            rest = next;
+        }
+    }
 }

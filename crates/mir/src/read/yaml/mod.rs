@@ -10,17 +10,13 @@ mod scalar;
 mod tests;
 
 use std::borrow::Cow;
-use std::ops::Range;
 
 use smallvec::SmallVec;
 
 use super::cursor::Cursor;
 use super::error::{Result, SyntaxError, fail};
-pub(crate) use documents::documents;
+pub(crate) use documents::{Extent, documents};
 pub(crate) use scalar::{NAMED_ESCAPES, Scalar};
-
-/// How many bytes are tested at once.
-const CHUNK: usize = 128;
 
 /// No field of a function nests half as deep.
 const MAX_DEPTH: usize = 16;
@@ -61,12 +57,15 @@ pub(crate) struct Yaml<'a> {
     /// The least column of a value that belongs to the current key or item.
     indent: usize,
     in_flow: bool,
+    /// See [`Extent::last_outdented`].
+    last_outdented: usize,
 }
 
 impl<'a> Yaml<'a> {
-    pub fn new(source: &'a str, document: Range<usize>) -> Self {
-        let cursor = Cursor::new(&source[document.clone()], document.start);
-        Self { cursor, line_start: document.start, indent: 0, in_flow: false }
+    pub fn new(source: &'a str, document: &Extent) -> Self {
+        let Extent { range, last_outdented } = document.clone();
+        let (line_start, cursor) = (range.start, Cursor::new(&source[range.clone()], range.start));
+        Self { cursor, line_start, indent: 0, in_flow: false, last_outdented }
     }
 
     /// Where the next value starts.
@@ -81,6 +80,21 @@ impl<'a> Yaml<'a> {
 
     #[inline]
     fn skip_blanks(&mut self) {
+        match self.cursor.rest() {
+            [next, ..] if *next > b'#' => {}
+            [b' ', next, ..] if *next > b'#' => self.cursor.advance(1),
+            [b'\n', rest @ ..]
+                if let [b'a'..=b'z', ..] = rest.strip_prefix(b"  ").unwrap_or(rest) =>
+            {
+                self.line_start = self.cursor.offset() + 1;
+                self.cursor.skip_to(rest.strip_prefix(b"  ").unwrap_or(rest));
+            }
+            _ => self.skip_many_blanks(),
+        }
+    }
+
+    #[inline(never)]
+    fn skip_many_blanks(&mut self) {
         loop {
             self.cursor.skip_spaces();
             match self.cursor.peek() {
@@ -141,7 +155,7 @@ impl<'a> Yaml<'a> {
 
     /// Passes over a value of any shape.
     pub fn skip_value(&mut self) -> Result<()> {
-        if self.skip_indented_value() { Ok(()) } else { self.skip_node(0) }
+        if self.take_indented_value().is_some() { Ok(()) } else { self.skip_node(0) }
     }
 
     fn skip_node(&mut self, depth: usize) -> Result<()> {
@@ -161,20 +175,20 @@ impl<'a> Yaml<'a> {
         }
     }
 
-    /// After a top-level key that ends its line, passes over indented lines up to the next key.
+    /// After a top-level key that ends its line, takes the indented lines up to the next key.
     /// Whoever reads the value later must call [`Self::end_of_value`].
-    fn skip_indented_value(&mut self) -> bool {
-        let mut ahead = self.cursor;
+    pub fn take_indented_value(&mut self) -> Option<&'a str> {
+        let (start, mut ahead) = (self.cursor.offset(), self.cursor);
         while !self.in_flow && self.indent == 1 && ahead.eat_prefix("\n  ") {
             ahead.skip_line();
         }
-        let reached_key = ahead.offset() != self.cursor.offset()
+        let reached_key = ahead.offset() != start
             && ahead.peek() == b'\n'
             && ahead.peek_at(1).is_ascii_lowercase();
-        if reached_key {
+        reached_key.then(|| {
             self.cursor = ahead;
-        }
-        reached_key
+            ahead.since(start)
+        })
     }
 
     /// Checks that the value just read is all that its key or item has.
@@ -212,8 +226,19 @@ impl<'a> Yaml<'a> {
         if self.cursor.at_end() { Ok(()) } else { self.cursor.fail("unexpected text in the YAML") }
     }
 
-    #[inline]
+    #[inline(always)]
     fn key(&mut self) -> Result<Cow<'a, str>> {
+        let start = self.cursor.rest();
+        let name = self.cursor.word();
+        if name.is_empty() || !self.cursor.eat(b':') {
+            self.cursor.skip_to(start);
+            return self.unusual_key();
+        }
+        Ok(name.into())
+    }
+
+    #[inline(never)]
+    fn unusual_key(&mut self) -> Result<Cow<'a, str>> {
         let offset = self.cursor.offset();
         skip_properties(&mut self.cursor);
         let name = match self.cursor.peek() {
@@ -240,9 +265,13 @@ impl<'a> Yaml<'a> {
         mut entry: impl FnMut(&mut Self, Key<'_>) -> Result<()>,
     ) -> Result<()> {
         let mut seen = SmallVec::<[Cow<'a, str>; 32]>::new();
+        // By length, a bit for the last letter of each key: few keys need comparing.
+        let mut endings = [0u32; 16];
         self.entries(|yaml| {
             let (offset, name) = (yaml.cursor.offset(), yaml.key()?);
-            if seen.contains(&name) {
+            let ending = 1 << (name.bytes().last().unwrap_or(0) % 32);
+            let known = &mut endings[name.len() % 16];
+            if std::mem::replace(known, *known | ending) & ending != 0 && seen.contains(&name) {
                 return fail(offset, format!("duplicated mapping key '{name}'"));
             }
             entry(yaml, Key { name: &name, offset })?;
@@ -308,20 +337,23 @@ impl<'a> Yaml<'a> {
         Ok(items)
     }
 
-    /// A fast path for top-level lists: at the end of an item, lets `read` parse the next one
-    /// without the YAML machinery. The position is unchanged if `read` declines.
+    /// A fast path for top-level lists: at the end of an item, lets `read` take the next ones without
+    /// the YAML machinery, until it declines. It gives the text after an item, on the same line.
     #[inline]
-    pub fn attempt_next_item<T>(
-        &mut self,
-        read: impl FnOnce(&mut Cursor<'a>) -> Option<T>,
-    ) -> Option<T> {
+    pub fn attempt_items(&mut self, mut read: impl FnMut(&'a [u8]) -> Option<&'a [u8]>) {
         const DASH_COLUMN: usize = 2;
-        let mut cursor = self.cursor;
-        let line_start = cursor.offset() + 1;
-        let is_next = self.indent == DASH_COLUMN + 1 && cursor.eat_prefix("\n  - ");
-        let value = (is_next && !self.in_flow).then(|| read(&mut cursor))??;
-        (self.cursor, self.line_start) = (cursor, line_start);
-        Some(value)
+        if self.indent != DASH_COLUMN + 1 || self.in_flow {
+            return;
+        }
+        let (mut text, mut last_item) = (self.cursor.rest(), None);
+        while let Some(rest) = text.strip_prefix(b"\n  - ").and_then(&mut read) {
+            last_item = Some(std::mem::replace(&mut text, rest));
+        }
+        if let Some(item) = last_item {
+            self.cursor.skip_to(item);
+            self.line_start = self.cursor.offset() + 1;
+            self.cursor.skip_to(text);
+        }
     }
 
     fn block(

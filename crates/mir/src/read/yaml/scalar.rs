@@ -58,7 +58,43 @@ fn folded(count: usize) -> Cow<'static, str> {
 }
 
 impl<'a> Yaml<'a> {
+    #[inline]
     pub fn scalar(&mut self) -> Result<Scalar<'a>> {
+        match self.lone_word() {
+            Some(word) => Ok(word),
+            None => self.any_scalar(),
+        }
+    }
+
+    /// A fast path for a word or `''` on its key's line, with the next key after it.
+    fn lone_word(&mut self) -> Option<Scalar<'a>> {
+        let mut ahead = self.cursor;
+        ahead.skip_while(|byte| byte == b' ');
+        let start = ahead.offset();
+        let (text, offset) = match ahead.peek() {
+            b'\'' if ahead.eat_prefix("''") => ("", start + 1),
+            first if first.is_ascii_alphanumeric() => (ahead.word(), start),
+            _ => return None,
+        };
+        self.ends_scalar(start, ahead.rest()).then(|| {
+            self.cursor = ahead;
+            Scalar { text: text.into(), offset }
+        })
+    }
+
+    /// Whether a word at the offset `start` is plainly the whole value, given the text after it.
+    #[inline(always)]
+    fn ends_scalar(&self, start: usize, rest: &[u8]) -> bool {
+        match rest {
+            [b',', ..] => self.in_flow,
+            _ if self.in_flow || start - self.line_start < self.indent => false,
+            [b'\n', b'a'..=b'z', ..] => self.indent > 0,
+            [b'\n', b' ', b' ', b'a'..=b'z', ..] => self.indent > 2,
+            _ => false,
+        }
+    }
+
+    fn any_scalar(&mut self) -> Result<Scalar<'a>> {
         let after_key = self.cursor.offset();
         if !self.has_content() {
             return Ok(Scalar { text: "".into(), offset: after_key });
@@ -178,6 +214,16 @@ impl<'a> Yaml<'a> {
     }
 
     pub fn boolean(&mut self) -> Result<bool> {
+        let text = self.cursor.rest();
+        let spaces = text.iter().take_while(|&&byte| byte == b' ').count();
+        for (word, value) in [("false", false), ("true", true)] {
+            if let Some(rest) = text[spaces..].strip_prefix(word.as_bytes())
+                && self.ends_scalar(self.cursor.offset() + spaces, rest)
+            {
+                self.cursor.skip_to(rest);
+                return Ok(value);
+            }
+        }
         let scalar = self.scalar()?;
         match &*scalar.text {
             "true" | "True" | "TRUE" | "yes" | "Yes" | "YES" | "y" | "Y" | "on" | "On" | "ON" => {

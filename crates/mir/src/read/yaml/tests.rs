@@ -104,7 +104,7 @@ fn read_like(yaml: &mut Yaml<'_>, expected: &Tree) -> Result<Tree> {
 }
 
 fn document(text: &str) -> Yaml<'_> {
-    Yaml::new(text, documents(text)[0].clone())
+    Yaml::new(text, &documents(text)[0])
 }
 
 proptest! {

@@ -12,28 +12,68 @@ use std::ops::RangeInclusive;
 
 use rllc_facts::{Opcode, OpcodeInfo, Property, op};
 
+use super::blocks::InstructionOrder;
 use super::{Message, Verifier};
-use crate::{Inst, Operand, Properties, Type, Use};
+use crate::{Function, Inst, InstFlags, Operand, Properties, Type, Use};
 
 /// An opcode's rules ended early, and the reason has been reported.
 struct Stop;
 
 type Checked<T = ()> = Result<T, Stop>;
 
+/// Of the first operands; [`Type::NONE`] for all but a virtual register with a type.
+pub(super) type LeadingTypes = [Type; 4];
+
 /// One generic instruction under test.
 struct Rules<'a, 'f> {
     verifier: &'a mut Verifier<'f>,
     inst: Inst,
-    operands: &'f [Operand],
+    opcode: Opcode,
+    operands: &'a [Operand],
+    leading_types: &'a LeadingTypes,
 }
 
 impl Verifier<'_> {
-    #[inline]
-    pub(super) fn check_generic(&mut self, inst: Inst, info: OpcodeInfo) {
-        let function = self.function;
-        let operands = function.operands(inst);
-        let selected = self.has(Properties::SELECTED);
-        self.expect(!selected, inst, "Unexpected generic instruction in a Selected function");
+    /// All checks of the instruction and its operands, if it is a generic one of the usual kind.
+    /// Otherwise none, and false.
+    #[inline(always)]
+    pub(super) fn check_plain_generic(
+        &mut self,
+        function: &Function,
+        inst: Inst,
+        info: OpcodeInfo,
+        order: &mut InstructionOrder,
+    ) -> bool {
+        let opcode = function.opcode(inst);
+        let bundled = InstFlags::BUNDLED_WITH_PREVIOUS | InstFlags::BUNDLED_WITH_NEXT;
+        let is_terminator = info.is(Property::Terminator);
+        if !opcode.is_generic()
+            || opcode == op::G_PHI
+            || function.flags(inst).intersects(bundled | InstFlags::NOCONVERGENT)
+            || function.properties.contains(Properties::SELECTED)
+            || order.first_terminator.is_some() && !is_terminator
+        {
+            return false;
+        }
+        let (operands, accesses) = (function.operands(inst), function.memory(inst));
+        let mut types = LeadingTypes::default();
+        if self.glance_at_generic(function, inst, info, operands, &mut types).is_none() {
+            return false;
+        }
+        order.past_phis = true;
+        self.check_accesses(inst, info, accesses);
+        if is_terminator {
+            order.first_terminator.get_or_insert(inst);
+        }
+        self.check_branch(inst, info, operands);
+        let mut rules = Rules { verifier: self, inst, opcode, operands, leading_types: &types };
+        let (Ok(()) | Err(Stop)) = rules.check();
+        self.live.finish_bundle(function);
+        true
+    }
+
+    #[inline(always)]
+    fn check_branch(&mut self, inst: Inst, info: OpcodeInfo, operands: &[Operand]) {
         if info.is(Property::Branch) && !info.is(Property::IndirectBranch) {
             self.expect(
                 operands.iter().any(|operand| operand.as_block().is_some()),
@@ -41,6 +81,15 @@ impl Verifier<'_> {
                 "Branch instruction is missing a basic block operand or isIndirectBranch property",
             );
         }
+    }
+
+    #[inline(never)]
+    pub(super) fn check_generic(&mut self, inst: Inst, info: OpcodeInfo) {
+        let function = self.function;
+        let (opcode, operands) = (function.opcode(inst), function.operands(inst));
+        let selected = self.has(Properties::SELECTED);
+        self.expect(!selected, inst, "Unexpected generic instruction in a Selected function");
+        self.check_branch(inst, info, operands);
 
         let mut types = [Type::NONE; 6];
         for (index, (operand, expected)) in operands.iter().zip(info.operands()).enumerate() {
@@ -68,7 +117,10 @@ impl Verifier<'_> {
             );
         }
         if operands.len() >= info.operands().len() {
-            let (Ok(()) | Err(Stop)) = Rules { verifier: self, inst, operands }.check();
+            let leading_types =
+                &std::array::from_fn(|index| operand_type(function, operands, index));
+            let mut rules = Rules { verifier: self, inst, opcode, operands, leading_types };
+            let (Ok(()) | Err(Stop)) = rules.check();
         }
     }
 }
@@ -76,7 +128,7 @@ impl Verifier<'_> {
 impl Rules<'_, '_> {
     #[inline]
     fn check(&mut self) -> Checked {
-        match self.verifier.function.opcode(self.inst) {
+        match self.opcode {
             op::G_CONSTANT | op::G_FCONSTANT => self.constant(),
             op::G_PHI => self.phi(),
             op::G_ASSERT_SEXT | op::G_ASSERT_ZEXT => self.extension_hint(),
@@ -159,7 +211,7 @@ impl Rules<'_, '_> {
     }
 
     fn opcode(&self) -> Opcode {
-        self.verifier.function.opcode(self.inst)
+        self.opcode
     }
 
     fn name(&self) -> &'static str {
@@ -169,8 +221,8 @@ impl Rules<'_, '_> {
     /// [`Type::NONE`] unless the operand is a virtual register with a type.
     #[inline]
     fn ty(&self, index: usize) -> Type {
-        let reg = self.operands.get(index).and_then(|operand| operand.as_vreg());
-        reg.map_or(Type::NONE, |reg| self.verifier.function.ty(reg))
+        let known = self.leading_types.get(index).copied();
+        known.unwrap_or_else(|| operand_type(self.verifier.function, self.operands, index))
     }
 
     /// The types of the first operands. A missing one has been reported already.
@@ -232,6 +284,12 @@ impl Rules<'_, '_> {
             self.expect(same_shape(a, b), "operand types must preserve number of vector elements");
         }
     }
+}
+
+#[inline]
+fn operand_type(function: &Function, operands: &[Operand], index: usize) -> Type {
+    let reg = operands.get(index).and_then(|operand| operand.as_vreg());
+    reg.map_or(Type::NONE, |reg| function.ty(reg))
 }
 
 #[inline]

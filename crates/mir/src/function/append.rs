@@ -1,0 +1,61 @@
+//! Building a function from the top down, as the reader does.
+
+use rllc_facts::Opcode;
+
+use super::instructions::{InstData, Run, is_debug_opcode};
+use super::use_lists::Link;
+use super::{Function, Position};
+use crate::{Block, Inst, InstFlags, Operand, VReg};
+
+impl Function {
+    pub(crate) fn reserve_blocks(&mut self, count: usize) {
+        // Passes add a few.
+        self.blocks.reserve(count + count / 8);
+        self.layout.reserve(count);
+    }
+
+    #[inline]
+    pub(crate) fn has_several_defs(&self, reg: VReg) -> bool {
+        self.links.get(self.vregs[reg].defs as usize).is_some_and(|link| link.next().is_some())
+    }
+
+    /// As [`Self::insert`] at the end of `block`, but quicker. No journal is being kept, and
+    /// only a debug instruction may have operands that are marked as debug uses.
+    #[inline(always)]
+    pub(crate) fn append_instruction(
+        &mut self,
+        block: Block,
+        opcode: Opcode,
+        operands: &[Operand],
+        flags: InstFlags,
+    ) -> Inst {
+        if is_debug_opcode(opcode) {
+            return self.insert(Position::End(block), opcode, operands, flags);
+        }
+        let run = Run { start: self.operands.len() as u32, length: operands.len() as u32 };
+        let inst = self.insts.next_key();
+        for operand in operands {
+            let slot = self.links.len();
+            self.links.push(Link::detached(inst));
+            if let Operand::Reg(operand) = operand {
+                self.lists().attach(slot, operand);
+            }
+            self.operands.push(*operand);
+        }
+        let (previous, next, memory) = (None.into(), None.into(), Run::default());
+        self.insts.push(InstData {
+            opcode,
+            erased: false,
+            flags,
+            operands: run,
+            memory,
+            extras: 0,
+            block,
+            previous,
+            next,
+            order: 0,
+        });
+        self.place(inst, Position::End(block));
+        inst
+    }
+}

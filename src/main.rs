@@ -7,6 +7,7 @@ mod listings;
 mod pass_pipeline;
 mod session;
 
+use std::borrow::Cow;
 use std::io::{self, IsTerminal, Read, Write};
 use std::mem::ManuallyDrop;
 use std::path::Path;
@@ -109,13 +110,13 @@ fn run(arguments: &Arguments) -> anyhow::Result<()> {
 }
 
 /// The input's name in messages, and its contents.
-fn read(path: &Path) -> anyhow::Result<(String, Vec<u8>)> {
+fn read(path: &Path) -> anyhow::Result<(String, Cow<'static, [u8]>)> {
     if path == "-" {
         let mut bytes = Vec::new();
         io::stdin().read_to_end(&mut bytes).context("cannot read standard input")?;
-        return Ok(("<stdin>".into(), bytes));
+        return Ok(("<stdin>".into(), bytes.into()));
     }
     let name = path.display().to_string();
-    let bytes = rllc_cli::read_unchanged(path).with_context(|| format!("cannot read '{name}'"))?;
+    let bytes = rllc_cli::read_for_good(path).with_context(|| format!("cannot read '{name}'"))?;
     Ok((name, bytes))
 }

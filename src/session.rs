@@ -1,5 +1,6 @@
 //! One run of rllc's passes on MIR, as the command line asks for it.
 
+use std::borrow::Cow;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 use std::sync::Arc;
@@ -43,7 +44,7 @@ pub fn write_output(arguments: &Arguments, contents: &[u8]) -> Result<()> {
 }
 
 impl<'a> Session<'a> {
-    pub fn new(arguments: &'a Arguments, name: &str, mir: Vec<u8>) -> Result<Self> {
+    pub fn new(arguments: &'a Arguments, name: &str, mir: Cow<'static, [u8]>) -> Result<Self> {
         let mut input = Input::read(name, mir, &arguments.target_options())?;
         if !arguments.keep_functions.is_empty() {
             input.keep_functions(&arguments.keep_functions)?;

@@ -136,7 +136,7 @@ pub fn run(arguments: &Arguments, name: &str, bytes: &[u8]) -> Result<()> {
     }
     let own_stop = stop.filter(|stop| is_own_pass(stop.pass()));
     let mir = translate(arguments, &llc, ir, own_stop.is_none(), log)?;
-    let session = Session::new(arguments, &format!("{name} as MIR"), mir)?;
+    let session = Session::new(arguments, &format!("{name} as MIR"), mir.into())?;
     let pipeline = session.pipeline([None, own_stop])?;
     let mut options = arguments.run_options();
     options.dumps.before.retain(|pass| is_own_pass(pass));

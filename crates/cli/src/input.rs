@@ -1,24 +1,56 @@
 //! Reads a file, and detects another process writing to it meanwhile.
 
+use std::borrow::Cow;
 use std::fs::{File, Metadata};
 use std::io::{self, BufRead, BufReader, Read, Seek};
 use std::path::Path;
 use std::time::Duration;
 
+use memmap2::MmapMut;
+
 /// The coarsest resolution of modification times: two writes this close may leave the same time.
 const CLOCK_STEP: Duration = Duration::from_secs(2);
 const COMPARED_BYTES: usize = 1 << 16;
+const HUGE_PAGE_BYTES: u64 = 2 << 20;
 
 /// The contents of the file at `path`, or an error if they changed while they were read.
 pub fn read_unchanged(path: &Path) -> io::Result<Vec<u8>> {
     let mut file = File::open(path)?;
     let before = file.metadata()?;
+    read_to_vec(&mut file, &before)
+}
+
+/// As [`read_unchanged`], for a file that is needed until the process ends. A large one goes to huge
+/// pages, since the faults of small ones take longer than reading it. Those are never freed.
+pub fn read_for_good(path: &Path) -> io::Result<Cow<'static, [u8]>> {
+    let mut file = File::open(path)?;
+    let before = file.metadata()?;
+    if !before.is_file() || before.len() < HUGE_PAGE_BYTES {
+        return read_to_vec(&mut file, &before).map(Cow::Owned);
+    }
+    let mut pages = MmapMut::map_anon(before.len().try_into().map_err(io::Error::other)?)?;
+    // Only advice: the kernel may have no huge pages.
+    #[cfg(target_os = "linux")]
+    let _ = pages.advise(memmap2::Advice::HugePage);
+    match file.read_exact(&mut pages) {
+        Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Err(changed()),
+        Err(error) => Err(error),
+        Ok(()) if has_changed(&mut file, &before, &pages)? => Err(changed()),
+        Ok(()) => Ok(Cow::Borrowed(&Box::leak(Box::new(pages))[..])),
+    }
+}
+
+fn read_to_vec(file: &mut File, before: &Metadata) -> io::Result<Vec<u8>> {
     let mut contents = Vec::new();
     file.read_to_end(&mut contents)?;
-    if before.is_file() && has_changed(&mut file, &before, &contents)? {
-        return Err(io::Error::other("the file changed while it was being read"));
+    if before.is_file() && has_changed(file, before, &contents)? {
+        return Err(changed());
     }
     Ok(contents)
+}
+
+fn changed() -> io::Error {
+    io::Error::other("the file changed while it was being read")
 }
 
 fn has_changed(file: &mut File, before: &Metadata, contents: &[u8]) -> io::Result<bool> {
@@ -47,6 +79,15 @@ fn holds(file: &mut File, mut contents: &[u8]) -> io::Result<bool> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_large_file_is_read_whole() -> io::Result<()> {
+        let path = tempfile::NamedTempFile::new()?.into_temp_path();
+        let contents = b"odd".repeat(HUGE_PAGE_BYTES as usize / 2 + 1);
+        std::fs::write(&path, &contents)?;
+        assert!(read_for_good(&path)? == contents);
+        Ok(())
+    }
 
     #[test]
     fn a_change_is_seen_even_if_the_time_stays() -> io::Result<()> {

@@ -64,6 +64,7 @@ impl Source {
             invalid.locate(file, &String::from_utf8_lossy(bytes))
         };
         let mut text: Cow<str> = match bytes {
+            Cow::Borrowed(bytes) if let Ok(text) = simdutf8::basic::from_utf8(bytes) => text.into(),
             Cow::Borrowed(bytes) => str::from_utf8(bytes).map_err(|e| not_utf8(bytes, e))?.into(),
             Cow::Owned(bytes) => {
                 String::from_utf8(bytes).map_err(|e| not_utf8(e.as_bytes(), e.utf8_error()))?.into()

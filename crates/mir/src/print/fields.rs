@@ -85,23 +85,36 @@ fn declarations(function: &Function, yaml: &mut Emitter<'_>, phrases: &mut Phras
         && header.register_flags.is_empty()
         && !yaml.simplify
         && header.dialect.is_current();
-    for register in function.vregs().filter(|&register| function.vreg_name(register).is_none()) {
-        let (start, phrase) = (yaml.out.len(), Phrase::declaration(function.constraint(register)));
-        put!(yaml.out, "\n  - { id: ", register.as_u32());
-        if are_plain && phrases.repeat(phrase, yaml.out).is_some() {
-            continue;
-        }
-        let class = constraint_name(function, register);
-        if are_plain && class.len() <= SHORT_CLASS_NAME {
-            let text = [", class: ", class, ", preferred-register: '', flags: [  ] }"].concat();
-            phrases.learn(phrase, text.as_bytes(), Default::default());
-            put!(yaml.out, &*text);
-        } else {
-            yaml.out.truncate(start);
+    let unnamed = function.vregs().filter(|&register| function.vreg_name(register).is_none());
+    for register in unnamed {
+        if !(are_plain && plain_declaration(function, register, phrases, yaml.out)) {
             yaml.start_item();
-            declaration(function, yaml, register, class);
+            declaration(function, yaml, register, constraint_name(function, register));
         }
     }
+}
+
+/// Writes the entry, unless it may need a second line.
+#[inline(always)]
+fn plain_declaration(
+    function: &Function,
+    register: VReg,
+    phrases: &mut Phrases,
+    out: &mut Vec<u8>,
+) -> bool {
+    let (start, phrase) = (out.len(), Phrase::declaration(function.constraint(register)));
+    put!(out, "\n  - { id: ", register.as_u32());
+    if phrases.repeat(phrase, out).is_some() {
+        return true;
+    }
+    let (class, after_id) = (constraint_name(function, register), out.len());
+    if class.len() > SHORT_CLASS_NAME {
+        out.truncate(start);
+        return false;
+    }
+    put!(out, ", class: ", class, ", preferred-register: '', flags: [  ] }");
+    phrases.learn(phrase, &out[after_id..], Default::default());
+    true
 }
 
 #[inline(never)]

@@ -3,6 +3,8 @@
 mod arguments;
 mod compile;
 mod effect;
+#[cfg(test)]
+mod executors_agree;
 mod listings;
 mod pass_pipeline;
 mod session;
@@ -25,7 +27,7 @@ const ABORTED: u8 = 70;
 
 fn main() -> ExitCode {
     keep_freed_memory();
-    let arguments = match Arguments::from_environment() {
+    let arguments = match Arguments::from_words(std::env::args_os().collect()) {
         Ok(arguments) => arguments,
         Err(error) => {
             _ = error.print();

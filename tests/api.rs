@@ -34,6 +34,21 @@ fn a_callers_rules_are_tried_first() {
     assert!(select(options).unwrap().contains("= MULW %0, %0"));
 }
 
+/// A batch of the match table has 64 tests, and keeps four of its slots for the root's registers.
+#[test]
+fn an_arm_may_be_as_large_as_the_limits_allow() {
+    let values: String = (0..253).map(|n| format!("let v{n} = use_count(%x) + {n}\n")).collect();
+    for (wanted, opcode) in [(254, "= MULW "), (255, "= MULH ")] {
+        let rules = format!(
+            "select large {{ match %dst = G_MUL %x, _\n{values} when v252 == {wanted}\n\
+             emit %dst = MULW %x, %x }}\n\
+             select small {{ match %dst = G_MUL _, %y  emit %dst = MULH %y, %y }}"
+        );
+        let output = select(Options::new().features("+m").rules("own.rules", &rules)).unwrap();
+        assert!(output.contains(&format!("{opcode}%0, %0")), "{output}");
+    }
+}
+
 #[test]
 fn simple_output_leaves_out_defaults() {
     let has_defaults = |options| run(PRODUCT, options, "none").unwrap().contains("failedISel");

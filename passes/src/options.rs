@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::rules::Observer;
+use crate::rules::{Observer, RecompiledRules};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug, Default)]
 pub enum OptLevel {
@@ -76,6 +76,8 @@ pub struct Options {
     /// Rules to try before the built-in ones.
     pub rule_files: Vec<RuleFile>,
     pub observer: Option<Arc<Observer>>,
+    /// For tests: interpret the built-in rules, as a user's are.
+    pub recompiled_rules: Option<&'static RecompiledRules>,
     /// The options that passes declare, as name and value in command-line order.
     /// A switch given without a value has `true`.
     pub pass_options: Vec<(String, String)>,

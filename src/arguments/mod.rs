@@ -332,8 +332,7 @@ fn pass_options(command: &clap::Command, matches: &ArgMatches) -> Vec<(String, S
 }
 
 impl Arguments {
-    pub fn from_environment() -> Result<Self, clap::Error> {
-        let mut words: Vec<OsString> = std::env::args_os().collect();
+    pub fn from_words(mut words: Vec<OsString>) -> Result<Self, clap::Error> {
         // Most runs use no option of a pass, and declaring them all would slow a small one.
         let parsed = Self::parse_with(Self::command(), &words);
         let error = match parsed.or_else(|_| Self::parse_with(command(), &words)) {

@@ -17,8 +17,8 @@ use crate::table::{Key, List, Program, Slot, Step};
 /// A set of a batch's arms, or of its tests.
 pub type Mask = u64;
 
-/// The most arms of a batch, and the most tests. The arrays of needs and tests end with this many
-/// spare rows, so that a match can index a batch's by any bit without a check.
+/// The most arms of a batch, and the most tests. A table's tests end with this many spare
+/// rows, so that a match can index a batch's by any bit without a check.
 pub(crate) const CAPACITY: usize = Mask::BITS as usize;
 
 pub(crate) const NO_BATCH: u32 = u32::MAX;
@@ -36,8 +36,6 @@ pub struct Table {
     pub tests: Cow<'static, [Test]>,
     pub cases: Cow<'static, [Case]>,
     pub arms: Cow<'static, [Arm]>,
-    /// Beside each arm, the tests that it has an interest in.
-    pub needs: Cow<'static, [Mask]>,
     /// For each arm, where the batch keeps what the arm's actions call slot 0, 1 and so on.
     pub slot_maps: Cow<'static, [Slot]>,
     /// A line for each rule, read only to name or choose rules.
@@ -54,6 +52,8 @@ pub struct Rows(pub u32, pub u32);
 pub struct Batch {
     /// The arms that can match, by the set of the root's first operands that are registers.
     pub viable: [Mask; 1 << ROOT_REGISTERS],
+    /// For each arm, the tests that it has an interest in.
+    pub needs: [Mask; CAPACITY],
     pub first_arm: u32,
     pub first_test: u32,
     /// The opcode's next batch, or [`NO_BATCH`].
@@ -145,11 +145,6 @@ pub(crate) fn filter_bit(value: i64) -> Mask {
     1 << (value & 63)
 }
 
-#[inline(always)]
-fn window<T>(rows: &[T], first: u32) -> &[T; CAPACITY] {
-    rows[first as usize..][..CAPACITY].try_into().expect("the slice has that length")
-}
-
 impl Arm {
     #[inline]
     pub fn actions(&self) -> List {
@@ -176,12 +171,12 @@ impl Table {
     ) -> Option<&Arm> {
         let mut next = *self.entries.get(usize::from(opcode))? as usize;
         while let Some(batch) = self.batches.get(next) {
-            let needs = window(&self.needs, batch.first_arm);
-            let tests = window(&self.tests, batch.first_test);
+            let tests: &[Test; CAPACITY] =
+                self.tests.get(batch.first_test as usize..)?.first_chunk()?;
             let (mut viable, mut left) = (batch.viable[registers % batch.viable.len()], Mask::MAX);
             while viable != 0 {
                 let first = viable.trailing_zeros();
-                let open = needs[first as usize] & left;
+                let open = batch.needs[first as usize] & left;
                 if open == 0 {
                     let arm = &self.arms[(batch.first_arm + first) as usize];
                     if is_enabled(arm) {

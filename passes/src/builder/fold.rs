@@ -13,7 +13,21 @@ use crate::{Dest, MachineIRBuilder};
 type Lanes = SmallVec<[Int; 2]>;
 
 /// Builds the constant that the instruction would compute, if it is one that the builder folds.
+#[inline(always)]
 pub(super) fn fold(
+    b: &mut MachineIRBuilder<'_>,
+    opcode: Opcode,
+    dest: Dest,
+    inputs: &[Operand],
+) -> Option<VReg> {
+    // Most of what is built is a constant or a cast, and neither folds.
+    let is_common =
+        matches!(opcode, op::G_CONSTANT | op::G_ANYEXT | op::G_ZEXT | op::G_SEXT | op::G_TRUNC);
+    if is_common { None } else { fold_operation(b, opcode, dest, inputs) }
+}
+
+#[inline(never)]
+fn fold_operation(
     b: &mut MachineIRBuilder<'_>,
     opcode: Opcode,
     dest: Dest,

@@ -33,6 +33,9 @@ pub fn apply_rules<'a>(
     b: &mut MachineIRBuilder<'a>,
     table: &'static RuleTable,
 ) -> Option<Fired<'a>> {
+    if let Some(recompiled) = b.pass.options.recompiled_rules {
+        return interpret(b, recompiled.twin(table, b.pass.backend));
+    }
     let arm = find_built_in(b, table)?;
     fire(b, &table.with_disabled(&[]), arm);
     Some(Fired { table: &table.table, arm })
@@ -59,6 +62,13 @@ fn find<'a>(b: &mut MachineIRBuilder<'_>, rules: &Rules<'a>) -> Option<&'a Arm> 
     };
     let is_enabled = |arm: &Arm| rules.disabled.get(arm.rule as usize) != Some(&true);
     rules.table.find(opcode, registers, probe, is_enabled)
+}
+
+#[cold]
+fn interpret<'a>(b: &mut MachineIRBuilder<'a>, rules: Rules<'a>) -> Option<Fired<'a>> {
+    let arm = find(b, &rules)?;
+    fire(b, &rules, arm);
+    Some(Fired { table: rules.table, arm })
 }
 
 #[cold]

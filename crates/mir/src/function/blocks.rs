@@ -234,7 +234,7 @@ impl Function {
     #[inline(always)]
     pub(super) fn unplace(&mut self, inst: Inst) {
         let InstData { block, previous, next, .. } = self.insts[inst];
-        if self.blocks[block].known_phi == inst.into() {
+        if self.is_phi(inst) && self.blocks[block].known_phi == inst.into() {
             self.blocks[block].known_phi = previous;
         }
         self.join(block, previous.expand(), next.expand());

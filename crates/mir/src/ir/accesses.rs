@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use memchr::memmem::{find, find_iter};
-use memchr::memrchr2;
-use rustc_hash::{FxHashMap, FxHashSet};
+use memchr::memmem::find_iter;
+use memchr::{memchr2, memrchr2};
+use rustc_hash::FxHashSet;
 
 use super::IrType;
 use super::lexer::{Lexer, Token};
@@ -21,18 +21,26 @@ impl Module {
             return FxHashSet::default();
         };
         let body = &self.source()[global.body.clone()];
-        let has_word = |word: &&str| find(body.as_bytes(), word.as_bytes()).is_some();
-        if !["float", "double", "half", "fp128", "fp80"].iter().any(has_word) {
-            return FxHashSet::default();
-        }
-        let Ok(locals) = self.locals(global) else { return FxHashSet::default() };
         let mut mentions = ["load", "store"].map(|word| find_iter(body.as_bytes(), word));
         let mut places: Vec<usize> = mentions.iter_mut().flatten().collect();
-        places.sort_unstable();
-        let starts = places.into_iter().filter(|&place| starts_keyword(body.as_bytes(), place));
-        let last: FxHashMap<_, _> = starts.filter_map(|at| access(&body[at..]).ok()?).collect();
-        let floats = last.into_iter().filter(|&(_, is_float)| is_float);
-        floats.filter_map(|(name, _)| locals.spelling_in_mir(&name)).collect()
+        if places.iter().all(|&place| moves_integer(&body[place..])) {
+            return FxHashSet::default();
+        }
+        places.sort();
+        let mut floats = FxHashSet::default();
+        for place in places {
+            let text = &body[place..];
+            if moves_integer(text) && floats.is_empty() || !starts_keyword(body.as_bytes(), place) {
+                continue;
+            }
+            match plain_integer_access(text).or_else(|| access(text).ok()?) {
+                Some((pointer, true)) => floats.insert(pointer),
+                Some((pointer, false)) => floats.remove(&pointer),
+                None => false,
+            };
+        }
+        let Ok(locals) = self.locals(global) else { return FxHashSet::default() };
+        floats.iter().filter_map(|name| locals.spelling_in_mir(name)).collect()
     }
 
     /// The names of the values in `function`'s IR that have metadata of this kind, such as
@@ -84,6 +92,20 @@ fn holds_floats(ty: &IrType) -> bool {
         IrType::Vector { element, .. } => matches!(**element, IrType::Float(_)),
         _ => matches!(ty, IrType::Float(_)),
     }
+}
+
+/// Whether a load or store is plainly of an integer or a pointer, as most are.
+fn moves_integer(text: &str) -> bool {
+    let rest = text.strip_prefix("load ").or_else(|| text.strip_prefix("store "));
+    rest.is_some_and(|rest| rest.starts_with('i') || rest.starts_with("ptr"))
+}
+
+/// As [`access`], for such an access through a numbered pointer, formatted as LLVM prints it.
+fn plain_integer_access(text: &str) -> Option<(Cow<'_, str>, bool)> {
+    let end = memchr2(b',', b'"', text.as_bytes()).filter(|_| moves_integer(text))?;
+    let pointer = text[end..].strip_prefix(", ptr %")?;
+    let (number, rest) = pointer.split_at(pointer.bytes().take_while(u8::is_ascii_digit).count());
+    rest.starts_with(',').then(|| (number.into(), false))
 }
 
 /// For a load or store through a local pointer, the pointer and whether floats are moved.

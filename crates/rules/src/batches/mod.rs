@@ -8,7 +8,7 @@ use bytemuck::Zeroable;
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::check::{CheckedArm, Pools, TOO_MANY_VALUES};
+use crate::check::{CheckedArm, Pools};
 use crate::diagnostic::Result;
 use crate::match_table::{
     Arm, Batch, CAPACITY, Case, Mask, NO_BATCH, Probe, Probes, ROOT_REGISTERS, Rows, Table, Test,
@@ -16,9 +16,8 @@ use crate::match_table::{
 };
 use crate::shadowing::EarlierArms;
 use crate::table::{Key, List, SLOT_COUNT, Slot, Step};
-use questions::{Answer, Question, Translator, Values, root_register};
+use questions::{Answer, Question, Translator, Values};
 
-#[derive(Default)]
 struct OpenBatch {
     values: Values,
     /// The probe of each test. A probe has several if arms need it in different orders.
@@ -73,9 +72,16 @@ impl TableBuilder {
         let mut batches = self.by_opcode.remove(&arm.root.0).unwrap_or_default();
         let last = batches.last_mut().filter(|batch| batch.arms.len() < CAPACITY);
         let fitted = last.and_then(|batch| self.fit(batch, pools, arm, &steps));
-        let fitted =
-            fitted.or_else(|| self.fit(batches.push_mut(OpenBatch::default()), pools, arm, &steps));
-        let (needs, slot_map) = fitted.ok_or_else(|| arm.span.mistake(TOO_MANY_VALUES))?;
+        // An arm that needs nearly all slots takes those of the root's registers too, and then the
+        // later batches cannot count on them.
+        let inherited = batches.last().map_or(ROOT_REGISTERS, |batch| batch.values.root_registers);
+        let fitted = fitted.or_else(|| {
+            [inherited, 0].into_iter().find_map(|root_registers| {
+                let mut batch = OpenBatch::new(root_registers);
+                self.fit(&mut batch, pools, arm, &steps).inspect(|_| batches.push(batch))
+            })
+        });
+        let (needs, slot_map) = fitted.expect("an arm alone fits a batch");
         let slot_map = *self.known_slot_maps.entry(slot_map).or_insert_with_key(|map| {
             self.slot_maps.extend(map);
             (self.slot_maps.len() - map.len()) as u32
@@ -119,13 +125,13 @@ impl TableBuilder {
         for (Question { answer, .. }, probe) in questions.into_iter().zip(probes) {
             batch.answers.entry(probe).or_default().push((batch.arms.len(), answer));
         }
-        let registers = steps.iter().filter_map(root_register);
+        let registers = steps.iter().filter_map(|step| batch.values.root_register(step));
         batch.root_registers.push(registers.fold(0, |set, index| set | 1 << index));
         Some((needs, slot_map))
     }
 
     pub fn finish(self, catalog: String) -> (Table, Probes) {
-        let (mut entries, mut batches, mut needs) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut entries, mut batches) = (Vec::new(), Vec::new());
         let (mut arms, mut tests, mut cases) = (Vec::new(), Vec::new(), Vec::new());
         for (&opcode, open) in &self.by_opcode {
             entries.resize(opcode.into(), NO_BATCH);
@@ -134,13 +140,12 @@ impl TableBuilder {
                 let (first_arm, first_test) = (arms.len() as u32, tests.len() as u32);
                 let next = if place + 1 < open.len() { batches.len() as u32 + 1 } else { NO_BATCH };
                 let viable = std::array::from_fn(|registers| batch.arms_that_need_only(registers));
-                batches.push(Batch { viable, first_arm, first_test, next: next.into() });
+                let needs = std::array::from_fn(|arm| batch.needs.get(arm).copied().unwrap_or(0));
+                batches.push(Batch { viable, needs, first_arm, first_test, next: next.into() });
                 arms.extend(&batch.arms);
-                needs.extend(&batch.needs);
                 tests.extend(batch.tests.iter().map(|&probe| self.test(batch, probe, &mut cases)));
             }
         }
-        needs.extend([0; CAPACITY]);
         tests.extend([Test::zeroed(); CAPACITY]);
         let table = Table {
             entries: entries.into(),
@@ -148,7 +153,6 @@ impl TableBuilder {
             tests: tests.into(),
             cases: cases.into(),
             arms: arms.into(),
-            needs: needs.into(),
             slot_maps: self.slot_maps.into(),
             catalog: catalog.into(),
         };
@@ -199,6 +203,12 @@ fn binds_registers_of(probe: &Probe, other: &Probe) -> bool {
 }
 
 impl OpenBatch {
+    fn new(root_registers: usize) -> OpenBatch {
+        let values = Values::new(root_registers);
+        let (tests, answers, arms, needs, root_registers) = Default::default();
+        OpenBatch { values, tests, answers, arms, needs, root_registers }
+    }
+
     fn arms_that_need_only(&self, registers: usize) -> Mask {
         let arms = self.root_registers.iter().zip(0..);
         arms.filter(|&(needed, _)| needed & !registers == 0).fold(0, |set, (_, arm)| set | 1 << arm)
@@ -211,7 +221,7 @@ impl OpenBatch {
         let (old_count, mut needs) = (self.tests.len(), 0 as Mask);
         // By slot, the lowest number of a test that may read it, where that is known.
         let mut readable = [None; SLOT_COUNT];
-        readable[..=ROOT_REGISTERS].fill(Some(0));
+        readable[..=self.values.root_registers].fill(Some(0));
         for (question, &probe) in questions.iter().zip(probes) {
             let (input, outputs) = plain_read(&question.probe);
             let after_all = (Mask::BITS - needs.leading_zeros()) as usize;

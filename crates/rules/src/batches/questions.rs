@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use crate::check::{CheckedArm, Pools};
-use crate::match_table::{Probe, ROOT_REGISTERS};
+use crate::match_table::Probe;
 use crate::table::{Expr, ExprId, Key, List, ROOT, SLOT_COUNT, Slot, Step};
 use crate::{Binary, Kind, Unary};
 
@@ -27,20 +27,21 @@ pub(super) struct Question {
 /// The values of a batch. Each is named by the step that binds it, less its slot and its constant.
 pub(super) struct Values {
     slots: IndexMap<Step, Slot, FxBuildHasher>,
+    /// How many of the root's registers have the slots that a match starts with.
+    pub root_registers: usize,
     next_slot: usize,
 }
 
-impl Default for Values {
-    fn default() -> Values {
-        Values { slots: IndexMap::default(), next_slot: usize::from(ROOT) + 1 + ROOT_REGISTERS }
+impl Values {
+    pub fn new(root_registers: usize) -> Values {
+        let next_slot = usize::from(ROOT) + 1 + root_registers;
+        Values { slots: IndexMap::default(), root_registers, next_slot }
     }
-}
 
-/// The operand's index, if the step binds one of the [`ROOT_REGISTERS`].
-pub(super) fn root_register(step: &Step) -> Option<usize> {
-    match *step {
-        Step::Reg { inst: ROOT, index, .. } => Some(index.into()).filter(|&it| it < ROOT_REGISTERS),
-        _ => None,
+    /// The operand's index, if the step binds what a match starts with.
+    pub fn root_register(&self, step: &Step) -> Option<usize> {
+        let &Step::Reg { inst: ROOT, index, .. } = step else { return None };
+        Some(index.into()).filter(|&index| index < self.root_registers)
     }
 }
 
@@ -75,10 +76,10 @@ impl Translator<'_> {
         let mut questions = Vec::new();
         for (position, (&written, &step)) in steps.iter().zip(translated).enumerate() {
             let (probe, answer) = match (written, step) {
-                _ if root_register(&step).is_some() => continue,
+                _ if self.values.root_register(&step).is_some() => continue,
                 (_, Step::Reg { inst, .. }) => {
                     let index_of = |step: &Step| match *step {
-                        _ if root_register(step).is_some() => None,
+                        _ if self.values.root_register(step).is_some() => None,
                         Step::Reg { inst: owner, index, .. } if owner == inst => Some(index),
                         _ => None,
                     };
@@ -137,7 +138,7 @@ impl Translator<'_> {
 
     /// The first of the `count` slots of `value`, which the arm has from `written` on.
     fn bind(&mut self, written: Slot, value: Step, count: usize) -> Option<Slot> {
-        let Values { slots, next_slot } = self.values;
+        let Values { slots, next_slot, .. } = self.values;
         let first = match slots.get(&value) {
             Some(&first) => first,
             None if *next_slot + count > SLOT_COUNT => return None,
@@ -162,7 +163,7 @@ impl Translator<'_> {
             Bank { reg, bank } => Bank { reg: self.slot(reg), bank },
             Is { value, word } => Is { value: self.expr(value), word },
             Check(condition) => Check(self.expr(condition)),
-            Reg { slot, inst, index } if root_register(&step).is_some() => {
+            Reg { slot, inst, index } if self.values.root_register(&step).is_some() => {
                 self.slot_map[usize::from(slot)] = ROOT + 1 + index as Slot;
                 Reg { slot: self.slot(slot), inst, index }
             }

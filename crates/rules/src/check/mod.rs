@@ -27,7 +27,6 @@ use crate::{Kind, Layer, Span};
 
 /// Bounds the work of a match, and the depth of the tree in which shadowed arms are found.
 const STEP_LIMIT: usize = 1000;
-pub(crate) const TOO_MANY_VALUES: &str = "this rule binds too many values";
 
 /// One way for a rule to match, and what it then does.
 #[derive(Clone, Debug)]
@@ -165,7 +164,8 @@ impl<'a> Checker<'a> {
     }
 
     fn new_slot(&mut self, span: Span) -> Result<Slot> {
-        let slot = Slot::try_from(self.slots).or_else(|_| span.fail(TOO_MANY_VALUES))?;
+        let slot =
+            Slot::try_from(self.slots).or_else(|_| span.fail("this rule binds too many values"))?;
         self.slots += 1;
         Ok(slot)
     }

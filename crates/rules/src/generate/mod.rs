@@ -120,7 +120,6 @@ fn write_module(generic: Option<&Path>, folder: &Path, label: &str, facts: &Fact
         out += &binary(&name, "tests", "Test", &table.tests)?;
         out += &binary(&name, "cases", "Case", &table.cases)?;
         out += &binary(&name, "arms", "Arm", &table.arms)?;
-        out += &binary(&name, "needs", "u64", &table.needs)?;
         out += &binary(&name, "slot_maps", "u8", &table.slot_maps)?;
         writeln!(out, "catalog: Borrowed({:?}) }} }};", table.catalog)?;
     }

@@ -152,6 +152,12 @@ impl<'a> PassContext<'a> {
         }
     }
 
+    /// Whether anything wants to know of each rewrite.
+    #[inline]
+    pub(crate) fn is_watched(&self) -> bool {
+        self.watcher.is_some() || self.options.observer.is_some()
+    }
+
     /// Reports that `rule` has just rewritten the function, which is consistent again.
     #[inline]
     pub fn rewritten(&self, func: &Function, rule: &dyn fmt::Display) {

@@ -88,13 +88,17 @@ impl Int {
     }
 
     /// The low `count` bits set.
+    #[inline]
     pub fn low_bits(width: u32, count: u32) -> Int {
-        Int::all_ones(width).lshr(width.saturating_sub(count))
+        match MASKS.get(count as usize) {
+            Some(&mask) => Int::from_u128(width, mask),
+            None => Int::all_ones(width).lshr(width.saturating_sub(count)),
+        }
     }
 
     /// The high `count` bits set.
     pub fn high_bits(width: u32, count: u32) -> Int {
-        Int::all_ones(width).shl(width.saturating_sub(count))
+        !&Int::low_bits(width, width.saturating_sub(count))
     }
 
     pub fn one_bit(width: u32, index: u32) -> Int {
@@ -266,6 +270,7 @@ impl Int {
     }
 
     /// Sign-extended or truncated to `width`.
+    #[inline]
     pub fn sext(&self, width: u32) -> Int {
         match self.inline_signed() {
             Some(value) => Int::from_i128(width, value),

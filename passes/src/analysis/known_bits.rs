@@ -67,6 +67,7 @@ impl KnownBits {
         self.zeros.is_negative()
     }
 
+    #[cfg(test)]
     pub fn covers(&self, value: &Int) -> bool {
         self.ones.is_subset_of(value) && (&self.zeros & value).is_zero()
     }
@@ -240,8 +241,10 @@ impl KnownBits {
         {
             return shift(by);
         }
+        let low_word = |bits: &Int| bits.zext(u32::BITS).at_most(u32::MAX);
+        let (zeros, ones) = (low_word(&amount.zeros), low_word(&amount.ones));
         let amounts = (amount.min().at_most(width)..=amount.max().at_most(width.saturating_sub(1)))
-            .filter(|&by| amount.covers(&Int::from_u64(amount.width(), by.into())));
+            .filter(|&by| by & ones == ones && by & zeros == 0);
         KnownBits::any_of(amounts.map(shift))
             .unwrap_or_else(|| KnownBits::constant(&Int::zero(width)))
     }

@@ -98,7 +98,10 @@ impl ValueTracking<'_> {
                 (Some(left), Some(right)) => &left & &right,
                 (left, right) => KnownBits::with_zeros(left.or(right)?.zeros),
             },
-            op::G_OR => &input(1) | &input(2),
+            op::G_OR => match (telling(1), telling(2)) {
+                (Some(left), Some(right)) => &left | &right,
+                (left, right) => !&KnownBits::with_zeros(left.or(right)?.ones),
+            },
             op::G_XOR => &telling(1)? ^ &telling(2)?,
             op::G_UMULH | op::G_SMULH => input(1).multiply_high(&input(2), opcode == op::G_SMULH),
             op::G_SMIN => input(1).smin(&input(2)),
@@ -122,10 +125,18 @@ impl ValueTracking<'_> {
                 KnownBits::at_most(width, input(1).min().leading_zeros().into())
             }
 
-            op::G_ZEXT | op::G_INTTOPTR | op::G_PTRTOINT => input(1).zext(width),
+            op::G_ZEXT | op::G_INTTOPTR | op::G_PTRTOINT => match telling(1) {
+                Some(known) => known.zext(width),
+                None => {
+                    let narrow = self.func.operand_type(inst, 1).element_bits().max(1);
+                    KnownBits::with_zeros(Int::high_bits(width, width.checked_sub(narrow)?))
+                }
+            },
             op::G_SEXT => telling(1)?.sext(width),
             op::G_ANYEXT | op::G_TRUNC => telling(1)?.anyext(width),
-            op::G_SEXT_INREG | op::G_ASSERT_SEXT => input(1).zext(immediate()? as u32).sext(width),
+            op::G_SEXT_INREG | op::G_ASSERT_SEXT => {
+                telling(1)?.zext(immediate()? as u32).sext(width)
+            }
             op::G_ASSERT_ZEXT => input(1).zext(immediate()? as u32).zext(width),
             op::G_LOAD | op::G_SEXTLOAD | op::G_ZEXTLOAD => self.bits_of_load(inst, reg)?,
 

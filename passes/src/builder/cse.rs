@@ -124,7 +124,7 @@ impl Cse {
         let private = FxHashSet::default();
         let mut cse = Cse { config, table: Vec::new(), free: 0, private, seen: 0 };
         if config != CseConfig::Nothing {
-            cse.resize((func.inst_capacity() * 3 / 4 + 16).next_power_of_two());
+            cse.resize((func.inst_capacity() + 16).next_power_of_two());
             for &block in func.blocks() {
                 func.insts(block).for_each(|inst| cse.offer(func, inst));
             }

@@ -97,12 +97,14 @@ impl Driver<'_> {
             if matches!(action, Some(Action::Legal)) {
                 continue;
             }
-            let (original, changes) =
-                (self.builder.func.info(inst), self.builder.func.changes().len());
+            let changes = self.builder.func.changes().len();
+            // Only the artifact combiner erases what has lost its last use.
+            self.builder.func.record_lost_uses(false);
             let outcome = match action {
                 Some(action) => self.act(inst, &query, action),
                 None => hooks(self.builder.pass).intrinsic(&mut self.builder),
             };
+            self.builder.func.record_lost_uses(true);
             if self.builder.pass.scratch.has_invalid_rewrite() {
                 return Err(inst);
             }
@@ -110,14 +112,7 @@ impl Driver<'_> {
             if outcome.is_ok() && self.seen == changes {
                 continue;
             }
-            trace(
-                self.builder.func,
-                self.builder.pass,
-                format_args!("legalize {}", original.name()),
-            );
-            self.builder
-                .pass
-                .rewritten(self.builder.func, &format_args!("for {}", original.name()));
+            self.report("legalize", query.opcode);
             match outcome {
                 Ok(()) => {}
                 Err(_) if self.queues.is_artifact(self.builder.func.opcode(inst)) => {
@@ -148,7 +143,7 @@ impl Driver<'_> {
         if has_undef {
             self.undef.follow(b.func, start);
         }
-        self.progress.record(inst, *query, &b.func.changes()[start..]);
+        self.progress.record(inst, query, &b.func.changes()[start..]);
         outcome
     }
 
@@ -171,7 +166,7 @@ impl Driver<'_> {
             } else if !self.visit(inst)? {
                 continue;
             }
-            let (start, original) = (self.seen, self.builder.func.info(inst));
+            let (start, original) = (self.seen, self.builder.func.opcode(inst));
             let has_undef = self.undef.reaches(self.builder.func, inst);
             if has_undef {
                 self.undef.freeze_split_sign(&mut self.builder);
@@ -184,19 +179,23 @@ impl Driver<'_> {
             artifacts::affected_users(self.builder.func, &mut updated, &mut self.queues.artifacts);
             if combined {
                 self.erase_dead_inputs(start);
-                trace(
-                    self.builder.func,
-                    self.builder.pass,
-                    format_args!("combine {}", original.name()),
-                );
-                self.builder
-                    .pass
-                    .rewritten(self.builder.func, &format_args!("for {}", original.name()));
+                self.report("combine", original);
             } else {
                 self.queues.ordinary.push(inst);
             }
         }
         Ok(())
+    }
+
+    /// Tells `-trace-rules` and the watcher of a step on an instruction that had this opcode.
+    #[inline(always)]
+    fn report(&self, step: &str, opcode: Opcode) {
+        let (func, pass) = (&*self.builder.func, self.builder.pass);
+        if pass.is_watched() {
+            let name = func.facts().opcode_name(opcode);
+            trace(func, pass, format_args!("{step} {name}"));
+            pass.rewritten(func, &format_args!("for {name}"));
+        }
     }
 
     /// Makes `inst` the root, or erases it and returns false if it is dead.

@@ -63,7 +63,7 @@ pub fn mark_dead(func: &mut Function, inst: Inst, index: usize) {
 #[doc(alias = "isPreISelOpcode")]
 #[inline]
 pub fn awaits_selection(func: &Function, inst: Inst) -> bool {
-    func.info(inst).is(Property::PreIsel)
+    func.opcode(inst).is_generic() || func.info(inst).is(Property::PreIsel)
 }
 
 /// Gives each virtual register of a target instruction the class that its opcode asks for.

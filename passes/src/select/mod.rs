@@ -73,7 +73,7 @@ pub const fn pass(rules: &'static RuleTable) -> Pass {
 fn run(func: &mut Function, pass: &PassContext<'_>) -> Result<(), PassError> {
     let settings = Settings { stage: Stage::Selection, simplify: false, dominators: false };
     let b = &mut MachineIRBuilder::new(func, pass, settings);
-    b.func.ignore_lost_uses();
+    b.func.record_lost_uses(false);
     pass.selector.prepare(b)?;
     let mut reached = SecondaryMap::<Block, bool>::new();
     for &block in &*b.func.post_order() {

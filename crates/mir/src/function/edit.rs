@@ -51,10 +51,11 @@ impl Function {
         }
     }
 
-    /// Leaves [`Change::LostUse`] out of the journal until it is started again.
-    pub fn ignore_lost_uses(&mut self) {
-        if self.recording == Recording::All {
-            self.recording = Recording::AllButLostUses;
+    /// Whether the journal gets [`Change::LostUse`] too, as it does when it is started.
+    #[inline]
+    pub fn record_lost_uses(&mut self, enabled: bool) {
+        if self.recording != Recording::Nothing {
+            self.recording = if enabled { Recording::All } else { Recording::AllButLostUses };
         }
     }
 
@@ -95,6 +96,7 @@ impl Function {
         flags: InstFlags,
     ) -> Inst {
         let (inst, start) = (self.insts.next_key(), self.operands.len());
+        self.has_debug |= is_debug_opcode(opcode);
         self.operands.extend_from_slice(operands);
         self.links.extend(std::iter::repeat_n(Link::detached(inst), operands.len()));
         let mut lists = Lists::new(&mut self.vregs, &mut self.links);
@@ -150,6 +152,7 @@ impl Function {
 
     pub fn set_opcode(&mut self, inst: Inst, opcode: Opcode) {
         self.touch(inst);
+        self.has_debug |= is_debug_opcode(opcode);
         self.insts[inst].opcode = opcode;
     }
 

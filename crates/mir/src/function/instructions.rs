@@ -118,7 +118,7 @@ impl Function {
     }
 
     /// An operand that the verifier guarantees to be a virtual register.
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub fn vreg(&self, inst: Inst, index: usize) -> VReg {
         self.operand(inst, index).as_vreg().expect("the operand is a virtual register")
@@ -170,9 +170,9 @@ impl Function {
         matches!(self.opcode(inst), op::PHI | op::G_PHI)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_debug(&self, inst: Inst) -> bool {
-        is_debug_opcode(self.opcode(inst))
+        self.has_debug && is_debug_opcode(self.opcode(inst))
     }
 
     #[inline]

@@ -50,6 +50,8 @@ pub struct Function {
     pools: pools::Pools,
     journal: Vec<Change>,
     recording: edit::Recording,
+    /// Whether it has ever had a debug instruction. If not, no use needs to be tested for one.
+    has_debug: bool,
 }
 
 impl Function {
@@ -72,6 +74,7 @@ impl Function {
             pools: pools::Pools::default(),
             journal: Vec::new(),
             recording: edit::Recording::Nothing,
+            has_debug: false,
         }
     }
 

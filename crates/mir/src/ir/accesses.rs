@@ -39,7 +39,9 @@ impl Module {
                 None => false,
             };
         }
-        let Ok(locals) = self.locals(global) else { return FxHashSet::default() };
+        let Some(Ok(locals)) = (!floats.is_empty()).then(|| self.locals(global)) else {
+            return FxHashSet::default();
+        };
         floats.iter().filter_map(|name| locals.spelling_in_mir(name)).collect()
     }
 

@@ -11,7 +11,7 @@ use crate::{Context, MachineIRBuilder, operands};
 
 pub(super) fn combine_extension(b: &mut MachineIRBuilder<'_>, updated: &mut Updated) -> Outcome {
     use op::*;
-    let [dest, source] = registers(&b.context());
+    let [dest, source] = [0, 1].map(|index| b.func.vreg(b.root, index));
     let (ty, bits) = (b.func.ty(dest), b.func.ty(source).element_bits());
     let inner = def_through_copies(b.func, source).ok_or(Unable)?;
     match (b.func.opcode(b.root), b.func.opcode(inner)) {
@@ -75,7 +75,7 @@ pub(super) fn combine_extension(b: &mut MachineIRBuilder<'_>, updated: &mut Upda
 }
 
 pub(super) fn combine_truncation(b: &mut MachineIRBuilder<'_>, updated: &mut Updated) -> Outcome {
-    let [dest, source] = registers(&b.context());
+    let [dest, source] = [0, 1].map(|index| b.func.vreg(b.root, index));
     let outcome = truncate_definition(b, dest, source, updated);
     if outcome.is_err() {
         // A truncation goes away only by combining with its users, so requeue them.

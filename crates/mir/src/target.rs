@@ -1,6 +1,6 @@
 //! What reading, printing and verifying need to know of a target.
 
-use rllc_facts::{Facts, Feature, FeatureSet, RegMask};
+use rllc_facts::{Facts, Feature, FeatureSet, OpcodeInfo, RegMask};
 
 use crate::frame::StackId;
 use crate::ir::DataLayout;
@@ -97,6 +97,12 @@ pub trait Target: TargetChecks {
 
     /// Computes the fields that llc computes after parsing a function.
     fn finish_reading(&self, _function: &mut Function) {}
+
+    /// Whether the next method or [`Target::operand_comment`] may have text for an immediate operand
+    /// of this opcode. If not, the printer does not ask them.
+    fn has_special_immediates(&self, _opcode: Opcode, _info: OpcodeInfo) -> bool {
+        false
+    }
 
     /// The name, starting with a dot, that an immediate operand of `opcode` is written as.
     fn mnemonic(&self, _opcode: Opcode, _value: i64) -> Option<String> {

@@ -1,6 +1,7 @@
 //! What reading, printing and verifying need to know of AMDGPU.
 
 use rllc_amdgpu_facts::{aligned_wave32, aligned_wave64, feature, op, wave32, wave64};
+use rllc_facts::OpcodeInfo;
 use rllc_mir::frame::StackId;
 use rllc_mir::target_info::InfoField;
 use rllc_mir::{Facts, FeatureSet, MemSource, Opcode, Target, Triple};
@@ -122,6 +123,10 @@ impl Target for AmdGpu {
 
     fn register_flags(&self) -> &'static [&'static str] {
         &["WWM_REG"]
+    }
+
+    fn has_special_immediates(&self, opcode: Opcode, _: OpcodeInfo) -> bool {
+        opcode == op::S_DELAY_ALU
     }
 
     fn mnemonic(&self, opcode: Opcode, value: i64) -> Option<String> {

@@ -1,6 +1,6 @@
 //! What reading, printing and verifying need to know of RISC-V.
 
-use rllc_facts::OperandKind;
+use rllc_facts::{Opcode, OpcodeInfo, OperandKind};
 use rllc_mir::frame::StackId;
 use rllc_mir::target_info::{InfoField, InfoKind};
 use rllc_mir::{Abi, Facts, FeatureSet, Function, Inst, PhysReg, Subtarget, Target, Triple};
@@ -62,6 +62,12 @@ impl Target for RiscV {
 
     fn has_stack(&self, id: StackId) -> bool {
         matches!(id, StackId::Default | StackId::ScalableVector)
+    }
+
+    fn has_special_immediates(&self, _: Opcode, info: OpcodeInfo) -> bool {
+        let kinds =
+            [VECTOR_TYPE_10, VECTOR_TYPE_11, VECTOR_POLICY, ELEMENT_WIDTH, MASK_ELEMENT_WIDTH];
+        info.operands().iter().any(|operand| kinds.contains(&operand.kind()))
     }
 
     fn operand_comment(&self, func: &Function, inst: Inst, index: usize) -> Option<String> {

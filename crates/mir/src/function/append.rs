@@ -1,7 +1,8 @@
 //! Building a function from the top down, as the reader does.
 
-use rllc_facts::Opcode;
+use rllc_facts::{Opcode, op};
 
+use super::blocks::ORDER_STEP;
 use super::instructions::{InstData, Run, is_debug_opcode};
 use super::use_lists::Link;
 use super::{Function, Position};
@@ -29,7 +30,7 @@ impl Function {
         operands: &[Operand],
         flags: InstFlags,
     ) -> Inst {
-        if is_debug_opcode(opcode) {
+        if is_debug_opcode(opcode) || matches!(opcode, op::PHI | op::G_PHI) {
             return self.insert(Position::End(block), opcode, operands, flags);
         }
         let run = Run { start: self.operands.len() as u32, length: operands.len() as u32 };
@@ -42,7 +43,18 @@ impl Function {
             }
             self.operands.push(*operand);
         }
-        let (previous, next, memory) = (None.into(), None.into(), Run::default());
+        let previous = std::mem::replace(&mut self.blocks[block].last, inst.into());
+        let floor = match previous.expand().map(|previous| &mut self.insts[previous]) {
+            Some(previous) => {
+                previous.next = inst.into();
+                previous.order
+            }
+            None => {
+                self.blocks[block].first = inst.into();
+                0
+            }
+        };
+        let (next, memory, order) = (None.into(), Run::default(), floor + ORDER_STEP);
         self.insts.push(InstData {
             opcode,
             erased: false,
@@ -53,9 +65,7 @@ impl Function {
             block,
             previous,
             next,
-            order: 0,
-        });
-        self.place(inst, Position::End(block));
-        inst
+            order,
+        })
     }
 }

@@ -14,7 +14,7 @@ use super::instructions::InstData;
 use crate::header::{BlockAttributes, BlockFlags};
 use crate::{Block, Inst, VReg, op};
 
-const ORDER_STEP: u64 = 1 << 32;
+pub(super) const ORDER_STEP: u64 = 1 << 32;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Successor {
@@ -31,8 +31,8 @@ pub struct BlockData {
     pub(super) successors: SmallVec<[Successor; 2]>,
     pub(super) predecessors: SmallVec<[Block; 4]>,
     pub(super) layout_index: u32,
-    first: PackedOption<Inst>,
-    last: PackedOption<Inst>,
+    pub(super) first: PackedOption<Inst>,
+    pub(super) last: PackedOption<Inst>,
     /// A cache: this PHI and everything before it in the block are known to be PHIs.
     known_phi: PackedOption<Inst>,
 }

@@ -1,16 +1,17 @@
 //! A function's YAML fields, in llc's order.
 
 use super::operand::constraint_name;
-use super::phrases::{Phrase, Phrases};
+use super::phrases::{Phrase, Phrases, ROOM};
 use super::text::put;
 use super::yaml::{Emitter, Quoted};
 use super::{captured, frame, register};
 use crate::header::{DebugValueSubstitution, Switch};
 use crate::target_info::{InfoField, InfoKind, InfoValue, TargetInfo};
-use crate::{Function, Inst, PhysReg, VReg};
+use crate::{Function, Inst, PhysReg, VReg, digits};
 
 /// A longer class name may push the rest of a register's entry onto another line.
 const SHORT_CLASS_NAME: usize = 16;
+const DECLARATION_START: &str = "\n  - { id: ";
 
 pub(super) fn fields(function: &Function, yaml: &mut Emitter<'_>, phrases: &mut Phrases) {
     let header = &function.header;
@@ -85,36 +86,61 @@ fn declarations(function: &Function, yaml: &mut Emitter<'_>, phrases: &mut Phras
         && header.register_flags.is_empty()
         && !yaml.simplify
         && header.dialect.is_current();
-    let unnamed = function.vregs().filter(|&register| function.vreg_name(register).is_none());
-    for register in unnamed {
-        if !(are_plain && plain_declaration(function, register, phrases, yaml.out)) {
-            yaml.start_item();
-            declaration(function, yaml, register, constraint_name(function, register));
+    let mut lines = [0; 2048];
+    let mut next = 0;
+    while (next as usize) < function.vreg_count() {
+        if are_plain {
+            let (count, length) = familiar_declarations(function, next, phrases, &mut lines);
+            yaml.out.extend_from_slice(&lines[..length]);
+            next += count;
+            if count > 0 {
+                continue;
+            }
+        }
+        let register = VReg::from_u32(next);
+        next += 1;
+        match constraint_name(function, register) {
+            _ if function.vreg_name(register).is_some() => {}
+            class if are_plain && class.len() <= SHORT_CLASS_NAME => {
+                put!(yaml.out, DECLARATION_START, register.as_u32());
+                let start = yaml.out.len();
+                put!(yaml.out, ", class: ", class, ", preferred-register: '', flags: [  ] }");
+                let phrase = Phrase::declaration(function.constraint(register));
+                phrases.learn(phrase, &yaml.out[start..], Default::default());
+            }
+            class => {
+                yaml.start_item();
+                declaration(function, yaml, register, class);
+            }
         }
     }
 }
 
-/// Writes the entry, unless it may need a second line.
-#[inline(always)]
-fn plain_declaration(
+/// Fills `lines` with entries from the register `first` on, while their text is known. An array
+/// needs fewer checks than a vector. Gives the number of entries and of bytes.
+#[inline(never)]
+fn familiar_declarations<const SIZE: usize>(
     function: &Function,
-    register: VReg,
-    phrases: &mut Phrases,
-    out: &mut Vec<u8>,
-) -> bool {
-    let (start, phrase) = (out.len(), Phrase::declaration(function.constraint(register)));
-    put!(out, "\n  - { id: ", register.as_u32());
-    if phrases.repeat(phrase, out).is_some() {
-        return true;
+    first: u32,
+    phrases: &Phrases,
+    lines: &mut [u8; SIZE],
+) -> (u32, usize) {
+    const ID: usize = DECLARATION_START.len();
+    let (mut next, mut length) = (first, 0);
+    while (next as usize) < function.vreg_count().min(digits::LIMIT as usize)
+        && let register = VReg::from_u32(next)
+        && function.vreg_name(register).is_none()
+        && let Some(line) = lines.get_mut(length..length + ID + 8 + ROOM)
+        && let Some((rest, rest_length)) =
+            phrases.text(Phrase::declaration(function.constraint(register)))
+    {
+        let (spelling, digits) = digits::spelling(next);
+        line[..ID].copy_from_slice(DECLARATION_START.as_bytes());
+        line[ID..][..8].copy_from_slice(&(spelling >> 8).to_le_bytes());
+        line[ID + digits..][..ROOM].copy_from_slice(rest);
+        (next, length) = (next + 1, length + ID + digits + rest_length);
     }
-    let (class, after_id) = (constraint_name(function, register), out.len());
-    if class.len() > SHORT_CLASS_NAME {
-        out.truncate(start);
-        return false;
-    }
-    put!(out, ", class: ", class, ", preferred-register: '', flags: [  ] }");
-    phrases.learn(phrase, &out[after_id..], Default::default());
-    true
+    (next - first, length)
 }
 
 #[inline(never)]

@@ -143,7 +143,17 @@ impl Printer<'_> {
         put!(self.out, ") ");
     }
 
-    pub(super) fn immediate(&mut self, inst: Inst, index: usize, value: i64) {
+    /// Whether [`Self::immediate`] writes just the number for each operand of `inst`.
+    pub(super) fn has_plain_immediates(&self, inst: Inst) -> bool {
+        let (opcode, target) = (self.function.opcode(inst), self.function.subtarget.target);
+        !matches!(
+            opcode,
+            op::EXTRACT_SUBREG | op::INSERT_SUBREG | op::SUBREG_TO_REG | op::REG_SEQUENCE
+        ) && !matches!(opcode, op::INLINEASM | op::INLINEASM_BR)
+            && !target.has_special_immediates(opcode, self.function.info(inst))
+    }
+
+    fn immediate(&mut self, inst: Inst, index: usize, value: i64) {
         let opcode = self.function.opcode(inst);
         let is_subreg = match opcode {
             op::EXTRACT_SUBREG => index == 2,

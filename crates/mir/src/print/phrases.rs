@@ -109,37 +109,44 @@ impl Key for Phrase {
     }
 }
 
-/// For a phrase with an opcode, a bit for each input that follows.
+/// For a phrase with an opcode, how the inputs that follow are written.
 #[derive(Clone, Copy, Default)]
-pub(super) struct TypedOperands {
-    /// Those with a type index.
-    pub all: u16,
+pub(super) struct Inputs {
+    /// A bit for each that has a type index.
+    pub typed: u16,
     /// Those with the type index of an earlier operand, which do not show their type.
     pub repeats: u16,
+    pub has_plain_immediates: bool,
 }
 
 /// Phrases are shorter than this.
-const ROOM: usize = 64;
+pub(super) const ROOM: usize = 64;
 
 #[derive(Default)]
-pub(crate) struct Phrases(Memo<Phrase, ([u8; ROOM], u8, TypedOperands)>);
+pub(crate) struct Phrases(Memo<Phrase, ([u8; ROOM], u8, Inputs)>);
 
 impl Phrases {
     /// Appends the phrase, if it is known.
     #[inline(always)]
-    pub(super) fn repeat(&self, phrase: Phrase, out: &mut Vec<u8>) -> Option<TypedOperands> {
-        let (text, length, typed) = self.0.recall(&phrase)?;
+    pub(super) fn repeat(&self, phrase: Phrase, out: &mut Vec<u8>) -> Option<Inputs> {
+        let (text, length, inputs) = self.0.recall(&phrase)?;
         // The remainder changes nothing, but shows the compiler that the length fits.
         put_start(text, usize::from(*length) % ROOM, out);
-        Some(*typed)
+        Some(*inputs)
+    }
+
+    /// The padded text of a phrase that is known, and its length.
+    #[inline(always)]
+    pub(super) fn text(&self, phrase: Phrase) -> Option<(&[u8; ROOM], usize)> {
+        self.0.recall(&phrase).map(|(text, length, _)| (text, usize::from(*length)))
     }
 
     #[inline(never)]
-    pub(super) fn learn(&mut self, phrase: Phrase, text: &[u8], typed: TypedOperands) {
+    pub(super) fn learn(&mut self, phrase: Phrase, text: &[u8], inputs: Inputs) {
         let mut padded = [0; ROOM];
         if let Some(start) = padded.get_mut(..text.len()).filter(|text| text.len() < ROOM) {
             start.copy_from_slice(text);
-            self.0.remember(phrase, (padded, text.len() as u8, typed));
+            self.0.remember(phrase, (padded, text.len() as u8, inputs));
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Printer;
 use super::instruction::TypeFilter;
-use super::phrases::{Phrase, TypedOperands};
+use super::phrases::{Inputs, Phrase};
 use super::text::{Short, put};
 use crate::{Function, Inst, Operand, RegFlags, RegOperand, SubReg, Type, VReg, digits};
 
@@ -37,9 +37,9 @@ impl Printer<'_> {
             }
             _ => (Phrase::operation(flags, opcode), operands),
         };
-        let TypedOperands { mut all, mut repeats } =
+        let Inputs { mut typed, mut repeats, has_plain_immediates } =
             match self.phrases.as_ref()?.repeat(phrase, self.out) {
-                Some(typed) => typed,
+                Some(known) => known,
                 None => self.learn_head(inst, phrase)?,
             };
         // Each operand brings the separator after it, and the last is taken back.
@@ -50,7 +50,7 @@ impl Printer<'_> {
                         && function.def(register).is_some() =>
                 {
                     match function.ty(register) {
-                        Type::NONE if all & 1 != 0 => return None,
+                        Type::NONE if typed & 1 != 0 => return None,
                         ty if ty.is_valid() && repeats & 1 == 0 => {
                             put!(self.out, Short::register(register.as_u32()));
                             self.type_and_comma(ty);
@@ -58,13 +58,19 @@ impl Printer<'_> {
                         _ => put!(self.out, Short::register_and_comma(register.as_u32())),
                     }
                 }
-                _ if all & 1 != 0 => return None,
+                _ if typed & 1 != 0 => return None,
                 Operand::Block(block) => {
                     put!(self.out, "%bb.", Short::number_and_comma(block.as_u32())?)
                 }
+                &Operand::Imm(value) if has_plain_immediates => {
+                    match u32::try_from(value).ok().and_then(Short::number_and_comma) {
+                        Some(text) => put!(self.out, text),
+                        None => put!(self.out, value, ", "),
+                    }
+                }
                 _ => self.other_input(inst, index, operand)?,
             }
-            (all, repeats) = (all >> 1, repeats >> 1);
+            (typed, repeats) = (typed >> 1, repeats >> 1);
         }
         let separator = if inputs.is_empty() { " " } else { ", " };
         self.out.truncate(self.out.len() - separator.len());
@@ -73,7 +79,7 @@ impl Printer<'_> {
 
     /// Writes what comes before the inputs, without the number of a result.
     #[cold]
-    fn learn_head(&mut self, inst: Inst, phrase: Phrase) -> Option<TypedOperands> {
+    fn learn_head(&mut self, inst: Inst, phrase: Phrase) -> Option<Inputs> {
         let (function, start) = (self.function, self.out.len());
         let definitions = function.def_count(inst);
         let mut filter = TypeFilter::new(function.info(inst));
@@ -94,16 +100,17 @@ impl Printer<'_> {
         }
         self.operation(inst);
         put!(self.out, " ");
-        let mut typed = TypedOperands::default();
+        let has_plain_immediates = self.has_plain_immediates(inst);
+        let mut inputs = Inputs { has_plain_immediates, ..Inputs::default() };
         for index in definitions..function.info(inst).operands().len() {
             if filter.type_index(index).is_some() {
                 let bit = 1u16.checked_shl((index - definitions) as u32)?;
-                typed.all |= bit;
-                typed.repeats |= if filter.shows(index, Type::S1) { 0 } else { bit };
+                inputs.typed |= bit;
+                inputs.repeats |= if filter.shows(index, Type::S1) { 0 } else { bit };
             }
         }
-        self.phrases.as_mut()?.learn(phrase, &self.out[start..], typed);
-        Some(typed)
+        self.phrases.as_mut()?.learn(phrase, &self.out[start..], inputs);
+        Some(inputs)
     }
 
     #[inline(always)]
@@ -131,10 +138,6 @@ impl Printer<'_> {
             }
             Operand::Int { width, value } => self.phrase(Phrase::constant(width, value), spell),
             Operand::Predicate(predicate) => self.phrase(Phrase::predicate(predicate), spell),
-            Operand::Imm(value) => {
-                self.immediate(inst, index, value);
-                put!(self.out, ", ");
-            }
             Operand::Reg(operand) => {
                 operand.tied_to.is_none().then(|| self.register_operand(&operand, false))?;
                 if let Some(register) = operand.reg.as_virtual() {

@@ -74,6 +74,7 @@ impl<'a> Emitter<'a> {
         self.out.len() - self.line_start
     }
 
+    #[inline]
     fn new_line(&mut self, indent: usize) {
         self.out.push(b'\n');
         self.line_start = self.out.len();

@@ -13,8 +13,8 @@ pub(super) struct LiveRegisters {
     facts: &'static Facts,
     /// One bit per register, as in a register mask.
     bits: Vec<u64>,
-    /// The words that may have a bit set. They are few of a large target's.
-    used_words: Vec<usize>,
+    /// No later word has a bit set. That is few of a large target's, whose tuples come last.
+    used_words: usize,
     ended: SmallVec<[PhysReg; 8]>,
     defined: SmallVec<[PhysReg; 8]>,
     masks: SmallVec<[Operand; 1]>,
@@ -36,9 +36,7 @@ impl LiveRegisters {
     fn set(&mut self, register: PhysReg, is_live: bool) {
         let mut set = |part: PhysReg| {
             let (word, bit) = (&mut self.bits[part.index() / 64], part.0 % 64);
-            if *word == 0 && is_live && !self.used_words.contains(&(part.index() / 64)) {
-                self.used_words.push(part.index() / 64);
-            }
+            self.used_words = self.used_words.max(part.index() / 64 + 1);
             *word = *word & !(1 << bit) | u64::from(is_live) << bit;
         };
         set(register);
@@ -82,16 +80,15 @@ impl LiveRegisters {
     }
 
     fn keep(&mut self, preserved: &[u64]) {
-        self.used_words.retain(|&index| {
-            self.bits[index] &= preserved.get(index).unwrap_or(&u64::MAX);
-            self.bits[index] != 0
-        });
+        let used = &mut self.bits[..self.used_words];
+        used.iter_mut().zip(preserved).for_each(|(live, preserved)| *live &= preserved);
     }
 }
 
 impl Verifier<'_> {
     pub(super) fn enter_block(&mut self, block: Block) {
-        self.live.used_words.drain(..).for_each(|index| self.live.bits[index] = 0);
+        let used = std::mem::take(&mut self.live.used_words);
+        self.live.bits[..used].fill(0);
         for &(register, _) in &self.function.block(block).live_ins {
             self.live.set(register, true);
         }

@@ -52,14 +52,15 @@ fn main() -> ExitCode {
 }
 
 /// Stops glibc from returning freed memory to the kernel, since the next function will reuse it.
+/// The arenas of a large function are the exception: kept, they would add to each thread's peak.
 #[allow(unsafe_code)]
 fn keep_freed_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    for (setting, megabytes) in
-        [(libc::M_MMAP_THRESHOLD, 32), (libc::M_TRIM_THRESHOLD, 64), (libc::M_TOP_PAD, 4)]
+    for (setting, bytes) in
+        [(libc::M_MMAP_THRESHOLD, 256 << 10), (libc::M_TRIM_THRESHOLD, 64 << 20)]
     {
         // SAFETY: there is no other thread yet.
-        unsafe { libc::mallopt(setting, megabytes << 20) };
+        unsafe { libc::mallopt(setting, bytes) };
     }
 }
 

@@ -10,17 +10,23 @@ const EXPRESSION: usize = 3;
 
 /// Erases a dead instruction. `DBG_VALUE`s of a copy or truncation are salvaged from its source.
 #[doc(alias = "salvageDebugInfo")]
+#[inline]
 pub fn erase_dead(func: &mut Function, module: &Module, inst: Inst) {
+    if func.may_have_debug_instructions() {
+        salvage_uses(func, module, inst);
+    }
+    func.erase(inst);
+}
+
+fn salvage_uses(func: &mut Function, module: &Module, inst: Inst) {
     if matches!(func.opcode(inst), op::COPY | op::G_TRUNC)
         && let Some(result) = func.operand(inst, 0).as_vreg()
-        && func.uses_with_debug(result).next().is_some()
     {
         let uses: SmallVec<[Use; 4]> = func.uses_with_debug(result).collect();
         for each in uses {
             salvage(func, module, inst, each.inst);
         }
     }
-    func.erase(inst);
 }
 
 /// Gives `None` if the variable's value is lost.

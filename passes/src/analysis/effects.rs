@@ -58,7 +58,7 @@ pub fn is_load_fold_barrier(func: &Function, inst: Inst) -> bool {
 pub fn is_trivially_dead(func: &Function, inst: Inst) -> bool {
     if let [Operand::Reg(first), ..] = func.operands(inst)
         && first.is_def()
-        && first.reg.as_virtual().is_some_and(|reg| func.use_count(reg) > 0)
+        && first.reg.as_virtual().is_none_or(|reg| func.use_count(reg) > 0)
     {
         return false;
     }

@@ -45,6 +45,14 @@ impl MachineIRBuilder<'_> {
         inst
     }
 
+    /// As [`Self::insert_draft`] just before the root, followed by the root's erasure.
+    #[inline(always)]
+    pub(crate) fn supersede_root(&mut self, opcode: Opcode, flags: InstFlags) -> Inst {
+        complete(self.func.facts().opcode(opcode), &mut self.draft, RegFlags::DEAD);
+        self.func.supersede(self.root, opcode, &self.draft, flags);
+        self.root
+    }
+
     pub(crate) fn rebuild_as_draft(&mut self, inst: Inst, opcode: Opcode) {
         if !opcode.is_generic() {
             complete(self.func.facts().opcode(opcode), &mut self.draft, RegFlags::empty());

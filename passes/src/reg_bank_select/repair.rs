@@ -24,6 +24,13 @@ impl Repairs {
     #[doc(alias = "applyDefaultMapping")]
     #[inline]
     pub fn substitute(&self, func: &mut Function, inst: Inst) {
+        if !self.0.is_empty() {
+            self.substitute_all(func, inst);
+        }
+    }
+
+    #[inline(never)]
+    fn substitute_all(&self, func: &mut Function, inst: Inst) {
         for (index, parts) in &self.0 {
             if let [new] = parts[..] {
                 func.set_reg(inst, *index, new);

@@ -1,11 +1,11 @@
 //! Carrying out the actions of an arm that has matched.
 
 use rllc_mir::{
-    Constraint, Extras, Inst, InstFlags, Int, MemOperand, Opcode, Operand, Position, RegFlags,
-    Type, VReg,
+    Constraint, Extras, Inst, InstFlags, Int, MemOperand, Opcode, Operand, Position, Property,
+    RegFlags, Type, VReg,
 };
 use rllc_rules::match_table::Arm;
-use rllc_rules::table::{Action, Arg, Expr, ExprId, List, Mode, Program, Slot};
+use rllc_rules::table::{Action, Arg, Expr, ExprId, List, Mode, Program, ROOT, Slot};
 use rllc_rules::{Kind, RuleKind, Unary};
 use smallvec::SmallVec;
 
@@ -13,7 +13,7 @@ use super::primitives::{type_of_bits, wrap_word};
 use super::value::{Word, from_word, to_word};
 use super::{Native, Rules, Slots, Value};
 use crate::analysis::{may_load, may_store};
-use crate::select::{awaits_selection, constrain_operands, insert_draft_for_root, mark_dead};
+use crate::select::{awaits_selection, constrain_operands, flags_for_root, mark_dead};
 use crate::{Dest, MachineIRBuilder};
 
 /// The rule compiler leaves only constants, slots and their types to the actions.
@@ -123,6 +123,13 @@ impl Applier<'_, '_> {
             }
             Action::Build { mode, opcode, args, flags, memory } => {
                 let (opcode, flags) = (self.get(opcode), flags.map(|flags| self.get(flags)));
+                if mode == Mode::Build && self.can_supersede_root(opcode, memory, rest) {
+                    *rest = &[];
+                    self.draft(args);
+                    let flags = flags_for_root(self.builder, opcode, flags);
+                    let inst = self.builder.supersede_root(opcode, flags);
+                    return constrain_operands(self.builder, inst);
+                }
                 self.build(mode, opcode, args, flags, memory);
             }
             Action::Constant { raw, dest, kind, value } => {
@@ -205,6 +212,44 @@ impl Applier<'_, '_> {
         }
     }
 
+    /// Most selection rules end by building one target instruction for the root, with the root's
+    /// memory operands if any, and erasing the root. It is quicker to reuse the root.
+    #[inline(always)]
+    fn can_supersede_root(&self, opcode: Opcode, memory: List, rest: &[u32]) -> bool {
+        let MachineIRBuilder { ref func, root, position, .. } = *self.builder;
+        let erases_root = |&action: &u32| matches!(self.program.actions[action as usize], Action::Erase(inst) if self.get::<Inst>(inst) == root);
+        let info = func.facts().opcode(opcode);
+        self.rules.kind == RuleKind::Selection
+            && matches!(rest, [last] if erases_root(last))
+            && position == Position::Before(root)
+            && opcode.is_target_specific()
+            && !info.is(Property::PreIsel)
+            && !func.has_extras(root)
+            && !func.is_erased(root)
+            && !func.is_phi(root)
+            && match self.program.list(memory) {
+                [] => func.memory(root).is_empty(),
+                &[only] => {
+                    only == u32::from(ROOT) && info.is_any(&[Property::MayLoad, Property::MayStore])
+                }
+                _ => false,
+            }
+    }
+
+    #[inline(always)]
+    fn draft(&mut self, args: List) {
+        self.builder.draft.clear();
+        for &arg in self.program.list(args) {
+            let arg = self.program.args[arg as usize];
+            if let Some(input) = self.input(arg) {
+                self.builder.draft.push(input);
+            } else if let Some(dest) = self.dest(arg) {
+                let result = self.builder.draft_result(dest);
+                self.bind_result(arg, result.as_virtual());
+            }
+        }
+    }
+
     #[inline(always)]
     fn build(
         &mut self,
@@ -215,19 +260,10 @@ impl Applier<'_, '_> {
         memory: List,
     ) {
         let (program, is_selection) = (self.program, self.rules.kind == RuleKind::Selection);
-        let args = program.list(args).iter().map(|&arg| &program.args[arg as usize]);
         let inst = if mode == Mode::Build && !is_selection {
             self.build_simplified(opcode, args, flags.unwrap_or_default())
         } else {
-            self.builder.draft.clear();
-            for &arg in args {
-                if let Some(input) = self.input(arg) {
-                    self.builder.draft.push(input);
-                } else if let Some(dest) = self.dest(arg) {
-                    let result = self.builder.draft_result(dest);
-                    self.bind_result(arg, result.as_virtual());
-                }
-            }
+            self.draft(args);
             self.finish_draft(mode, opcode, flags)
         };
         if memory.1 > 0 && !matches!(mode, Mode::Update(_)) {
@@ -240,12 +276,9 @@ impl Applier<'_, '_> {
 
     /// With constant folding and CSE.
     #[inline(never)]
-    fn build_simplified<'args>(
-        &mut self,
-        opcode: Opcode,
-        args: impl Iterator<Item = &'args Arg> + Clone,
-        flags: InstFlags,
-    ) -> Inst {
+    fn build_simplified(&mut self, opcode: Opcode, args: List, flags: InstFlags) -> Inst {
+        let program = self.program;
+        let args = program.list(args).iter().map(|&arg| &program.args[arg as usize]);
         let dests: SmallVec<[Dest; 2]> = args.clone().map_while(|&arg| self.dest(arg)).collect();
         let inputs: SmallVec<[Operand; 4]> =
             args.clone().filter_map(|&arg| self.input(arg)).collect();
@@ -259,7 +292,10 @@ impl Applier<'_, '_> {
     #[inline(always)]
     fn finish_draft(&mut self, mode: Mode, opcode: Opcode, flags: Option<InstFlags>) -> Inst {
         match mode {
-            Mode::Build => insert_draft_for_root(self.builder, opcode, flags),
+            Mode::Build => {
+                let flags = flags_for_root(self.builder, opcode, flags);
+                self.builder.insert_draft(opcode, flags, RegFlags::DEAD)
+            }
             // The arm may have erased it, under another of its names.
             Mode::Update(slot)
                 if let inst = self.slot(slot)

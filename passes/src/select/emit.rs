@@ -27,22 +27,19 @@ pub fn build_for_root(
     flags: Option<InstFlags>,
 ) -> Inst {
     b.draft(dests, inputs);
-    insert_draft_for_root(b, opcode, flags)
+    b.insert_draft(opcode, flags_for_root(b, opcode, flags), RegFlags::DEAD)
 }
 
 #[inline(always)]
-pub(crate) fn insert_draft_for_root(
-    b: &mut MachineIRBuilder<'_>,
+pub(crate) fn flags_for_root(
+    b: &MachineIRBuilder<'_>,
     opcode: Opcode,
-    flags: Option<InstFlags>,
-) -> Inst {
-    let mut flags = flags.unwrap_or(b.func.flags(b.root));
-    if b.func.facts().opcode(opcode).is(Property::MayRaiseFpException)
-        && !b.func.info(b.root).is(Property::MayRaiseFpException)
-    {
-        flags |= InstFlags::NOFPEXCEPT;
-    }
-    b.insert_draft(opcode, flags, RegFlags::DEAD)
+    given: Option<InstFlags>,
+) -> InstFlags {
+    let flags = given.unwrap_or(b.func.flags(b.root));
+    let cannot_trap = b.func.facts().opcode(opcode).is(Property::MayRaiseFpException)
+        && !b.func.info(b.root).is(Property::MayRaiseFpException);
+    if cannot_trap { flags | InstFlags::NOFPEXCEPT } else { flags }
 }
 
 pub fn mark_implicit_defs_dead(func: &mut Function, inst: Inst) {

@@ -86,7 +86,9 @@ fn run(func: &mut Function, pass: &PassContext<'_>) -> Result<(), PassError> {
             cursor = b.func.previous_inst(inst);
             if !reached[block] {
                 b.func.erase(inst);
-            } else if needs_call_frame(b.func, inst) {
+            } else if !b.func.frame.flags.contains(FrameFlags::HAS_CALLS)
+                && needs_call_frame(b.func, inst)
+            {
                 b.func.frame.flags |= FrameFlags::HAS_CALLS;
             } else {
                 remove_if_plain_copy(b.func, inst);

@@ -34,7 +34,10 @@ impl Function {
     /// Starts or stops noting changes, with an empty journal.
     pub fn record_changes(&mut self, enabled: bool) {
         self.journal.clear();
-        self.journal.reserve(if enabled { 4 * self.insts.len() } else { 0 });
+        // Growing it would copy the old entries.
+        if enabled && self.journal.capacity() < 4 * self.insts.len() {
+            self.journal = Vec::with_capacity(8 * self.insts.len());
+        }
         self.recording = if enabled { Recording::All } else { Recording::Nothing };
     }
 
@@ -95,22 +98,14 @@ impl Function {
         operands: &[Operand],
         flags: InstFlags,
     ) -> Inst {
-        let (inst, start) = (self.insts.next_key(), self.operands.len());
+        let inst = self.insts.next_key();
         self.has_debug |= is_debug_opcode(opcode);
-        self.operands.extend_from_slice(operands);
-        self.links.extend(std::iter::repeat_n(Link::detached(inst), operands.len()));
-        let mut lists = Lists::new(&mut self.vregs, &mut self.links);
-        for (slot, operand) in (start..).zip(&mut self.operands[start..]) {
-            mark_debug_use(opcode, operand);
-            if let Operand::Reg(operand) = operand {
-                lists.attach(slot, operand);
-            }
-        }
+        let operands = self.attach_all(inst, opcode, operands);
         self.insts.push(InstData {
             opcode,
             erased: false,
             flags,
-            operands: Run { start: start as u32, length: operands.len() as u32 },
+            operands,
             memory: Run::default(),
             extras: 0,
             block: Block::from_u32(0),
@@ -134,6 +129,46 @@ impl Function {
         self.unplace(inst);
         self.note_lost_uses(slots.clone());
         self.note(Change::Erased(inst));
+        self.detach_all(slots);
+    }
+
+    /// As building another instruction just before `inst` and then erasing `inst`, but the new one
+    /// takes over the id, and the journal has it as changed. It keeps the memory operands.
+    pub fn supersede(
+        &mut self,
+        inst: Inst,
+        opcode: Opcode,
+        operands: &[Operand],
+        flags: InstFlags,
+    ) {
+        debug_assert!(!self.is_erased(inst) && !is_debug_opcode(opcode) && !self.is_phi(inst));
+        let old = self.insts[inst].operands.range();
+        self.note_lost_uses(old.clone());
+        self.note(Change::Changed(inst));
+        self.detach_all(old);
+        let operands = self.attach_all(inst, opcode, operands);
+        let data = &mut self.insts[inst];
+        (data.opcode, data.flags, data.operands) = (opcode, flags, operands);
+    }
+
+    /// Adds the operands of `inst` to the pool and to their registers' lists.
+    #[inline(always)]
+    fn attach_all(&mut self, inst: Inst, opcode: Opcode, operands: &[Operand]) -> Run {
+        let start = self.operands.len();
+        self.operands.extend_from_slice(operands);
+        self.links.extend(std::iter::repeat_n(Link::detached(inst), operands.len()));
+        let mut lists = Lists::new(&mut self.vregs, &mut self.links);
+        for (slot, operand) in (start..).zip(&mut self.operands[start..]) {
+            mark_debug_use(opcode, operand);
+            if let Operand::Reg(operand) = operand {
+                lists.attach(slot, operand);
+            }
+        }
+        Run { start: start as u32, length: operands.len() as u32 }
+    }
+
+    #[inline(always)]
+    fn detach_all(&mut self, slots: Range<usize>) {
         let mut lists = Lists::new(&mut self.vregs, &mut self.links);
         for (slot, operand) in (slots.start..).zip(&self.operands[slots]) {
             if let Operand::Reg(operand) = operand {
@@ -212,11 +247,7 @@ impl Function {
         self.touch(inst);
         let old = self.insts[inst].operands;
         let (kept, added) = operands.split_at(operands.len().min(old.length as usize));
-        for slot in old.range().skip(kept.len()) {
-            if let Operand::Reg(operand) = self.operands[slot] {
-                self.lists().detach(slot, &operand);
-            }
-        }
+        self.detach_all(old.range().start + kept.len()..old.range().end);
         self.insts[inst].operands.length = kept.len() as u32;
         for (index, &operand) in kept.iter().enumerate() {
             self.overwrite(inst, index, operand);

@@ -170,6 +170,11 @@ impl Function {
         matches!(self.opcode(inst), op::PHI | op::G_PHI)
     }
 
+    #[inline]
+    pub fn may_have_debug_instructions(&self) -> bool {
+        self.has_debug
+    }
+
     #[inline(always)]
     pub fn is_debug(&self, inst: Inst) -> bool {
         self.has_debug && is_debug_opcode(self.opcode(inst))

@@ -128,10 +128,10 @@ fn makes_poison(cx: &Context<'_>, inst: Inst) -> bool {
         G_SBFX | G_UBFX => largest(2) + largest(3) > ty(0).element_bits(),
         G_INSERT_VECTOR_ELT => largest(3) >= ty(1).lanes(),
         G_EXTRACT_VECTOR_ELT => largest(2) >= ty(1).lanes(),
-        // A condition of several bits must be 0 or 1, or in a vector, all zeros or all ones.
-        G_SELECT if ty(1).element_bits() > 1 => match ty(1).is_vector() {
-            true => cx.values().sign_bits(func.vreg(inst, 1)) < ty(1).element_bits(),
-            false => largest(1) > 1,
+        // A condition of several bits must be zero, or what the target has for true.
+        G_SELECT if ty(1).element_bits() > 1 => match cx.pass.lowering.true_value(ty(1), false) {
+            -1 => cx.values().sign_bits(func.vreg(inst, 1)) < ty(1).element_bits(),
+            _ => largest(1) > 1,
         },
         G_VECTOR_COMPRESS => ty(2).element_bits() > 1,
         G_CTLZ_ZERO_UNDEF | G_CTTZ_ZERO_UNDEF => known(1).min().is_zero(),

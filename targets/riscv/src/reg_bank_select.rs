@@ -4,7 +4,7 @@
 //! the instructions that define and use its values. On RV32 a 64-bit scalar that is still there
 //! after the legalizer is a double.
 
-use rllc_mir::{Function, Inst, RegBank, Type, VReg};
+use rllc_mir::{Function, Inst, Opcode, RegBank, Type, VReg};
 use rllc_passes::Context;
 use rllc_passes::reg_bank_select::{Mapping, RegisterBankInfo, is_float_arithmetic};
 use rllc_riscv_facts::bank::{FPRB, GPRB, VRB};
@@ -16,11 +16,25 @@ fn scalar_bank(is_float: bool) -> RegBank {
     if is_float { FPRB } else { GPRB }
 }
 
+/// The commonest of the opcodes whose operands are all integers, and all vectors if the first is.
+#[rustfmt::skip]
+fn is_plain_integer_operation(opcode: Opcode) -> bool {
+    use op::*;
+    matches!(
+        opcode,
+        G_CONSTANT | G_ADD | G_SUB | G_MUL | G_AND | G_OR | G_XOR | G_SHL | G_LSHR | G_ASHR
+            | G_PTR_ADD | G_ICMP | G_SEXT_INREG | G_ANYEXT | G_TRUNC | G_BR | G_BRCOND
+    )
+}
+
 impl RegisterBankInfo for RiscV {
     fn mapping(&self, cx: &Context<'_>, inst: Inst) -> Option<Mapping> {
         let opcode = cx.func.opcode(inst);
         let (reg, ty) =
             (|index| cx.func.vreg(inst, index), |index| cx.func.operand_type(inst, index));
+        if is_plain_integer_operation(opcode) && !ty(0).is_vector() {
+            return Some(Mapping::uniform(cx.func, inst, GPRB));
+        }
         let scalars = scalar_bank(is_float_arithmetic(opcode));
         let guess =
             Mapping::by_operand(cx.func, inst, |_, ty| if ty.is_vector() { VRB } else { scalars });

@@ -234,12 +234,21 @@ impl Function {
 
     /// Puts another register in a register operand, keeping its flags.
     pub fn set_reg(&mut self, inst: Inst, index: usize, reg: impl Into<Reg>) {
-        let operand = match self.operand(inst, index) {
-            Operand::Reg(old) => RegOperand { reg: reg.into(), ..old }.into(),
-            _ => Operand::read(reg),
+        let slots = self.insts[inst].operands.range();
+        let (slot, new) = (slots.start + index, reg.into());
+        self.touch_operand(inst, slot);
+        let Operand::Reg(operand) = &mut self.operands[slots][index] else {
+            return self.overwrite(inst, index, Operand::read(new));
         };
-        self.touch_operand(inst, self.insts[inst].operands.start as usize + index);
-        self.overwrite(inst, index, operand);
+        let mut lists = Lists::new(&mut self.vregs, &mut self.links);
+        let is_listed = operand.reg != new && !self.insts[inst].erased;
+        if is_listed {
+            lists.detach(slot, operand);
+        }
+        operand.reg = new;
+        if is_listed {
+            lists.attach(slot, operand);
+        }
     }
 
     /// Replaces all operands. Registers that keep their index keep their place in use lists.

@@ -70,7 +70,7 @@ fn order_by_pieces(
     }
 }
 
-/// Blends with a mask. A vector condition is taken to be all ones or all zeros in each lane.
+/// Blends with a mask.
 pub fn lower_select(b: &mut MachineIRBuilder<'_>) -> Outcome {
     let [result, mut mask, if_true, if_false] = registers(&b.context());
     let (ty, has_pointers) = (b.func.ty(result).as_integers(), b.func.ty(result).has_pointers());
@@ -80,10 +80,12 @@ pub fn lower_select(b: &mut MachineIRBuilder<'_>) -> Outcome {
         // A select hides the poison of the input that it does not choose, and a G_AND does not.
         b.without_poison(value)
     });
-    if b.func.ty(mask).is_scalar() {
-        if b.func.ty(mask) != Type::S1 {
-            mask = b.build(G_SEXT_INREG, b.func.ty(mask), operands![mask, 1]);
-        }
+    let condition = b.func.ty(mask);
+    let is_mask = condition.is_vector() && b.pass.lowering.true_value(condition, false) == -1;
+    if condition.element_bits() > 1 && !is_mask {
+        mask = b.build(G_SEXT_INREG, condition, operands![mask, 1]);
+    }
+    if condition.is_scalar() {
         mask = b.ext_or_trunc(G_SEXT, ty.element(), mask);
         if ty.is_vector() {
             mask = shuffle_splat(b, ty, mask);

@@ -18,7 +18,7 @@ pub fn in_order<T: Send, E>(
     let next = AtomicUsize::new(0);
     std::thread::scope(|scope| {
         // Bounded, so that a slow reader of the output holds the workers back.
-        let (sender, receiver) = mpsc::sync_channel(4 * threads);
+        let (sender, receiver) = mpsc::sync_channel(threads);
         for sender in std::iter::repeat_n(sender, threads) {
             let (next, job) = (&next, &job);
             scope.spawn(move || {

@@ -2,16 +2,20 @@
 //!
 //! Functions are independent, so a large file is spread over threads. The output, the log and
 //! the error are the same for any number of them.
+//!
+//! Small functions go through each stage in groups. The code and tables of all stages do not fit in
+//! the processor's caches together, and this takes a tenth off the time of a pipeline.
 
 use std::fmt;
 use std::io::Write;
 use std::num::NonZeroUsize;
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use rllc_mir::verify::{Report, verify};
-use rllc_mir::{Function, Properties, print};
+use rllc_mir::{Function, Module, Properties, print};
 use rllc_passes::{AbortMode, PassError, PassKind, ScheduledPass};
 
 use crate::dot::{self, Drawing};
@@ -22,6 +26,10 @@ use crate::{Dumps, Error, Pipeline, debugify, parallel};
 
 /// A smaller file is done before more threads would pay for themselves.
 const PARALLEL_BYTES: usize = 256 * 1024;
+/// The most MIR in a group of several functions. More would push the functions out of the caches.
+const GROUP_BYTES: usize = 256 * 1024;
+/// There are at least this many groups for each thread, so that none is left idle for long.
+const GROUPS_PER_THREAD: usize = 16;
 
 // The rows of the timings; those of the pipeline's steps follow.
 const READING: usize = 0;
@@ -105,28 +113,48 @@ impl Pipeline<'_> {
         let threads = options.threads.or_else(|| (module.size() >= PARALLEL_BYTES).then(cores)?);
         let counts_in_order =
             self.options.observer.as_ref().is_some_and(|each| each.limit.is_some());
-        let threads = threads.filter(|_| !counts_in_order);
-        let job = |index| {
-            let mut messages = String::new();
-            (run.function(index, &mut messages), messages)
-        };
-        parallel::in_order(
-            module.function_count(),
-            threads.map_or(1, usize::from),
-            job,
-            |(text, messages)| {
+        let threads = threads.filter(|_| !counts_in_order).map_or(1, usize::from);
+        let group_bytes = GROUP_BYTES.min(module.size() / GROUPS_PER_THREAD / threads);
+        let groups = groups(module, if counts_in_order { 0 } else { group_bytes });
+        let job = |group: usize| run.group(groups[group].clone());
+        parallel::in_order(groups.len(), threads, job, |outcomes| {
+            outcomes.into_iter().try_for_each(|(text, messages)| {
                 let text = text.map_err(|error| run.first_bad_function().unwrap_or(error));
                 rllc_cli::ignore_closed_pipe(log.write_all(messages.as_bytes()))?;
                 let text = text?;
                 Ok::<_, Error>(output.as_mut().map_or(Ok(()), |output| output.write_all(&text))?)
-            },
-        )?;
+            })
+        })?;
         if let Some(validator) = &options.validator {
             rllc_cli::ignore_closed_pipe(writeln!(log, "{}", validator.summary(self)))?;
         }
         let times = run.nanoseconds.into_iter().map(|time| Duration::from_nanos(time.into_inner()));
         Ok(Timings(names.into_iter().zip(times).collect()))
     }
+}
+
+/// Runs of neighbouring functions, each a single function or at most `limit` bytes.
+fn groups(module: &Module, limit: usize) -> Vec<Range<usize>> {
+    let (mut groups, mut bytes) = (Vec::<Range<usize>>::new(), 0);
+    for index in 0..module.function_count() {
+        let size = module.function_size(index);
+        match groups.last_mut() {
+            Some(group) if bytes + size < limit => (group.end, bytes) = (index + 1, bytes + size),
+            _ => {
+                groups.push(index..index + 1);
+                bytes = size;
+            }
+        }
+    }
+    groups
+}
+
+/// A function on its way through the stages.
+struct Job {
+    index: usize,
+    /// `None` for one that is left to llc.
+    function: Result<Option<Function>, Error>,
+    log: String,
 }
 
 impl Run<'_> {
@@ -172,46 +200,75 @@ impl Run<'_> {
         outcome.map_err(|report| invalid(function, after, &report))
     }
 
-    fn function(&self, index: usize, log: &mut String) -> Result<Vec<u8>, Error> {
-        let Pipeline { steps, options, .. } = self.pipeline;
-        let mut function = match self.options.resumes_in_llc {
-            false => self.load(index)?,
-            true => match self.load_translated(index, log) {
-                Some(function) => function,
-                None => return Ok(self.print(&self.pipeline.input.module.failed_function(index))),
-            },
-        };
-        for (row, step) in (FIRST_STEP..).zip(steps.iter()) {
-            match step {
-                Step::Pass(scheduled) => {
-                    let suspects = self.options.suspects.as_ref();
-                    let mut suspect = suspects.map(|_| Suspect::new(scheduled.pass, &function));
-                    let outcome = self.pass(scheduled, row, &mut function, suspect.as_mut(), log);
-                    if let (Err(_), Some((suspects, suspect))) = (&outcome, suspects.zip(suspect)) {
-                        suspects.add(index, suspect);
-                    }
-                    outcome?
+    /// The text and the log of each function.
+    fn group(&self, indices: Range<usize>) -> Vec<(Result<Vec<u8>, Error>, String)> {
+        let mut jobs: Vec<Job> = indices.map(|index| self.start(index)).collect();
+        for (row, step) in (FIRST_STEP..).zip(self.pipeline.steps.iter()) {
+            for Job { index, function, log } in &mut jobs {
+                if let Ok(Some(current)) = function
+                    && let Err(error) = self.step(step, row, *index, current, log)
+                {
+                    *function = Err(error);
                 }
-                Step::Verify => self.timed(row, || self.verify(&function, None))?,
-                Step::Draw => self.timed(row, || self.options.drawing.draw(&function, log))?,
             }
         }
-        if options.is_pipeline
-            && options.abort_mode == AbortMode::Warn
-            && function.properties.contains(Properties::FAILED_ISEL)
-        {
+        let finish = |Job { index, function, mut log }| {
+            (function.map(|function| self.finish(index, function, &mut log)), log)
+        };
+        jobs.into_iter().map(finish).collect()
+    }
+
+    fn start(&self, index: usize) -> Job {
+        let mut log = String::new();
+        let function = match self.options.resumes_in_llc {
+            false => self.load(index).map(Some),
+            true => Ok(self.load_translated(index, &mut log)),
+        };
+        Job { index, function, log }
+    }
+
+    fn step(
+        &self,
+        step: &Step,
+        row: usize,
+        index: usize,
+        function: &mut Function,
+        log: &mut String,
+    ) -> Result<(), Error> {
+        match step {
+            Step::Pass(scheduled) => {
+                let suspects = self.options.suspects.as_ref();
+                let mut suspect = suspects.map(|_| Suspect::new(scheduled.pass, function));
+                let outcome = self.pass(scheduled, row, function, suspect.as_mut(), log);
+                if let (Err(_), Some((suspects, suspect))) = (&outcome, suspects.zip(suspect)) {
+                    suspects.add(index, suspect);
+                }
+                outcome
+            }
+            Step::Verify => self.timed(row, || self.verify(function, None)),
+            Step::Draw => self.timed(row, || self.options.drawing.draw(function, log)),
+        }
+    }
+
+    fn finish(&self, index: usize, function: Option<Function>, log: &mut String) -> Vec<u8> {
+        let Pipeline { input, options, .. } = self.pipeline;
+        let Some(mut function) = function else {
+            return self.print(&input.module.failed_function(index));
+        };
+        let has_failed = function.properties.contains(Properties::FAILED_ISEL);
+        if has_failed && options.is_pipeline && options.abort_mode == AbortMode::Warn {
             *log += &format!(
                 "warning: Instruction selection used fallback path for {}\n",
                 function.name
             );
         }
         // llc would drop what is left of the code, but first has to read it.
-        if self.options.resumes_in_llc && function.properties.contains(Properties::FAILED_ISEL) {
-            function = self.pipeline.input.module.failed_function(index);
+        if self.options.resumes_in_llc && has_failed {
+            function = input.module.failed_function(index);
         } else if self.options.resumes_in_llc {
-            self.pipeline.input.backend.prepare_for_llc(&mut function);
+            input.backend.prepare_for_llc(&mut function);
         }
-        Ok(self.print(&function))
+        self.print(&function)
     }
 
     fn print(&self, function: &Function) -> Vec<u8> {

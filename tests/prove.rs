@@ -87,6 +87,7 @@ fn assert_pinned_proofs_hold(slow: bool) -> Result<()> {
 }
 
 #[test]
+#[ignore = "slow; .ci/run runs it"]
 fn quick_proofs_of_combines_still_hold() -> Result<()> {
     assert_pinned_proofs_hold(false)
 }

@@ -261,6 +261,7 @@ fn check_target(triple: &str, folders: &[&str], is_own: fn(&rllc_rules::Span, &E
 }
 
 #[test]
+#[ignore = "slow; .ci/run runs it"]
 fn generic_functions_keep_their_contracts() {
     check_target(
         "aarch64",
@@ -274,6 +275,7 @@ fn generic_functions_keep_their_contracts() {
 }
 
 #[test]
+#[ignore = "slow; .ci/run runs it"]
 fn the_targets_functions_keep_their_contracts() {
     let is_own = |span: &rllc_rules::Span, declared: &Extern| {
         span.layer == rllc_rules::Layer::Target && !is_for_selection(declared)
@@ -295,6 +297,7 @@ fn is_for_selection(declared: &Extern) -> bool {
 }
 
 #[test]
+#[ignore = "slow; .ci/run runs it"]
 fn complex_operands_keep_their_contracts() {
     let is_own = |span: &rllc_rules::Span, declared: &Extern| {
         span.layer == rllc_rules::Layer::Target && is_for_selection(declared)

@@ -143,6 +143,12 @@ impl Module {
         order
     }
 
+    /// The bytes of its MIR; 0 if it has none.
+    pub fn function_size(&self, index: usize) -> usize {
+        let document = self.definitions[index].document;
+        document.map_or(0, |document| self.source.documents[document].extent.range.len())
+    }
+
     pub fn function_name(&self, index: usize) -> Cow<'_, str> {
         self.source.ir.globals[self.definitions[index].global].plain_name()
     }

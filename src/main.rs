@@ -57,7 +57,7 @@ fn main() -> ExitCode {
 fn keep_freed_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     for (setting, bytes) in
-        [(libc::M_MMAP_THRESHOLD, 256 << 10), (libc::M_TRIM_THRESHOLD, 64 << 20)]
+        [(libc::M_MMAP_THRESHOLD, 128 << 10), (libc::M_TRIM_THRESHOLD, 64 << 20)]
     {
         // SAFETY: there is no other thread yet.
         unsafe { libc::mallopt(setting, bytes) };

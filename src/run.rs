@@ -27,7 +27,7 @@ use crate::{Dumps, Error, Pipeline, debugify, parallel};
 /// A smaller file is done before more threads would pay for themselves.
 const PARALLEL_BYTES: usize = 256 * 1024;
 /// The most MIR in a group of several functions. More would push the functions out of the caches.
-const GROUP_BYTES: usize = 256 * 1024;
+const GROUP_BYTES: usize = 160 * 1024;
 /// There are at least this many groups for each thread, so that none is left idle for long.
 const GROUPS_PER_THREAD: usize = 16;
 

@@ -213,13 +213,18 @@ impl Applier<'_, '_> {
     }
 
     /// Most selection rules end by building one target instruction for the root, with the root's
-    /// memory operands if any, and erasing the root. It is quicker to reuse the root.
+    /// memory operands if any, and erasing the root. It is quicker to reuse the root. A user's
+    /// rule does not, since it is verified by what it has erased.
     #[inline(always)]
     fn can_supersede_root(&self, opcode: Opcode, memory: List, rest: &[u32]) -> bool {
         let MachineIRBuilder { ref func, root, position, .. } = *self.builder;
-        let erases_root = |&action: &u32| matches!(self.program.actions[action as usize], Action::Erase(inst) if self.get::<Inst>(inst) == root);
+        let erases_root = |&action: &u32| match self.program.actions[action as usize] {
+            Action::Erase(inst) => self.get::<Inst>(inst) == root,
+            _ => false,
+        };
         let info = func.facts().opcode(opcode);
         self.rules.kind == RuleKind::Selection
+            && self.rules.probes.is_none()
             && matches!(rest, [last] if erases_root(last))
             && position == Position::Before(root)
             && opcode.is_target_specific()

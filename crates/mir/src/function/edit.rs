@@ -35,8 +35,8 @@ impl Function {
     pub fn record_changes(&mut self, enabled: bool) {
         self.journal.clear();
         // Growing it would copy the old entries.
-        if enabled && self.journal.capacity() < 4 * self.insts.len() {
-            self.journal = Vec::with_capacity(8 * self.insts.len());
+        if enabled && self.journal.capacity() < 2 * self.insts.len() {
+            self.journal = Vec::with_capacity(4 * self.insts.len());
         }
         self.recording = if enabled { Recording::All } else { Recording::Nothing };
     }

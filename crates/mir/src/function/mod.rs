@@ -80,12 +80,12 @@ impl Function {
 
     /// Makes room for about this many instructions, and for those that passes put in their place.
     pub fn reserve(&mut self, instructions: usize) {
-        self.insts.reserve(3 * instructions);
-        self.vregs.reserve(2 * instructions);
-        self.operands.reserve(9 * instructions);
-        self.links.reserve(9 * instructions);
-        self.memory.reserve(instructions / 8);
-        self.pools.reserve_strings(instructions / 8);
+        self.insts.reserve(instructions * 9 / 4);
+        self.vregs.reserve(instructions * 7 / 4);
+        self.operands.reserve(instructions * 7);
+        self.links.reserve(instructions * 7);
+        self.memory.reserve(instructions / 5);
+        self.pools.reserve_strings(instructions / 5);
     }
 
     #[inline]

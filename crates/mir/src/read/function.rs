@@ -11,7 +11,8 @@ use crate::ir::locals::Locals;
 use crate::{Function, Inst, Module, Properties, Type};
 
 /// About how many bytes of a document there are for each instruction.
-const BYTES_PER_INSTRUCTION: usize = 80;
+/// In what llc prints, counting its share of the lists of registers and blocks.
+const BYTES_PER_INSTRUCTION: usize = 125;
 const OPERANDS_OF_A_CALL: usize = 16;
 
 /// What the instructions so far have shown.

@@ -26,7 +26,6 @@ use session::Session;
 const ABORTED: u8 = 70;
 
 fn main() -> ExitCode {
-    keep_freed_memory();
     let arguments = match Arguments::from_words(std::env::args_os().collect()) {
         Ok(arguments) => arguments,
         Err(error) => {
@@ -52,12 +51,14 @@ fn main() -> ExitCode {
 }
 
 /// Stops glibc from returning freed memory to the kernel, since the next function will reuse it.
-/// The arenas of a large function are the exception: kept, they would add to each thread's peak.
+/// With several threads a large function's is returned after all, or each would keep that much.
 #[allow(unsafe_code)]
-fn keep_freed_memory() {
+#[cfg_attr(not(all(target_os = "linux", target_env = "gnu")), allow(unused_variables))]
+fn keep_freed_memory(threads: usize) {
+    let largest_kept = if threads == 1 { 32 << 20 } else { 64 << 10 };
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     for (setting, bytes) in
-        [(libc::M_MMAP_THRESHOLD, 128 << 10), (libc::M_TRIM_THRESHOLD, 64 << 20)]
+        [(libc::M_MMAP_THRESHOLD, largest_kept), (libc::M_TRIM_THRESHOLD, 64 << 20)]
     {
         // SAFETY: there is no other thread yet.
         unsafe { libc::mallopt(setting, bytes) };
@@ -107,9 +108,11 @@ fn run(arguments: &Arguments) -> anyhow::Result<()> {
     } else if let Some((name, _)) = arguments.foreign.first() {
         bail!("-{name} is an option of llc's own passes, which run only when the input is LLVM IR");
     }
+    let options = arguments.run_options();
+    keep_freed_memory(options.thread_count(bytes.len()));
     // The process is about to end, so freeing the module would only take time.
     let session = ManuallyDrop::new(Session::new(arguments, &name, bytes)?);
-    session.run_to_output(&session.pipeline([start, stop])?, arguments.run_options())
+    session.run_to_output(&session.pipeline([start, stop])?, options)
 }
 
 /// The input's name in messages, and its contents.

@@ -26,8 +26,9 @@ use crate::{Dumps, Error, Pipeline, debugify, parallel};
 
 /// A smaller file is done before more threads would pay for themselves.
 const PARALLEL_BYTES: usize = 256 * 1024;
-/// The most MIR in a group of several functions. More would push the functions out of the caches.
-const GROUP_BYTES: usize = 160 * 1024;
+/// The most MIR in the groups of all threads together, unless a function is larger. More would push
+/// the functions out of the caches.
+const GROUP_BYTES: usize = 192 * 1024;
 /// There are at least this many groups for each thread, so that none is left idle for long.
 const GROUPS_PER_THREAD: usize = 16;
 
@@ -55,6 +56,14 @@ pub struct RunOptions {
     pub suspects: Option<Arc<Suspects>>,
     /// Whether the input is from llc's translator, and the output is for its later passes.
     pub resumes_in_llc: bool,
+}
+
+impl RunOptions {
+    /// How many threads work on a file of this many bytes.
+    pub fn thread_count(&self, bytes: usize) -> usize {
+        let cores = || std::thread::available_parallelism().ok();
+        self.threads.or_else(|| (bytes >= PARALLEL_BYTES).then(cores)?).map_or(1, usize::from)
+    }
 }
 
 /// The time spent in each stage, summed over threads.
@@ -109,12 +118,10 @@ impl Pipeline<'_> {
                 print::module(module, &declarations.unwrap_or_default(), output)
             })?;
         }
-        let cores = || std::thread::available_parallelism().ok();
-        let threads = options.threads.or_else(|| (module.size() >= PARALLEL_BYTES).then(cores)?);
         let counts_in_order =
             self.options.observer.as_ref().is_some_and(|each| each.limit.is_some());
-        let threads = threads.filter(|_| !counts_in_order).map_or(1, usize::from);
-        let group_bytes = GROUP_BYTES.min(module.size() / GROUPS_PER_THREAD / threads);
+        let threads = if counts_in_order { 1 } else { options.thread_count(module.size()) };
+        let group_bytes = GROUP_BYTES.min(module.size() / GROUPS_PER_THREAD) / threads;
         let groups = groups(module, if counts_in_order { 0 } else { group_bytes });
         let job = |group: usize| run.group(groups[group].clone());
         parallel::in_order(groups.len(), threads, job, |outcomes| {

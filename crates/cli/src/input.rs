@@ -11,7 +11,7 @@ use memmap2::MmapMut;
 /// The coarsest resolution of modification times: two writes this close may leave the same time.
 const CLOCK_STEP: Duration = Duration::from_secs(2);
 const COMPARED_BYTES: usize = 1 << 16;
-const HUGE_PAGE_BYTES: u64 = 2 << 20;
+const HUGE_PAGE_BYTES: usize = 2 << 20;
 
 /// The contents of the file at `path`, or an error if they changed while they were read.
 pub fn read_unchanged(path: &Path) -> io::Result<Vec<u8>> {
@@ -25,18 +25,21 @@ pub fn read_unchanged(path: &Path) -> io::Result<Vec<u8>> {
 pub fn read_for_good(path: &Path) -> io::Result<Cow<'static, [u8]>> {
     let mut file = File::open(path)?;
     let before = file.metadata()?;
-    if !before.is_file() || before.len() < HUGE_PAGE_BYTES {
+    if !before.is_file() || before.len() < HUGE_PAGE_BYTES as u64 {
         return read_to_vec(&mut file, &before).map(Cow::Owned);
     }
-    let mut pages = MmapMut::map_anon(before.len().try_into().map_err(io::Error::other)?)?;
+    let length: usize = before.len().try_into().map_err(io::Error::other)?;
+    // The kernel aligns only a mapping of whole huge pages. The last, partial one stays small.
+    let pages = Box::leak(Box::new(MmapMut::map_anon(length.next_multiple_of(HUGE_PAGE_BYTES))?));
     // Only advice: the kernel may have no huge pages.
     #[cfg(target_os = "linux")]
-    let _ = pages.advise(memmap2::Advice::HugePage);
-    match file.read_exact(&mut pages) {
+    let _ = pages.advise_range(memmap2::Advice::HugePage, 0, length - length % HUGE_PAGE_BYTES);
+    let contents = &mut pages[..length];
+    match file.read_exact(contents) {
         Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Err(changed()),
         Err(error) => Err(error),
-        Ok(()) if has_changed(&mut file, &before, &pages)? => Err(changed()),
-        Ok(()) => Ok(Cow::Borrowed(&Box::leak(Box::new(pages))[..])),
+        Ok(()) if has_changed(&mut file, &before, contents)? => Err(changed()),
+        Ok(()) => Ok(Cow::Borrowed(contents)),
     }
 }
 
@@ -83,7 +86,7 @@ mod tests {
     #[test]
     fn a_large_file_is_read_whole() -> io::Result<()> {
         let path = tempfile::NamedTempFile::new()?.into_temp_path();
-        let contents = b"odd".repeat(HUGE_PAGE_BYTES as usize / 2 + 1);
+        let contents = b"odd".repeat(HUGE_PAGE_BYTES / 2 + 1);
         std::fs::write(&path, &contents)?;
         assert!(read_for_good(&path)? == contents);
         Ok(())

@@ -53,6 +53,7 @@ impl MachineIRBuilder<'_> {
         self.root
     }
 
+    /// Turns `inst` into the drafted instruction. It keeps its place, flags and memory operands.
     pub(crate) fn rebuild_as_draft(&mut self, inst: Inst, opcode: Opcode) {
         if !opcode.is_generic() {
             complete(self.func.facts().opcode(opcode), &mut self.draft, RegFlags::empty());

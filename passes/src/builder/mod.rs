@@ -225,12 +225,6 @@ impl<'a> MachineIRBuilder<'a> {
         self.insert_draft(opcode, flags, RegFlags::empty())
     }
 
-    /// Turns `inst` into another instruction. It keeps its place, flags and memory operands.
-    pub fn rebuild(&mut self, inst: Inst, opcode: Opcode, dests: &[Dest], inputs: &[Operand]) {
-        self.draft(dests, inputs);
-        self.rebuild_as_draft(inst, opcode);
-    }
-
     #[inline(always)]
     fn banked(&self, ty: Type, constraint: Constraint) -> Constraint {
         match (self.banks, constraint) {

@@ -1,15 +1,57 @@
-//! Links the commands so that they start quickly: a small test spends more time in the dynamic
-//! loader than in its pass.
+//! Links the commands that a test suite starts thousands of times statically: a small test spends
+//! more time in the dynamic loader than in its pass.
+//!
+//! `crt-static` would do that, but Cargo gives it to procedural macros too, which cannot have it.
 
-fn main() {
+use std::path::PathBuf;
+use std::process::Command;
+use std::{env, fs, io};
+
+const COMMANDS: [&str; 2] = ["rllc", "rfilecheck"];
+/// What the standard library asks the linker for.
+const SHARED_LIBRARIES: [&str; 7] = ["gcc_s", "util", "rt", "pthread", "m", "dl", "c"];
+/// The archives that hold the same.
+const ARCHIVES: [&str; 8] = ["gcc_eh", "gcc", "util", "rt", "pthread", "m", "dl", "c"];
+
+fn variable(name: &str) -> String {
+    env::var(name).unwrap_or_default()
+}
+
+fn out_path(name: &str) -> PathBuf {
+    PathBuf::from(variable("OUT_DIR")).join(name)
+}
+
+/// Not every system has glibc's archives, and not every linker can use them.
+fn can_link_with(arguments: &[&str]) -> io::Result<bool> {
+    fs::write(out_path("probe.rs"), "fn main() { dbg!(std::hint::black_box(3f64).log2()); }")?;
+    let mut rustc = Command::new(variable("RUSTC"));
+    rustc.arg(out_path("probe.rs")).arg("-o").arg(out_path("probe"));
+    rustc.args(variable("CARGO_ENCODED_RUSTFLAGS").split_terminator('\x1f'));
+    rustc.args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
+    rustc.args(arguments.iter().map(|argument| format!("-Clink-arg={argument}")));
+    let succeeds = |command: &mut Command| command.output().is_ok_and(|run| run.status.success());
+    Ok(succeeds(&mut rustc) && succeeds(&mut Command::new(out_path("probe"))))
+}
+
+fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
-    let setting =
-        |name: &str| std::env::var(format!("CARGO_CFG_TARGET_{name}")).unwrap_or_default();
-    let is_static = setting("FEATURE").contains("crt-static");
-    if setting("OS") == "linux" && setting("ENV") == "gnu" && !is_static {
-        // A copy of the unwinder saves loading libgcc_s, and a fixed address saves relocating.
-        for argument in ["-Wl,--whole-archive,-lgcc_eh,--no-whole-archive", "-no-pie"] {
-            println!("cargo::rustc-link-arg-bins={argument}");
+    let is_static = variable("CARGO_CFG_TARGET_FEATURE").contains("crt-static");
+    let target = variable("TARGET");
+    if !target.ends_with("-linux-gnu") || target != variable("HOST") || is_static {
+        return Ok(());
+    }
+    // The linker looks in this folder first, and takes these scripts for the shared libraries.
+    let script = format!("GROUP({})", ARCHIVES.map(|name| format!("-l:lib{name}.a")).join(" "));
+    for name in SHARED_LIBRARIES {
+        fs::write(out_path(&format!("lib{name}.so")), &script)?;
+    }
+    let arguments = [&format!("-L{}", variable("OUT_DIR")), "-static", "-no-pie"];
+    if can_link_with(&arguments)? {
+        for command in COMMANDS {
+            arguments
+                .iter()
+                .for_each(|each| println!("cargo::rustc-link-arg-bin={command}={each}"));
         }
     }
+    Ok(())
 }

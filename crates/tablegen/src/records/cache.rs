@@ -23,8 +23,9 @@ fn hash(value: impl Hash) -> u64 {
 
 impl Entry {
     pub fn new(file: &Path, inputs: impl Hash) -> Entry {
-        let folder = env::var_os("XDG_CACHE_HOME").filter(|folder| !folder.is_empty());
-        let folder = folder.map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".cache")));
+        // Not `home_dir`, which may load a name service, as a statically linked command must not.
+        let named = |name| env::var_os(name).filter(|folder| !folder.is_empty()).map(PathBuf::from);
+        let folder = named("XDG_CACHE_HOME").or_else(|| Some(named("HOME")?.join(".cache")));
         let path =
             folder.map(|folder| folder.join(format!("rllc/tablegen/{:016x}.json", hash(file))));
         Entry { path, fingerprint: hash((env!("CARGO_PKG_VERSION"), super::WANTED, inputs)) }

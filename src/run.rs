@@ -28,7 +28,7 @@ use crate::{Dumps, Error, Pipeline, debugify, parallel};
 const PARALLEL_BYTES: usize = 256 * 1024;
 /// The most MIR in the groups of all threads together, unless a function is larger. More would push
 /// the functions out of the caches.
-const GROUP_BYTES: usize = 192 * 1024;
+const GROUP_BYTES: usize = 384 * 1024;
 /// There are at least this many groups for each thread, so that none is left idle for long.
 const GROUPS_PER_THREAD: usize = 16;
 
@@ -124,13 +124,11 @@ impl Pipeline<'_> {
         let group_bytes = GROUP_BYTES.min(module.size() / GROUPS_PER_THREAD) / threads;
         let groups = groups(module, if counts_in_order { 0 } else { group_bytes });
         let job = |group: usize| run.group(groups[group].clone());
-        parallel::in_order(groups.len(), threads, job, |outcomes| {
-            outcomes.into_iter().try_for_each(|(text, messages)| {
-                let text = text.map_err(|error| run.first_bad_function().unwrap_or(error));
-                rllc_cli::ignore_closed_pipe(log.write_all(messages.as_bytes()))?;
-                let text = text?;
-                Ok::<_, Error>(output.as_mut().map_or(Ok(()), |output| output.write_all(&text))?)
-            })
+        parallel::in_order(groups.len(), threads, job, |Finished { text, messages, error }| {
+            let error = error.map(|error| run.first_bad_function().unwrap_or(error));
+            rllc_cli::ignore_closed_pipe(log.write_all(messages.as_bytes()))?;
+            output.as_mut().map_or(Ok(()), |output| output.write_all(&text))?;
+            error.map_or(Ok(()), Err)
         })?;
         if let Some(validator) = &options.validator {
             rllc_cli::ignore_closed_pipe(writeln!(log, "{}", validator.summary(self)))?;
@@ -162,6 +160,15 @@ struct Job {
     /// `None` for one that is left to llc.
     function: Result<Option<Function>, Error>,
     log: String,
+}
+
+/// What has become of a group, up to its first function that fails.
+#[derive(Default)]
+struct Finished {
+    /// In one piece, since the kernel takes half as long over large writes.
+    text: Vec<u8>,
+    messages: String,
+    error: Option<Error>,
 }
 
 impl Run<'_> {
@@ -207,8 +214,7 @@ impl Run<'_> {
         outcome.map_err(|report| invalid(function, after, &report))
     }
 
-    /// The text and the log of each function.
-    fn group(&self, indices: Range<usize>) -> Vec<(Result<Vec<u8>, Error>, String)> {
+    fn group(&self, indices: Range<usize>) -> Finished {
         let mut jobs: Vec<Job> = indices.map(|index| self.start(index)).collect();
         for (row, step) in (FIRST_STEP..).zip(self.pipeline.steps.iter()) {
             for Job { index, function, log } in &mut jobs {
@@ -219,10 +225,17 @@ impl Run<'_> {
                 }
             }
         }
-        let finish = |Job { index, function, mut log }| {
-            (function.map(|function| self.finish(index, function, &mut log)), log)
-        };
-        jobs.into_iter().map(finish).collect()
+        let mut finished = Finished::default();
+        let functions = jobs.iter().filter_map(|job| job.function.as_ref().ok()?.as_ref());
+        finished.text.reserve(functions.filter(|_| self.prints).map(print::estimated_bytes).sum());
+        for Job { index, function, log } in jobs {
+            finished.messages += &log;
+            match function {
+                Ok(function) => self.finish(index, function, &mut finished),
+                Err(error) => return Finished { error: Some(error), ..finished },
+            }
+        }
+        finished
     }
 
     fn start(&self, index: usize) -> Job {
@@ -257,14 +270,14 @@ impl Run<'_> {
         }
     }
 
-    fn finish(&self, index: usize, function: Option<Function>, log: &mut String) -> Vec<u8> {
+    fn finish(&self, index: usize, function: Option<Function>, finished: &mut Finished) {
         let Pipeline { input, options, .. } = self.pipeline;
         let Some(mut function) = function else {
-            return self.print(&input.module.failed_function(index));
+            return self.print(&input.module.failed_function(index), &mut finished.text);
         };
         let has_failed = function.properties.contains(Properties::FAILED_ISEL);
         if has_failed && options.is_pipeline && options.abort_mode == AbortMode::Warn {
-            *log += &format!(
+            finished.messages += &format!(
                 "warning: Instruction selection used fallback path for {}\n",
                 function.name
             );
@@ -275,15 +288,13 @@ impl Run<'_> {
         } else if self.options.resumes_in_llc {
             input.backend.prepare_for_llc(&mut function);
         }
-        self.print(&function)
+        self.print(&function, &mut finished.text);
     }
 
-    fn print(&self, function: &Function) -> Vec<u8> {
-        let mut text = Vec::new();
+    fn print(&self, function: &Function, text: &mut Vec<u8>) {
         if self.prints {
-            self.timed(PRINTING, || print::function(function, self.options.simplify, &mut text));
+            self.timed(PRINTING, || print::function(function, self.options.simplify, text));
         }
-        text
     }
 
     fn pass(

@@ -6,12 +6,12 @@ use std::io::{self, BufRead, BufReader, Read, Seek};
 use std::path::Path;
 use std::time::Duration;
 
-use memmap2::MmapMut;
+use memmap2::MmapOptions;
 
 /// The coarsest resolution of modification times: two writes this close may leave the same time.
 const CLOCK_STEP: Duration = Duration::from_secs(2);
 const COMPARED_BYTES: usize = 1 << 16;
-const HUGE_PAGE_BYTES: usize = 2 << 20;
+const LARGE_FILE_BYTES: usize = 1 << 20;
 
 /// The contents of the file at `path`, or an error if they changed while they were read.
 pub fn read_unchanged(path: &Path) -> io::Result<Vec<u8>> {
@@ -20,21 +20,20 @@ pub fn read_unchanged(path: &Path) -> io::Result<Vec<u8>> {
     read_to_vec(&mut file, &before)
 }
 
-/// As [`read_unchanged`], for a file that is needed until the process ends. A large one goes to huge
-/// pages, since the faults of small ones take longer than reading it. Those are never freed.
+/// As [`read_unchanged`], for a file that is needed until the process ends. The pages for a large
+/// one are asked for at once, since a fault for each takes longer than reading. They are never freed.
+///
+/// A mapping of the file itself would give a mix or a SIGBUS if the file changed. Huge pages take
+/// twice as long on a virtual machine that returns its free memory to the host.
 pub fn read_for_good(path: &Path) -> io::Result<Cow<'static, [u8]>> {
     let mut file = File::open(path)?;
     let before = file.metadata()?;
-    if !before.is_file() || before.len() < HUGE_PAGE_BYTES as u64 {
+    if !before.is_file() || before.len() < LARGE_FILE_BYTES as u64 {
         return read_to_vec(&mut file, &before).map(Cow::Owned);
     }
     let length: usize = before.len().try_into().map_err(io::Error::other)?;
-    // The kernel aligns only a mapping of whole huge pages. The last, partial one stays small.
-    let pages = Box::leak(Box::new(MmapMut::map_anon(length.next_multiple_of(HUGE_PAGE_BYTES))?));
-    // Only advice: the kernel may have no huge pages.
-    #[cfg(target_os = "linux")]
-    let _ = pages.advise_range(memmap2::Advice::HugePage, 0, length - length % HUGE_PAGE_BYTES);
-    let contents = &mut pages[..length];
+    let contents =
+        &mut **Box::leak(Box::new(MmapOptions::new().len(length).populate().map_anon()?));
     match file.read_exact(contents) {
         Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Err(changed()),
         Err(error) => Err(error),
@@ -86,7 +85,7 @@ mod tests {
     #[test]
     fn a_large_file_is_read_whole() -> io::Result<()> {
         let path = tempfile::NamedTempFile::new()?.into_temp_path();
-        let contents = b"odd".repeat(HUGE_PAGE_BYTES / 2 + 1);
+        let contents = b"odd".repeat(LARGE_FILE_BYTES / 2 + 1);
         std::fs::write(&path, &contents)?;
         assert!(read_for_good(&path)? == contents);
         Ok(())

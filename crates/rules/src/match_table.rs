@@ -52,12 +52,13 @@ pub struct Rows(pub u32, pub u32);
 pub struct Batch {
     /// The arms that can match, by the set of the root's first operands that are registers.
     pub viable: [Mask; 1 << ROOT_REGISTERS],
-    /// For each arm, the tests that it has an interest in.
-    pub needs: [Mask; CAPACITY],
     pub first_arm: u32,
     pub first_test: u32,
     /// The opcode's next batch, or [`NO_BATCH`].
     pub next: u64,
+    /// For each arm, the tests that it has an interest in. Most matches read only the first few, so
+    /// these come last.
+    pub needs: [Mask; CAPACITY],
 }
 
 /// A probe, and what follows from its outcome.

@@ -21,10 +21,6 @@ use crate::{Block, Function, Inst, Reg};
 use phrases::Phrase;
 use text::put;
 
-// About how long a document is, so that its buffer need not grow.
-const HEADER_BYTES: usize = 2048;
-const BYTES_PER_INSTRUCTION: usize = 128;
-
 /// Writes the parts of one function.
 struct Printer<'a> {
     function: &'a Function,
@@ -64,9 +60,16 @@ fn captured(function: &Function, print: impl FnOnce(&mut Printer<'_>)) -> String
     String::from_utf8(out).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into())
 }
 
+/// About how long the function's document is, so that a buffer need not grow.
+pub fn estimated_bytes(function: &Function) -> usize {
+    const HEADER_BYTES: usize = 2048;
+    const BYTES_PER_INSTRUCTION: usize = 128;
+    HEADER_BYTES + BYTES_PER_INSTRUCTION * function.inst_capacity()
+}
+
 /// Appends the function's document. `simplify` leaves out what the reader would assume.
 pub fn function(function: &Function, simplify: bool, out: &mut Vec<u8>) {
-    out.reserve(HEADER_BYTES + BYTES_PER_INSTRUCTION * function.inst_capacity());
+    out.reserve(estimated_bytes(function));
     put!(out, "---");
     function.subtarget.phrases.lend(|phrases| {
         fields::fields(function, &mut yaml::Emitter::new(out, simplify), phrases);

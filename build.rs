@@ -7,7 +7,8 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::{env, fs, io};
 
-const COMMANDS: [&str; 2] = ["rllc", "rfilecheck"];
+/// rlit is left out, since it may ask a name service for the home folder.
+const COMMANDS: [&str; 3] = ["rllc", "rprove", "rfilecheck"];
 /// What the standard library asks the linker for.
 const SHARED_LIBRARIES: [&str; 7] = ["gcc_s", "util", "rt", "pthread", "m", "dl", "c"];
 /// The archives that hold the same.

@@ -49,9 +49,9 @@ fn main() -> io::Result<()> {
     let arguments = [&format!("-L{}", variable("OUT_DIR")), "-static", "-no-pie"];
     if can_link_with(&arguments)? {
         for command in COMMANDS {
-            arguments
-                .iter()
-                .for_each(|each| println!("cargo::rustc-link-arg-bin={command}={each}"));
+            for argument in arguments {
+                println!("cargo::rustc-link-arg-bin={command}={argument}");
+            }
         }
     }
     Ok(())

@@ -31,14 +31,13 @@ pub fn read_for_good(path: &Path) -> io::Result<Cow<'static, [u8]>> {
     if !before.is_file() || before.len() < LARGE_FILE_BYTES as u64 {
         return read_to_vec(&mut file, &before).map(Cow::Owned);
     }
-    let length: usize = before.len().try_into().map_err(io::Error::other)?;
-    let contents =
-        &mut **Box::leak(Box::new(MmapOptions::new().len(length).populate().map_anon()?));
-    match file.read_exact(contents) {
+    let length = before.len().try_into().map_err(io::Error::other)?;
+    let mut pages = MmapOptions::new().len(length).populate().map_anon()?;
+    match file.read_exact(&mut pages) {
         Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Err(changed()),
         Err(error) => Err(error),
-        Ok(()) if has_changed(&mut file, &before, contents)? => Err(changed()),
-        Ok(()) => Ok(Cow::Borrowed(contents)),
+        Ok(()) if has_changed(&mut file, &before, &pages)? => Err(changed()),
+        Ok(()) => Ok(Cow::Borrowed(&Box::leak(Box::new(pages))[..])),
     }
 }
 

@@ -10,8 +10,8 @@ use crate::header::{CallSite, CalledGlobal, HeaderFlags};
 use crate::ir::locals::Locals;
 use crate::{Function, Inst, Module, Properties, Type};
 
-/// About how many bytes of a document there are for each instruction.
-/// In what llc prints, counting its share of the lists of registers and blocks.
+/// About how many bytes llc prints for each instruction, counting its share of the lists of
+/// registers and blocks.
 const BYTES_PER_INSTRUCTION: usize = 125;
 const OPERANDS_OF_A_CALL: usize = 16;
 

@@ -1,9 +1,7 @@
 //! Reading a file, and choosing its target.
 
-use std::borrow::Cow;
-
 use rllc_mir::ir::Attributes;
-use rllc_mir::{FeatureSet, Machine, Module, Source, Triple};
+use rllc_mir::{Contents, FeatureSet, Machine, Module, Source, Triple};
 use rllc_passes::{Backend, CodeModel, OptLevel, Options};
 
 use crate::Error;
@@ -41,10 +39,10 @@ impl Input {
     /// `file` names the text in messages.
     pub fn read(
         file: &str,
-        bytes: impl Into<Cow<'static, [u8]>>,
+        contents: impl Into<Contents>,
         options: &TargetOptions,
     ) -> Result<Input, Error> {
-        let source = Source::read(file, bytes.into())?;
+        let source = Source::read(file, contents.into())?;
         let triple = options.choose_triple(source.triple())?;
         let backend = backend_for(&triple)?;
         let target = backend.target();

@@ -9,14 +9,14 @@ mod listings;
 mod pass_pipeline;
 mod session;
 
-use std::borrow::Cow;
 use std::io::{self, IsTerminal, Read, Write};
 use std::mem::ManuallyDrop;
-use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, bail};
 use rllc::internal::Error;
+use rllc_cli::LargeFile;
+use rllc_mir::{Contents, StoredFile};
 
 use arguments::Arguments;
 use compile::LlcFailure;
@@ -100,29 +100,38 @@ fn run(arguments: &Arguments) -> anyhow::Result<()> {
     if !names_passes && arguments.input == *"-" && io::stdin().is_terminal() {
         bail!(what_to_run);
     }
-    let (name, bytes) = read(&arguments.input)?;
-    if arguments.run_pass.is_empty() && arguments.is_ir(&bytes) {
-        return compile::run(arguments, &name, &bytes);
+    let (name, contents) = read(arguments)?;
+    if let Contents::Bytes(bytes) = &contents
+        && arguments.is_ir().unwrap_or_else(|| rllc_mir::is_ir(bytes))
+    {
+        return compile::run(arguments, &name, bytes);
     } else if !names_passes {
         bail!(what_to_run);
     } else if let Some((name, _)) = arguments.foreign.first() {
         bail!("-{name} is an option of llc's own passes, which run only when the input is LLVM IR");
     }
     let options = arguments.run_options();
-    keep_freed_memory(options.thread_count(bytes.len()));
+    keep_freed_memory(options.thread_count(contents.size()));
     // The process is about to end, so freeing the module would only take time.
-    let session = ManuallyDrop::new(Session::new(arguments, &name, bytes)?);
+    let session = ManuallyDrop::new(Session::new(arguments, &name, contents)?);
     session.run_to_output(&session.pipeline([start, stop])?, options)
 }
 
 /// The input's name in messages, and its contents.
-fn read(path: &Path) -> anyhow::Result<(String, Cow<'static, [u8]>)> {
+fn read(arguments: &Arguments) -> anyhow::Result<(String, Contents)> {
+    let path = &arguments.input;
     if path == "-" {
         let mut bytes = Vec::new();
         io::stdin().read_to_end(&mut bytes).context("cannot read standard input")?;
         return Ok(("<stdin>".into(), bytes.into()));
     }
     let name = path.display().to_string();
-    let bytes = rllc_cli::read_for_good(path).with_context(|| format!("cannot read '{name}'"))?;
-    Ok((name, bytes))
+    if arguments.is_ir() == Some(false)
+        && let Some(file) = LargeFile::open(path)
+    {
+        let stored = StoredFile::new(file.size(), move |bytes, at| file.read_at(bytes, at));
+        return Ok((name, Contents::Stored(stored)));
+    }
+    let bytes = rllc_cli::read_unchanged(path).with_context(|| format!("cannot read '{name}'"))?;
+    Ok((name, bytes.into()))
 }

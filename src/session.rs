@@ -1,6 +1,5 @@
 //! One run of rllc's passes on MIR, as the command line asks for it.
 
-use std::borrow::Cow;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 use std::sync::Arc;
@@ -8,6 +7,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 use rllc::internal::{Bound, Error, Input, Pipeline, RunOptions, Suspects, Timings};
 use rllc_cli::AtomicFile;
+use rllc_mir::Contents;
 use rllc_passes::Options;
 
 use crate::arguments::{Arguments, FileType};
@@ -44,7 +44,7 @@ pub fn write_output(arguments: &Arguments, contents: &[u8]) -> Result<()> {
 }
 
 impl<'a> Session<'a> {
-    pub fn new(arguments: &'a Arguments, name: &str, mir: Cow<'static, [u8]>) -> Result<Self> {
+    pub fn new(arguments: &'a Arguments, name: &str, mir: Contents) -> Result<Self> {
         let mut input = Input::read(name, mir, &arguments.target_options())?;
         if !arguments.keep_functions.is_empty() {
             input.keep_functions(&arguments.keep_functions)?;

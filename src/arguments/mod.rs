@@ -373,12 +373,14 @@ impl Arguments {
         words.any(|word| matches!(word.trim_start_matches('+'), "help" | "cpuhelp"))
     }
 
-    pub fn is_ir(&self, contents: &[u8]) -> bool {
+    /// Whether the input is LLVM IR; `None` if only its contents can tell.
+    pub fn is_ir(&self) -> Option<bool> {
         let extension = || self.input.extension()?.to_str();
         match self.language.as_deref().or_else(extension) {
-            Some("mir") => false,
-            Some("ir" | "ll" | "bc") => true,
-            _ => rllc_mir::is_ir(contents),
+            _ if !self.run_pass.is_empty() => Some(false),
+            Some("mir") => Some(false),
+            Some("ir" | "ll" | "bc") => Some(true),
+            _ => None,
         }
     }
 

@@ -9,7 +9,7 @@ mod options;
 mod output;
 
 pub use clap_complete::Shell;
-pub use input::{read_for_good, read_unchanged};
+pub use input::{LargeFile, read_unchanged};
 pub use llc::{LLVM_RELEASE, NoLlc, find_llc, tool_beside};
 pub use options::{long_options, option_parts, print_completions, shell_word};
 pub use output::{AtomicFile, ignore_closed_pipe, write_atomically, write_stdout};

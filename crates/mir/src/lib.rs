@@ -54,7 +54,7 @@ pub use rllc_facts::{
     SubReg, ValueKind, intrinsic, op,
 };
 pub use scalar_kind::{ScalarKind, Typed, is_float_operand};
-pub use source::{Source, is_ir};
+pub use source::{Contents, Source, StoredFile, is_ir};
 pub use target::{Abi, Subtarget, Target};
 pub use triple::Triple;
 pub use types::Type;

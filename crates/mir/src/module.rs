@@ -127,7 +127,7 @@ impl Module {
 
     /// The length of the file in bytes.
     pub fn size(&self) -> usize {
-        self.source.text.len()
+        self.source.size()
     }
 
     /// The functions are in the order of the IR module.
@@ -160,11 +160,12 @@ impl Module {
         let is_alias = |global: &&Global| {
             matches!(global.kind, GlobalKind::Alias | GlobalKind::IndirectFunction)
         };
-        let aliasees =
-            globals.values().filter(is_alias).map(|alias| &text[alias.initializer.clone()]);
-        let mentions = text.split("blockaddress(").skip(1).chain(aliasees);
-        let name = |text| Cursor::new(str::split_once(text, '@')?.1, 0).spelling().ok();
-        let needed: FxHashSet<_> = mentions.filter_map(name).collect();
+        let name = |text: &str| {
+            Some(Cursor::new(text.split_once('@')?.1, 0).spelling().ok()?.into_owned())
+        };
+        let aliasees = globals.values().filter(is_alias);
+        let aliasees = aliasees.filter_map(|alias| name(&text[alias.initializer.clone()]));
+        let needed: FxHashSet<_> = aliasees.chain(self.find_after("blockaddress(", name)).collect();
         let is_dropped = |definition: &mut Definition| {
             let global = &globals[definition.global];
             !is_kept(&global.plain_name()) && !needed.contains(global.name.as_str())
@@ -197,9 +198,11 @@ impl Module {
         };
         function.header.alignment = 1;
         let extent = &self.source.documents[*document].extent;
-        let read = self
-            .memos
-            .lend(|memos| read_function(self, extent, function, self.locals(global)?, memos));
+        let read = self.source.with_text(extent.range.clone(), |text| {
+            self.memos.lend(|memos| {
+                read_function(self, (text, extent), function, self.locals(global)?, memos)
+            })
+        })?;
         let mut function = read.map_err(|error| self.source.locate(error))?;
         subtarget.target.finish_reading(&mut function);
         Ok(function)
@@ -300,19 +303,24 @@ impl Module {
         locations.get(text).copied()
     }
 
-    /// The rest of the file after each occurrence of `text`. This is for what must be known of all
-    /// functions before any is read.
-    pub fn text_after<'a>(&'a self, text: &'a str) -> impl Iterator<Item = &'a str> {
-        memchr::memmem::find_iter(self.source().as_bytes(), text)
-            .map(move |start| &self.source()[start + text.len()..])
+    /// What `parse` makes of the rest of a document after each occurrence of `needle`. This is for
+    /// what must be known of all functions before any is read.
+    pub fn find_after<T>(&self, needle: &str, parse: impl Fn(&str) -> Option<T>) -> Vec<T> {
+        let (finder, mut found) = (memchr::memmem::Finder::new(needle), Vec::new());
+        let functions = self.source.documents.iter().map(|document| &document.extent.range);
+        for range in self.source.ir_range.iter().chain(functions) {
+            // A file that can no longer be read is reported with its next function.
+            _ = self.source.with_text(range.clone(), |text| {
+                let places = finder.find_iter(text.as_bytes());
+                found.extend(places.filter_map(|start| parse(&text[start + needle.len()..])));
+            });
+        }
+        found
     }
 
+    /// The start of the file, which holds the IR.
     pub(crate) fn source(&self) -> &str {
         &self.source.text
-    }
-
-    pub(crate) fn cursor_at(&self, offset: usize) -> Cursor<'_> {
-        Cursor::new(self.source().get(offset..).unwrap_or_default(), offset)
     }
 
     pub(crate) fn locals<'a>(&'a self, function: &'a Global) -> Result<Locals<'a>> {

@@ -2,6 +2,7 @@
 
 use rllc_facts::Property;
 
+use super::cursor::Cursor;
 use super::error::{Result, fail};
 use super::fields::{Deferred, required};
 use super::yaml::{Extent, Yaml};
@@ -29,10 +30,10 @@ pub(super) struct Seen {
     pub unnamed_asm_class: Option<usize>,
 }
 
-/// Fills in `function`, which has its name and subtarget, from the `document` of the file.
+/// Fills in `function`, which has its name and subtarget, from the `text` of its `document`.
 pub(crate) fn read_function<'a>(
     module: &'a Module,
-    document: &Extent,
+    (text, document): (&'a str, &Extent),
     mut function: Function,
     locals: Locals<'a>,
     memos: &'a mut Memos,
@@ -64,14 +65,14 @@ pub(crate) fn read_function<'a>(
         ties: Vec::new(),
         untyped_result: None,
     };
-    let fields = reader.fields(&mut Yaml::new(module.source(), document))?;
-    reader.understand(fields)?;
-    reader.finish_dialect(&module.source()[document.range.clone()])?;
+    let fields = reader.fields(&mut Yaml::new(text, document))?;
+    reader.understand(fields, Cursor::new(text, document.range.start))?;
+    reader.finish_dialect(text)?;
     Ok(reader.function)
 }
 
 impl<'a> Reader<'a> {
-    fn understand(&mut self, mut fields: Deferred<'a>) -> Result<()> {
+    fn understand(&mut self, mut fields: Deferred<'a>, document: Cursor<'_>) -> Result<()> {
         self.function.header.preferred_registers.sort_by_key(|entry| entry.0);
         self.function.header.register_flags.sort_by_key(|entry| entry.0);
         self.each(&mut fields, "liveins", Self::function_live_in)?;
@@ -91,7 +92,7 @@ impl<'a> Reader<'a> {
             self.block(self.function.blocks()[index], &mut cursor)?;
         }
 
-        self.check_registers()?;
+        self.check_registers(document)?;
         if let Some(info) =
             fields.read("machineFunctionInfo", |yaml| self.machine_function_info(yaml))?
         {

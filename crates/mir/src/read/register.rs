@@ -305,7 +305,7 @@ impl Reader<'_> {
     }
 
     /// Once the body is read, each register must have a bank, `_` or an allocatable class.
-    pub(super) fn check_registers(&self) -> Result<()> {
+    pub(super) fn check_registers(&self, document: Cursor<'_>) -> Result<()> {
         let unlisted = (self.listed_registers..).map(VReg::from_u32);
         for (register, mention) in unlisted.zip(&self.mentions) {
             let class = self.function.class(register).map(|class| self.facts.class(class));
@@ -316,7 +316,8 @@ impl Reader<'_> {
                 }
                 _ => continue,
             };
-            let mut place = self.module.cursor_at(mention.offset);
+            let mut place = document;
+            place.advance(mention.offset.saturating_sub(document.offset()));
             place.eat(b'%');
             let (name, function) = (place.register_name(), &self.function.name);
             return fail(

@@ -68,13 +68,13 @@ pub(super) fn declarations(module: &Module) -> Vec<String> {
         symbol_in_node(module.metadata(digits.parse().ok()?)?)
     };
     let relocations: BTreeSet<String> =
-        module.text_after("@llvm.amdgcn.reloc.constant), !").filter_map(name_after).collect();
+        module.find_after("@llvm.amdgcn.reloc.constant), !", name_after).into_iter().collect();
     let missing = relocations.iter().filter(|name| module.global(name).is_none());
     let mut lines: Vec<_> = missing.map(|name| format!("@{name} = external global i32")).collect();
 
     // The legalizer places dynamic LDS, which has no size, at the end of the static.
     let needs_lds_size = || {
-        module.text_after(LDS_SIZE).next().is_some()
+        !module.find_after(LDS_SIZE, |_| Some(())).is_empty()
             || module.globals().any(|it| it.address_space == LOCAL && it.size == Some(0))
     };
     if !knows_lds_size(module.triple()) && module.global(LDS_SIZE).is_none() && needs_lds_size() {

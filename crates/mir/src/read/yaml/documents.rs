@@ -16,8 +16,8 @@ pub(crate) struct Extent {
     pub(super) last_outdented: usize,
 }
 
-/// Each non-empty document.
-pub(crate) fn documents(source: &str) -> Vec<Extent> {
+/// Each non-empty document of `source`, which starts at `offset` in its file.
+pub(crate) fn documents(source: &str, offset: usize) -> Vec<(&str, Extent)> {
     let bytes = source.as_bytes();
     let outdented = outdented_lines(bytes);
     let is_marker = |&at: &usize| match &bytes[at..] {
@@ -36,10 +36,12 @@ pub(crate) fn documents(source: &str) -> Vec<Extent> {
     ranges
         .map(|range| {
             let before_end = &outdented[..outdented.partition_point(|&line| line < range.end)];
-            Extent { range, last_outdented: before_end.last().copied().unwrap_or(0) }
+            let last_outdented = offset + before_end.last().copied().unwrap_or(0);
+            let in_file = offset + range.start..offset + range.end;
+            (&source[range], Extent { range: in_file, last_outdented })
         })
-        .filter(|extent| {
-            let mut yaml = Yaml::new(source, extent);
+        .filter(|(text, extent)| {
+            let mut yaml = Yaml::new(text, extent);
             yaml.skip_blanks();
             !yaml.cursor.at_end()
         })

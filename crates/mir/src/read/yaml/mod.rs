@@ -62,9 +62,10 @@ pub(crate) struct Yaml<'a> {
 }
 
 impl<'a> Yaml<'a> {
-    pub fn new(source: &'a str, document: &Extent) -> Self {
+    /// `text` is that of the document alone.
+    pub fn new(text: &'a str, document: &Extent) -> Self {
         let Extent { range, last_outdented } = document.clone();
-        let (line_start, cursor) = (range.start, Cursor::new(&source[range.clone()], range.start));
+        let (line_start, cursor) = (range.start, Cursor::new(text, range.start));
         Self { cursor, line_start, indent: 0, in_flow: false, last_outdented }
     }
 

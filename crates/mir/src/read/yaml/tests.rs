@@ -104,7 +104,8 @@ fn read_like(yaml: &mut Yaml<'_>, expected: &Tree) -> Result<Tree> {
 }
 
 fn document(text: &str) -> Yaml<'_> {
-    Yaml::new(text, &documents(text)[0])
+    let (text, extent) = &documents(text, 0)[0];
+    Yaml::new(text, extent)
 }
 
 proptest! {

@@ -17,8 +17,7 @@ use crate::table::{Key, List, Program, Slot, Step};
 /// A set of a batch's arms, or of its tests.
 pub type Mask = u64;
 
-/// The most arms of a batch, and the most tests. A table's tests end with this many spare
-/// rows, so that a match can index a batch's by any bit without a check.
+/// The most arms of a batch, and the most tests.
 pub(crate) const CAPACITY: usize = Mask::BITS as usize;
 
 pub(crate) const NO_BATCH: u32 = u32::MAX;
@@ -103,6 +102,32 @@ pub struct Arm {
     pub(crate) actions: Rows,
 }
 
+/// How far a match has come.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Progress {
+    batch: u32,
+    registers: u8,
+    viable: Mask,
+    /// The tests that may still have to run.
+    left: Mask,
+}
+
+#[derive(Clone, Copy)]
+pub enum Outcome {
+    Failure,
+    /// With a value that has no case.
+    Success,
+    /// An index into the test's cases.
+    Case(usize),
+}
+
+/// What a match comes to next, by its index in the table.
+pub enum Next {
+    Test(usize),
+    Arm(usize),
+    Nothing,
+}
+
 /// What a test does.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub enum Probe {
@@ -153,16 +178,30 @@ impl Arm {
     }
 }
 
+impl Test {
+    /// False for most values that have no case.
+    #[inline(always)]
+    pub fn may_have_case(&self, value: i64) -> bool {
+        self.case_filter & filter_bit(value) != 0
+    }
+}
+
 impl Table {
-    /// Whether any rule has a root with this opcode.
+    /// `None` if no rule has a root with this opcode.
+    #[inline]
+    pub fn first_batch(&self, opcode: u16) -> Option<usize> {
+        let batch = *self.entries.get(usize::from(opcode))?;
+        (batch != NO_BATCH).then_some(batch as usize)
+    }
+
     #[inline]
     pub fn has_root(&self, opcode: u16) -> bool {
-        self.entries.get(usize::from(opcode)).is_some_and(|&batch| batch != NO_BATCH)
+        self.first_batch(opcode).is_some()
     }
 
     /// The first arm that matches and that `is_enabled`. `registers` has a bit for each of the
     /// [`ROOT_REGISTERS`] that is bound, and `probe` runs a test.
-    #[inline(always)]
+    #[inline]
     pub fn find(
         &self,
         opcode: u16,
@@ -170,43 +209,77 @@ impl Table {
         mut probe: impl FnMut(&Test) -> Option<i64>,
         is_enabled: impl Fn(&Arm) -> bool,
     ) -> Option<&Arm> {
-        let mut next = *self.entries.get(usize::from(opcode))? as usize;
-        while let Some(batch) = self.batches.get(next) {
-            let tests: &[Test; CAPACITY] =
-                self.tests.get(batch.first_test as usize..)?.first_chunk()?;
-            let (mut viable, mut left) = (batch.viable[registers % batch.viable.len()], Mask::MAX);
-            while viable != 0 {
-                let first = viable.trailing_zeros();
-                let open = batch.needs[first as usize] & left;
-                if open == 0 {
-                    let arm = &self.arms[(batch.first_arm + first) as usize];
-                    if is_enabled(arm) {
-                        return Some(arm);
-                    }
-                    viable &= viable - 1;
-                    continue;
-                }
-                let test = &tests[open.trailing_zeros() as usize];
-                if let Some(value) = probe(test) {
-                    left &= test.left_on_success;
-                    viable &= self.arms_for_value(test, value);
-                } else {
-                    left &= test.left_on_failure;
-                    viable &= test.on_failure;
-                }
-            }
-            next = batch.next as usize;
+        let mut progress = self.start(self.first_batch(opcode)?, registers);
+        loop {
+            let test = match self.next(&mut progress, &is_enabled) {
+                Next::Test(index) => &self.tests[index],
+                Next::Arm(index) => return Some(&self.arms[index]),
+                Next::Nothing => return None,
+            };
+            progress = self.after(progress, test, self.outcome(test, probe(test)));
         }
-        None
     }
 
+    /// A match that enters a batch.
+    #[inline]
+    pub fn start(&self, batch: usize, registers: usize) -> Progress {
+        let viable = self.batches[batch].viable[registers];
+        Progress { batch: batch as u32, registers: registers as u8, viable, left: Mask::MAX }
+    }
+
+    /// Passes over disabled arms, and batches that have no viable one.
+    #[inline]
+    pub fn next(&self, progress: &mut Progress, is_enabled: impl Fn(&Arm) -> bool) -> Next {
+        loop {
+            let batch = &self.batches[progress.batch as usize];
+            while progress.viable != 0 {
+                let first = progress.viable.trailing_zeros();
+                let open = batch.needs[first as usize] & progress.left;
+                let arm = (batch.first_arm + first) as usize;
+                if open != 0 {
+                    return Next::Test((batch.first_test + open.trailing_zeros()) as usize);
+                } else if is_enabled(&self.arms[arm]) {
+                    return Next::Arm(arm);
+                }
+                progress.viable &= progress.viable - 1;
+            }
+            if batch.next == NO_BATCH.into() {
+                return Next::Nothing;
+            }
+            *progress = self.start(batch.next as usize, progress.registers.into());
+        }
+    }
+
+    /// `value` is what the test's probe has given.
     #[inline(always)]
-    fn arms_for_value(&self, test: &Test, value: i64) -> Mask {
-        if test.case_filter & filter_bit(value) == 0 {
-            return test.on_success;
+    pub fn outcome(&self, test: &Test, value: Option<i64>) -> Outcome {
+        let Some(value) = value else { return Outcome::Failure };
+        if !test.may_have_case(value) {
+            return Outcome::Success;
         }
         let mut cases = test.cases.of(&self.cases).iter();
-        cases.find(|case| case.value == value).map_or(test.on_success, |case| case.arms)
+        cases.position(|case| case.value == value).map_or(Outcome::Success, Outcome::Case)
+    }
+
+    /// The same match, with only those tests left that a viable arm needs.
+    pub fn without_needless_tests(&self, progress: Progress) -> Progress {
+        let (mut arms, mut needed) = (progress.viable, 0);
+        while arms != 0 {
+            needed |= self.batches[progress.batch as usize].needs[arms.trailing_zeros() as usize];
+            arms &= arms - 1;
+        }
+        Progress { left: progress.left & needed, ..progress }
+    }
+
+    /// The match once `test` has had this outcome.
+    #[inline]
+    pub fn after(&self, progress: Progress, test: &Test, outcome: Outcome) -> Progress {
+        let (viable, left) = match outcome {
+            Outcome::Failure => (test.on_failure, test.left_on_failure),
+            Outcome::Success => (test.on_success, test.left_on_success),
+            Outcome::Case(index) => (test.cases.of(&self.cases)[index].arms, test.left_on_success),
+        };
+        Progress { viable: progress.viable & viable, left: progress.left & left, ..progress }
     }
 
     /// The rules, in the order of their numbers.

@@ -7,6 +7,7 @@ mod explain;
 mod interpreter;
 mod lend;
 mod observer;
+mod paths;
 pub(crate) mod prelude;
 mod primitives;
 mod recompiled;

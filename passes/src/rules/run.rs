@@ -7,7 +7,7 @@ use rllc_rules::match_table::{Arm, Test};
 
 use super::interpreter::Interpreter;
 use super::observer::{Listing, observe};
-use super::{Fired, RuleTable, Rules, apply};
+use super::{Fired, RuleTable, Rules, apply, paths};
 use crate::{Context, MachineIRBuilder, PassError};
 
 /// What the executor keeps from one rewrite of a function to the next.
@@ -44,10 +44,7 @@ pub fn apply_rules<'a>(
 #[inline(never)]
 fn find_built_in(b: &mut MachineIRBuilder<'_>, table: &'static RuleTable) -> Option<&'static Arm> {
     let cx = &Context { func: b.func, pass: b.pass, settings: b.settings, root: b.root };
-    let (slots, probes) = (b.slots.top(), table.library.probes);
-    let (opcode, registers) = (cx.func.opcode(cx.root).0, slots.bind_root(cx.func, cx.root));
-    let probe = |test: &Test| probes[test.probe as usize](cx, slots, test);
-    table.table.find(opcode, registers, probe, |_| true)
+    paths::find(cx, table, b.slots.top())
 }
 
 fn find<'a>(b: &mut MachineIRBuilder<'_>, rules: &Rules<'a>) -> Option<&'a Arm> {

@@ -4,7 +4,6 @@ mod questions;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use bytemuck::Zeroable;
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -146,7 +145,6 @@ impl TableBuilder {
                 tests.extend(batch.tests.iter().map(|&probe| self.test(batch, probe, &mut cases)));
             }
         }
-        tests.extend([Test::zeroed(); CAPACITY]);
         let table = Table {
             entries: entries.into(),
             batches: batches.into(),

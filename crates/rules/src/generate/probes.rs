@@ -8,7 +8,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::externs::{Form, result_names};
-use crate::match_table::{CAPACITY, Probe, Probes, Table};
+use crate::match_table::{Probe, Probes, Table};
 use crate::table::{Expr, ExprId, Key, List, Program, SLOT_COUNT, Slot, Step};
 use crate::{Binary, Extern, Kind, Unary};
 
@@ -28,8 +28,7 @@ impl<'a> CompiledProbes<'a> {
     pub fn compile(&mut self, table: &mut Table, probes: &Probes) {
         // A test comes after those that bind its slots, so their forms are known by then.
         let mut forms = [Form::Word; SLOT_COUNT];
-        let count = table.tests.len() - CAPACITY;
-        for test in &mut table.tests.to_mut()[..count] {
+        for test in table.tests.to_mut() {
             let mut writer = Writer {
                 program: &probes.program,
                 externs: self.externs,

@@ -63,6 +63,12 @@ impl Reg {
         Reg(reg.0 as u32)
     }
 
+    /// Differs for each register.
+    #[inline]
+    pub fn to_raw(self) -> u32 {
+        self.0
+    }
+
     #[inline]
     pub fn is_virtual(self) -> bool {
         self.0 & Self::VIRTUAL != 0

@@ -3,12 +3,12 @@
 //! Nothing is ever removed from the table. An entry counts only while its instruction is still
 //! there and still has that hash.
 
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 
 use rllc_mir::{
     Block, Change, Constraint, Function, Inst, InstFlags, Opcode, Operand, Position, Type, VReg, op,
 };
-use rustc_hash::{FxHashSet, FxHasher};
+use rustc_hash::{FxBuildHasher, FxHashSet, FxHasher};
 
 use crate::{Dest, MachineIRBuilder};
 
@@ -19,19 +19,29 @@ pub(super) enum CseConfig {
     All,
 }
 
-impl CseConfig {
-    #[inline]
-    fn covers(self, opcode: Opcode) -> bool {
-        use op::*;
-        match opcode {
-            G_CONSTANT | G_FCONSTANT | G_IMPLICIT_DEF => self != CseConfig::Nothing,
+/// By opcode, the least configuration that covers it. The last entry stands for all later ones.
+static LEAST_CONFIG: [u8; 512] = {
+    use op::*;
+    let (mut configs, mut number) = ([u8::MAX; 512], 0);
+    while number < configs.len() {
+        configs[number] = match Opcode(number as u16) {
+            G_CONSTANT | G_FCONSTANT | G_IMPLICIT_DEF => CseConfig::Constants as u8,
             G_ADD | G_SUB | G_MUL | G_UDIV | G_SDIV | G_UREM | G_SREM | G_AND | G_OR | G_XOR
             | G_SHL | G_LSHR | G_ASHR | G_PTR_ADD | G_ZEXT | G_SEXT | G_ANYEXT | G_TRUNC
             | G_SEXT_INREG | G_SELECT | G_EXTRACT | G_UNMERGE_VALUES | G_BUILD_VECTOR
             | G_BUILD_VECTOR_TRUNC | G_FADD | G_FSUB | G_FMUL | G_FDIV | G_FABS | G_FMINNUM
-            | G_FMAXNUM | G_FMINNUM_IEEE | G_FMAXNUM_IEEE => self == CseConfig::All,
-            _ => false,
-        }
+            | G_FMAXNUM | G_FMINNUM_IEEE | G_FMAXNUM_IEEE => CseConfig::All as u8,
+            _ => u8::MAX,
+        };
+        number += 1;
+    }
+    configs
+};
+
+impl CseConfig {
+    #[inline]
+    fn covers(self, opcode: Opcode) -> bool {
+        LEAST_CONFIG[usize::from(opcode.0).min(LEAST_CONFIG.len() - 1)] <= self as u8
     }
 }
 
@@ -43,15 +53,28 @@ fn digest(block: Block, opcode: Opcode, flags: InstFlags, ty: Type, inputs: &[Op
     let mut hasher = FxHasher::default();
     (u64::from(block.as_u32()) << 32 | u64::from(flags.bits())).hash(&mut hasher);
     (ty.to_raw() ^ u64::from(opcode.0) << 16).hash(&mut hasher);
-    for input in inputs {
-        match *input {
-            Operand::Reg(operand) => operand.reg.hash(&mut hasher),
-            Operand::Int { value, .. } | Operand::Imm(value) => value.hash(&mut hasher),
-            Operand::Float(index) | Operand::WideInt(index) => index.hash(&mut hasher),
-            _ => {}
-        }
+    // Nearly all have one or two inputs, and a loop over those would be mispredicted.
+    if let Some((first, last)) = inputs.first().zip(inputs.last()) {
+        (payload(first), payload(last)).hash(&mut hasher);
+    }
+    if inputs.len() > 2 {
+        inputs.iter().for_each(|input| payload(input).hash(&mut hasher));
     }
     hasher.finish() as u32 | 1 << 31
+}
+
+#[inline(always)]
+fn payload(input: &Operand) -> u64 {
+    match *input {
+        Operand::Reg(operand) => operand.reg.to_raw().into(),
+        Operand::Int { value, .. } => value as u64,
+        _ => rare_payload(input),
+    }
+}
+
+#[inline(never)]
+fn rare_payload(input: &Operand) -> u64 {
+    FxBuildHasher.hash_one(input)
 }
 
 /// The results and the inputs of an instruction that CSE covers.
@@ -98,6 +121,7 @@ impl<Results: Iterator<Item = (Type, Constraint)> + Clone> Candidate<'_, Results
     }
 }
 
+#[inline(never)]
 fn are_equal(func: &Function, inst: Inst, other: Inst) -> bool {
     let (results, inputs) = operands_of(func, inst);
     let results = results.iter().map(|each| home_of(func, each.as_vreg()));
@@ -124,10 +148,9 @@ impl Cse {
         let private = FxHashSet::default();
         let mut cse = Cse { config, table: Vec::new(), free: 0, private, seen: 0 };
         if config != CseConfig::Nothing {
-            cse.resize((func.inst_capacity() + 16).next_power_of_two());
-            for &block in func.blocks() {
-                func.insts(block).for_each(|inst| cse.offer(func, inst));
-            }
+            let covered = func.insts_with(|opcode| config.covers(opcode));
+            cse.resize((covered.len() * 5 / 2 + 16).next_power_of_two());
+            covered.into_iter().for_each(|inst| cse.enter_first_of_equals(func, inst));
         }
         cse
     }
@@ -171,6 +194,17 @@ impl Cse {
     fn offer(&mut self, func: &Function, inst: Inst) {
         if self.config.covers(func.opcode(inst)) {
             self.enter(func, digest_of(func, inst), inst);
+        }
+    }
+
+    /// Makes `inst` a candidate for CSE, unless an equal one above it is. No entry may be stale.
+    #[inline(always)]
+    fn enter_first_of_equals(&mut self, func: &Function, inst: Inst) {
+        let digest = digest_of(func, inst);
+        let index = self.search(digest, |holder| are_equal(func, inst, holder));
+        let (known, holder) = self.table[index];
+        if known == 0 || func.precedes(inst, Inst::from_u32(holder)) {
+            self.fill(index, digest, inst);
         }
     }
 

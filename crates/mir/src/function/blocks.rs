@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use super::Function;
 use super::instructions::InstData;
 use crate::header::{BlockAttributes, BlockFlags};
-use crate::{Block, Inst, VReg, op};
+use crate::{Block, Inst, Opcode, VReg, op};
 
 pub(super) const ORDER_STEP: u64 = 1 << 32;
 
@@ -123,6 +123,25 @@ impl Function {
     /// Every instruction, in program order.
     pub fn all_insts(&self) -> impl Iterator<Item = Inst> + '_ {
         self.layout.iter().flat_map(|&block| self.insts(block))
+    }
+
+    /// The instructions with these opcodes, oldest first. It is quicker than a walk through the
+    /// blocks, since no step waits for the last and none branches on an opcode.
+    #[inline]
+    pub fn insts_with(&self, is_wanted: impl Fn(Opcode) -> bool) -> Vec<Inst> {
+        let mut found = Vec::with_capacity(self.insts.len());
+        for (inst, data) in &self.insts {
+            let count = found.len() + usize::from(is_wanted(data.opcode) & !data.erased);
+            found.push(inst);
+            found.truncate(count);
+        }
+        found
+    }
+
+    /// A key that sorts instructions as they stand in the function.
+    #[inline]
+    pub fn program_order(&self, inst: Inst) -> impl Ord + use<> {
+        (self.blocks[self.block_of(inst)].layout_index, self.insts[inst].order)
     }
 
     /// For an erased instruction, the block that it was in.

@@ -3,7 +3,7 @@
 //! They are addressed from the first one instead. The generic combines would undo that, so it is
 //! done after them.
 
-use rllc_mir::{Block, Function, Inst, Type, VReg, op};
+use rllc_mir::{Function, Inst, Type, VReg, op};
 use rllc_passes::{MachineIRBuilder, PassContext, Settings, operands};
 
 use crate::select::operands::split_immediate;
@@ -12,6 +12,8 @@ use crate::select::operands::split_immediate;
 const PAIR_REACH: i64 = 63;
 
 /// A whole register, stored at a constant offset that nothing else uses.
+const SHORTEST_RUN: usize = 3;
+
 #[derive(Clone, Copy)]
 struct Store {
     inst: Inst,
@@ -48,10 +50,11 @@ impl Store {
 /// more.
 fn pays(run: &[Store]) -> bool {
     let is_cheap_base = || split_immediate(run[0].offset.wrapping_abs()).is_some();
-    run.len() > 3 || run.len() == 3 && is_cheap_base()
+    run.len() > SHORTEST_RUN || run.len() == SHORTEST_RUN && is_cheap_base()
 }
 
-fn find_runs(func: &Function, block: Block, runs: &mut Vec<Vec<Store>>) {
+/// `stores` are those of one block.
+fn find_runs(func: &Function, stores: &[Inst], runs: &mut Vec<Vec<Store>>) {
     let mut run: Vec<Store> = Vec::new();
     let mut close = |run: &mut Vec<Store>| {
         if pays(run) {
@@ -60,13 +63,12 @@ fn find_runs(func: &Function, block: Block, runs: &mut Vec<Vec<Store>>) {
         run.clear();
     };
     let mut previous = None;
-    let stores = func.insts(block).filter(|&inst| func.opcode(inst) == op::G_STORE);
-    for store in stores.filter_map(|inst| Store::of(func, inst)) {
+    for store in stores.iter().filter_map(|&inst| Store::of(func, inst)) {
         // A store cannot be hoisted to its partner above the load of its value. As in llc, for the
         // first store of a block any load in the block counts.
         let waits_for_load = |load| {
             func.opcode(load) == op::G_LOAD
-                && func.block_of(load) == block
+                && func.block_of(load) == func.block_of(store.inst)
                 && previous.is_none_or(|previous| func.precedes(previous, load))
         };
         let value = func.vreg(store.inst, 0);
@@ -84,8 +86,11 @@ fn find_runs(func: &Function, block: Block, runs: &mut Vec<Vec<Store>>) {
 
 pub fn rebase(func: &mut Function, pass: &PassContext<'_>, settings: Settings) {
     let mut runs = Vec::new();
-    for &block in func.blocks() {
-        find_runs(func, block, &mut runs);
+    let mut stores = func.insts_with(|opcode| opcode == op::G_STORE);
+    stores.sort_by_key(|&store| func.program_order(store));
+    let by_block = stores.chunk_by(|&one, &next| func.block_of(one) == func.block_of(next));
+    for stores in by_block.filter(|stores| stores.len() >= SHORTEST_RUN) {
+        find_runs(func, stores, &mut runs);
     }
     if runs.is_empty() {
         return;

@@ -10,8 +10,8 @@ use std::fmt;
 use std::io::Write;
 use std::num::NonZeroUsize;
 use std::ops::Range;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
 use rllc_mir::verify::{Report, verify};
@@ -61,8 +61,9 @@ pub struct RunOptions {
 impl RunOptions {
     /// How many threads work on a file of this many bytes.
     pub fn thread_count(&self, bytes: usize) -> usize {
-        let cores = || std::thread::available_parallelism().ok();
-        self.threads.or_else(|| (bytes >= PARALLEL_BYTES).then(cores)?).map_or(1, usize::from)
+        static CORES: LazyLock<usize> =
+            LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+        self.threads.map_or_else(|| if bytes < PARALLEL_BYTES { 1 } else { *CORES }, usize::from)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Looking through copies and casts, to a definition or a constant.
 
-use rllc_mir::{Float, Function, Inst, Int, Opcode, VReg, op};
+use rllc_mir::{Float, Function, Inst, Int, Opcode, Operand, VReg, op};
 use smallvec::SmallVec;
 
 /// How far a chain of copies or casts is followed. Unreachable code can hold a cycle of them.
@@ -72,8 +72,10 @@ pub fn direct_bits(func: &Function, reg: VReg) -> Option<Int> {
 /// the opcode inline and come here for the rest.
 #[inline(never)]
 fn bits_of(func: &Function, constant: Inst) -> Option<Int> {
-    let operand = func.operand(constant, 1);
-    func.int(operand).or_else(|| Some(func.float(operand)?.to_bits()))
+    match func.operands(constant)[1] {
+        Operand::Int { width, value } => Some(Int::new(width, value)),
+        other => func.int(other).or_else(|| Some(func.float(other)?.to_bits())),
+    }
 }
 
 /// The constant value of `reg`, looking through copies, `G_TRUNC`, `G_ZEXT`, `G_SEXT` and

@@ -92,17 +92,19 @@ impl Driver<'_> {
                 continue;
             }
             let query = Query::of(self.builder.func, inst);
-            let action = (!is_intrinsic(query.opcode))
-                .then(|| self.builder.context().legality().action(&query));
-            if matches!(action, Some(Action::Legal)) {
+            let action = match is_intrinsic(query.opcode) {
+                true => Action::Custom,
+                false => self.builder.context().legality().action(&query),
+            };
+            if matches!(action, Action::Legal) {
                 continue;
             }
             let changes = self.builder.func.changes().len();
             // Only the artifact combiner erases what has lost its last use.
             self.builder.func.record_lost_uses(false);
-            let outcome = match action {
-                Some(action) => self.act(inst, &query, action),
-                None => hooks(self.builder.pass).intrinsic(&mut self.builder),
+            let outcome = match is_intrinsic(query.opcode) {
+                true => hooks(self.builder.pass).intrinsic(&mut self.builder),
+                false => self.act(inst, &query, action),
             };
             self.builder.func.record_lost_uses(true);
             if self.builder.pass.scratch.has_invalid_rewrite() {

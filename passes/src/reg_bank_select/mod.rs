@@ -128,13 +128,14 @@ fn assign(
         return Ok(());
     }
     (b.root, b.position) = (inst, Position::Before(inst));
-    let mapping = choose_mapping(&b.context(), hooks, greedy).ok_or(Unable)?;
-    hooks.prepare(b, inst, &mapping);
+    // Borrowed in place, since moving a mapping that has just been written stalls the processor.
+    let Some(mapping) = &choose_mapping(&b.context(), hooks, greedy) else { return Err(Unable) };
+    hooks.prepare(b, inst, mapping);
     let mut repairs = Repairs::default();
     if b.func.is_debug(inst) {
-        assign_debug_operands(b.func, inst, &mapping);
+        assign_debug_operands(b.func, inst, mapping);
     } else if !mapping.assign_free_registers(b.func, inst) {
-        repair(b, hooks, &mapping, &mut repairs);
+        repair(b, hooks, mapping, &mut repairs);
     }
     hooks.apply(b, &repairs)
 }
@@ -173,25 +174,23 @@ fn repair(
 
 #[inline(always)]
 fn choose_mapping(cx: &Context<'_>, hooks: &dyn RegisterBankInfo, greedy: bool) -> Option<Mapping> {
+    if greedy { cheapest_mapping(cx, hooks) } else { default_mapping(cx, hooks) }
+}
+
+#[inline(always)]
+fn default_mapping(cx: &Context<'_>, hooks: &dyn RegisterBankInfo) -> Option<Mapping> {
     let (func, inst) = (cx.func, cx.root);
     let may_follow = func.is_phi(inst) || !func.opcode(inst).is_generic();
-    let may_follow = may_follow && !hooks.maps_itself(func, inst);
-    let following = may_follow.then(|| Mapping::from_constraints(func, inst)).flatten();
-    let default = following.or_else(|| hooks.mapping(cx, inst));
-    if !greedy {
-        return default;
+    if may_follow && !hooks.maps_itself(func, inst) {
+        return Mapping::from_constraints(func, inst).or_else(|| hooks.mapping(cx, inst));
     }
-    cheapest_mapping(cx, hooks, default)
+    hooks.mapping(cx, inst)
 }
 
 #[inline(never)]
-fn cheapest_mapping(
-    cx: &Context<'_>,
-    hooks: &dyn RegisterBankInfo,
-    default: Option<Mapping>,
-) -> Option<Mapping> {
+fn cheapest_mapping(cx: &Context<'_>, hooks: &dyn RegisterBankInfo) -> Option<Mapping> {
     let (func, inst) = (cx.func, cx.root);
-    let candidates = default.into_iter().chain(hooks.alternatives(cx, inst));
+    let candidates = default_mapping(cx, hooks).into_iter().chain(hooks.alternatives(cx, inst));
     candidates.min_by_key(|mapping| total_cost(func, hooks, inst, mapping))
 }
 

@@ -41,8 +41,8 @@ impl Function {
             if let Operand::Reg(operand) = operand {
                 self.lists().attach(slot, operand);
             }
-            self.operands.push(*operand);
         }
+        self.operands.extend_from_slice(operands);
         let previous = std::mem::replace(&mut self.blocks[block].last, inst.into());
         let floor = match previous.expand().map(|previous| &mut self.insts[previous]) {
             Some(previous) => {

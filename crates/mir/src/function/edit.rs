@@ -33,11 +33,9 @@ pub(super) enum Recording {
 impl Function {
     /// Starts or stops noting changes, with an empty journal.
     pub fn record_changes(&mut self, enabled: bool) {
-        self.journal.clear();
-        // Growing it would copy the old entries.
-        if enabled && self.journal.capacity() < 2 * self.insts.len() {
-            self.journal = Vec::with_capacity(4 * self.insts.len());
-        }
+        // It is freed, so that the next function gets memory that is still in the cache.
+        self.journal = Vec::new();
+        self.journal.reserve(if enabled { 4 * self.insts.len() } else { 0 });
         self.recording = if enabled { Recording::All } else { Recording::Nothing };
     }
 
@@ -155,14 +153,19 @@ impl Function {
     #[inline(always)]
     fn attach_all(&mut self, inst: Inst, opcode: Opcode, operands: &[Operand]) -> Run {
         let start = self.operands.len();
-        self.operands.extend_from_slice(operands);
         self.links.extend(std::iter::repeat_n(Link::detached(inst), operands.len()));
-        let mut lists = Lists::new(&mut self.vregs, &mut self.links);
-        for (slot, operand) in (start..).zip(&mut self.operands[start..]) {
-            mark_debug_use(opcode, operand);
+        let (mut lists, mut needs_marking) = (Lists::new(&mut self.vregs, &mut self.links), false);
+        for (slot, operand) in (start..).zip(operands) {
             if let Operand::Reg(operand) = operand {
-                lists.attach(slot, operand);
+                let flags = with_debug_mark(opcode, operand.flags);
+                needs_marking |= flags != operand.flags;
+                lists.attach(slot, &RegOperand::new(operand.reg, flags));
             }
+        }
+        // Last, since copying operands that have just been written stalls the processor.
+        self.operands.extend_from_slice(operands);
+        if needs_marking {
+            self.operands[start..].iter_mut().for_each(|operand| mark_debug_use(opcode, operand));
         }
         Run { start: start as u32, length: operands.len() as u32 }
     }
@@ -335,12 +338,18 @@ impl Function {
     }
 }
 
+/// The uses of a debug instruction, and only those, are marked as debug uses.
+#[inline(always)]
+fn with_debug_mark(opcode: Opcode, flags: RegFlags) -> RegFlags {
+    match is_debug_opcode(opcode) && !flags.contains(RegFlags::DEF) {
+        true => flags | RegFlags::DEBUG,
+        false => flags - RegFlags::DEBUG,
+    }
+}
+
 #[inline(always)]
 fn mark_debug_use(opcode: Opcode, operand: &mut Operand) {
-    let is_debug = is_debug_opcode(opcode);
-    if let Operand::Reg(operand) = operand
-        && (is_debug || operand.flags.contains(RegFlags::DEBUG))
-    {
-        operand.flags.set(RegFlags::DEBUG, is_debug && !operand.is_def());
+    if let Operand::Reg(operand) = operand {
+        operand.flags = with_debug_mark(opcode, operand.flags);
     }
 }

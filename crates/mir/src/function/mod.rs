@@ -80,10 +80,10 @@ impl Function {
 
     /// Makes room for about this many instructions, and for those that passes put in their place.
     pub fn reserve(&mut self, instructions: usize) {
-        self.insts.reserve(instructions * 9 / 4);
-        self.vregs.reserve(instructions * 7 / 4);
-        self.operands.reserve(instructions * 7);
-        self.links.reserve(instructions * 7);
+        self.insts.reserve(instructions * 3);
+        self.vregs.reserve(instructions * 2);
+        self.operands.reserve(instructions * 9);
+        self.links.reserve(instructions * 9);
         self.memory.reserve(instructions / 5);
         self.pools.reserve_strings(instructions / 5);
     }

@@ -136,6 +136,10 @@ impl Reader<'_> {
     }
 
     fn shared(&mut self, text: &str) -> Arc<str> {
+        // Most values are empty, and comparing at a dangling address is slow with AVX-512.
+        if text.is_empty() {
+            return Arc::default();
+        }
         self.texts.get(text).cloned().unwrap_or_else(|| {
             let shared = Arc::<str>::from(text);
             self.texts.insert(shared.clone());

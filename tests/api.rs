@@ -34,6 +34,26 @@ fn a_callers_rules_are_tried_first() {
     assert!(select(options).unwrap().contains("= MULW %0, %0"));
 }
 
+/// The matcher remembers where each constant has led it, and starts afresh after 65,536 of them.
+#[test]
+fn rules_still_match_after_very_many_constants() {
+    const CONSTANTS: usize = 66_000;
+    let compare = |value: &str, number: usize| {
+        // Multiples of 64 pass the filter for the rule's own constant, which is 0.
+        let constant = format!("%c{number}:_(s32) = G_CONSTANT i32 {}", 64 * number);
+        let result = format!("%r{number}:_(s32) = G_ICMP intpred(ne), {value}, %c{number}");
+        format!("    {constant}\n    {result}\n    $w0 = COPY %r{number}\n")
+    };
+    let mut text = "name: f\nbody: |\n  bb.0:\n    %any:_(s32) = COPY $w0\n".to_owned();
+    text.extend((1..=CONSTANTS).map(|number| compare("%any", number)));
+    text += "    %bit:_(s32) = G_ASSERT_ZEXT %any, 1\n";
+    text += &compare("%bit", 0);
+    let module = Module::read("f.mir", text.as_str(), Options::new().triple("aarch64")).unwrap();
+    let combined = module.run(&["aarch64-prelegalizer-combiner"]).unwrap();
+    assert_eq!(combined.matches("G_ICMP").count(), CONSTANTS);
+    assert!(combined.contains("$w0 = COPY %bit"));
+}
+
 /// A batch of the match table has 64 tests, and keeps four of its slots for the root's registers.
 #[test]
 fn an_arm_may_be_as_large_as_the_limits_allow() {

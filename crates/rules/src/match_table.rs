@@ -76,7 +76,13 @@ pub struct Test {
     pub cases: Rows,
     /// An index into [`Probes::list`], or for a built-in table into the compiled probes.
     pub probe: u64,
-    /// What a compiled probe works on. Probes that differ only in these share their code.
+    pub arguments: Arguments,
+}
+
+/// What a compiled probe works on. Probes that differ only in these share their code.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Arguments {
     pub slots: [Slot; 8],
     pub words: [i64; 2],
 }
@@ -166,8 +172,9 @@ impl Rows {
     }
 }
 
+/// The bit for a value in [`Test::case_filter`].
 #[inline(always)]
-pub(crate) fn filter_bit(value: i64) -> Mask {
+pub fn filter_bit(value: i64) -> Mask {
     1 << (value & 63)
 }
 
@@ -175,14 +182,6 @@ impl Arm {
     #[inline]
     pub fn actions(&self) -> List {
         List(self.actions.0, self.actions.1)
-    }
-}
-
-impl Test {
-    /// False for most values that have no case.
-    #[inline(always)]
-    pub fn may_have_case(&self, value: i64) -> bool {
-        self.case_filter & filter_bit(value) != 0
     }
 }
 
@@ -254,7 +253,7 @@ impl Table {
     #[inline(always)]
     pub fn outcome(&self, test: &Test, value: Option<i64>) -> Outcome {
         let Some(value) = value else { return Outcome::Failure };
-        if !test.may_have_case(value) {
+        if test.case_filter & filter_bit(value) == 0 {
             return Outcome::Success;
         }
         let mut cases = test.cases.of(&self.cases).iter();

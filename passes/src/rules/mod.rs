@@ -17,7 +17,7 @@ mod value;
 
 use std::fmt;
 
-use rllc_rules::match_table::{Arm, Probes, RuleEntry, Table, Test};
+use rllc_rules::match_table::{Arguments, Arm, Probes, RuleEntry, Table};
 use rllc_rules::table::Program;
 use rllc_rules::{Layer, RuleKind, Source};
 
@@ -64,7 +64,7 @@ pub mod generated {
 type Query = fn(&Context<'_>, &[Value], &mut [Value]) -> Option<usize>;
 
 /// Runs a test of a built-in table. Gives the value that it has read, unless it fails.
-type CompiledProbe = fn(&Context<'_>, &mut Slots, &Test) -> Option<i64>;
+type CompiledProbe = fn(&Context<'_>, &mut Slots, &Arguments) -> Option<i64>;
 
 /// The Rust side of an `extern`.
 #[derive(Clone, Copy)]

@@ -5,7 +5,9 @@
 
 use std::cell::RefCell;
 
-use rllc_rules::match_table::{Arm, Next, Outcome, Progress, ROOT_REGISTERS, Table, Test};
+use rllc_rules::match_table::{
+    Arguments, Arm, Mask, Next, Progress, ROOT_REGISTERS, Table, Test, filter_bit,
+};
 use rustc_hash::FxHashMap;
 
 use super::{CompiledProbe, RuleTable, Slots};
@@ -17,16 +19,19 @@ const FIRST_ARM: Edge = 1 << 31;
 const NO_MATCH: Edge = Edge::MAX - 1;
 const UNEXPLORED: Edge = Edge::MAX;
 
-/// A graph with more nodes starts afresh.
-const MAX_NODES: usize = 1 << 16;
+/// A graph with more nodes and edges starts afresh.
+const MAX_SIZE: usize = 1 << 16;
 
+/// All that a step of a match reads, in one line of the cache.
+#[repr(align(64))]
 struct Node {
     probe: CompiledProbe,
-    test: &'static Test,
+    arguments: Arguments,
+    case_filter: Mask,
     on_failure: Edge,
-    /// For a value without a case.
+    /// For a value that the filter shows to have no case.
     on_success: Edge,
-    /// The first value with a case that was seen here, which is likely to come again.
+    /// The first other value that was seen here, which is likely to come again.
     usual: i64,
     on_usual: Edge,
 }
@@ -36,9 +41,10 @@ struct Graph {
     /// By first batch and set of root registers.
     roots: Vec<Edge>,
     nodes: Vec<Node>,
-    /// For each node, the match there, and where the edges for its test's cases start.
-    details: Vec<(Progress, usize)>,
-    case_edges: Vec<Edge>,
+    /// For each node, the match there and its test.
+    details: Vec<(Progress, &'static Test)>,
+    /// By node and value, the edges that the node has no room for.
+    other_edges: FxHashMap<(Edge, i64), Edge>,
     known: FxHashMap<Progress, Edge>,
 }
 
@@ -83,8 +89,8 @@ impl Graph {
     #[cold]
     fn new(rules: &'static RuleTable) -> Graph {
         let roots = vec![UNEXPLORED; rules.table.batches.len() << ROOT_REGISTERS];
-        let (nodes, details, case_edges, known) = Default::default();
-        Graph { rules, roots, nodes, details, case_edges, known }
+        let (nodes, details, other_edges, known) = Default::default();
+        Graph { rules, roots, nodes, details, other_edges, known }
     }
 
     fn table(&self) -> &'static Table {
@@ -95,49 +101,36 @@ impl Graph {
     #[inline(always)]
     fn follow(&mut self, mut edge: Edge, cx: &Context<'_>, slots: &mut Slots) -> Edge {
         while let Some(node) = self.nodes.get(edge as usize) {
-            let value = (node.probe)(cx, slots, node.test);
+            let value = (node.probe)(cx, slots, &node.arguments);
             let next = match value {
                 None => node.on_failure,
-                Some(value) if !node.test.may_have_case(value) => node.on_success,
+                Some(value) if node.case_filter & filter_bit(value) == 0 => node.on_success,
                 Some(value) if value == node.usual => node.on_usual,
-                Some(_) => UNEXPLORED,
+                Some(value) => *self.other_edges.get(&(edge, value)).unwrap_or(&UNEXPLORED),
             };
-            edge = if next == UNEXPLORED { self.leave(edge as usize, value) } else { next };
+            edge = if next == UNEXPLORED { self.explore(edge, value) } else { next };
         }
         edge
     }
 
-    /// The edge from a node whose probe has given `value`.
-    #[inline(never)]
-    fn leave(&mut self, index: usize, value: Option<i64>) -> Edge {
-        let outcome = self.table().outcome(self.nodes[index].test, value);
-        match *self.edge(index, outcome) {
-            UNEXPLORED => self.explore(index, outcome, value),
-            known => known,
-        }
-    }
-
-    #[inline(always)]
-    fn edge(&mut self, index: usize, outcome: Outcome) -> &mut Edge {
-        match outcome {
-            Outcome::Failure => &mut self.nodes[index].on_failure,
-            Outcome::Success => &mut self.nodes[index].on_success,
-            Outcome::Case(case) => &mut self.case_edges[self.details[index].1 + case],
-        }
-    }
-
+    /// Adds the edge from a node whose probe has given `value`.
     #[cold]
-    fn explore(&mut self, index: usize, outcome: Outcome, value: Option<i64>) -> Edge {
-        let progress = self.table().after(self.details[index].0, self.nodes[index].test, outcome);
-        if self.nodes.len() >= MAX_NODES {
+    fn explore(&mut self, from: Edge, value: Option<i64>) -> Edge {
+        let (progress, test) = self.details[from as usize];
+        let progress = self.table().after(progress, test, self.table().outcome(test, value));
+        if self.nodes.len() + self.other_edges.len() >= MAX_SIZE {
             *self = Graph::new(self.rules);
             return self.edge_to(progress);
         }
         let edge = self.edge_to(progress);
-        *self.edge(index, outcome) = edge;
-        let node = &mut self.nodes[index];
-        if let (Outcome::Case(_), Some(value), UNEXPLORED) = (outcome, value, node.on_usual) {
-            (node.usual, node.on_usual) = (value, edge);
+        let node = &mut self.nodes[from as usize];
+        match value {
+            None => node.on_failure = edge,
+            Some(value) if node.case_filter & filter_bit(value) == 0 => node.on_success = edge,
+            Some(value) if node.on_usual == UNEXPLORED => {
+                (node.usual, node.on_usual) = (value, edge)
+            }
+            Some(value) => _ = self.other_edges.insert((from, value), edge),
         }
         edge
     }
@@ -157,11 +150,16 @@ impl Graph {
             Next::Test(index) => &self.table().tests[index],
         };
         *self.known.entry(self.rules.table.without_needless_tests(progress)).or_insert_with(|| {
-            self.details.push((progress, self.case_edges.len()));
-            self.case_edges.extend(std::iter::repeat_n(UNEXPLORED, test.cases.1 as usize));
-            let probe = self.rules.library.probes[test.probe as usize];
-            let [on_failure, on_success, on_usual] = [UNEXPLORED; 3];
-            self.nodes.push(Node { probe, test, on_failure, on_success, usual: 0, on_usual });
+            self.details.push((progress, test));
+            self.nodes.push(Node {
+                probe: self.rules.library.probes[test.probe as usize],
+                arguments: test.arguments,
+                case_filter: test.case_filter,
+                on_failure: UNEXPLORED,
+                on_success: UNEXPLORED,
+                usual: 0,
+                on_usual: UNEXPLORED,
+            });
             self.nodes.len() as Edge - 1
         })
     }

@@ -53,7 +53,7 @@ fn find<'a>(b: &mut MachineIRBuilder<'_>, rules: &Rules<'a>) -> Option<&'a Arm> 
     let (opcode, registers) = (cx.func.opcode(cx.root).0, slots.bind_root(cx.func, cx.root));
     slots.copy_root_to_values();
     let probe = |test: &Test| match rules.probes {
-        None => library.probes[test.probe as usize](cx, slots, test),
+        None => library.probes[test.probe as usize](cx, slots, &test.arguments),
         Some(probes) => Interpreter { cx, library, program: &probes.program, slots }
             .probe(&probes.list[test.probe as usize]),
     };

@@ -188,8 +188,7 @@ impl TableBuilder {
                 .fold(0, |bits, case| bits | filter_bit(case.value)),
             cases: Rows::since(first_case, cases),
             probe: probe as u64,
-            slots: Default::default(),
-            words: Default::default(),
+            arguments: Default::default(),
         }
     }
 }

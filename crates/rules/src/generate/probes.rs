@@ -33,8 +33,8 @@ impl<'a> CompiledProbes<'a> {
                 program: &probes.program,
                 externs: self.externs,
                 forms: &mut forms,
-                slots: Parameters { row: &mut test.slots, used: 0 },
-                words: Parameters { row: &mut test.words, used: 0 },
+                slots: Parameters { row: &mut test.arguments.slots, used: 0 },
+                words: Parameters { row: &mut test.arguments.words, used: 0 },
                 depth: 0,
             };
             let body = match &probes.list[test.probe as usize] {

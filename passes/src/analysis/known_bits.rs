@@ -216,17 +216,13 @@ impl KnownBits {
     }
 
     pub fn shl(&self, amount: &KnownBits) -> KnownBits {
-        self.shifted(amount, |by| KnownBits {
-            zeros: !&self.max().shl(by),
-            ones: self.ones.shl(by),
-        })
+        let max = self.max();
+        self.shifted(amount, |by| KnownBits { zeros: !&max.shl(by), ones: self.ones.shl(by) })
     }
 
     pub fn lshr(&self, amount: &KnownBits) -> KnownBits {
-        self.shifted(amount, |by| KnownBits {
-            zeros: !&self.max().lshr(by),
-            ones: self.ones.lshr(by),
-        })
+        let max = self.max();
+        self.shifted(amount, |by| KnownBits { zeros: !&max.lshr(by), ones: self.ones.lshr(by) })
     }
 
     pub fn ashr(&self, amount: &KnownBits) -> KnownBits {

@@ -35,7 +35,7 @@ impl ValueTracking<'_> {
             op::G_CONSTANT => {
                 Some(KnownBits::constant(&self.func.int(self.func.operand(inst, 1))?))
             }
-            op::G_LOAD if self.func.memory(inst).first()?.range.is_none() => None,
+            op::G_LOAD | op::G_SEXTLOAD if self.func.memory(inst).first()?.range.is_none() => None,
             _ => self.bits_of_result(inst, reg, query).filter(|known| !known.is_unknown()),
         }
     }
@@ -74,6 +74,7 @@ impl ValueTracking<'_> {
                     lowering.frame_address_leading_zeros(&self.func.subtarget),
                 )),
             op::G_ASSERT_ALIGN => KnownBits::aligned(width, immediate()? as u64),
+            op::G_PHI | op::PHI if self.is_induction_variable(inst, reg) => return None,
             op::G_PHI | op::PHI => {
                 let mut incoming = (1..self.func.operands(inst).len()).step_by(2).map(|index| {
                     self.known_bits_if_any(self.whole_input(inst, index, ty)?, &deeper)
@@ -178,6 +179,15 @@ impl ValueTracking<'_> {
                 self.known_bits_in(vector, &query.operand_lanes(asked)).anyext(width)
             }
             _ => lowering.known_bits(self, inst, reg, query)?,
+        })
+    }
+
+    /// Whether one of the first inputs of `phi` is its own result plus or minus something. The walk
+    /// would go round that loop to its depth limit, and learn nothing.
+    fn is_induction_variable(&self, phi: Inst, result: VReg) -> bool {
+        self.func.inputs(phi).take(2).filter_map(|input| self.func.def(input)).any(|step| {
+            matches!(self.func.opcode(step), op::G_ADD | op::G_SUB | op::G_PTR_ADD)
+                && self.func.vreg(step, 1) == result
         })
     }
 

@@ -132,7 +132,7 @@ impl<'a> PassContext<'a> {
 
     /// The ABI that the command line names, or else the module.
     pub fn requested_abi(&self) -> Option<&'a str> {
-        self.options.target_abi.as_deref().or(self.module.flag("target-abi"))
+        self.options.target_abi.as_deref().or_else(|| self.module.flag("target-abi"))
     }
 
     /// The type of the index of `G_EXTRACT_VECTOR_ELT` and `G_INSERT_VECTOR_ELT`.

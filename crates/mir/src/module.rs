@@ -43,6 +43,7 @@ pub struct Module {
     /// The globals whose definitions are printed as declarations.
     pub(crate) dropped: Vec<usize>,
     locations: OnceLock<FxHashMap<String, u32>>,
+    flags: OnceLock<Vec<(String, String)>>,
     memos: Shelf<Memos>,
 }
 
@@ -50,7 +51,7 @@ impl Module {
     pub fn new(mut source: Source, machine: Machine) -> std::result::Result<Module, ReadError> {
         let data_layout = DataLayout::new(machine.target.data_layout(&machine.triple));
         source.ir.lay_out(&data_layout);
-        let (definitions, added_attributes, dropped, locations, memos) = Default::default();
+        let (definitions, added_attributes, dropped, locations, flags, memos) = Default::default();
         let mut module = Module {
             source,
             machine,
@@ -59,6 +60,7 @@ impl Module {
             added_attributes,
             dropped,
             locations,
+            flags,
             memos,
         };
         match module.define_functions() {
@@ -260,13 +262,18 @@ impl Module {
 
     /// The value of an entry of `!llvm.module.flags`, such as `i32 2` for `PIC Level`.
     pub fn flag(&self, name: &str) -> Option<&str> {
-        elements(self.named_metadata("llvm.module.flags")?).find_map(|reference| {
-            let number =
-                self.source.ir.metadata.number_of(reference.strip_prefix('!')?.parse().ok()?)?;
-            let mut parts = elements(self.metadata(number)?).skip(1);
-            let key = Lexer::new(parts.next()?, 0).next().ok()?;
-            parts.next().filter(|_| key == Token::Text(name.into()))
-        })
+        let flags = self.flags.get_or_init(|| {
+            let references = elements(self.named_metadata("llvm.module.flags").unwrap_or_default());
+            references.filter_map(|reference| self.read_flag(reference)).collect()
+        });
+        flags.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
+    }
+
+    fn read_flag(&self, reference: &str) -> Option<(String, String)> {
+        let number = self.output_number(reference.strip_prefix('!')?.parse().ok()?)?;
+        let mut parts = elements(self.metadata(number)?).skip(1);
+        let Token::Text(key) = Lexer::new(parts.next()?, 0).next().ok()? else { return None };
+        Some((key.into_owned(), parts.next()?.to_owned()))
     }
 
     fn attached(&self, attachments: &Attachments, kind: &str) -> Option<&str> {

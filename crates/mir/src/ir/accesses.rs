@@ -1,14 +1,15 @@
 //! Which pointers an IR function loads floats from or stores floats to, and which have metadata.
 
 use std::borrow::Cow;
+use std::cell::LazyCell;
 
 use memchr::memmem::find_iter;
 use memchr::{memchr2, memrchr2};
 use rustc_hash::FxHashSet;
 
-use super::IrType;
 use super::lexer::{Lexer, Token};
 use super::types::MAX_DEPTH;
+use super::{Global, IrType};
 use crate::read::error::Result;
 use crate::{Function, Module};
 
@@ -39,10 +40,7 @@ impl Module {
                 None => false,
             };
         }
-        let Some(Ok(locals)) = (!floats.is_empty()).then(|| self.locals(global)) else {
-            return FxHashSet::default();
-        };
-        floats.iter().filter_map(|name| locals.spelling_in_mir(name)).collect()
+        self.names_in_mir(global, floats)
     }
 
     /// The names of the values in `function`'s IR that have metadata of this kind, such as
@@ -52,18 +50,31 @@ impl Module {
             return FxHashSet::default();
         };
         let (body, attachment) = (&self.source()[global.body.clone()], format!("{kind} !"));
-        let mut places = find_iter(body.as_bytes(), &attachment).peekable();
-        let Some(Ok(locals)) = places.peek().map(|_| self.locals(global)) else {
-            return FxHashSet::default();
-        };
         let defined = |place: usize| {
             let start = body[..place].rfind('\n').unwrap_or(0);
             match Lexer::new(&body[start..place], 0).next().ok()? {
-                Token::Name(b'%', name) => locals.spelling_in_mir(&name),
+                Token::Name(b'%', name) => Some(name),
                 _ => None,
             }
         };
-        places.filter_map(defined).collect()
+        self.names_in_mir(global, find_iter(body.as_bytes(), &attachment).filter_map(defined))
+    }
+
+    /// MIR's names for the values that `function`'s IR spells so.
+    fn names_in_mir<'a>(
+        &self,
+        function: &Global,
+        spellings: impl IntoIterator<Item = Cow<'a, str>>,
+    ) -> FxHashSet<String> {
+        let agreeing = function.agreeing_numbers.get().copied().unwrap_or(0);
+        let locals = LazyCell::new(|| self.locals(function).ok());
+        let name = |spelling: Cow<'_, str>| match spelling.parse::<u32>() {
+            Ok(number) if number as usize >= agreeing => {
+                Some(locals.as_ref()?.number_in_mir(number)?.to_string())
+            }
+            _ => Some(spelling.into_owned()),
+        };
+        spellings.into_iter().filter_map(name).collect()
     }
 
     /// Whether a global holds floats, judging by the first field of structures and then the

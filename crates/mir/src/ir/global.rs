@@ -1,7 +1,7 @@
 //! What passes may know of the IR's global variables and functions.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::IrType;
 
@@ -81,6 +81,9 @@ pub struct Global {
     pub(crate) header_offset: usize,
     /// Where a definition's body is in the file, inside its braces.
     pub(crate) body: Range<usize>,
+    /// How many of its first unnamed values are known to have the same numbers in IR and MIR, once
+    /// its body has been looked at.
+    pub(crate) agreeing_numbers: OnceLock<usize>,
     /// Where a variable's initializer or an alias's aliasee is in the file, without its type.
     pub(crate) initializer: Range<usize>,
     /// Where a function's attributes start in the file.

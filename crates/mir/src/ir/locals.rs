@@ -168,6 +168,7 @@ impl<'a> Locals<'a> {
         let body = Lexer::new(&source[function.body.clone()], function.body.start);
         let mut evident = Table::of_parameters(function);
         evident.glance(body)?;
+        function.agreeing_numbers.get_or_init(|| evident.numbered.len());
         Ok(Self { module, function, body, evident, complete: OnceCell::new() })
     }
 
@@ -198,15 +199,9 @@ impl<'a> Locals<'a> {
         }
     }
 
-    /// MIR's name for the value that the IR calls `spelling`.
-    pub fn spelling_in_mir(&self, spelling: &str) -> Option<String> {
-        match spelling.parse::<u32>() {
-            Ok(number) if number as usize >= self.evident.numbered.len() => {
-                let numbered = &self.complete().ok()?.numbered;
-                Some(numbered.binary_search_by_key(&number, |entry| entry.0).ok()?.to_string())
-            }
-            _ => Some(spelling.to_owned()),
-        }
+    /// MIR's number for the value that has this one in the IR.
+    pub fn number_in_mir(&self, number: u32) -> Option<usize> {
+        self.complete().ok()?.numbered.binary_search_by_key(&number, |entry| entry.0).ok()
     }
 
     fn instruction(&self, offset: u32) -> Lexer<'a> {

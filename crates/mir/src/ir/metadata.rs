@@ -36,6 +36,8 @@ pub(crate) struct Metadata {
     /// By the file's number.
     numbers: FxHashMap<u32, Numbers>,
     is_renumbered: bool,
+    /// All numbers below this one have a node that keeps it, as in a file that llc has printed.
+    kept_below: u32,
     /// The first number of a node that llc would drop.
     pub first_unreachable: u32,
     /// The first number that no node has.
@@ -211,13 +213,14 @@ impl Metadata {
             nodes.insert(definition, self.nodes[&id].clone());
             self.numbers.insert(id, Numbers { reference: slot.unwrap_or(definition), definition });
         }
+        self.kept_below = if self.is_renumbered || nodes.len() != next as usize { 0 } else { next };
         (self.first_unreachable, self.first_free, self.nodes) = (slots.len() as u32, next, nodes);
     }
 
     /// The number in the output of what the file calls `!id`.
     #[inline]
     pub fn number_of(&self, id: u32) -> Option<u32> {
-        self.numbers.get(&id).map(|numbers| numbers.reference)
+        if id < self.kept_below { Some(id) } else { Some(self.numbers.get(&id)?.reference) }
     }
 
     /// The numbers in `range` of `source` that change, each with its new text.

@@ -36,7 +36,7 @@ impl<T: EntityRef> Worklist<T> {
     #[cold]
     #[inline(never)]
     fn grow_and_push(&mut self, item: T) {
-        self.reserve(item.index() + 1);
+        self.queued.resize(item.index() / 32 + 4, 0);
         self.push(item);
     }
 

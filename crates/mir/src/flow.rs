@@ -1,5 +1,7 @@
 //! Traversal orders of the control-flow graph, and its dominator and post-dominator trees.
 
+use std::sync::Arc;
+
 use cranelift_entity::SecondaryMap;
 
 use crate::{Block, Function, Inst};
@@ -89,11 +91,14 @@ pub struct Dominators {
     /// the blocks that it dominates; an unreachable block's is empty.
     intervals: SecondaryMap<Block, (u32, u32)>,
     parents: SecondaryMap<Block, Option<Block>>,
+    /// Of the control-flow graph, and not of the tree.
+    pub(crate) post_order: Arc<[Block]>,
 }
 
 impl Dominators {
     pub(crate) fn new(function: &Function, direction: Direction) -> Dominators {
-        let mut nodes = immediate_dominators(function, direction);
+        let mut post_order = Vec::with_capacity(function.blocks().len());
+        let mut nodes = immediate_dominators(function, direction, |block| post_order.push(block));
         for rank in (1..nodes.len()).rev() {
             let Node { dominator, size, .. } = nodes[rank];
             nodes[dominator].size += size;
@@ -107,7 +112,7 @@ impl Dominators {
             (intervals[block], parents[block]) = ((start, start + size), above.block);
             nodes[rank].next_free = start + 1;
         }
-        Dominators { intervals, parents }
+        Dominators { intervals, parents, post_order: post_order.into() }
     }
 
     /// `block` and then the blocks that dominate it, nearest first.
@@ -178,8 +183,12 @@ struct Node {
     next_free: u32,
 }
 
-/// The algorithm is the simple form of Lengauer and Tarjan's.
-fn immediate_dominators(function: &Function, direction: Direction) -> Vec<Node> {
+/// The algorithm is the simple form of Lengauer and Tarjan's. `leave` is that of its walk.
+fn immediate_dominators(
+    function: &Function,
+    direction: Direction,
+    leave: impl FnMut(Block),
+) -> Vec<Node> {
     let mut nodes = Vec::with_capacity(function.blocks().len() + 1);
     nodes.push(Node::default());
     let mut ranks = block_map(function, 0);
@@ -189,7 +198,7 @@ fn immediate_dominators(function: &Function, direction: Direction) -> Vec<Node> 
         let own = Node { semi: rank, ancestor: rank, least: rank, size: 1, ..Node::default() };
         nodes.push(Node { block: Some(block), parent, ..own });
     };
-    depth_first(function, direction, enter, |_| {});
+    depth_first(function, direction, enter, leave);
 
     let mut path = Vec::new();
     for rank in (1..nodes.len()).rev() {

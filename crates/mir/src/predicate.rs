@@ -98,13 +98,16 @@ impl Predicate {
     }
 
     /// The predicate of the same family that holds for just these outcomes.
+    #[inline]
     fn with_outcomes(self, outcomes: u8) -> Predicate {
         if self.is_float() {
             return Self::ALL[usize::from(outcomes & 15)];
         }
-        let family = if self.is_signed() { Sgt } else { Eq };
-        let same = |other: &&Predicate| other.outcomes() == outcomes & !UNORDERED;
-        Self::ALL[family as usize..].iter().find(same).copied().unwrap_or(self)
+        let family = match self.is_signed() {
+            true => [self, self, Sgt, Sge, Slt, Sle, self, self],
+            false => [self, Eq, Ugt, Uge, Ult, Ule, Ne, self],
+        };
+        family[usize::from(outcomes % UNORDERED)]
     }
 
     /// Holds exactly when `self` does not.

@@ -99,8 +99,7 @@ impl Target for AArch64 {
 
 /// The most stack that the arguments of any call take.
 pub(crate) fn largest_call_frame(func: &Function) -> u64 {
-    let is_call_frame =
-        |&inst: &_| matches!(func.opcode(inst), op::ADJCALLSTACKDOWN | op::ADJCALLSTACKUP);
-    let sizes = func.all_insts().filter(is_call_frame);
+    let sizes =
+        func.rare_insts_with(|opcode| matches!(opcode, op::ADJCALLSTACKDOWN | op::ADJCALLSTACKUP));
     sizes.filter_map(|inst| func.operands(inst).first()?.as_imm()).max().unwrap_or(0) as u64
 }

@@ -4,7 +4,6 @@ use rllc_facts::{Opcode, op};
 
 use super::blocks::ORDER_STEP;
 use super::instructions::{InstData, Run, is_debug_opcode};
-use super::use_lists::Link;
 use super::{Function, Position};
 use crate::{Block, Inst, InstFlags, Operand, VReg};
 
@@ -33,16 +32,8 @@ impl Function {
         if is_debug_opcode(opcode) || matches!(opcode, op::PHI | op::G_PHI) {
             return self.insert(Position::End(block), opcode, operands, flags);
         }
-        let run = Run { start: self.operands.len() as u32, length: operands.len() as u32 };
         let inst = self.insts.next_key();
-        for operand in operands {
-            let slot = self.links.len();
-            self.links.push(Link::detached(inst));
-            if let Operand::Reg(operand) = operand {
-                self.lists().attach(slot, operand);
-            }
-        }
-        self.operands.extend_from_slice(operands);
+        let operands = self.attach_as_given(inst, operands);
         let previous = std::mem::replace(&mut self.blocks[block].last, inst.into());
         let floor = match previous.expand().map(|previous| &mut self.insts[previous]) {
             Some(previous) => {
@@ -59,7 +50,7 @@ impl Function {
             opcode,
             erased: false,
             flags,
-            operands: run,
+            operands,
             memory,
             extras: 0,
             block,

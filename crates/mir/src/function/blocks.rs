@@ -126,15 +126,26 @@ impl Function {
     }
 
     /// The instructions with these opcodes, oldest first. It is quicker than a walk through the
-    /// blocks, since no step waits for the last and none branches on an opcode.
+    /// blocks, since no step waits for the last.
+    #[inline]
+    pub fn rare_insts_with(
+        &self,
+        is_wanted: impl Fn(Opcode) -> bool,
+    ) -> impl Iterator<Item = Inst> {
+        let found =
+            self.insts.iter().filter(move |(_, data)| is_wanted(data.opcode) && !data.erased);
+        found.map(|(inst, _)| inst)
+    }
+
+    /// As [`Self::rare_insts_with`], for opcodes so common that a branch on them would be mispredicted.
     #[inline]
     pub fn insts_with(&self, is_wanted: impl Fn(Opcode) -> bool) -> Vec<Inst> {
-        let mut found = Vec::with_capacity(self.insts.len());
-        for (inst, data) in &self.insts {
-            let count = found.len() + usize::from(is_wanted(data.opcode) & !data.erased);
-            found.push(inst);
-            found.truncate(count);
+        let (mut found, mut count) = (vec![Inst::from_u32(0); self.insts.len()], 0);
+        for (data, number) in self.insts.values().zip(0..) {
+            found[count] = Inst::from_u32(number);
+            count += usize::from(is_wanted(data.opcode) & !data.erased);
         }
+        found.truncate(count);
         found
     }
 

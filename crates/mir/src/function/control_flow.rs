@@ -20,26 +20,35 @@ pub(super) struct FlowAnalyses {
 }
 
 impl Function {
+    #[inline]
+    fn flow(&self) -> &FlowAnalyses {
+        self.flow.get_or_init(Box::default)
+    }
+
     /// The blocks that the entry reaches, each after its successors (back edges aside). The list is
     /// shared, so that a pass can edit the function while it goes through it.
     pub fn post_order(&self) -> Arc<[Block]> {
-        self.flow.post_order.get_or_init(|| post_order(self).into()).clone()
+        // The verifier has usually built the dominator tree, which takes the same walk.
+        match self.flow().dominators.get() {
+            Some(tree) => tree.post_order.clone(),
+            None => self.flow().post_order.get_or_init(|| post_order(self).into()).clone(),
+        }
     }
 
     pub fn dominators(&self) -> &Dominators {
-        self.flow.dominators.get_or_init(|| Dominators::new(self, Direction::Forward))
+        self.flow().dominators.get_or_init(|| Dominators::new(self, Direction::Forward))
     }
 
     pub fn post_dominators(&self) -> &Dominators {
-        self.flow.post_dominators.get_or_init(|| Dominators::new(self, Direction::Backward))
+        self.flow().post_dominators.get_or_init(|| Dominators::new(self, Direction::Backward))
     }
 
     pub fn cycles(&self) -> &Cycles {
-        self.flow.cycles.get_or_init(|| Cycles::new(self))
+        self.flow().cycles.get_or_init(|| Cycles::new(self))
     }
 
     fn note_flow(&mut self, block: Block) {
-        self.flow = FlowAnalyses::default();
+        self.flow.take();
         self.note(Change::Flow(block));
     }
 

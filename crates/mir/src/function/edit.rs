@@ -152,22 +152,27 @@ impl Function {
     /// Adds the operands of `inst` to the pool and to their registers' lists.
     #[inline(always)]
     fn attach_all(&mut self, inst: Inst, opcode: Opcode, operands: &[Operand]) -> Run {
-        let start = self.operands.len();
-        self.links.extend(std::iter::repeat_n(Link::detached(inst), operands.len()));
-        let (mut lists, mut needs_marking) = (Lists::new(&mut self.vregs, &mut self.links), false);
-        for (slot, operand) in (start..).zip(operands) {
+        if !self.has_debug {
+            return self.attach_as_given(inst, operands);
+        }
+        let mut operands = SmallVec::<[Operand; 8]>::from_slice(operands);
+        operands.iter_mut().for_each(|operand| mark_debug_use(opcode, operand));
+        self.attach_as_given(inst, &operands)
+    }
+
+    #[inline(always)]
+    pub(super) fn attach_as_given(&mut self, inst: Inst, operands: &[Operand]) -> Run {
+        let start = self.operands.len() as u32;
+        for operand in operands {
+            let slot = self.links.len();
+            self.links.push(Link::detached(inst));
             if let Operand::Reg(operand) = operand {
-                let flags = with_debug_mark(opcode, operand.flags);
-                needs_marking |= flags != operand.flags;
-                lists.attach(slot, &RegOperand::new(operand.reg, flags));
+                self.lists().attach(slot, operand);
             }
         }
         // Last, since copying operands that have just been written stalls the processor.
         self.operands.extend_from_slice(operands);
-        if needs_marking {
-            self.operands[start..].iter_mut().for_each(|operand| mark_debug_use(opcode, operand));
-        }
-        Run { start: start as u32, length: operands.len() as u32 }
+        Run { start, length: operands.len() as u32 }
     }
 
     #[inline(always)]
@@ -340,16 +345,8 @@ impl Function {
 
 /// The uses of a debug instruction, and only those, are marked as debug uses.
 #[inline(always)]
-fn with_debug_mark(opcode: Opcode, flags: RegFlags) -> RegFlags {
-    match is_debug_opcode(opcode) && !flags.contains(RegFlags::DEF) {
-        true => flags | RegFlags::DEBUG,
-        false => flags - RegFlags::DEBUG,
-    }
-}
-
-#[inline(always)]
 fn mark_debug_use(opcode: Opcode, operand: &mut Operand) {
     if let Operand::Reg(operand) = operand {
-        operand.flags = with_debug_mark(opcode, operand.flags);
+        operand.flags.set(RegFlags::DEBUG, is_debug_opcode(opcode) && !operand.is_def());
     }
 }

@@ -12,7 +12,7 @@ mod pools;
 mod registers;
 mod use_lists;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use cranelift_entity::PrimaryMap;
 use rllc_facts::Facts;
@@ -38,7 +38,7 @@ pub struct Function {
     blocks: PrimaryMap<Block, BlockData>,
     /// The blocks in program order.
     layout: Vec<Block>,
-    flow: control_flow::FlowAnalyses,
+    flow: OnceLock<Box<control_flow::FlowAnalyses>>,
     insts: PrimaryMap<Inst, instructions::InstData>,
     vregs: PrimaryMap<VReg, registers::VRegData>,
     /// The operands of all instructions; each owns a run of them.

@@ -72,10 +72,10 @@ fn run(arguments: &Arguments) -> anyhow::Result<()> {
     if arguments.list_passes {
         return Ok(rllc_cli::write_stdout(listings::passes()?.as_bytes())?);
     }
-    if let Some(pass) = &arguments.list_rules {
+    if let Some(pass) = &arguments.rare.rules.list_rules {
         return Ok(rllc_cli::write_stdout(listings::rules(pass)?.as_bytes())?);
     }
-    if arguments.list_vocabulary {
+    if arguments.rare.rules.list_vocabulary {
         let list = listings::vocabulary(&arguments.target_options())?;
         return Ok(rllc_cli::write_stdout(list.as_bytes())?);
     }
@@ -83,13 +83,13 @@ fn run(arguments: &Arguments) -> anyhow::Result<()> {
         let list = listings::processors(&arguments.target_options())?;
         return Ok(rllc_cli::write_stdout(list.as_bytes())?);
     }
-    if arguments.debug || arguments.debug_only.is_some() {
+    if arguments.rare.debugging.debug || arguments.rare.debugging.debug_only.is_some() {
         bail!(
             "rllc has no -debug or -debug-only: -trace-rules shows each rewrite, -explain-rule=RULE \
              says why one is missing, and -print-changed=diff shows what each pass does"
         );
     }
-    if let Some(format) = arguments.rule_effect {
+    if let Some(format) = arguments.rare.rules.rule_effect {
         return effect::run(arguments, format);
     }
     let [start, stop] = arguments.range();

@@ -11,7 +11,7 @@ use std::io::Write;
 use std::num::NonZeroUsize;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use rllc_mir::verify::{Report, verify};
@@ -48,6 +48,8 @@ pub struct RunOptions {
     pub debugify: bool,
     /// By default one for each core, if the file is large.
     pub threads: Option<NonZeroUsize>,
+    /// Measure the stages. If not, the [`Timings`] are zero.
+    pub is_timed: bool,
     pub dumps: Dumps,
     pub drawing: Drawing,
     /// Checks that each pass keeps the meaning of each function.
@@ -86,6 +88,8 @@ struct Run<'a> {
     options: &'a RunOptions,
     prints: bool,
     nanoseconds: Vec<AtomicU64>,
+    /// The buffer of the last group that was written. A new one would cost page faults.
+    spare_text: Mutex<Vec<u8>>,
 }
 
 impl Pipeline<'_> {
@@ -109,7 +113,8 @@ impl Pipeline<'_> {
         });
         let names: Vec<_> = ["(read)", "(verify)", "(print)"].into_iter().chain(names).collect();
         let nanoseconds = names.iter().map(|_| AtomicU64::new(0)).collect();
-        let run = Run { pipeline: self, options, prints: output.is_some(), nanoseconds };
+        let (prints, spare_text) = (output.is_some(), Mutex::default());
+        let run = Run { pipeline: self, options, prints, nanoseconds, spare_text };
         if let Some(output) = &mut output {
             let selects = self.steps.iter().any(|step| {
                 matches!(step, Step::Pass(scheduled) if scheduled.pass.kind == PassKind::Selection)
@@ -129,6 +134,7 @@ impl Pipeline<'_> {
             let error = error.map(|error| run.first_bad_function().unwrap_or(error));
             rllc_cli::ignore_closed_pipe(log.write_all(messages.as_bytes()))?;
             output.as_mut().map_or(Ok(()), |output| output.write_all(&text))?;
+            *run.spare_text() = text;
             error.map_or(Ok(()), Err)
         })?;
         if let Some(validator) = &options.validator {
@@ -174,10 +180,23 @@ struct Finished {
 
 impl Run<'_> {
     fn timed<T>(&self, row: usize, work: impl FnOnce() -> T) -> T {
-        let start = Instant::now();
+        let start = self.options.is_timed.then(Instant::now);
         let result = work();
-        self.nanoseconds[row].fetch_add(start.elapsed().as_nanos() as u64, Ordering::Relaxed);
+        if let Some(start) = start {
+            self.nanoseconds[row].fetch_add(start.elapsed().as_nanos() as u64, Ordering::Relaxed);
+        }
         result
+    }
+
+    fn spare_text(&self) -> MutexGuard<'_, Vec<u8>> {
+        self.spare_text.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// An empty buffer with room for this much. Room that is never filled costs nothing.
+    fn text_buffer(&self, bytes: usize) -> Vec<u8> {
+        let mut spare = std::mem::take(&mut *self.spare_text());
+        spare.clear();
+        if spare.capacity() >= bytes { spare } else { Vec::with_capacity(2 * bytes) }
     }
 
     fn load(&self, index: usize) -> Result<Function, Error> {
@@ -226,9 +245,9 @@ impl Run<'_> {
                 }
             }
         }
-        let mut finished = Finished::default();
         let functions = jobs.iter().filter_map(|job| job.function.as_ref().ok()?.as_ref());
-        finished.text.reserve(functions.filter(|_| self.prints).map(print::estimated_bytes).sum());
+        let bytes = functions.filter(|_| self.prints).map(print::estimated_bytes).sum();
+        let mut finished = Finished { text: self.text_buffer(bytes), ..Finished::default() };
         for Job { index, function, log } in jobs {
             finished.messages += &log;
             match function {

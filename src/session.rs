@@ -71,17 +71,20 @@ impl<'a> Session<'a> {
         options: RunOptions,
         run: impl FnOnce(&RunOptions) -> Result<Timings, Error>,
     ) -> Result<()> {
-        let suspects = self.arguments.reproducer.as_ref().map(|_| Arc::<Suspects>::default());
+        let suspects =
+            self.arguments.rare.debugging.reproducer.as_ref().map(|_| Arc::<Suspects>::default());
         let timings = run(&RunOptions { suspects: suspects.clone(), ..options });
         if let (Err(error), Some(suspects)) = (&timings, suspects) {
             self.write_reproducer(pipeline, &suspects, error)
                 .unwrap_or_else(|e| warn(format_args!("{e:#}")));
         }
         let timings = timings?;
-        if let Some(counts) = self.options.observer.as_ref().filter(|_| self.arguments.stats) {
+        if let Some(counts) =
+            self.options.observer.as_ref().filter(|_| self.arguments.rare.rules.stats)
+        {
             _ = write!(io::stderr(), "{counts}");
         }
-        if self.arguments.time_passes {
+        if self.arguments.rare.debugging.time_passes {
             _ = write!(io::stderr(), "{timings}");
         }
         Ok(())
@@ -93,7 +96,8 @@ impl<'a> Session<'a> {
         suspects: &Suspects,
         error: &Error,
     ) -> Result<()> {
-        let Some((path, suspect)) = self.arguments.reproducer.as_ref().zip(suspects.take_first())
+        let Some((path, suspect)) =
+            self.arguments.rare.debugging.reproducer.as_ref().zip(suspects.take_first())
         else {
             return Ok(());
         };

@@ -53,7 +53,10 @@ const SHARED: [(&str, Audience); 25] = [
 
 /// Each value that the command line gives to one of the options that llc has too.
 pub fn shared_options(matches: &ArgMatches) -> Vec<(&'static str, String)> {
-    let is_given = |id: &&str| matches.value_source(id) == Some(ValueSource::CommandLine);
+    let is_given = |id: &&str| {
+        matches.try_contains_id(id).is_ok()
+            && matches.value_source(id) == Some(ValueSource::CommandLine)
+    };
     let values = |id| {
         let values = matches.get_raw(id).into_iter().flatten();
         values.map(move |value| (id, value.to_string_lossy().into_owned()))
@@ -116,7 +119,8 @@ impl Arguments {
             }
         });
         let of_passes = self.pass_options.iter().map(|(name, value)| format!("-{name}={value}"));
-        let disabled = self.disable_rule.iter().map(|name| format!("-disable-rule={name}"));
+        let disabled =
+            self.rare.rules.disable_rule.iter().map(|name| format!("-disable-rule={name}"));
         let flags = self.flags_for(&[Audience::LlcAndTests]).chain(of_passes).chain(disabled);
         flags.map(|flag| run_word(&flag)).chain(rules).map(|flag| format!(" {flag}")).collect()
     }

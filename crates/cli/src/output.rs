@@ -6,6 +6,10 @@ use std::os::fd::AsFd;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
+/// A longer write makes Linux take huge pages for its cache, and a virtual machine's host is ten
+/// times slower to supply those.
+const LONGEST_WRITE: usize = 512 * 1024;
+
 /// A file that takes its new contents only on [`commit`](Self::commit). It is not buffered.
 ///
 /// Until then the contents are in an unnamed temporary file, so a run that is killed leaves nothing
@@ -83,7 +87,7 @@ impl AtomicFile {
 
 impl Write for AtomicFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.file.write(bytes)
+        self.file.write(&bytes[..bytes.len().min(LONGEST_WRITE)])
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -52,20 +52,18 @@ impl StoredFile {
     /// The file up to the end of its first document, or of a later one if a step divides that line.
     pub(super) fn head(&self) -> io::Result<Vec<u8>> {
         // Only the part that is filled takes memory.
-        let mut head = Vec::with_capacity(self.length);
-        self.buffers.lend(|buffer| {
-            while head.len() < self.length {
-                let step = room(buffer, 0..STEP_BYTES.min(self.length - head.len()));
-                (self.read_at)(step, head.len())?;
-                let end = first_end(step);
-                head.extend_from_slice(&step[..end.unwrap_or(step.len())]);
-                if end.is_some() {
-                    head.shrink_to_fit();
-                    break;
-                }
+        let (mut head, mut length) = (vec![0; self.length], 0);
+        for step in head.chunks_mut(STEP_BYTES) {
+            (self.read_at)(step, length)?;
+            let end = first_end(step);
+            length += end.unwrap_or(step.len());
+            if end.is_some() {
+                break;
             }
-            Ok(head)
-        })
+        }
+        head.truncate(length);
+        head.shrink_to_fit();
+        Ok(head)
     }
 
     /// Gives `visit` the file from `start` on in runs of whole documents, each with its offset.

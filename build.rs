@@ -2,6 +2,8 @@
 //! more time in the dynamic loader than in its pass.
 //!
 //! `crt-static` would do that, but Cargo gives it to procedural macros too, which cannot have it.
+//!
+//! Most of what is left is page faults, so the code that every run of rllc needs is kept together.
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -34,6 +36,14 @@ fn can_link_with(arguments: &[&str]) -> io::Result<bool> {
     Ok(succeeds(&mut rustc) && succeeds(&mut Command::new(out_path("probe"))))
 }
 
+/// A linker script that puts the functions of link-order.txt before the others.
+fn ordering_script() -> String {
+    let names = include_str!("link-order.txt").lines().filter(|line| !line.starts_with('#'));
+    let sections: String =
+        names.map(|name| format!(".text.{name}* .text.unlikely.{name}*\n")).collect();
+    format!("SECTIONS {{ .text.hot : {{ *({sections}) }} }} INSERT BEFORE .text;")
+}
+
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
     let is_static = variable("CARGO_CFG_TARGET_FEATURE").contains("crt-static");
@@ -53,6 +63,11 @@ fn main() -> io::Result<()> {
                 println!("cargo::rustc-link-arg-bin={command}={argument}");
             }
         }
+    }
+    fs::write(out_path("order.ld"), ordering_script())?;
+    let ordering = format!("-T{}", out_path("order.ld").display());
+    if variable("OPT_LEVEL") == "3" && can_link_with(&[&ordering])? {
+        println!("cargo::rustc-link-arg-bin=rllc={ordering}");
     }
     Ok(())
 }
